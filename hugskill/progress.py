@@ -1,0 +1,14 @@
+"""How long work lets its caller show how far it has come."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(Protocol):
+    def __call__(self, items: Sequence[T], label: str) -> Iterable[T]: ...
+
+
+def no_progress(items: Sequence[T], label: str) -> Iterable[T]:
+    return items

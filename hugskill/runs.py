@@ -1,0 +1,95 @@
+"""A Run: one task as an agent carried it out."""
+
+from typing import Any, NamedTuple
+
+SHELL = "shell"
+OUTCOMES = ("success", "failure", "unknown")
+BLOCKERS = ("user", "host", "hugskill")
+CLIPPED = " characters clipped by hugskill]"
+"""The end of the mark that stands where a Case dropped the middle of a long string."""
+
+_SHELL_TOOLS = frozenset(
+    {
+        "bash",
+        "exec",
+        "exec_command",
+        "execute_bash",
+        "execute_command",
+        "local_shell",
+        "run_command",
+        "run_shell_command",
+        "run_terminal_cmd",
+        "shell",
+        "shell_command",
+        "terminal",
+    }
+)
+
+
+class Call(NamedTuple):
+    tool: str
+    args: dict[str, Any]
+    result: Any = None
+    ok: bool = True
+    blocked: str | None = None
+    """Who kept the call from running. A blocked call is no evidence of benefit or harm."""
+
+    @property
+    def worked(self) -> bool:
+        return self.ok and not self.blocked
+
+    @property
+    def failed(self) -> bool:
+        return not self.ok and not self.blocked
+
+    @property
+    def command(self) -> str:
+        """The command line of a shell call, and "" for any other."""
+        command = self.args.get("command") if self.tool == SHELL else None
+        return command if isinstance(command, str) else ""
+
+
+class UserMessage(NamedTuple):
+    after_call: int
+    text: str
+
+
+class Run(NamedTuple):
+    task: str
+    calls: tuple[Call, ...]
+    id: str | None = None
+    project: str | None = None
+    time: str | None = None
+    """When it began, as ISO 8601 in UTC with milliseconds, so that text order is time order."""
+    outcome: str = "unknown"
+    skills: tuple[str, ...] = ()
+    user_messages: tuple[UserMessage, ...] = ()
+    session: str | None = None
+    parent: str | None = None
+    host: str | None = None
+    model: str | None = None
+    output: Any = None
+    cwd: str | None = None
+    """Where the agent worked. It names the project, and is not kept."""
+
+    @property
+    def is_replay(self) -> bool:
+        """Whether hugskill itself made this Run, which is then no evidence."""
+        return (self.host or "").startswith("hugskill")
+
+
+def tool_name(name: str) -> str:
+    return SHELL if name.lower() in _SHELL_TOOLS else name
+
+
+def make_call(tool: str, args: dict[str, Any]) -> Call:
+    """A call in which any host's shell tool is `shell`, with its command line in `args.command`."""
+    key = "command" if "command" in args else "cmd"
+    command = args.get(key)
+    if tool_name(tool) != SHELL or not isinstance(command, str | list):
+        return Call(tool, args)
+    if isinstance(command, list):
+        import shlex
+
+        command = shlex.join(map(str, command))
+    return Call(SHELL, {"command": command, **{name: args[name] for name in args if name != key}})

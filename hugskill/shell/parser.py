@@ -1,0 +1,221 @@
+"""Walk a command line's syntax tree and list the commands that it runs, in order."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from hugskill.shell.command import Command, resolve
+from hugskill.shell.words import source, value_of, words_of
+from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
+
+_LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
+
+
+@lru_cache(maxsize=1 << 15)
+def parse(line: str) -> tuple[Command, ...]:
+    """Every command on the line, also inside wrappers, substitutions and `sh -c`.
+
+    Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
+    line nested hundreds of levels deep.
+    """
+    walk = _Walk()
+    walk.script(line, _Context())
+    return tuple(walk.commands)
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class _Context(NamedTuple):
+    redirects: tuple[Node, ...] = ()
+    fed_by: tuple[tuple[str, ...], ...] = ()
+    stdin: str = ""
+    piped: bool = False
+    via: tuple[str, ...] = ()
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.variables = {"HOME": "~"}
+        self.exported: dict[str, str] = {}
+        self.cwd = ""
+
+    def script(self, text: str, context: _Context) -> None:
+        # The grammar ends a command at a continued line that starts with a backslash.
+        joined = text if "<<" in text else text.replace("\\\n", "")
+        self.visit(_parser().parse(joined.encode(errors="replace")).root_node, context)
+
+    def visit(self, node: Node, context: _Context) -> None:
+        match node.type:
+            case "command":
+                self.simple(node, context)
+            case "redirected_statement":
+                self.redirected(node, context)
+            case "pipeline":
+                self.pipeline(node.named_children, context)
+            case "list":
+                self.chain(node, context)
+            case "declaration_command":
+                self.declaration(node, context)
+            case "variable_assignment":
+                self.variables.update([self.assignment(node, context)])
+            case "for_statement":
+                self.loop(node, context)
+            case "subshell" | "command_substitution" | "process_substitution":
+                cwd = self.cwd
+                self.children(node, context)
+                self.cwd = cwd
+            case kind if kind not in _LEAVES:
+                self.children(node, context)
+
+    def children(self, node: Node, context: _Context) -> None:
+        for child in node.named_children:
+            self.visit(child, context)
+
+    def chain(self, node: Node, context: _Context) -> None:
+        """`a && b > f` parses as `(a && b) > f`, yet the redirect and any pipe belong to `b` alone."""
+        later: list[Node] = []
+        while node.type == "list":
+            node, *rest = node.named_children
+            later += reversed(rest)
+        for part in [node, *reversed(later[1:])]:
+            self.visit(part, _Context(via=context.via))
+        for part in later[:1]:
+            self.visit(part, context)
+
+    def pipeline(self, stages: list[Node], context: _Context) -> None:
+        for stage in stages[:-1]:
+            start = len(self.commands)
+            self.visit(stage, context._replace(redirects=(), piped=True))
+            context = self.downstream(context, start)
+        for stage in stages[-1:]:
+            self.visit(stage, context)
+
+    def downstream(self, context: _Context, start: int) -> _Context:
+        """The context of whatever reads the output of the commands from `start` on."""
+        feeding = [command for command in self.commands[start:] if command.piped]
+        stdin = next((command.stdin for command in feeding if command.program == "cat"), "")
+        return context._replace(fed_by=(*context.fed_by, *(command.argv for command in feeding)), stdin=stdin)
+
+    def redirected(self, node: Node, context: _Context) -> None:
+        """The grammar hangs the rest of a line, such as `| sh` or `&& b`, under its here-document."""
+        redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
+        under = [part for one in redirects if one.type == "heredoc_redirect" for part in one.named_children]
+        redirects += [part for part in under if part.type == "file_redirect"]
+        pipes = [part for part in under if part.type == "pipeline"]
+        start = len(self.commands)
+        if body := node.child_by_field_name("body"):
+            inner = context._replace(redirects=(*redirects, *context.redirects), piped=context.piped or bool(pipes))
+            self.visit(body, inner)
+        for part in under:
+            if part.type == "pipeline":
+                self.visit(part, self.downstream(context, start))
+            elif part.type != "file_redirect":
+                self.visit(part, _Context(via=context.via))
+
+    def loop(self, node: Node, context: _Context) -> None:
+        name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        values = node.children_by_field_name("value")
+        for value in values:
+            self.visit(value, _Context(via=context.via))
+        words = [word for value in values for word in words_of(value, self.variables)]
+        # Nested loops multiply, so a busy line gets one pass with the variable left as written.
+        for word in words[:16] if name and words and len(self.commands) < 256 else [None]:
+            if name:
+                self.variables[source(name)] = f"${source(name)}" if word is None else word
+            if body:
+                self.visit(body, context)
+
+    def assignment(self, node: Node, context: _Context) -> tuple[str, str]:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if value:
+            self.visit(value, _Context(piped=True, via=context.via))
+        return source(name) if name else "", value_of(value, self.variables) if value else ""
+
+    def declaration(self, node: Node, context: _Context) -> None:
+        keyword = source(node.children[0])
+        pairs = dict(
+            self.assignment(part, context) for part in node.named_children if part.type == "variable_assignment"
+        )
+        self.variables.update(pairs)
+        if keyword == "export":
+            self.exported.update(pairs)
+            argv = (keyword, *(f"{name}={value}" for name, value in pairs.items()))
+            self.commands.append(Command(argv, {}, source(node), self.cwd, via=context.via))
+
+    def simple(self, node: Node, context: _Context) -> None:
+        env, words, redirects = dict(self.exported), [], list(context.redirects)
+        for child in node.named_children:
+            if child.type == "variable_assignment":
+                env.update([self.assignment(child, context)])
+            elif child.type.endswith("_redirect"):
+                redirects.append(child)
+            else:
+                words += child.named_children if child.type == "command_name" else [child]
+        reads: list[str] = []
+        writes: list[str] = []
+        stdin, targets = context.stdin, []
+        for redirect in redirects:
+            parts = [part for part in redirect.named_children if part.type != "file_descriptor"]
+            if redirect.type == "heredoc_redirect":
+                stdin = "".join(source(part) for part in parts if part.type == "heredoc_body")
+                words += redirect.children_by_field_name("argument")
+            elif redirect.type == "herestring_redirect":
+                stdin = "".join(value_of(part, self.variables) for part in parts)
+                targets += parts
+            elif parts:
+                # In `rm > log -rf x`, the grammar takes the arguments for further destinations.
+                words += parts[1:]
+                targets.append(parts[0])
+                if parts[0].type != "number":
+                    is_input = source(redirect).lstrip("0123456789").startswith("<")
+                    (reads if is_input else writes).append(value_of(parts[0], self.variables))
+        start = len(self.commands)
+        for word in (*words, *targets):
+            self.visit(word, _Context(piped=True, via=context.via))
+        fed_by = self.downstream(context, start).fed_by
+        if argv := tuple(value for word in words for value in words_of(word, self.variables)):
+            self.add(
+                Command(
+                    argv,
+                    env,
+                    source(node),
+                    self.cwd,
+                    tuple(reads),
+                    tuple(writes),
+                    stdin,
+                    fed_by,
+                    context.piped,
+                    context.via,
+                )
+            )
+
+    def add(self, command: Command) -> None:
+        wrapped = unwrap(command)
+        script = script_of(command)
+        inline = bool(script) and command.program in SHELLS and not command.fed_by
+        if not inline and not (wrapped and wrapped.transparent):
+            self.commands.append(command)
+        inside = (*command.via, command.program)
+        if wrapped and command.program in ("ssh", "watch"):
+            self.nested(" ".join(wrapped.argv), command._replace(via=inside))
+        elif wrapped:
+            via = command.via if wrapped.transparent else inside
+            self.add(command._replace(argv=wrapped.argv, env={**command.env, **wrapped.env}, via=via))
+        elif script:
+            self.nested(script, command)
+        elif command.program in ("cd", "pushd"):
+            self.cwd = resolve(self.cwd, next(iter(command.operands), "~"))
+        for argv in found_commands(command):
+            self.add(command._replace(argv=argv, fed_by=(command.argv,), via=inside))
+
+    def nested(self, script: str, parent: Command) -> None:
+        saved = self.cwd, self.exported, self.variables
+        self.exported, self.variables = dict(parent.env), {**self.variables, **parent.env}
+        self.script(script, _Context(piped=parent.piped, via=parent.via))
+        self.cwd, self.exported, self.variables = saved

@@ -1,0 +1,112 @@
+"""Programs whose arguments are another command."""
+
+import re
+from typing import NamedTuple
+
+from hugskill.shell.command import Command, is_option
+
+SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+class _Wrapper(NamedTuple):
+    valued: str = ""
+    """Its options that take a value as the next word."""
+    operands: int = 0
+    """How many operands of its own come before the command."""
+    transparent: bool = False
+    """Whether the command behaves as it would without it."""
+
+
+_CONTAINER = _Wrapper("-e --env -u --user -w --workdir -v --volume -p --name --network --entrypoint", 1)
+_WRAPPERS = {
+    "builtin": _Wrapper(transparent=True),
+    "command": _Wrapper(transparent=True),
+    "env": _Wrapper("-u --unset -C --chdir", transparent=True),
+    "exec": _Wrapper("-a", transparent=True),
+    "ionice": _Wrapper("-c -n", transparent=True),
+    "nice": _Wrapper("-n --adjustment", transparent=True),
+    "nohup": _Wrapper(transparent=True),
+    "setsid": _Wrapper(transparent=True),
+    "stdbuf": _Wrapper("-i -o -e", transparent=True),
+    "time": _Wrapper("-f -o", transparent=True),
+    "timeout": _Wrapper("-s --signal -k --kill-after", 1, transparent=True),
+    "bundle exec": _Wrapper(),
+    "busybox": _Wrapper(),
+    "chroot": _Wrapper(operands=1),
+    "conda run": _Wrapper("-n --name -p --prefix"),
+    "doas": _Wrapper("-u"),
+    "docker exec": _CONTAINER,
+    "docker run": _CONTAINER,
+    "flock": _Wrapper("-w -E", 1),
+    "npx": _Wrapper("-p --package"),
+    "pipenv run": _Wrapper(),
+    "pnpm exec": _Wrapper(),
+    "podman exec": _CONTAINER,
+    "podman run": _CONTAINER,
+    "poetry run": _Wrapper(),
+    "ssh": _Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", 1),
+    "sudo": _Wrapper("-u --user -g --group -h -p -C -D -R -T -U"),
+    "uv run": _Wrapper("--with --python -p --project --directory --extra --group"),
+    "watch": _Wrapper("-n --interval"),
+    "xargs": _Wrapper("-I -n -P -L -d -a -s -E"),
+    "xvfb-run": _Wrapper("-s -n -f"),
+}
+
+
+class Wrapped(NamedTuple):
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    transparent: bool
+
+
+def unwrap(command: Command) -> Wrapped | None:
+    """The command that a wrapper such as `timeout` or `sudo` runs."""
+    name = next(
+        (key for key in (" ".join((command.program, *command.args[:1])), command.program) if key in _WRAPPERS), None
+    )
+    if name is None or (name == "command" and command.args[:1] in (("-v",), ("-V",))):
+        return None
+    wrapper = _WRAPPERS[name]
+    env: dict[str, str] = {}
+    rest, own = list(command.argv[len(name.split()) :]), wrapper.operands
+    while rest:
+        if rest[0] in wrapper.valued.split():
+            del rest[:1]
+        elif _ASSIGNMENT.match(rest[0]):
+            env.update([rest[0].partition("=")[::2]])
+        elif not rest[0].startswith("-"):
+            if not own:
+                return Wrapped(tuple(rest), env, wrapper.transparent)
+            own -= 1
+        del rest[:1]
+    return None
+
+
+def found_commands(command: Command) -> list[tuple[str, ...]]:
+    """What `find -exec` runs."""
+    found = []
+    args = command.args if command.program == "find" else ()
+    for start, word in enumerate(args, 1):
+        if word in ("-exec", "-execdir", "-ok", "-okdir"):
+            end = next((at for at in range(start, len(args)) if args[at] in (";", "+")), len(args))
+            found.append(args[start:end])
+    return [argv for argv in found if argv]
+
+
+def script_of(command: Command) -> str:
+    """Shell source that a command runs: from `sh -c` or `eval`, or sent to a shell's standard input."""
+    if command.program == "eval":
+        return " ".join(command.args)
+    if command.program == "trap":
+        return "".join(command.operands[:1])
+    if command.program not in SHELLS and command.program != "su":
+        return ""
+    for at, word in enumerate(command.args):
+        if word == "--command" or (is_option(word) and word[1] != "-" and "c" in word):
+            return next((arg for arg in command.args[at + 1 :] if not arg.startswith("-")), "")
+    if command.operands not in ([], ["-"]) and "-s" not in command.flags:
+        return ""
+    echoed = [argv[1:] for argv in command.fed_by if argv[0] in ("echo", "printf")]
+    words = [word for args in echoed for word in args if word not in ("-e", "-n")]
+    return command.stdin or " ".join(words).replace("\\n", "\n")

@@ -1,0 +1,90 @@
+"""Keep text from a transcript as text: in a terminal, in Markdown, in a name."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)")
+
+
+def printable(text: str) -> str:
+    """Drop terminal escapes, and replace characters that could move the cursor or reorder a line."""
+    return _CONTROL.sub("\ufffd", _ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def one_line(text: str, limit: int = 120) -> str:
+    line = " ".join(printable(text[: limit * 8]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def prose(text: str, limit: int = 120) -> str:
+    """One line of Markdown that renders as exactly these characters."""
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text, limit))
+
+
+def code(text: str, limit: int = 120) -> str:
+    """A Markdown code span that its content cannot end."""
+    line = one_line(text, limit)
+    ticks = "`" * (_longest_ticks(line) + 1)
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+
+
+def fenced(text: str) -> str:
+    """A Markdown code block that its content cannot end."""
+    fence = "`" * max(3, _longest_ticks(text) + 1)
+    return f"{fence}text\n{printable(text).strip()}\n{fence}"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def slug(text: str, limit: int = 48) -> str:
+    """Lowercase ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", plain.lower()))[:limit].strip("-")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    words = list(items)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def parsed(value: Any) -> Any:
+    """The object or array that a string holds as JSON; any other value as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value with `change` applied to every string in it but the keys."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {key: map_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    return value
+
+
+def digest(*parts: Any, length: int = 12) -> str:
+    """A short hash of JSON values that is the same on every machine."""
+    import hashlib
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:length]

@@ -1,0 +1,1 @@
+"""What the calls of a Run show: edits, errors, and recoveries from them."""

@@ -1,0 +1,201 @@
+"""What kind of thing a call does: look, edit, or run something."""
+
+import re
+
+from hugskill.runs import Call
+from hugskill.shell import Command, parse
+
+_LOOKS = frozenset(
+    [
+        ":",
+        "[",
+        "ack",
+        "ag",
+        "awk",
+        "basename",
+        "cat",
+        "column",
+        "cut",
+        "date",
+        "df",
+        "diff",
+        "dirname",
+        "du",
+        "echo",
+        "egrep",
+        "env",
+        "false",
+        "fd",
+        "fgrep",
+        "file",
+        "find",
+        "grep",
+        "head",
+        "id",
+        "jq",
+        "less",
+        "locate",
+        "ls",
+        "lsof",
+        "man",
+        "more",
+        "nl",
+        "printenv",
+        "printf",
+        "ps",
+        "pwd",
+        "readlink",
+        "realpath",
+        "rg",
+        "sed",
+        "set",
+        "sleep",
+        "sort",
+        "stat",
+        "tail",
+        "tee",
+        "test",
+        "tr",
+        "tree",
+        "true",
+        "type",
+        "uname",
+        "uniq",
+        "wait",
+        "wc",
+        "whereis",
+        "which",
+        "whoami",
+    ]
+)
+_LOOKING_VERBS = frozenset(
+    [
+        "blame",
+        "describe",
+        "diff",
+        "freeze",
+        "grep",
+        "help",
+        "info",
+        "list",
+        "log",
+        "logs",
+        "ls",
+        "ls-files",
+        "ps",
+        "show",
+        "status",
+        "version",
+    ]
+)
+_GIT_EDITS = frozenset(
+    [
+        "am",
+        "apply",
+        "checkout",
+        "cherry-pick",
+        "merge",
+        "pull",
+        "rebase",
+        "reset",
+        "restore",
+        "revert",
+        "stash",
+        "switch",
+    ]
+)
+_INTERPRETER = re.compile(r"(?:python|pypy|py|node|ruby|perl|php|lua|bash|sh|zsh|Rscript|tsx|ts-node)[\d.]*")
+_WRITES_FILE = re.compile(r"""open\([^)\n]*["'][wa]b?\+?["']|\.write_text\(|writeFile""")
+_SCRATCH = re.compile(r"/dev/|.*\.(?:log|out)$")
+_EDIT_TOOL = re.compile(
+    r"(?:multi|notebook)?edit|write|(?:edit|write|create|delete|patch)file|applypatch|patch|strreplace\w*|searchreplace"
+)
+_LOOK_TOOL = re.compile(
+    r"read|readfile|view|viewfile|grep|glob|ls|listdir|listfiles|think|todowrite|todoread|sleep|wait"
+)
+_HOST_TOOLS = frozenset(
+    [
+        "Agent",
+        "AskUserQuestion",
+        "BashOutput",
+        "Edit",
+        "ExitPlanMode",
+        "Glob",
+        "Grep",
+        "KillShell",
+        "LS",
+        "MultiEdit",
+        "NotebookEdit",
+        "Read",
+        "Skill",
+        "Task",
+        "TaskOutput",
+        "TodoWrite",
+        "ToolSearch",
+        "Write",
+        "apply_patch",
+        "str_replace_based_edit_tool",
+        "str_replace_editor",
+    ]
+)
+_PROTOCOL = re.compile(r"(?i)not been read|read it first|modified since|old_str|to replace|found \d+ matches")
+
+
+def commands(call: Call) -> tuple[Command, ...]:
+    """The commands of a shell call as they were typed: `sudo make` is one command, not two."""
+    try:
+        return tuple(command for command in parse(call.command) if not command.via) if call.command else ()
+    except RecursionError:
+        return ()
+
+
+def is_interpreter(program: str) -> bool:
+    return bool(_INTERPRETER.fullmatch(program))
+
+
+def only_looks(command: Command) -> bool:
+    """Whether a command reads, prints or waits, and leaves the project as it was."""
+    if command.program in _LOOKS and (command.path == command.program or command.path.startswith(("/bin/", "/usr/"))):
+        return True
+    asks = command.args[-1:] in (("--help",), ("-h",), ("--version",)) or command.argv[:2] == ("command", "-v")
+    return asks or bool(_LOOKING_VERBS.intersection(command.operands[:1]))
+
+
+def written_by(command: Command) -> list[str]:
+    """The files that a command writes with a redirect or `tee`, logs aside."""
+    targets = (*command.writes, *(command.operands if command.program == "tee" else ()))
+    return [path for path in targets if not _SCRATCH.match(path)]
+
+
+def command_edits(command: Command) -> bool:
+    if command.program in ("sed", "perl") and any(flag.startswith(("-i", "--in-place")) for flag in command.flags):
+        return True
+    if command.program == "git":
+        return bool(_GIT_EDITS.intersection(command.operands[:1]))
+    if is_interpreter(command.program) and _WRITES_FILE.search(command.stdin or command.text):
+        return True
+    return command.program in ("patch", "apply_patch", "ed") or (
+        command.program in _LOOKS and bool(written_by(command))
+    )
+
+
+def edits(call: Call) -> bool:
+    """Whether a call changes files of the project, as far as its text shows."""
+    if call.command:
+        return any(map(command_edits, commands(call)))
+    return bool(_EDIT_TOOL.fullmatch(_plain(call.tool))) and call.args.get("command") != "view"
+
+
+def tool_only_looks(call: Call) -> bool:
+    return bool(_LOOK_TOOL.fullmatch(_plain(call.tool))) or (call.tool in _HOST_TOOLS and not edits(call))
+
+
+def is_host_protocol(call: Call, error: str) -> bool:
+    """Whether an error is about how to use the host's own tools, which no project can teach."""
+    if "<tool_use_error>" in error or call.tool in _HOST_TOOLS:
+        return True
+    return not call.command and edits(call) and bool(_PROTOCOL.search(error))
+
+
+def _plain(tool: str) -> str:
+    return tool.lower().replace("_", "")

@@ -1,0 +1,216 @@
+"""Each failed call of a Run, with what the agent then did that got past its error.
+
+One Run can only suggest fixes. The pitfall miner keeps those that many Runs agree on.
+"""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hugskill.runs import Run
+from hugskill.shell.command import is_option
+from hugskill.traces import activity, symptoms
+from hugskill.traces.changes import Fix, changes
+from hugskill.traces.steps import Error, Step, Words, steps_of
+
+_WINDOW = 15
+"""How many calls after a failure can still be its fix."""
+_SETUP_WORDS = 5
+_NEEDS_OPERAND = frozenset({".", "cd", "chmod", "cp", "export", "ln", "mkdir", "mv", "pushd", "rm", "source", "touch"})
+_INSTALLS = frozenset({"add", "install"})
+
+
+class Remedy(NamedTuple):
+    step: Step
+    """The step that got past the error: the retry, or the call made in its place."""
+    sure: bool
+    """False if something else could be to thank, or if only its place ties it to the failure."""
+    setup: Step | None = None
+
+
+@dataclass
+class Failure:
+    step: Step
+    error: Error
+    remedies: dict[Fix, Remedy] = field(default_factory=dict)
+    noise: str | None = None
+    """Why there is nothing to learn from it: `protocol`, `search`, `silent`, `outage`, `code` or `cleared`."""
+    retry: Step | None = None
+    """The later attempt at the same job that worked."""
+
+
+def failures_of(run: Run) -> list[Failure]:
+    steps = steps_of(run)
+    own = _own_files(steps) if any(step.error for step in steps) else set()
+    return [_Search(steps, at, step.error, own).run() for at, step in enumerate(steps) if step.error]
+
+
+def _own_files(steps: list[Step]) -> set[str]:
+    """The names of files that the agent wrote. Running one of them is no lesson about the project."""
+    paths = [path for step in steps if step.command for path in activity.written_by(step.command)]
+    created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
+    paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]
+    return {posixpath.basename(path) for path in paths}
+
+
+class _Search:
+    def __init__(self, steps: list[Step], at: int, error: Error, own: set[str]) -> None:
+        self.step, self.earlier, self.later = steps[at], steps[:at], steps[at + 1 :]
+        self.failure = Failure(self.step, error, noise=_noise(self.step, error))
+        self.own = own
+        self.about_code = symptoms.blames_the_code(error.text)
+        self.edited = False
+        self.between: list[Step] = []
+
+    def run(self) -> Failure:
+        failure = self.failure
+        for step in self.later if not failure.noise else ():
+            if step.number > self.step.number + _WINDOW or self.consider(step):
+                break
+        if self.about_code or self.is_own(self.step):
+            failure.remedies = {fix: remedy for fix, remedy in failure.remedies.items() if self.excuses(fix, remedy)}
+            if not failure.remedies and not failure.noise:
+                failure.noise = "code"
+        return failure
+
+    def excuses(self, fix: Fix, remedy: Remedy) -> bool:
+        """Whether a fix shows that the code was not at fault after all."""
+        if fix.kind == "replace":
+            return not self.about_code and remedy.sure and not self.edited
+        named = fix.kind == "add" and fix.words[0] in self.failure.error.text and len(fix.words[0]) > 2
+        return remedy.sure and (fix.kind in ("env", "setup") or named)
+
+    def consider(self, step: Step) -> bool:
+        """Take in the next step, and say whether the search is over."""
+        got_past = not step.error or (not self.about_code and symptoms.blames_the_code(step.error.text))
+        if self.is_same_job(step):
+            if got_past:
+                self.retried(step)
+            elif step.error and step.error.signature == self.failure.error.signature:
+                self.between, self.edited = [], False
+            return got_past
+        if got_past and self.could_replace(step):
+            self.offer_replacement(step)
+        if step.edits:
+            self.edited = True
+        elif got_past and not step.only_looks and not self.is_own(step):
+            self.between.append(step)
+        return False
+
+    def is_same_job(self, step: Step) -> bool:
+        if step.stem[: len(self.step.stem)] != self.step.stem or step.only_looks != self.step.only_looks:
+            return False
+        if step.stem != self.step.stem:
+            return self.lacks_program()
+        # The first word after the program is a subcommand. A second may as well be an operand.
+        size = len(step.stem) + 1
+        return self.lacks_program() or (step.head[:size] == self.step.head[:size] and not self.is_other_target(step))
+
+    def is_other_target(self, step: Step) -> bool:
+        """Whether this is `npm run build` between two attempts at `npm run test`."""
+        return step.head != self.step.head and any(
+            later.head == self.step.head and not later.error and later.number >= step.number for later in self.later
+        )
+
+    def lacks_program(self) -> bool:
+        command = self.step.command
+        return command is not None and symptoms.lacks_program(self.failure.error.line, command.argv[0])
+
+    def is_own(self, step: Step) -> bool:
+        if not step.command or (step is self.step and self.lacks_program()):
+            return False
+        is_inline = activity.is_interpreter(step.command.program) and len(step.stem) == 1
+        return is_inline or posixpath.basename(step.stem[-1]) in self.own
+
+    def retried(self, step: Step) -> None:
+        failure = self.failure
+        failure.retry = step
+        changed = [fix for fix in changes(self.step, step) if fix.kind == "env" or not self.lacks_program()]
+        # The first call works after all, so what came between prepared it rather than replaced it.
+        failure.remedies = {fix: Remedy(step, not self.edited) for fix in changed}
+        is_unchanged = all(step.command and fix.kind == "value" for fix in changed)
+        for setup in self.between:
+            for words in _setup_names(setup):
+                failure.remedies.setdefault(Fix("setup", words), Remedy(step, is_unchanged and not self.edited, setup))
+        if not failure.remedies:
+            failure.noise = "code" if self.edited else "cleared"
+
+    def could_replace(self, step: Step) -> bool:
+        if step.only_looks and not (self.step.only_looks and step.command):
+            return False
+        if step.edits != self.step.edits or step.stem[0] in _NEEDS_OPERAND:
+            return False
+        if _INSTALLS.intersection(step.head) and not _INSTALLS.intersection(self.step.values):
+            return False
+        return not self.is_own(step) or _same_arguments(self.step, step)
+
+    def offer_replacement(self, step: Step) -> None:
+        linked = _does_same_job(self.step, step)
+        for words in _replacement_names(self.step, step):
+            known = self.failure.remedies.get(Fix("replace", words))
+            if known and known.step.error and not step.error:
+                self.failure.remedies[Fix("replace", words)] = Remedy(step, known.sure or linked)
+            elif not known and (linked or not (self.between or step.only_looks)):
+                self.failure.remedies[Fix("replace", words)] = Remedy(step, linked)
+
+
+def _noise(step: Step, error: Error) -> str | None:
+    if activity.is_host_protocol(step.call, error.text):
+        return "protocol"
+    if not error.line:
+        return "search" if step.only_looks else "silent"
+    if step.command and symptoms.lacks_program(error.line, step.command.argv[0]):
+        return None
+    probes = step.only_looks or step.stem[0] in _NEEDS_OPERAND
+    if (probes and symptoms.is_absence(error.line)) or (
+        symptoms.is_empty_search(error.line) and (step.only_looks or not step.command)
+    ):
+        return "search"
+    return "outage" if symptoms.is_outage(error.line) else None
+
+
+def _same_arguments(first: Step, second: Step) -> bool:
+    args = first.command.args if first.command else ()
+    return bool(args) and second.command is not None and second.command.args[-len(args) :] == args
+
+
+def _does_same_job(failed: Step, step: Step) -> bool:
+    if failed.command or step.command:
+        return _same_arguments(failed, step) or bool(_subjects(failed) & _subjects(step))
+    kept = set(failed.values) & set(step.values)
+    return bool(kept) and 2 * len(kept) >= len(set(failed.values))
+
+
+def _subjects(step: Step) -> set[str]:
+    """What a step is about, spelled so that a path and a dotted name of one file meet."""
+    names = set()
+    for value in (*step.values, *(step.stem[-1:] if step.command else ())):
+        path = re.sub(r"\.\w{1,4}$", "", value.partition("::")[0].rstrip("/")) if "/" in value else value
+        names |= {value, posixpath.basename(path), path.replace("/", ".")}
+    return {name for name in names if len(name) > 2}
+
+
+def _prefixes(words: Words, shortest: int) -> list[Words]:
+    return [words[:size] for size in range(shortest, len(words) + 1)]
+
+
+def _setup_names(step: Step) -> list[Words]:
+    if not step.command:
+        return [step.stem]
+    words = (*step.stem, *step.command.argv[len(step.stem) :])[: max(_SETUP_WORDS, len(step.stem))]
+    if step.stem[0] == "export":
+        return [("export", word.partition("=")[0] + "=*") for word in step.command.args]
+    shortest = min(len(step.head), len(step.stem) + 1)
+    if step.stem[0] in _NEEDS_OPERAND:
+        shortest = next((size for size, word in enumerate(words[1:], 2) if not is_option(word)), len(words))
+    return _prefixes(words, shortest)
+
+
+def _replacement_names(failed: Step, step: Step) -> list[Words]:
+    names = _prefixes(step.head, len(step.stem) + (step.stem == failed.stem))
+    if step.command and len(step.stem) == 2 and activity.is_interpreter(step.command.program):
+        names.append(step.stem[1:])
+    if failed.command and step.command and len(failed.stem) == 1 and _same_arguments(failed, step):
+        names.append((step.command.path, *step.command.args[: -len(failed.command.args)]))
+    return names

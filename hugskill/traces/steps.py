@@ -1,0 +1,148 @@
+"""A Run as a list of steps: each tool call, and each command of a shell call."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from hugskill.runs import Call, Run
+from hugskill.shell import Command
+from hugskill.shell.command import is_option
+from hugskill.shell.wrappers import unwrap
+from hugskill.text import as_text
+from hugskill.traces import activity, symptoms
+
+Words = tuple[str, ...]
+
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:-][a-z0-9]+)*")
+_SUBCOMMANDS = 2
+_HIDDEN_ERROR_LINES = 6
+
+
+class Error(NamedTuple):
+    line: str
+    signature: str
+    text: str
+
+
+class Step(NamedTuple):
+    number: int
+    """Which call of the Run it belongs to."""
+    call: Call
+    command: Command | None
+    stem: Words
+    """What is run: the tool, the program, or an interpreter with its script or module."""
+    head: Words
+    """The stem and any subcommands, as in `npm run build`."""
+    error: Error | None = None
+
+    @property
+    def only_looks(self) -> bool:
+        return activity.only_looks(self.command) if self.command else activity.tool_only_looks(self.call)
+
+    @property
+    def edits(self) -> bool:
+        return activity.command_edits(self.command) if self.command else activity.edits(self.call)
+
+    @property
+    def values(self) -> list[str]:
+        """What it was given to work on."""
+        if self.command:
+            return [
+                word.rpartition("=")[2]
+                for word in self.command.argv[len(self.stem) :]
+                if "=" in word or not is_option(word)
+            ]
+        return [str(value) for _, value in leaves(self.call.args) if not isinstance(value, bool)]
+
+    @property
+    def text(self) -> str:
+        if self.command:
+            return self.command.text
+        return f"{self.call.tool}({', '.join(f'{name}={_literal(value)}' for name, value in self.call.args.items())})"
+
+
+def _literal(value: Any) -> str:
+    return f'"{value}"' if isinstance(value, str) else as_text(value)
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value inside arguments, with a path such as `items[].price`."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from leaves(item, f"{path}.{name}" if path else name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(item, f"{path}[]")
+    else:
+        yield path, value
+
+
+def steps_of(run: Run) -> list[Step]:
+    return [step for number, call in enumerate(run.calls) for step in call_steps(call, number)]
+
+
+def call_steps(call: Call, number: int = 0) -> list[Step]:
+    """The steps of a call that ran. If it failed, the last is the one to blame and carries the error."""
+    if call.blocked:
+        return []
+    steps = [Step(number, call, command, *_name(command)) for command in activity.commands(call)]
+    if not call.command:
+        steps = [Step(number, call, None, (call.tool,), (call.tool,))]
+    if not steps or (call.ok and len(steps) == 1):
+        return steps
+    text = symptoms.error_text(call.result)
+    if call.ok and text.strip().count("\n") >= _HIDDEN_ERROR_LINES:
+        return steps
+    line = symptoms.error_line(text)
+    at = _blame(steps, line)
+    if call.ok and not _hid_error(steps[at], line, is_last=at == len(steps) - 1):
+        return steps
+    step = steps[at]
+    if step.command and symptoms.lacks_program(line, step.command.argv[0]):
+        step = step._replace(stem=step.stem[:1], head=step.stem[:1])
+    values = [value for value in step.values if value not in step.stem]
+    return [*steps[:at], step._replace(error=Error(line, symptoms.signature(line, values), text))]
+
+
+def did_fail(call: Call) -> bool:
+    """Whether a call failed, also where a pipe or `|| true` hid its exit status."""
+    return call.failed or any(step.error for step in call_steps(call))
+
+
+def _hid_error(step: Step, line: str, is_last: bool) -> bool:
+    if is_last or not step.command:
+        return False
+    if symptoms.lacks_program(line, step.command.argv[0]):
+        return True
+    return step.command.piped and not step.only_looks and symptoms.is_plain_error(line)
+
+
+def _blame(steps: list[Step], line: str) -> int:
+    said = symptoms.without_shell_prefix(line)
+    for at, step in enumerate(steps):
+        if step.command and symptoms.lacks_program(line, step.command.argv[0]):
+            return at
+    working = [at for at, step in enumerate(steps) if not step.only_looks]
+    named = [at for at, step in enumerate(steps) if said.startswith(f"{step.stem[0]}:")]
+    mentioned = [at for at in working if re.search(rf"(?<!\w){re.escape(steps[at].stem[-1])}(?!\w)", said)]
+    return (named or mentioned or working or [len(steps) - 1])[-1]
+
+
+def _name(command: Command) -> tuple[Words, Words]:
+    argv = (command.path, *command.args)
+    if wrapped := unwrap(command):
+        runner = argv[: len(argv) - len(wrapped.argv)]
+        inner_stem, inner_head = _name(Command(wrapped.argv, {}))
+        return runner + inner_stem, runner + inner_head
+    stem: Words = argv[:1]
+    if activity.is_interpreter(command.program) and len(argv) > 1:
+        if argv[1] == "-m":
+            stem = argv[:3]
+        elif not is_option(argv[1]):
+            stem = (argv[0], Command(argv[1:], {}).path)
+    head = stem
+    for word in argv[len(stem) :][:_SUBCOMMANDS] if not activity.only_looks(Command(argv[:1], {})) else ():
+        if not _SUBCOMMAND.fullmatch(word):
+            break
+        head += (word,)
+    return stem, head

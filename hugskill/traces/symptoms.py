@@ -1,0 +1,124 @@
+"""What a failed call said went wrong, in a form that is the same each time it happens."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from hugskill.runs import CLIPPED
+from hugskill.text import as_text, parsed, printable
+
+_ERROR_KEYS = ("error", "errors", "message", "msg", "detail", "reason", "stderr", "stdout", "output", "text", "content")
+_CAUSE = re.compile(
+    r"(?i)\b(?:not found|no such|no \w+ named|no rule to|not (?:set|installed|recognized|defined|allowed|supported)"
+    r"|can(?:not|'t)|could(?: not|n't)|unable to|does(?: not|n't) exist|denied|refused|invalid|unknown|unrecognized"
+    r"|unsupported|missing|required|requires|must|already|timed out)\b"
+)
+_ERROR = re.compile(r"(?i)(?:error|exception)\b|\b(?:fatal|panic|err!|failed|failure)")
+_EXCEPTION = re.compile(r"(?:E +)?[A-Za-z_][\w.]*(?:: .*)?")
+_FILLER = re.compile(
+    r"(?i)(?:error:? *)?(?:exit (?:code|status):? *-?\d+|command (?:failed|exited) with .*|error)\.?$|usage:|\W*$"
+    r"|(?:\w+ )?warn|(?:hint|note|help|info)\b|.*warning:|at \S.*:\d+|make(?:\[\d+\])?: \*\*\* \[|> |\$ |\+ "
+)
+_TEST_REPORT = re.compile(
+    r"\b[1-9]\d* (?:tests? |specs? )?(?:failed|failing|failures?)\b|^\W*FAIL(?:ED|URES)?\b|\[FAIL\]|^not ok \d"
+    r"|Assertion(?:Error|Failed)|assertion .{0,20}failed|Failures: [1-9]|\bfailures=\d|\d+ passed, [1-9]",
+    re.MULTILINE,
+)
+_BROKEN_CODE = re.compile(
+    r"\b(?:Syntax|Indentation|Name|Reference)Error\b|^\S+[:(]\d+[:,]\d+\)?:? (?:.{0,12}error|[A-Z]+\d+\b)|^error\[",
+    re.MULTILINE,
+)
+_OUTAGE = re.compile(
+    r"(?i)rate.?limit|too many requests|service unavailable|bad gateway|gateway time|internal server error|overloaded"
+    r"|temporar|try again later|connection"
+    r" reset|econnreset|etimedout|(?:http|status|code|error)\W{0,3}(?:429|50[0234])\b"
+)
+_ABSENT = re.compile(r"(?i)no such file|not found|does(?: not|n't) exist|cannot (?:access|find|stat)")
+_NO_RESULTS = re.compile(
+    r"(?i)\bno (?:\w+ )?(?:results?|match(?:es)?|hits|files|items|records)\b(?: found|\W*$| for)|\b0 results"
+)
+_NO_PROGRAM = (
+    r"(?:^|[\s:/'\"]){0}['\"]?:? (?:command not found|not found|no such file|is not recognized)|(?:command not found|no"
+    r" such file or directory): (?:\./)?{0}$"
+)
+_SHELL_PREFIX = re.compile(r"^(?:\S*/)?(?:\w{0,2}sh|\(eval\)): ?(?:-c: )?(?:(?:line )?\d+: )?")
+_VARIABLE = re.compile(r"[\w.~@+-]*/[\w.~@+/-]+|\b[\w.-]*\d[\w.:-]*")
+_BANNER = re.compile(r"^[=_*#-]{3,} | [=_*#-]{3,}$")
+_LINES_READ = 400
+
+
+def error_text(result: Any) -> str:
+    """The words of a result. Structured results keep them under a few usual keys."""
+    value = parsed(result)
+    if isinstance(value, dict):
+        parts = [error_text(value[key]) for key in _ERROR_KEYS if value.get(key) and value[key] is not True]
+        return "\n".join(parts) if any(key in value for key in _ERROR_KEYS) else as_text(value)
+    if isinstance(value, list):
+        return "\n".join(map(error_text, value))
+    return "" if value is None else as_text(value)
+
+
+def error_line(text: str) -> str:
+    """The one line that best names the cause, or "" if nothing was said."""
+    raw = printable(text).split("\n")
+    raw = raw if len(raw) <= 2 * _LINES_READ else raw[:_LINES_READ] + raw[-_LINES_READ:]
+    lines = [
+        _BANNER.sub("", line.rstrip()[:300])
+        for line in raw
+        if CLIPPED not in line and not _FILLER.match(line.strip()[:300])
+    ]
+    for at in range(len(lines) - 1, -1, -1):
+        # A stack trace that starts with this line ends with its cause.
+        if lines[at].startswith("Traceback (most recent"):
+            if cause := next(filter(_EXCEPTION.fullmatch, lines[at + 1 :]), None):
+                return cause
+            break
+    ranked = ((bool(_ERROR.search(line)) + 2 * bool(_CAUSE.search(line)), line) for line in lines)
+    rank, line = max(ranked, key=lambda pair: pair[0], default=(0, ""))
+    return (line if rank or not lines else lines[-1]).strip()
+
+
+def without_shell_prefix(line: str) -> str:
+    return _SHELL_PREFIX.sub("", line)
+
+
+def signature(line: str, values: Iterable[str] = ()) -> str:
+    """An error line with `*` for what varies: paths, numbers, ids and the call's own values."""
+    line = without_shell_prefix(line)
+    line = re.sub(r"^command not found: (\S+)$", r"\1: command not found", line)
+    line = re.sub(r"^(\S+): not found$", r"\1: command not found", line)
+    for value in sorted((value for value in values if len(value) > 1 and value in line), key=len, reverse=True):
+        line = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", "*", line)
+    return re.sub(r"\*(?:\W{0,2}\*)+", "*", " ".join(_VARIABLE.sub("*", line).lower().split()))[:160]
+
+
+def lacks_program(line: str, program: str) -> bool:
+    """Whether the shell could not start the program at all."""
+    return program in line and bool(re.search(_NO_PROGRAM.format(re.escape(program)), line, re.IGNORECASE))
+
+
+def blames_the_code(text: str) -> bool:
+    """Whether this is a report of failing tests, or of source that does not compile."""
+    return bool(_TEST_REPORT.search(text) or _BROKEN_CODE.search(text))
+
+
+def is_outage(line: str) -> bool:
+    return bool(_OUTAGE.search(line))
+
+
+def is_absence(line: str) -> bool:
+    return bool(_ABSENT.search(line))
+
+
+def is_empty_search(line: str) -> bool:
+    return bool(_NO_RESULTS.search(line))
+
+
+def is_plain_error(line: str) -> bool:
+    """Whether a line is an error message beyond doubt, with no exit status to say so."""
+    return bool(_CAUSE.search(line)) and bool(_ERROR.search(line) or re.match(r"\S+: ", line))
+
+
+def names_a_fault(line: str) -> bool:
+    """False for a line that was only the last thing printed."""
+    return bool(_CAUSE.search(line) or _ERROR.search(line))

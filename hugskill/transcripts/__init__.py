@@ -1,0 +1,1 @@
+"""Read transcripts into Runs, and make Runs safe to keep."""

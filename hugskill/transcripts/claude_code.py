@@ -1,0 +1,133 @@
+"""Claude Code transcripts: JSON Lines, with one message spread over several records."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from hugskill.runs import Run
+from hugskill.transcripts.conversation import Conversation
+from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
+_HOST_TAGS = (
+    "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
+    "|user-prompt-submit-hook|task-notification|command-message"
+)
+_HOST_TEXT = re.compile(rf"<({_HOST_TAGS})>.*?</\1>", re.DOTALL)
+_REMINDER = re.compile(r"\s*<system-reminder>.*?</system-reminder>", re.DOTALL)
+_SLASH = re.compile(r"<command-name>/?(.*?)</command-name>(?:.*?<command-args>(.*?)</command-args>)?", re.DOTALL)
+_BY_USER = re.compile(r"The user doesn't want to|\[Request interrupted by user|User rejected")
+_USERS_REASON = re.compile(r"(?:reason for the rejection|the user said):\s*(.+)", re.DOTALL)
+# Early 2.0 versions put what the user typed at a permission prompt in place of the result, unmarked.
+_BARE_REASON = re.compile(r"(?i)(?!.*(?:error|: ))(?=.*\b(?:please|wait|i|we|let's|instead|no,)\s).{1,400}")
+_BY_HOST = re.compile(
+    r"This (?:Bash )?command (?:requires approval|contains multiple operations)|Claude requested permissions"
+    r"|.{0,300}was blocked\. For security|Permission (?:to use|for this) .{0,400}denied|Hook PreToolUse"
+    r"|PreToolUse:|.{0,40}operation blocked by hook|<tool_use_error>(?:Sibling tool call|Cancelled|Blocked)"
+)
+
+
+@dataclass
+class _Thread:
+    """The main conversation of a session, or one sub-agent's."""
+
+    conversation: Conversation
+    template: Run
+    command: str | None = None
+    """A slash command, which is a task only if the agent answers it."""
+    command_time: str | None = None
+
+
+def recognises(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    is_turn = value.get("type") in ("user", "assistant") and isinstance(value.get("message"), dict)
+    return is_turn or ("type" in value and "sessionId" in value) or value.get("type") in _BOOKKEEPING
+
+
+def read(records: list[dict[str, Any]]) -> list[Run]:
+    # A resumed session begins with a copy of the earlier one's records, so the last id is the file's own.
+    session = next((name for record in reversed(records) if (name := name_of(record.get("sessionId")))), None)
+    threads: dict[str, _Thread] = {}
+    thread_of: dict[str | None, str] = {}
+    for record in records:
+        uuid = name_of(record.get("uuid"))
+        if uuid and uuid in thread_of:
+            continue
+        key = thread_of[uuid] = _thread_key(record, thread_of)
+        if record.get("type") not in ("user", "assistant"):
+            continue
+        if key not in threads:
+            threads[key] = _Thread(Conversation(split=not key), _template(record, session, key))
+        (_user if record["type"] == "user" else _assistant)(threads[key], record)
+    runs = [run for thread in threads.values() for run in thread.conversation.runs(thread.template)]
+    # The host warms up sub-agents that are never given a task.
+    return [run for run in runs if run.calls or run.task not in ("", "Warmup")]
+
+
+def _thread_key(record: dict[str, Any], thread_of: dict[str | None, str]) -> str:
+    if not record.get("isSidechain"):
+        return ""
+    parent = name_of(record.get("parentUuid"))
+    inherited = thread_of.get(parent) if parent else None
+    return name_of(record.get("agentId")) or inherited or str(record.get("uuid"))[:8]
+
+
+def _template(record: dict[str, Any], session: str | None, agent: str) -> Run:
+    run = Run("", (), id=session, session=session, host="claude-code", cwd=name_of(record.get("cwd")))
+    return run._replace(id=f"{session or 'session'}/agent-{agent}", parent=session) if agent else run
+
+
+def _assistant(thread: _Thread, record: dict[str, Any]) -> None:
+    conversation, content = thread.conversation, dig(record, "message", "content")
+    model = name_of(dig(record, "message", "model"))
+    if model == "<synthetic>":
+        return
+    if thread.command:
+        conversation.user(thread.command, thread.command_time)
+        thread.command = None
+    conversation.agent(text_of(content), optional_time(record.get("timestamp")), model)
+    for block in objects(content):
+        if block.get("type") == "tool_use":
+            conversation.call(block.get("id"), name_of(block.get("name")) or "unknown", block.get("input"))
+            if block.get("name") == "Skill" and (
+                skill := name_of(dig(block, "input", "skill") or dig(block, "input", "command"))
+            ):
+                conversation.skill(skill)
+
+
+def _user(thread: _Thread, record: dict[str, Any]) -> None:
+    content = dig(record, "message", "content")
+    for block in objects(content):
+        if block.get("type") == "tool_result":
+            _result(thread.conversation, block, record)
+    text = _HOST_TEXT.sub("", text_of(content)).strip()
+    if not text or record.get("isMeta") or record.get("isCompactSummary"):
+        return
+    time = optional_time(record.get("timestamp"))
+    thread.command = None
+    if text.startswith("[Request interrupted"):
+        thread.conversation.interrupt()
+    elif text.startswith("<command-") and (slash := _SLASH.search(text)):
+        if slash[1] == "clear":
+            thread.conversation.clear()
+        else:
+            thread.command, thread.command_time = f"/{slash[1]} {slash[2] or ''}".strip(), time
+    else:
+        thread.conversation.user(text, time)
+
+
+def _result(conversation: Conversation, block: dict[str, Any], record: dict[str, Any]) -> None:
+    text = _REMINDER.sub("", text_of(block.get("content")))
+    failed, blocked, reason = bool(block.get("is_error")), None, None
+    if failed and _BY_USER.match(text):
+        blocked, reason = "user", found[1].strip() if (found := _USERS_REASON.search(text)) else None
+    elif failed and (_BY_HOST.match(text) or dig(record, "permissionDecision", "decision") in ("reject", "deny")):
+        blocked = "host"
+    elif failed and re.fullmatch(r"2\.0\.\d", str(record.get("version"))) and _BARE_REASON.fullmatch(text):
+        blocked, reason = "user", text
+    conversation.result(block.get("tool_use_id"), text, not failed, blocked)
+    if reason:
+        conversation.remark(reason)
+    elif blocked == "user":
+        conversation.interrupt()

@@ -1,0 +1,110 @@
+"""Assemble Runs from the turns of a conversation, whatever format they came in."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from hugskill.runs import Call, Run, UserMessage, make_call
+from hugskill.text import parsed
+from hugskill.transcripts.tasks import Turn, starts_new_task
+
+
+@dataclass
+class _Task:
+    text: str
+    time: str | None
+    calls: list[Call] = field(default_factory=list)
+    said: list[UserMessage] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+    reply: str = ""
+    """What the agent has said since its last call."""
+    model: str | None = None
+
+
+class Conversation:
+    """Feed it turns in order. With `split`, a request that begins a new task begins a new Run."""
+
+    def __init__(self, split: bool) -> None:
+        self._split = split
+        self._tasks: list[_Task] = []
+        self._waiting: list[tuple[Any, _Task, int]] = []
+        self._last_time: str | None = None
+        self._cut_short = False
+        self._cleared = False
+
+    def user(self, text: str, time: str | None = None) -> None:
+        if not self._tasks or self._cleared or (self._split and starts_new_task(self._turn(text, time))):
+            self._tasks.append(_Task(text, time))
+        elif not self._tasks[-1].text:
+            self._tasks[-1].text = text
+        else:
+            self.remark(text)
+        self._cut_short = self._cleared = False
+        self._last_time = time or self._last_time
+
+    def remark(self, text: str) -> None:
+        """Something that the user said within the current task."""
+        task = self._current(None)
+        task.said.append(UserMessage(len(task.calls) - 1, text))
+
+    def interrupt(self) -> None:
+        self._cut_short = True
+
+    def clear(self) -> None:
+        """The user emptied the agent's context, so whatever comes next is a new task."""
+        self._cleared = True
+
+    def agent(self, text: str, time: str | None = None, model: str | None = None) -> None:
+        task = self._current(time)
+        task.reply = text.strip() or task.reply
+        task.model = model or task.model
+        self._last_time = time or self._last_time
+
+    def skill(self, name: str) -> None:
+        self._current(None).skills.append(name)
+
+    def call(self, call_id: Any, tool: str, arguments: Any) -> None:
+        """Until its result comes, nothing shows that a call ran, so it counts as blocked by the host."""
+        args = parsed(arguments) or {}
+        task = self._current(None)
+        self._waiting.append((call_id, task, len(task.calls)))
+        call = make_call(tool, args if isinstance(args, dict) else {"input": args})
+        task.calls.append(call._replace(ok=False, blocked="host"))
+        task.reply = ""
+
+    def result(self, call_id: Any, result: Any, ok: bool, blocked: str | None = None) -> None:
+        """Answer the oldest unanswered call with this id. Ids can repeat, or be missing."""
+        for at, (waiting_id, task, index) in enumerate(self._waiting):
+            if call_id is None or waiting_id in (call_id, None):
+                task.calls[index] = task.calls[index]._replace(result=result, ok=ok, blocked=blocked)
+                del self._waiting[at]
+                return
+
+    def abandon_calls(self) -> None:
+        """No result can come any more for the calls made so far."""
+        self._waiting.clear()
+
+    def runs(self, template: Run) -> list[Run]:
+        """The Runs so far. The fields that turns do not give come from `template`."""
+        tasks = [task for task in self._tasks if task.calls or task.reply]
+        return [
+            template._replace(
+                id=f"{template.id}#{number}" if template.id and number > 1 else template.id,
+                task=task.text or template.task,
+                time=task.time or template.time,
+                calls=tuple(task.calls),
+                user_messages=tuple(task.said),
+                skills=tuple(task.skills),
+                model=task.model or template.model,
+                output=task.reply or None,
+            )
+            for number, task in enumerate(tasks, 1)
+        ]
+
+    def _current(self, time: str | None) -> _Task:
+        if not self._tasks:
+            self._tasks.append(_Task("", time))
+        return self._tasks[-1]
+
+    def _turn(self, text: str, time: str | None) -> Turn:
+        task = self._tasks[-1]
+        return Turn(text, task.reply, bool(task.calls), self._cut_short, self._last_time, time)

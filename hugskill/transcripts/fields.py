@@ -1,0 +1,91 @@
+"""Read single fields as people and programs write them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from hugskill.errors import BadInput
+from hugskill.text import as_text, one_line
+
+_OUTCOME_WORDS = {
+    "success": "success successful succeeded pass passed ok resolved true yes 1 1.0",
+    "failure": "failure fail failed error unresolved false no 0 0.0",
+    "unknown": "unknown none null n/a na ?",
+}
+_OUTCOMES = {word: outcome for outcome, words in _OUTCOME_WORDS.items() for word in words.split()}
+_DATE_FORMATS = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
+_TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
+
+
+def outcome_of(value: Any) -> str:
+    word = str(value).strip().lower() or "unknown"
+    if word not in _OUTCOMES:
+        raise BadInput(f"{one_line(repr(value), 40)} is not an outcome", "Use success, failure or unknown.")
+    return _OUTCOMES[word]
+
+
+def time_of(value: Any) -> str | None:
+    """ISO 8601 in UTC. A time without a zone is taken as UTC, so that two clones agree."""
+    if value is None or value == "":
+        return None
+    for moment in _readings(str(value).strip()):
+        aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if 1 < aware.year < 9999:
+            return aware.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    raise BadInput(f"the time {one_line(repr(value), 40)} is unclear", "Write it as 2026-03-01T10:00:00Z.")
+
+
+def optional_time(value: Any) -> str | None:
+    """A host's own timestamp, which is not worth losing a transcript over."""
+    try:
+        return time_of(value)
+    except BadInput:
+        return None
+
+
+def _readings(text: str) -> Iterator[datetime]:
+    if text.replace(".", "", 1).isdecimal() and 1e9 <= float(text) < 1e13:
+        seconds = float(text)
+        yield datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+    text = text.removesuffix(" UTC")
+    for layout in (None, *(day + time for day in _DATE_FORMATS for time in _TIME_FORMATS), "email"):
+        try:
+            if layout is None:
+                yield datetime.fromisoformat(text.upper())
+            else:
+                yield parsedate_to_datetime(text) if layout == "email" else datetime.strptime(text, layout)
+        except ValueError:
+            continue
+
+
+def text_of(content: Any) -> str:
+    """The text of a message whose content is a string or a list of blocks."""
+    if content is None:
+        return ""
+    if not isinstance(content, list):
+        return as_text(content)
+    return "\n".join(text for block in content if (text := _block_text(block)))
+
+
+def _block_text(block: Any) -> str:
+    if not isinstance(block, dict):
+        return as_text(block)
+    if isinstance(block.get("text"), str):
+        return str(block["text"])
+    return "[image]" if str(block.get("type")).startswith("image") else ""
+
+
+def name_of(value: Any) -> str | None:
+    """An id or a name, which some programs write as a number."""
+    return str(value).strip() or None if isinstance(value, str | int | float) else None
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,28 @@
+"""Home folders become `~`, in recorded calls and live ones alike, so that Rules see the same text."""
+
+import os
+import re
+from functools import cache
+
+_USER = r"[\w][\w.@-]*"
+_HOMES = (
+    rf"(?:/mnt/[a-z]|/[a-z]|/var|/usr|/export|[A-Za-z]:)?/(?:home|Users)/{_USER}",
+    rf"[A-Za-z]:\\+Users\\+(?:{_USER}(?: {_USER})+(?=\\)|{_USER})",
+    r"(?:/var)?/root",
+)
+# Hosts name a project's folder after its path, with hyphens for slashes.
+_FLATTENED = re.compile(r"(?<=[/\\])-(?:home|Users)-[^-/\\\s]+")
+
+
+def hide_homes(text: str) -> str:
+    own = os.environ.get("HOME", "").rstrip("/\\")
+    if "/home/" in text or "Users" in text or "/root" in text or (own and own in text):
+        text = _pattern(own).sub("~", text)
+    return _FLATTENED.sub("-~", text) if "-home-" in text or "-Users-" in text else text
+
+
+@cache
+def _pattern(own: str) -> re.Pattern[str]:
+    # A HOME such as /tmp or /app is a container's work folder, and names nobody.
+    homes = (re.escape(own), *_HOMES) if own.count("/") > 1 else _HOMES
+    return re.compile(rf"(?:(?<![\w.~}})/-])|(?<=file://)|(?<=\\n)|(?<=\s-[IL]))(?:{'|'.join(homes)})(?![\w-])")

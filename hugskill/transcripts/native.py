@@ -1,0 +1,84 @@
+"""hugskill's own format: one JSON object a Run. Cases are stored in it too."""
+
+from typing import Any
+
+from hugskill.errors import BadInput
+from hugskill.runs import BLOCKERS, Call, Run, UserMessage, make_call
+from hugskill.text import parsed
+from hugskill.transcripts.fields import name_of, outcome_of, time_of
+
+_NAMES = ("id", "project", "session", "parent", "host", "model")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "none": True}
+
+
+def recognises(value: Any) -> bool:
+    return isinstance(value, dict) and ("calls" in value or ("task" in value and "messages" not in value))
+
+
+def read(value: Any) -> list[Run]:
+    return [run_from_json(value)]
+
+
+def run_from_json(record: Any) -> Run:
+    if not isinstance(record, dict) or not isinstance(record.get("task"), str):
+        raise BadInput("a Run needs `task`, as a string")
+    if not isinstance(record.get("calls"), list):
+        raise BadInput("a Run needs `calls`, as a list")
+    calls = tuple(call_from_json(call, f"call {at}") for at, call in enumerate(record["calls"]))
+    names: dict[str, Any] = {name: name_of(record.get(name)) for name in _NAMES}
+    return Run(
+        task=record["task"],
+        calls=calls,
+        time=time_of(record.get("time")),
+        outcome=outcome_of(record.get("outcome")),
+        skills=tuple(map(str, _list(record, "skills"))),
+        user_messages=user_messages_from_json(record, len(calls)),
+        output=record.get("output"),
+        cwd=name_of(record.get("cwd")),
+        **names,
+    )
+
+
+def call_from_json(record: Any, where: str) -> Call:
+    if not isinstance(record, dict) or not isinstance(record.get("tool"), str) or not record["tool"].strip():
+        raise BadInput(f"{where} needs `tool`, as a string")
+    args = parsed(record.get("args")) or {}
+    if not isinstance(args, dict):
+        raise BadInput(f"`args` of {where} must be an object")
+    ok = _TRUTH.get(str(record.get("ok")).strip().lower())
+    if ok is None:
+        raise BadInput(f"`ok` of {where} must be true or false")
+    blocked = str(record.get("blocked") or "").strip().lower() or None
+    if blocked not in (None, *BLOCKERS):
+        raise BadInput(f"`blocked` of {where} must be user, host or hugskill")
+    return make_call(record["tool"].strip(), args)._replace(result=record.get("result"), ok=ok, blocked=blocked)
+
+
+def user_messages_from_json(record: dict[str, Any], calls: int) -> tuple[UserMessage, ...]:
+    """A message that does not say when it came is taken to follow the last call."""
+    messages = []
+    for item in _list(record, "user_messages"):
+        fields = item if isinstance(item, dict) else {"text": item}
+        position = str(fields.get("after_call", calls - 1)).strip().removesuffix(".0")
+        if not isinstance(fields.get("text"), str) or not position.removeprefix("-").isdecimal():
+            raise BadInput("each of `user_messages` needs `text`, and a whole number for `after_call`")
+        messages.append(UserMessage(max(-1, min(int(position), calls - 1)), fields["text"]))
+    return tuple(sorted(messages, key=lambda said: said.after_call))
+
+
+def _list(record: dict[str, Any], name: str) -> list[Any]:
+    value = record.get(name) or []
+    if not isinstance(value, list):
+        raise BadInput(f"`{name}` must be a list")
+    return value
+
+
+def run_to_json(run: Run) -> dict[str, Any]:
+    record = {
+        **{name: getattr(run, name) for name in (*_NAMES, "time", "outcome", "task")},
+        "skills": list(run.skills) or None,
+        "user_messages": [said._asdict() for said in run.user_messages] or None,
+        "output": run.output,
+        "calls": [{key: value for key, value in call._asdict().items() if value is not None} for call in run.calls],
+    }
+    return {key: value for key, value in record.items() if value is not None}

@@ -1,0 +1,63 @@
+"""Tell a new task from a follow-up to the current one.
+
+The answer depends only on what came before, so a transcript that grows is split in the same places.
+"""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+_BREAK = timedelta(hours=4)
+_COURTESY = re.compile(
+    r"(?i)^(?:(?:thanks?(?: you)?(?: so much| very much| a lot)?|great|perfect|nice|good|cool|awesome|excellent"
+    r"|ok(?:ay)?|alright|all right|done|lgtm|looks good|that works|that worked)\b[\s,.!:;)–—-]*)+"
+)
+_MOVES_ON = re.compile(
+    r"(?i)(?:now|next|new task|another (?:task|thing)|separately|unrelated|moving on|second task|never ?mind)\b"
+)
+_FOLLOWS_UP = re.compile(
+    r"(?i)(?:no|nope|not|yes|yep|yeah|sure|wait|stop|hold on|hmm+|oops|sorry|actually|instead|but|and|still|again"
+    r"|almost|wrong|oh no|well|fair enough|are you sure|this is|why|don['’]?t|do"
+    r" not|never|always|remember|use|try|retry|continue|go on|go ahead|proceed"
+    r"|keep going|carry on|do it|undo|revert (?:that|it|this)|same|that|that['’]s|it|it['’]s|you|we (?:use|don['’]?t)"
+    r"|i (?:meant|said|told|asked|still|get|got)|please (?:continue|proceed|use|don['’]?t|do not|try|go ahead))\b"
+    r"|不|还是|继续|好的|是的"
+)
+_COMPLAINS = re.compile(
+    r"(?i)\b(?:still (?:fail|broken|not|does|get|see|the same|happen|wrong)|(?:does|did)(?:n['’]?t| not) work"
+    r"|same error|not what i|you (?:forgot|missed|broke|should)|^traceback|^error\b)"
+)
+_ASKS = re.compile(r"(?i)[?？]|\bplease (?:provide|confirm|choose|tell|share|send)\b")
+_OFFERS_MORE = re.compile(r"(?i)\b(?:anything|what) (?:else|more|next)\b[^?]*\?")
+
+
+class Turn(NamedTuple):
+    text: str
+    reply: str
+    """The agent's last words, or "" if it was still at work."""
+    has_calls: bool
+    cut_short: bool
+    previous_time: str | None
+    time: str | None
+
+
+def starts_new_task(turn: Turn) -> bool:
+    request = _COURTESY.sub("", turn.text.strip())
+    if not request or not (turn.has_calls or turn.reply):
+        return False
+    if _COMPLAINS.search(request[:300]):
+        return False
+    if _MOVES_ON.match(request) or request.startswith("/"):
+        return True
+    if _FOLLOWS_UP.match(request) or (request.isascii() and " " not in request):
+        return False
+    if _after_break(turn):
+        return True
+    asked = _ASKS.search(_OFFERS_MORE.sub("", turn.reply[-300:]))
+    return not turn.cut_short and not asked
+
+
+def _after_break(turn: Turn) -> bool:
+    if not turn.time or not turn.previous_time:
+        return False
+    return datetime.fromisoformat(turn.time) - datetime.fromisoformat(turn.previous_time) > _BREAK
