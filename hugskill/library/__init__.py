@@ -1,0 +1,1 @@
+"""The documents of a hub, and the one place that talks to git."""

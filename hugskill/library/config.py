@@ -1,0 +1,35 @@
+"""hugskill.yaml: the format version and the settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from hugskill.errors import BadInput
+from hugskill.library.schemas import load_checked
+from hugskill.library.tree import CONFIG, Tree
+from hugskill.library.yamlfile import load
+from hugskill.transcripts.records import decode
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Config:
+    min_sessions: int = 3
+    max_false_flags: float = 0.1
+    max_stopped_runs: float = 0.05
+    checks: Mapping[str, str] = field(default_factory=dict)
+    """Each project's check command."""
+
+
+def read_config(tree: Tree) -> Config:
+    file = tree.file(CONFIG)
+    if file is None:
+        return Config()
+    # The version comes first, because a newer format may have keys that this release does not know.
+    loose = load(decode(file.data), CONFIG).value
+    if isinstance(loose, dict) and isinstance(version := loose.get("format"), int) and version > FORMAT:
+        raise BadInput(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
+    settings = load_checked(file, CONFIG, "config").value
+    projects = settings.get("projects") or {}
+    checks = {name: project["check"] for name, project in projects.items() if "check" in project}
+    return Config(**(settings.get("evidence") or {}), checks=checks)

@@ -1,0 +1,234 @@
+"""The one module that runs git. Commits are made with plumbing, and never through the user's index."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from hugskill.errors import BadInput, HugskillError
+
+# Inside a git hook these point at the repository that runs the hook.
+_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+_SCRATCH_REF = b"refs/hugskill/scratch"
+_BLOBS_AT_ONCE = 500
+REGULAR, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
+
+
+class GitError(HugskillError):
+    """git itself refused, and the message is git's."""
+
+
+class File(NamedTuple):
+    data: bytes
+    mode: str = REGULAR
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: tuple[str, ...]
+    author: str
+    time: str
+    message: str
+
+
+Changes = Mapping[str, File | None]
+"""New contents by path. None deletes."""
+
+
+def _run(folder: Path, args: Sequence[str], data: bytes = b"", **env: str) -> subprocess.CompletedProcess[bytes]:
+    clean = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    clean |= {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", **env}
+    try:
+        return subprocess.run(
+            ["git", "-C", str(folder), *args], input=data, capture_output=True, env=clean, check=False
+        )
+    except FileNotFoundError:
+        raise BadInput("git is not installed.", "Install git 2.31 or later, and put it on PATH.") from None
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+class Repo:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repo | None":
+        """The repository whose checkout holds this folder."""
+        done = _run(folder, ["rev-parse", "--show-toplevel"])
+        return None if done.returncode else cls(Path(os.fsdecode(done.stdout.rstrip(b"\n"))))
+
+    @classmethod
+    def create(cls, root: Path) -> "Repo":
+        repo = cls(root)
+        repo.run("init", "--quiet", f"--initial-branch={repo.config('init.defaultBranch') or 'main'}")
+        return repo
+
+    def run(self, *args: str, data: bytes = b"", **env: str) -> bytes:
+        done = _run(self.root, args, data, **env)
+        if done.returncode:
+            said = _text(done.stderr or done.stdout).strip()
+            raise GitError(f"git {args[0]} failed in {self.root}: {said}", "Mend what git names, and try again.")
+        return done.stdout
+
+    def _ask(self, *args: str) -> str | None:
+        done = _run(self.root, args)
+        return None if done.returncode else _text(done.stdout).strip()
+
+    def config(self, key: str) -> str | None:
+        return self._ask("config", "--get", key)
+
+    def set_config(self, key: str, value: str) -> None:
+        self.run("config", key, value)
+
+    @cached_property
+    def git_dir(self) -> Path:
+        """The git directory that all worktrees share."""
+        return (self.root / os.fsdecode(self.run("rev-parse", "--git-common-dir").rstrip(b"\n"))).resolve()
+
+    @cached_property
+    def identity(self) -> tuple[str, str]:
+        """The user's name and address, or hugskill's own where git has none."""
+        name, _, rest = (self._ask("var", "GIT_AUTHOR_IDENT") or "hugskill <hugskill@localhost>").partition(" <")
+        return name, rest.partition(">")[0]
+
+    def remote_url(self) -> str | None:
+        remotes = (self._ask("remote") or "").split()
+        name = "origin" if "origin" in remotes else next(iter(remotes), None)
+        return self.config(f"remote.{name}.url") if name else None
+
+    def resolve(self, name: str) -> str | None:
+        return self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    def symbolic(self, name: str) -> str | None:
+        return self._ask("symbolic-ref", "--quiet", name)
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        lines = _text(self.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)).splitlines()
+        return dict(line.split(" ") for line in lines)
+
+    def move_ref(self, ref: str, new: str | None, old: str | None) -> None:
+        """Set or delete a ref, only if it is still at `old`."""
+        if new:
+            self.run("update-ref", "--create-reflog", "-m", "hugskill", ref, new, old or "")
+        elif old:
+            self.run("update-ref", "-d", ref, old)
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        return self._ask("merge-base", first, second)
+
+    def worktrees(self) -> dict[Path, str | None]:
+        """Each checkout, the main one first, with the branch that it is on."""
+        found: dict[Path, str | None] = {}
+        for line in self.run("worktree", "list", "--porcelain").split(b"\n"):
+            if line.startswith(b"worktree "):
+                found[Path(os.fsdecode(line[9:]))] = None
+            elif line.startswith(b"branch "):
+                found[list(found)[-1]] = _text(line[7:])
+        return found
+
+    def entries(self, commit: str, prefix: str) -> dict[str, Entry]:
+        found = {}
+        for line in _text(self.run("ls-tree", "-r", "-z", "--full-tree", commit, "--", prefix)).split("\0")[:-1]:
+            about, _, path = line.partition("\t")
+            mode, _, oid = about.split(" ")
+            found[path] = Entry(mode, oid)
+        return found
+
+    def blobs(self, oids: Sequence[str]) -> Iterator[bytes]:
+        """The contents, in order. What is not a blob here, such as a submodule, is empty."""
+        for start in range(0, len(oids), _BLOBS_AT_ONCE):
+            batch = oids[start : start + _BLOBS_AT_ONCE]
+            output, at = self.run("cat-file", "--batch", data="\n".join([*batch, ""]).encode()), 0
+            for _ in batch:
+                body = output.index(b"\n", at) + 1
+                header = output[at:body].split()
+                size = int(header[2]) if len(header) == 3 else -1
+                yield output[body : body + size] if header[1] == b"blob" else b""
+                at = body + size + 1
+
+    def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        fields = _text(self.run("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
+        found = {}
+        for about, path in zip(fields[0::2], fields[1::2], strict=False):
+            old_mode, new_mode, old_oid, new_oid, status = about[1:].split(" ")
+            found[path] = (
+                None if status == "A" else Entry(old_mode, old_oid),
+                None if status == "D" else Entry(new_mode, new_oid),
+            )
+        return found
+
+    def log(self, *selection: str) -> list[Commit]:
+        output = _text(self.run("log", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%aI%n%B", *selection, "--"))
+        rows = (row.split("\n", 4) for row in output.split("\0") if row)
+        return [Commit(sha, tuple(parents.split()), *rest) for sha, parents, *rest in rows]
+
+    def commit(self, parents: Sequence[str], changes: Changes, message: str, sign: bool = False) -> str:
+        """Write a commit of the first parent's tree with these changes. No ref moves."""
+        stream = b"".join(self._import_stream(parents, changes, message))
+        sha = _text(self.run("fast-import", "--quiet", "--done", data=stream)).strip()
+        if not sign or self._ask("config", "--type=bool", "--get", "commit.gpgsign") != "true":
+            return sha
+        options = [word for parent in parents for word in ("-p", parent)]
+        return _text(self.run("commit-tree", "-S", *options, f"{sha}^{{tree}}", data=_bytes(message))).strip()
+
+    def _import_stream(self, parents: Sequence[str], changes: Changes, message: str) -> Iterator[bytes]:
+        name, email = self.identity
+        yield b"commit %s\nmark :1\n" % _SCRATCH_REF
+        yield _bytes(f"committer {name} <{email}> {int(time.time())} {time.strftime('%z')}\n")
+        yield b"data %d\n%s\n" % (len(_bytes(message)), _bytes(message))
+        for number, parent in enumerate(parents):
+            yield f"{'merge' if number else 'from'} {parent}\n".encode()
+        for path, file in sorted(changes.items(), key=lambda change: change[1] is not None):
+            quoted = _bytes('"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"')
+            if file is None:
+                yield b"D %s\n" % quoted
+            else:
+                yield b"M %s inline %s\ndata %d\n" % (file.mode.encode(), quoted, len(file.data))
+                yield file.data
+                yield b"\n"
+        # A ref that is reset to nothing is never written.
+        yield b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF
+
+    def merge_text(self, ours: bytes, ancestor: bytes, theirs: bytes) -> bytes | None:
+        """A three-way merge of one file, or None if both sides changed the same lines."""
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, name) for name in ("ours", "ancestor", "theirs")]
+            for path, data in zip(paths, (ours, ancestor, theirs), strict=True):
+                path.write_bytes(data)
+            done = _run(self.root, ["merge-file", "--stdout", *map(str, paths)])
+        return None if done.returncode else done.stdout
+
+    def uncommitted(self, paths: Iterable[str]) -> dict[str, str]:
+        """The status letters of each of these paths, or file below them, that is edited, staged or untracked."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+        return {line[3:]: line[:2] for line in _text(self.run("status", *options, "--", *paths)).split("\0") if line}
+
+    def fast_forward(self, commit: str, already_there: Sequence[str]) -> None:
+        """Bring this checkout's branch forward. git refuses to overwrite anything but `already_there`."""
+        if already_there:
+            self.run("update-index", "--add", "--remove", "--", *already_there)
+        options = (
+            "--quiet",
+            "--ff-only",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            "--no-verify-signatures",
+            "--no-squash",
+        )
+        self.run("merge", *options, commit)

@@ -1,0 +1,58 @@
+"""Check a YAML document against one of the JSON Schemas that hugskill ships."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from hugskill.findings import Finding
+from hugskill.library.git import File
+from hugskill.library.yamlfile import BrokenFile, Document, load
+from hugskill.text import one_line
+from hugskill.transcripts.records import decode
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator, ValidationError
+
+
+def load_checked(file: File, path: str, schema: str) -> Document:
+    """A YAML file that has the schema's shape. Raises BrokenFile with every place where it has not."""
+    document = load(decode(file.data), path)
+    if document.value is None:
+        document = document._replace(value={})
+    findings = [
+        finding for error in _validator(schema).iter_errors(document.value) for finding in _explain(document, error)
+    ]
+    if findings:
+        raise BrokenFile(sorted(findings, key=lambda finding: finding.line or 0))
+    return document
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    names = sorted(known)
+    close = difflib.get_close_matches(word, names, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(names[:20])}." if names else ""
+
+
+@cache
+def _validator(name: str) -> "Draft202012Validator":
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(json.loads((files("hugskill") / "schemas" / f"{name}.schema.json").read_bytes()))
+
+
+def _explain(document: Document, error: "ValidationError") -> list[Finding]:
+    where = list(error.absolute_path)
+    schema: Any = error.schema
+    instance: Any = error.instance
+    if error.validator == "additionalProperties":
+        known = schema["properties"]
+        unknown = [key for key in instance if key not in known]
+        return [
+            document.finding([*where, key], "shape", f"Unknown key {key}.", suggestion(key, known)) for key in unknown
+        ]
+    name = next((part for part in reversed(where) if isinstance(part, str)), "the file")
+    message = error.message.replace(repr(instance), one_line(repr(instance), 60))
+    return [document.finding(where, "shape", f"In {name}: {message}.", schema.get("description", "Correct the value."))]

@@ -1,0 +1,80 @@
+"""Skills and Workflows as they stand in a tree."""
+
+from typing import Any, NamedTuple
+
+from hugskill.library import frontmatter
+from hugskill.library.git import File
+from hugskill.library.tree import SKILLS, WORKFLOWS, Tree
+from hugskill.library.yamlfile import BrokenFile, Document
+from hugskill.transcripts.records import decode
+
+PAGE = "SKILL.md"
+GUARDS = "guards.yaml"
+
+
+class Skill(NamedTuple):
+    path: str
+    """Of its SKILL.md."""
+    front: Document
+    body: str
+    body_line: int
+
+    @property
+    def folder(self) -> str:
+        return self.path.removesuffix(PAGE)
+
+    @property
+    def name(self) -> str:
+        return self.folder.rstrip("/").rpartition("/")[2]
+
+    @property
+    def kind(self) -> str:
+        return "workflow" if self.path.startswith(WORKFLOWS) else "skill"
+
+    @property
+    def description(self) -> str:
+        return str(self.front.value.get("description") or "")
+
+    @property
+    def projects(self) -> list[str]:
+        """Where it applies. None means everywhere."""
+        return self.listed("project")
+
+    def listed(self, key: str) -> list[str]:
+        """The comma-separated names under a key of `metadata`."""
+        metadata = self.front.value.get("metadata")
+        value: Any = metadata.get(key) if isinstance(metadata, dict) else None
+        names = value if isinstance(value, list) else str(value or "").split(",")
+        return [str(name).strip() for name in names if str(name).strip()]
+
+
+def parse_skill(path: str, file: File) -> Skill:
+    return Skill(path, *frontmatter.split(decode(file.data), path))
+
+
+def folder_of(path: str) -> str | None:
+    """The folder of the Skill or Workflow that a path lies in."""
+    parts = path.split("/")
+    return "/".join(parts[:3]) + "/" if path.startswith((SKILLS, WORKFLOWS)) and len(parts) > 3 else None
+
+
+def files_named(tree: Tree, name: str) -> dict[str, File]:
+    """The file of this name in each Skill and Workflow that has one."""
+    return {
+        path: file
+        for prefix in (SKILLS, WORKFLOWS)
+        for path, file in tree.files(
+            prefix, [path for path in tree.paths(prefix) if path == f"{folder_of(path)}{name}"]
+        )
+    }
+
+
+def read_skills(tree: Tree) -> list[Skill]:
+    """Every Skill and Workflow that can be read. `lint` names the others."""
+    skills = []
+    for path, file in files_named(tree, PAGE).items():
+        try:
+            skills.append(parse_skill(path, file))
+        except BrokenFile:
+            continue
+    return skills

@@ -1,0 +1,165 @@
+"""A hub's repository: its base branch, its inbox, and the lock that writers take."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from hugskill.errors import BadInput, Refused
+from hugskill.library.git import Changes, File, GitError, Repo
+from hugskill.library.tree import CASES, CONFIG, Tree, read_file
+from hugskill.text import listed
+
+INBOX = "refs/hugskill/inbox"
+_BASE_SETTING = "hugskill.base"
+_LOCK_SECONDS = 600
+
+
+class NoHub(BadInput):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"There is no hub at {folder}.",
+            "Run `hugskill init DIR`, then work in that folder or name it with --hub or HUGSKILL_HUB.",
+        )
+
+
+class Store:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+
+    @classmethod
+    def open(cls, folder: Path) -> "Store":
+        repo = Repo.around(folder) if folder.is_dir() else None
+        if repo is None or not (store := cls(repo)).base().paths(CONFIG):
+            raise NoHub(folder)
+        return store
+
+    @classmethod
+    def create(cls, folder: Path) -> tuple["Store", str | None]:
+        """Make a hub, or add one to the repository whose root this is. Also gives the commit, if one was needed."""
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.", "Choose another place.") from None
+        repo = Repo.around(folder)
+        store = cls(repo if repo and repo.root.resolve() == folder.resolve() else Repo.create(folder.resolve()))
+        with store.lock():
+            base = store.base()
+            if base.paths(CONFIG):
+                return store, None
+            missing = {path: file for path, file in _starter_files() if not base.paths(path)}
+            commit = store.repo.commit(
+                [base.commit] if base.commit else [], missing, "Start a hugskill hub\n", sign=True
+            )
+            store.advance(base.commit, commit, missing)
+            store.repo.set_config(_BASE_SETTING, store.base_name)
+        return store, commit
+
+    @cached_property
+    def base_name(self) -> str:
+        """The branch that Proposals are merged into."""
+        repo = self.repo
+        if configured := repo.config(_BASE_SETTING):
+            return configured
+        remote = (repo.symbolic("refs/remotes/origin/HEAD") or "").removeprefix("refs/remotes/origin/")
+        current = (repo.symbolic("HEAD") or "").removeprefix("refs/heads/")
+        names = [name for name in (remote, "main", "master") if name and not name.startswith("hugskill/")]
+        return next((name for name in names if self._tip(name)), current or "main")
+
+    def _tip(self, branch: str) -> str | None:
+        return self.repo.resolve(f"refs/heads/{branch}") or self.repo.resolve(f"refs/remotes/origin/{branch}")
+
+    def base(self) -> Tree:
+        return Tree(self.repo, self._tip(self.base_name))
+
+    def inbox(self) -> Tree:
+        return Tree(self.repo, self.repo.resolve(INBOX))
+
+    def write_inbox(self, inbox: Tree, changes: Changes, message: str) -> None:
+        commit = self.repo.commit([inbox.commit] if inbox.commit else [], changes, message)
+        self.repo.move_ref(INBOX, commit, inbox.commit)
+
+    @cached_property
+    def state_dir(self) -> Path:
+        """For what can be deleted with nothing lost."""
+        folder = self.repo.git_dir / "hugskill"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    @cached_property
+    def _lock(self) -> FileLock:
+        return FileLock(self.state_dir / "lock", timeout=_LOCK_SECONDS)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """One writer at a time. The system frees the lock of a process that dies."""
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise Refused(
+                "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
+            ) from None
+        except OSError as error:
+            raise BadInput(
+                f"Cannot write to the hub: {error.strerror}.", "Check its permissions and the disk."
+            ) from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _checkout(self) -> Repo | None:
+        ref = f"refs/heads/{self.base_name}"
+        return next(
+            (Repo(path) for path, branch in self.repo.worktrees().items() if branch == ref and path.is_dir()), None
+        )
+
+    def refuse_if_edited(self, changes: Changes) -> list[str]:
+        """Refuse a change to the base that would touch a file that the user is working on.
+
+        Gives the files that they have edited to just what the change makes of them, where nothing can be lost.
+        """
+        checkout = self._checkout()
+        watched = {CASES if path.startswith(CASES) else path for path in changes}
+        states = checkout.uncommitted(watched) if checkout and watched else {}
+        edited = [path for path in states if path in changes]
+        if checkout and (
+            differing := [path for path in edited if not _is_same(checkout.root / path, states[path], changes[path])]
+        ):
+            raise Refused(
+                f"This would overwrite your uncommitted {listed(differing[:5])}. Nothing was changed.",
+                f"Commit, move or discard that in {checkout.root}, and try again.",
+            )
+        return edited
+
+    def advance(self, old: str | None, new: str, changes: Changes) -> None:
+        """Move the base from `old` to its descendant `new`, with the checkout if it is on the base."""
+        already_there = self.refuse_if_edited(changes)
+        ref = f"refs/heads/{self.base_name}"
+        try:
+            if checkout := self._checkout():
+                checkout.fast_forward(new, already_there)
+            else:
+                self.repo.move_ref(ref, new, old if self.repo.resolve(ref) else None)
+        except GitError as error:
+            raise Refused(f"{self.base_name} could not be moved. {error.message}", error.hint) from None
+
+
+def _is_same(path: Path, state: str, wanted: File | None) -> bool:
+    """With one version staged and another on disk, there is always one that could be lost."""
+    if " " not in state and state not in ("??", "!!"):
+        return False
+    return not path.exists() if wanted is None else path.is_file() and read_file(path) == wanted
+
+
+def _starter_files() -> Iterator[tuple[str, File]]:
+    pending = [("", files("hugskill") / "starter")]
+    for prefix, folder in pending:
+        for item in folder.iterdir():
+            if item.is_dir():
+                pending.append((f"{prefix}{item.name}/", item))
+            else:
+                yield prefix + item.name, File(item.read_bytes())

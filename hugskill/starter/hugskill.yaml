@@ -1,0 +1,12 @@
+format: 1
+
+# The thresholds of the evidence rules, at their defaults.
+evidence:
+  min_sessions: 3
+  max_false_flags: 0.1
+  max_stopped_runs: 0.05
+
+# A Run with no recorded outcome is a success if its project's check passed after its last edit.
+# projects:
+#   shop:
+#     check: make test
