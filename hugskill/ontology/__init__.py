@@ -1,0 +1,1 @@
+"""Packs, Rules and the gate."""

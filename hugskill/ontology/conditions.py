@@ -1,0 +1,137 @@
+"""CEL conditions that are true, false, or say why they are neither."""
+
+import re
+import zlib
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+from cel_expr_python import cel
+from cel_expr_python.ext import ext_lists, ext_math, ext_strings
+
+from hugskill.ontology import cel_source
+from hugskill.ontology.cel_source import Fields
+from hugskill.runs import CLIPPED
+
+_LARGEST = 2**63
+
+
+class BadCondition(ValueError):
+    """A condition that could never be evaluated."""
+
+
+class Unevaluable(Exception):
+    """A field is missing or has the wrong type. The Rule then counts as broken."""
+
+
+class Clipped(Exception):
+    """A Case has only part of a value that the Rule needs. The Rule then decides nothing."""
+
+
+@cache
+def _environment(variables: frozenset[str]) -> cel.Env:
+    extensions = [ext_strings.ExtStrings(), ext_math.ExtMath(), ext_lists.ExtLists()]
+    return cel.NewEnv(variables=dict.fromkeys(variables, cel.Type.DYN), extensions=extensions)
+
+
+class Condition:
+    __slots__ = ("_fields", "_program", "source")
+
+    def __init__(self, source: str, variables: frozenset[str]) -> None:
+        self.source = source
+        environment = _environment(variables)
+        try:
+            kind = str(environment.compile(source).return_type())
+            tokens = cel_source.tokens_of(source)
+            self._fields = cel_source.fields_named(tokens, variables)
+            self._program = environment.compile(cel_source.with_strict_equality(tokens))
+        except (RuntimeError, TypeError) as error:
+            raise BadCondition(_tidy(str(error))) from None
+        if kind not in ("BOOL", "DYN"):
+            raise BadCondition(f"it gives a value of type {kind.lower()}, not true or false")
+        for pattern in cel_source.patterns_in(tokens):
+            # A bad pattern would otherwise show only when a call meets it.
+            if isinstance(problem := environment.compile(f"''.matches({pattern})").eval(data={}).value(), str):
+                raise BadCondition(_tidy(problem))
+
+    def holds(self, scope: Mapping[str, Any], recorded: bool = False) -> bool:
+        clipped: list[str] | None = [] if recorded else None
+        try:
+            value = self._program.eval(data=_project(scope, self._fields, clipped)).value()
+        except RuntimeError as error:
+            value = str(error)
+        if value is True or value is False:
+            return value
+        if clipped:
+            raise Clipped
+        # An evaluation error comes back as a value, and a truthy one.
+        is_error = isinstance(value, str) and re.match(r"[A-Z_]+: ", value)
+        raise Unevaluable(_tidy(value) if is_error else f"`{self.source}` gave neither true nor false")
+
+    @property
+    def constant(self) -> bool | None:
+        """Its value, if no call could change it."""
+        try:
+            return self.holds({})
+        except Unevaluable:
+            return None
+
+
+def _tidy(message: str) -> str:
+    first = re.sub(
+        r"^[A-Z_]+: (?:ERROR: <input>:\d+:\d+: )?| \(in container ''\)| \[[A-Z_]+\]$", "", message.splitlines()[0]
+    )
+    if missing := re.search(r'Key not found in map : "(.*)"', first):
+        return f"there is no field {missing[1]}"
+    if types := re.search(r"No matching overloads found : _<_\((.*), (.*)\)", first):
+        return f"{types[1]} cannot be compared with {types[2]}"
+    return first.replace("No matching overloads found : ", "a value has the wrong type for ")
+
+
+def _project(value: Any, fields: Fields, clipped: list[str] | None) -> dict[str, Any]:
+    found = {}
+    for name, below in fields.items():
+        if name in value:
+            item = value[name]
+            found[name] = _project(item, below, clipped) if below and type(item) is dict else _safe(item, clipped)
+    return found
+
+
+def _safe(value: Any, clipped: list[str] | None) -> Any:
+    """CEL cuts a string at NUL, and breaks on a lone surrogate or a huge integer anywhere in its input."""
+    kind = type(value)
+    if kind is str:
+        if clipped is not None and CLIPPED in value:
+            # No operation on text accepts a duration, so only a condition that uses this value fails.
+            clipped.append(value)
+            return timedelta(seconds=zlib.crc32(value.encode(errors="replace")))
+        if "\0" in value or not value.isascii():
+            return value.replace("\0", "\u2400").encode(errors="backslashreplace").decode()
+        return value
+    if kind is dict:
+        return {_safe(str(key), None): _safe(item, clipped) for key, item in value.items()}
+    if kind is list or kind is tuple:
+        return [_safe(item, clipped) for item in value]
+    return str(value) if kind is int and not -_LARGEST <= value < _LARGEST else value
+
+
+_MATCHES = "text.matches(pattern)"
+
+
+@cache
+def _matcher() -> Condition:
+    return Condition(_MATCHES, frozenset({"text", "pattern"}))
+
+
+def matches(pattern: str, text: str, recorded: bool = False) -> bool:
+    """Search with CEL's RE2, which takes linear time whatever the pattern."""
+    return _matcher().holds({"text": text, "pattern": pattern}, recorded)
+
+
+def checked_pattern(pattern: str) -> str:
+    try:
+        matches(pattern, "")
+    except Unevaluable as error:
+        raise BadCondition(str(error)) from None
+    return pattern

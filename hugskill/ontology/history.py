@@ -1,0 +1,74 @@
+"""What came before a call, indexed so that calls to other tools cost nothing."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from hugskill.runs import Call
+from hugskill.shell import Command
+from hugskill.text import parsed
+
+
+class Entry:
+    __slots__ = ("call", "number", "sound", "view")
+
+    def __init__(self, number: int, call: Call) -> None:
+        self.number = number
+        self.call = call
+        self.view: dict[str, Any] = {"tool": call.tool, "args": call.args, "result": parsed(call.result)}
+        """What a condition sees as `prior`."""
+        self.sound: dict[object, bool] = {}
+        """For each set of Rules, whether the result has the shape that they demand."""
+
+
+class History:
+    """The calls of a session so far. `recorded` says that long strings in them may be clipped."""
+
+    def __init__(
+        self, project: str | None = None, task: str = "", calls: Iterable[Call] = (), recorded: bool = False
+    ) -> None:
+        self.project = project
+        self.recorded = recorded
+        self.length = 0
+        self.by_tool: dict[str, list[Entry]] = {}
+        """The calls that ran."""
+        self.refused: dict[str, list[Call]] = {}
+        """The calls that hugskill blocked."""
+        self.scope: dict[str, Any] = {"project": project or ""}
+        self.begin(task)
+        for call in calls:
+            self.add(call)
+
+    def begin(self, task: str) -> None:
+        """Start the session's next task."""
+        self.scope |= {"task": task, "user": task, "user_messages": []}
+
+    def hear(self, text: str) -> None:
+        self.scope["user"] = text
+        self.scope["user_messages"].append(text)
+
+    def add(self, call: Call) -> None:
+        if call.blocked == "hugskill":
+            self.refused.setdefault(call.tool, []).append(call)
+        elif not call.blocked:
+            self.by_tool.setdefault(call.tool, []).append(Entry(self.length, call))
+        self.length += 1
+
+
+class Moment:
+    """One call, or one command of a shell call, at the point where a Rule judges it."""
+
+    __slots__ = ("before", "call", "history", "is_sound", "prior", "scope")
+
+    def __init__(
+        self,
+        history: History,
+        call: Call,
+        scope: dict[str, Any],
+        is_sound: Callable[[Entry], bool],
+        before: tuple[Command, ...] = (),
+    ) -> None:
+        self.history, self.call, self.scope, self.is_sound = history, call, scope, is_sound
+        self.before = before
+        """The commands that come earlier on the same command line."""
+        self.prior: dict[str, Any] | None = None
+        """The earlier call that a message may speak of."""

@@ -1,0 +1,98 @@
+"""Load ontology packs, and the guards of Skills, which are packs too."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hugskill.findings import Finding
+from hugskill.library.git import File
+from hugskill.library.schemas import load_checked
+from hugskill.library.skills import GUARDS, files_named, folder_of
+from hugskill.library.tree import ONTOLOGY, Tree
+from hugskill.library.yamlfile import BrokenFile, Document, Where
+from hugskill.ontology.concepts import Concepts, concept_id
+from hugskill.ontology.constraints import Builder, names
+from hugskill.ontology.rules import Rule, RuleSet
+
+SUFFIXES = (".yaml", ".yml")
+
+
+class Pack(NamedTuple):
+    document: Document
+    projects: frozenset[str] | None
+    rules: tuple[Rule, ...]
+    concepts: Concepts
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    def ids(self) -> Iterator[tuple[str, Where]]:
+        pack = self.document.value
+        for name, spec in self.concepts.specs.items():
+            if "id" in spec:
+                yield concept_id(name, spec), ["concepts", name, "id"]
+        for part in ("relations", "constraints", "workflows"):
+            yield from ((spec["id"], [part, at, "id"]) for at, spec in enumerate(pack.get(part) or []))
+
+
+def parse_pack(path: str, file: File) -> Pack:
+    return build_pack(load_checked(file, path, "pack"))
+
+
+def build_pack(document: Document) -> Pack:
+    """Raises BrokenFile with everything that keeps the pack from being enforced."""
+    pack, builder = document.value, Builder(document)
+    concepts = Concepts(builder)
+    rules = list(concepts.rules())
+    rules += [builder.constraint(["constraints", at], spec) for at, spec in enumerate(pack.get("constraints") or [])]
+    for at, spec in enumerate(pack.get("workflows") or []):
+        rules += builder.workflow(["workflows", at], spec)
+    scope = pack.get("projects", pack.get("project"))
+    projects = None if scope is None else frozenset(map(str, names(scope)))
+    built = Pack(document, projects, tuple(rule._replace(projects=projects) for rule in rules), concepts)
+    if findings := [*dict.fromkeys(builder.findings), *_duplicate_ids([built])]:
+        raise BrokenFile(sorted(findings, key=lambda finding: finding.line or 0))
+    return built
+
+
+def _duplicate_ids(packs: list[Pack]) -> Iterator[Finding]:
+    first: dict[str, str] = {}
+    for pack in packs:
+        for rule_id, where in pack.ids():
+            if rule_id in first:
+                message = f"The id {rule_id} is already used at {first[rule_id]}."
+                yield pack.document.finding(where, "duplicate-id", message, "Give each Rule its own id.")
+            first.setdefault(rule_id, f"{pack.path}:{pack.document.line(where)}")
+
+
+def is_pack(path: str) -> bool:
+    return path.startswith(ONTOLOGY) and path.lower().endswith(SUFFIXES)
+
+
+def is_guard(rule: Rule) -> bool:
+    """Whether a Rule belongs to a Skill rather than to the ontology."""
+    return folder_of(rule.path or "") is not None
+
+
+class Ontology:
+    """The packs and guards of a tree. `findings` says which could not be loaded, and why."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.packs: list[Pack] = []
+        self.findings: list[Finding] = []
+        files = dict(tree.files(ONTOLOGY, filter(is_pack, tree.paths(ONTOLOGY)))) | files_named(tree, GUARDS)
+        for path, file in files.items():
+            try:
+                self.packs.append(parse_pack(path, file))
+            except BrokenFile as error:
+                self.findings += error.findings
+        self.findings += _duplicate_ids(self.packs)
+        self.loaded = RuleSet(rule for pack in self.packs for rule in pack.rules)
+        """The Rules that could be loaded. Only a check of a repair may do with these."""
+
+    @property
+    def rules(self) -> RuleSet:
+        """Every Rule. With a broken pack there is no safe answer, so this raises BrokenFile."""
+        if self.findings:
+            raise BrokenFile(self.findings)
+        return self.loaded

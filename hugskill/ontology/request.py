@@ -1,0 +1,42 @@
+"""The JSON that asks the gate about one call, or about a final output."""
+
+from typing import Any
+
+from hugskill.errors import BadInput
+from hugskill.ontology.gate import output_call
+from hugskill.ontology.history import History
+from hugskill.runs import Call
+from hugskill.text import map_strings
+from hugskill.transcripts.fields import name_of
+from hugskill.transcripts.homes import hide_homes
+from hugskill.transcripts.native import call_from_json, user_messages_from_json
+
+HINT = (
+    'Send one JSON object, such as {"project": "shop", "history": [], "call": {"tool": "shell", "args": {"command":'
+    ' "ls"}}}.'
+)
+
+
+def read_request(request: Any) -> tuple[History, Call]:
+    try:
+        return _read(map_strings(request, hide_homes))
+    except BadInput as error:
+        raise BadInput(f"The gate cannot judge this: {error.message}.", HINT) from None
+    except RecursionError:
+        raise BadInput("The gate cannot judge this: it is nested too deeply.", HINT) from None
+
+
+def _read(request: Any) -> tuple[History, Call]:
+    if not isinstance(request, dict):
+        raise BadInput("it is not a JSON object")
+    has_call = request.get("call") is not None
+    if has_call == (request.get("output") is not None):
+        raise BadInput("it needs either `call` or `output`")
+    earlier = request.get("history") or []
+    if not isinstance(earlier, list):
+        raise BadInput("`history` must be a list of calls")
+    calls = [call_from_json(call, f"call {at} of `history`") for at, call in enumerate(earlier)]
+    history = History(name_of(request.get("project")), str(request.get("task") or ""), calls)
+    for said in user_messages_from_json(request, len(calls)):
+        history.hear(said.text)
+    return history, call_from_json(request["call"], "`call`") if has_call else output_call(request["output"])

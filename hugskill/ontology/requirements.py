@@ -1,0 +1,96 @@
+"""What a Rule can demand of a call. Each says what is wrong, or None."""
+
+from typing import NamedTuple, Protocol
+
+from hugskill.ontology.conditions import Clipped, Condition, Unevaluable, matches
+from hugskill.ontology.history import Moment
+from hugskill.ontology.selectors import Position, Selector
+from hugskill.text import count
+
+
+class Requirement(Protocol):
+    def breach(self, moment: Moment) -> str | None: ...
+
+
+class Forbidden(NamedTuple):
+    def breach(self, moment: Moment) -> str | None:
+        return "this call is forbidden"
+
+
+class Holds(NamedTuple):
+    condition: Condition
+
+    def breach(self, moment: Moment) -> str | None:
+        holds = self.condition.holds(moment.scope, moment.history.recorded)
+        return None if holds else f"`{self.condition.source}` does not hold"
+
+
+class UserSaid(NamedTuple):
+    pattern: str
+
+    def breach(self, moment: Moment) -> str | None:
+        said = matches(f"(?i){self.pattern}", moment.scope["user"], moment.history.recorded)
+        return None if said else "the user's last message does not say so"
+
+
+class After(NamedTuple):
+    """Some earlier successful call is bound to this one; with `latest`, the newest such call also meets that."""
+
+    prior: Selector
+    latest: Condition | None = None
+
+    def breach(self, moment: Moment) -> str | None:
+        trouble: Exception | None = None
+        for _, view in self.prior.earlier(moment):
+            try:
+                if not self.prior.binds(moment, view):
+                    continue
+            except (Unevaluable, Clipped) as error:
+                # Another call may still do, unless it matters which one is the newest.
+                if self.latest:
+                    raise
+                trouble = trouble if isinstance(trouble, Clipped) else error
+                continue
+            if self.latest is None:
+                return None
+            moment.prior = moment.scope["prior"] = view
+            holds = self.latest.holds(moment.scope, moment.history.recorded)
+            return None if holds else f"the latest {self.prior} does not meet `{self.latest.source}`"
+        if trouble:
+            raise trouble
+        return f"no fitting call of {self.prior} came first"
+
+
+class Fresh(NamedTuple):
+    """If anything matches `since`, a successful `run` came after the last of it."""
+
+    run: Selector
+    since: Selector
+
+    def breach(self, moment: Moment) -> str | None:
+        changed = _newest(self.since, moment, failed_too=True)
+        if changed is None or (_newest(self.run, moment) or (-1, 0)) > changed:
+            return None
+        return f"{self.run} has not passed since {self.since}"
+
+
+def _newest(selector: Selector, moment: Moment, failed_too: bool = False) -> Position | None:
+    return next(
+        (position for position, view in selector.earlier(moment, failed_too) if selector.binds(moment, view)), None
+    )
+
+
+class Count(NamedTuple):
+    """How many matching calls have worked. `own` is 1 where the call being judged is one of them."""
+
+    counted: Selector
+    least: int
+    most: int | None
+    own: int
+
+    def breach(self, moment: Moment) -> str | None:
+        total = self.own + sum(self.counted.binds(moment, view) for _, view in self.counted.earlier(moment))
+        if self.least <= total and (self.most is None or total <= self.most):
+            return None
+        limit = f"at least {self.least}" if total < self.least else f"at most {self.most}"
+        return f"that makes {count(total, 'call')} of {self.counted}, and there must be {limit}"

@@ -1,0 +1,103 @@
+"""Which calls a Rule speaks of: the one that it judges, and earlier ones."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from hugskill.ontology.conditions import Condition, Unevaluable
+from hugskill.ontology.history import Entry, Moment
+from hugskill.runs import SHELL, Call
+from hugskill.shell import Command, parse
+from hugskill.text import listed
+from hugskill.traces import activity
+
+Position = tuple[int, int]
+"""The number of a call, and of a command within it."""
+View = dict[str, Any]
+
+
+def is_glob(name: str) -> bool:
+    return "*" in name or "?" in name or "[" in name
+
+
+def commands_of(call: Call) -> tuple[Command, ...]:
+    if not isinstance(call.args.get("command"), str):
+        raise Unevaluable("the shell call has no `command` string")
+    try:
+        return parse(call.command)
+    except RecursionError:
+        raise Unevaluable("the command line is nested too deeply to read") from None
+
+
+class Selector:
+    """Calls of any of `tools`, shell commands that match any of `commands`, and with `edits` any edit."""
+
+    __slots__ = ("_only_tool", "commands", "edits", "exact", "tools", "where")
+
+    def __init__(
+        self,
+        tools: Iterable[str] = (),
+        commands: Iterable[tuple[str, ...]] = (),
+        exact: bool = False,
+        edits: bool = False,
+        where: Condition | None = None,
+    ) -> None:
+        self.commands, self.exact, self.edits, self.where = tuple(commands), exact, edits, where
+        self.tools = tuple(tool for tool in tools if tool != SHELL or not self.commands)
+        is_simple = len(self.tools) == 1 and not (self.commands or edits or is_glob(self.tools[0]))
+        self._only_tool = self.tools[0] if is_simple else None
+
+    def __str__(self) -> str:
+        names = [*self.tools, *(f"`{' '.join(words)}`" for words in self.commands), *(["an edit"] * self.edits)]
+        return listed(names, "or")
+
+    def has_tool(self, tool: str) -> bool:
+        return any(fnmatchcase(tool, name) for name in self.tools)
+
+    def has_command(self, command: Command) -> bool:
+        return any(command.matches(words, self.exact) for words in self.commands) or (
+            self.edits and activity.command_edits(command)
+        )
+
+    def binds(self, moment: Moment, prior: View) -> bool:
+        if self.where is None:
+            return True
+        moment.scope["prior"] = prior
+        return self.where.holds(moment.scope, moment.history.recorded)
+
+    def earlier(self, moment: Moment, failed_too: bool = False) -> Iterator[tuple[Position, View]]:
+        """The matching calls that worked, newest first. `where` is for the caller to apply."""
+        if self._only_tool:
+            for entry in reversed(moment.history.by_tool.get(self._only_tool, ())):
+                if (entry.call.ok and moment.is_sound(entry)) or (failed_too and entry.call.tool == SHELL):
+                    yield (entry.number, 0), entry.view
+            return
+        current = Entry(moment.history.length, moment.call)
+        yield from self._commands(current, moment.before)
+        lists = [
+            reversed(entries)
+            for tool, entries in moment.history.by_tool.items()
+            if self.edits or self.has_tool(tool) or (tool == SHELL and self.commands)
+        ]
+        for entry in heapq.merge(*lists, key=lambda entry: -entry.number):
+            call = entry.call
+            # A command line can do part of its work before it fails.
+            if not (call.ok and moment.is_sound(entry)) and not (failed_too and call.tool == SHELL):
+                continue
+            if self.has_tool(call.tool) or (self.edits and not call.command and activity.edits(call)):
+                yield (entry.number, 0), entry.view
+            elif call.command:
+                yield from self._commands(entry, _readable_commands(call))
+
+    def _commands(self, entry: Entry, commands: tuple[Command, ...]) -> Iterator[tuple[Position, View]]:
+        for at in range(len(commands) - 1, -1, -1):
+            if self.has_command(commands[at]):
+                yield (entry.number, at), {**entry.view, "cmd": commands[at].to_json()}
+
+
+def _readable_commands(call: Call) -> tuple[Command, ...]:
+    try:
+        return commands_of(call)
+    except Unevaluable:
+        return ()

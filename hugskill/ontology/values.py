@@ -1,0 +1,129 @@
+"""The requirements that concepts and relations put on the values bound to them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from hugskill.ontology.conditions import Clipped, Unevaluable
+from hugskill.ontology.history import Moment
+from hugskill.runs import CLIPPED
+from hugskill.text import as_text, listed, one_line
+
+EACH = "[]"
+ONE_OR_EACH = "[]?"
+TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "list": (list,),
+    "object": (dict,),
+}
+
+
+class Binding(NamedTuple):
+    """Where the instances of a concept are found."""
+
+    tools: tuple[str, ...]
+    path: tuple[str, ...]
+    needed: int
+    """How many leading parts of the path must be there. Where a later one is missing, there is no instance."""
+
+    @classmethod
+    def parse(cls, tools: tuple[str, ...], text: str, optional: bool) -> "Binding":
+        path = tuple(re.findall(r"\[\]|[^.\[\]]+", text))
+        return cls(tools, path, 1 if optional else len(path))
+
+    @property
+    def stage(self) -> str:
+        return "call" if self.path[0] == "args" else self.path[0]
+
+    def __str__(self) -> str:
+        return f"{','.join(self.tools)}:{'.'.join(self.path)}{'?' * (self.needed < len(self.path))}"
+
+    def instances(self, scope: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+        """Each bound value, with its place in words."""
+        return self._descend(scope.get(self.path[0]), self.path[0], 1)
+
+    def _descend(self, value: Any, place: str, at: int) -> Iterator[tuple[str, Any]]:
+        part = self.path[at] if at < len(self.path) else None
+        if value is None:
+            if at <= self.needed:
+                raise Unevaluable(f"{place} is missing")
+        elif part is None:
+            yield place, value
+        elif part == ONE_OR_EACH and not isinstance(value, list):
+            yield from self._descend(value, place, at + 1)
+        elif part in (EACH, ONE_OR_EACH):
+            if not isinstance(value, list):
+                raise Unevaluable(f"{place} is not a list")
+            for number, item in enumerate(value):
+                yield from self._descend(item, f"{place}[{number}]", at + 1)
+        elif isinstance(value, dict):
+            yield from self._descend(value.get(part), f"{place}.{part}", at + 1)
+        else:
+            raise Unevaluable(f"{place} is not an object")
+
+
+class Field(NamedTuple):
+    name: str
+    type: str | None = None
+    required: bool = False
+    values: tuple[Any, ...] | None = None
+
+
+class Conforms(NamedTuple):
+    """Each instance has the concept's type, one of its values, and its fields."""
+
+    binding: Binding
+    shape: Field
+    fields: tuple[Field, ...]
+
+    def breach(self, moment: Moment) -> str | None:
+        for place, value in self.binding.instances(moment.scope):
+            checks = [(self.shape, place, value)]
+            if isinstance(value, dict):
+                checks += [(field, f"{place}.{field.name}", value.get(field.name)) for field in self.fields]
+            for field, where, item in checks:
+                if problem := _misfit(field, item, moment.history.recorded):
+                    return f"{where} {problem}"
+        return None
+
+
+def _misfit(field: Field, value: Any, recorded: bool) -> str | None:
+    if value is None:
+        return "is missing" if field.required else None
+    if field.type and type(value) not in TYPES[field.type]:
+        return f"must be of type {field.type}, not {one_line(repr(value), 40)}"
+    if field.values is None or any(
+        value == item and isinstance(value, bool) == isinstance(item, bool) for item in field.values
+    ):
+        return None
+    if recorded and isinstance(value, str) and CLIPPED in value:
+        raise Clipped
+    return f"must be {listed(map(as_text, field.values), 'or')}, not {one_line(repr(value), 40)}"
+
+
+class Relates(NamedTuple):
+    """Each instance has so many entries under a field. A blank entry is none."""
+
+    binding: Binding
+    field: str
+    least: int
+    most: int | None
+
+    def breach(self, moment: Moment) -> str | None:
+        for place, value in self.binding.instances(moment.scope):
+            if not isinstance(value, dict):
+                raise Unevaluable(f"{place} is not an object")
+            held = value.get(self.field)
+            if held is not None and not isinstance(held, list) and self.most != 1:
+                raise Unevaluable(f"{place}.{self.field} is not a list")
+            total = sum(not _is_blank(item) for item in (held if isinstance(held, list) else [held]))
+            if total < self.least or (self.most is not None and total > self.most):
+                return f"{place}.{self.field} has {total}"
+        return None
+
+
+def _is_blank(value: Any) -> bool:
+    return value in (None, [], {}) or (isinstance(value, str) and not value.strip())

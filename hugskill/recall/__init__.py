@@ -1,0 +1,1 @@
+"""Find the Skills that fit a task."""

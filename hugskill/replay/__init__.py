@@ -1,0 +1,1 @@
+"""Test a change against recorded Runs."""

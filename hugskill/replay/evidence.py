@@ -1,0 +1,136 @@
+"""The evidence rules: benefit counts only on held-out Cases, and harm on all Cases in scope."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hugskill.library.cases import Case
+from hugskill.library.config import Config
+from hugskill.library.lessons import Lesson
+from hugskill.library.sessions import sessions_of
+from hugskill.ontology.requirements import After, Fresh
+from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.replay.trace import flags
+from hugskill.text import count
+from hugskill.traces.steps import did_fail
+
+Spot = tuple[str, int | None]
+"""A Case's id and the number of a call in it."""
+
+
+class Evidence:
+    """The Cases that a change is judged on. hugskill's own replays are never among them."""
+
+    def __init__(self, cases: Iterable[Case]) -> None:
+        ordered = sorted(cases, key=lambda case: case.order)
+        self.sessions = sessions_of(ordered)
+        self.cases: Mapping[str, Case] = {case.id: case for case in ordered if not case.run.is_replay}
+
+    def in_scope(self, projects: frozenset[str] | None) -> list[Case]:
+        return [case for case in self.cases.values() if projects is None or case.project in projects]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one guard flags."""
+
+    cases: int
+    failed: tuple[Spot, ...]
+    worked: tuple[Spot, ...]
+
+    @property
+    def false_share(self) -> float:
+        return len(self.worked) / ((len(self.failed) + len(self.worked)) or 1)
+
+
+def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:
+    spots = {
+        (cases[flag.run].id, flag.number): flag.call for flag in flags(RuleSet(rules), [case.run for case in cases])
+    }
+    failed = {spot: did_fail(call) for spot, call in spots.items()}
+    return Trial(
+        len(cases), tuple(spot for spot in spots if failed[spot]), tuple(spot for spot in spots if not failed[spot])
+    )
+
+
+def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config, is_pitfall: bool) -> str | None:
+    """Why a guard does too much harm, if it does.
+
+    A hand-written guard on the order of calls is a checkpoint: it is there for calls that would work.
+    """
+    if is_pitfall or not any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements):
+        if trial.false_share <= config.max_false_flags:
+            return None
+        total = count(len(trial.worked) + len(trial.failed), "call")
+        return (
+            f"{len(trial.worked)} of the {total} that it flags had worked, and at most {config.max_false_flags:.0%} may"
+        )
+    good = [case for case in evidence.in_scope(rules[0].projects) if case.outcome != "failure"]
+    covering = [rule._replace(when=(), requirements=(_Always(),)) for rule in rules]
+    covered = {good[flag.run].id for flag in flags(RuleSet(covering), [case.run for case in good])}
+    stopped = covered & {case_id for case_id, _ in trial.worked}
+    if len(stopped) <= config.max_stopped_runs * len(covered):
+        return None
+    return (
+        f"it stops working calls in {len(stopped)} of the {count(len(covered), 'good Run')} that it covers, and at most"
+        f" {config.max_stopped_runs:.0%} may"
+    )
+
+
+class _Always:
+    def breach(self, moment: object) -> str:
+        return "covered"
+
+
+@dataclass(frozen=True)
+class Benefit:
+    lesson: Lesson
+    learned_from: int
+    """Independent sessions that it was drawn from."""
+    held_out: int
+    """Other Cases of its project."""
+    helped: tuple[Spot, ...]
+    """Held-out calls that failed, and that its guard flags or its fix got past."""
+    sessions_helped: int
+    shortfall: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.lesson.id,
+            "summary": self.lesson.summary,
+            "guard": self.lesson.guard,
+            "learned_from": self.learned_from,
+            "held_out_cases": self.held_out,
+            "helped_calls": len(self.helped),
+            "helped_sessions": self.sessions_helped,
+            "helped_cases": list(dict.fromkeys(case_id for case_id, _ in self.helped)),
+        }
+
+
+def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: Config) -> Benefit:
+    """`trial` is that of the lesson's guard, if it has one."""
+    # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
+    drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
+    held_out = {
+        case.id: case
+        for case in evidence.in_scope(frozenset([lesson.project]))
+        if evidence.sessions[case.id] not in drawn
+    }
+    if trial:
+        helped = tuple(spot for spot in trial.failed if spot[0] in held_out)
+    else:
+        helped = tuple(
+            (case.id, failure.step.number)
+            for case in held_out.values()
+            for failure in case.failures
+            if lesson.explains(failure) and lesson.fix in failure.remedies
+        )
+    shortfall = None
+    if len(drawn) < config.min_sessions:
+        shortfall = f"it rests on {count(len(drawn), 'independent session')}, and needs {config.min_sessions}"
+    elif not helped:
+        shortfall = "no held-out Case shows that it helps; it needs one more session with " + (
+            "this mistake" if trial else "this error and this fix"
+        )
+    sessions = {evidence.sessions[case_id] for case_id, _ in helped}
+    return Benefit(lesson, len(drawn), len(held_out), helped, len(sessions), shortfall)

@@ -1,0 +1,45 @@
+"""Run the gate over recorded Runs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hugskill.findings import Finding
+from hugskill.ontology.gate import gate, output_call
+from hugskill.ontology.history import History
+from hugskill.ontology.rules import RuleSet
+from hugskill.runs import Call, Run
+
+
+class Flag(NamedTuple):
+    """A finding about a recorded call."""
+
+    run: int
+    """The Run's place in the list that was replayed."""
+    number: int | None
+    """The call's number, or None for the final output."""
+    call: Call
+    finding: Finding
+
+    @property
+    def place(self) -> tuple[int, int | None]:
+        return self.run, self.number
+
+
+def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterator[Flag]:
+    """What the gate says about each call that ran. As in life, a session's later tasks see its earlier calls."""
+    sessions: dict[tuple[str | None, str | None], History] = {}
+    for at in sorted(range(len(runs)), key=lambda at: runs[at].time or "") if rules.rules else ():
+        run = runs[at]
+        history = History(run.project, recorded=recorded)
+        if run.session and not run.parent:
+            history = sessions.setdefault((run.project, run.session), history)
+        history.begin(run.task)
+        said = list(run.user_messages)
+        ending = [(None, output_call(run.output))] if run.output is not None else []
+        for number, call in (*enumerate(run.calls), *ending):
+            while said and (number is None or said[0].after_call < number):
+                history.hear(said.pop(0).text)
+            if not call.blocked:
+                yield from (Flag(at, number, call, finding) for finding in gate(rules, history, call).findings)
+            if number is not None:
+                history.add(call)
