@@ -1,0 +1,1 @@
+"""Cases in, changes out. Nothing here reads or writes anything."""
