@@ -1,0 +1,3 @@
+from hugskill.cli.main import main
+
+main()

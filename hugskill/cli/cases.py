@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from hugskill.cli.options import Json, hub_of
+from hugskill.cli.output import print_json, print_table, say
+from hugskill.text import one_line
+
+
+def command(
+    context: typer.Context,
+    project: Annotated[str | None, typer.Option(metavar="P", help="Only this project's.")] = None,
+    json: Json = False,
+) -> None:
+    """List the Cases, oldest first."""
+    cases = [case.to_json() for case in hub_of(context).cases(project)]
+    if json:
+        print_json({"cases": cases})
+    elif cases:
+        columns = ("id", "project", "outcome", "calls", "failed_calls", "task")
+        rows = [[one_line(str(case[column]), 60) for column in columns] for case in cases]
+        print_table(("Case", "Project", "Outcome", "Calls", "Failed", "Task"), rows)
+    else:
+        say("There are no Cases. `hugskill ingest PATH` reads transcripts.")

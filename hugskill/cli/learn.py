@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hugskill.cli.options import Json, Outcome, Outcomes, Project, hub_of
+from hugskill.cli.output import print_findings, print_json, say, warn, word
+from hugskill.cli.views import print_ingested, warn_skipped
+from hugskill.text import count
+
+if TYPE_CHECKING:
+    from hugskill.engines.drafts import Seen
+    from hugskill.evolution.learn import Learned
+
+_NEAR_MISSES = 6
+
+
+def command(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH...]",
+            help="Transcripts to ingest first. Else this project's, from Claude Code.",
+            readable=False,
+        ),
+    ] = None,
+    project: Project = None,
+    outcome: Outcome = None,
+    outcomes: Outcomes = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write nothing. This needs no hub.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also propose lessons that were rejected or rolled back.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Find the mistakes that keep coming back, and propose each lesson on a branch."""
+    learned = hub_of(context).learn(paths or (), project, outcome, outcomes, dry_run, again)
+    skipped = learned.ingested.skipped
+    if paths:
+        warn_skipped(skipped)
+    elif skipped:
+        warn(
+            [
+                f"{count(len({item.path for item in skipped}), 'transcript')} had no task or could not be read in full;"
+                " --json names them."
+            ]
+        )
+    warn(learned.ingested.warnings)
+    if json:
+        print_json(learned.to_json())
+    else:
+        print_learned(learned)
+
+
+def print_learned(learned: Learned) -> None:
+    if not learned.is_dry_run and (learned.ingested.added or learned.ingested.duplicates):
+        print_ingested(learned.ingested)
+    if not learned.cases:
+        say("There are no Runs to learn from. Name some transcripts: hugskill learn PATH")
+        return
+    say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
+    say(("\nMost repeated mistakes" if learned.proposals else "\nThere is no new lesson yet.", "bold"))
+    for report, draft in learned.proposals:
+        for lesson, seen in zip(draft.lessons, draft.seen, strict=True):
+            _print_mistake(f"{lesson.summary}.", seen)
+        say(
+            f"    {'Would propose' if learned.is_dry_run else 'Proposal'} ",
+            (report.proposal.id, "bold"),
+            ": ",
+            word(report.verdict),
+            ". ",
+            _standing(report.verdict, sum(benefit.sessions_helped for benefit in report.replay.benefits)),
+        )
+        print_findings(finding for finding in report.findings if finding.level == "error")
+    near = [item for item in learned.declined if item.seen]
+    if near:
+        say(("\nNear misses, and what else was declined", "bold"))
+    for item in near[:_NEAR_MISSES]:
+        if item.seen:
+            _print_mistake(item.summary, item.seen)
+            say(f"    {item.reason}")
+    if len(near) > _NEAR_MISSES:
+        say(f"\n  … and {len(near) - _NEAR_MISSES} more; --json lists all.")
+    if passed_over := [item for item in learned.declined if not item.seen]:
+        say(("\nPassed over", "bold"))
+        for item in passed_over:
+            say(f"  {item.summary}. ", (item.reason, "dim"))
+    passing = [report.proposal.id for report, _ in learned.proposals if report.verdict == "pass"]
+    if learned.is_dry_run:
+        say(
+            "\nNothing was written."
+            + " To keep these, make a hub with `hugskill init DIR` and run this without --dry-run." * bool(passing)
+        )
+    elif passing:
+        say(f"\nNext: hugskill approve {passing[0]}")
+
+
+def _standing(verdict: str, helped: int) -> str:
+    if verdict == "pass":
+        return f"It would have helped in {count(helped, 'session')} that it was not drawn from."
+    return "It needs one more session with this mistake, to be tested on." if verdict == "inconclusive" else ""
+
+
+def _print_mistake(title: str, seen: Seen) -> None:
+    say("\n  ", (title, "bold"))
+    say(f"    {count(seen.calls, 'failed call')} in {count(seen.sessions, 'session')} of {seen.project}, such as:")
+    say(("      failed  ", "red"), seen.failed)
+    if seen.error not in title:
+        say(("      said    ", "dim"), seen.error)
+    if seen.worked:
+        say(("      worked  ", "green"), seen.worked)

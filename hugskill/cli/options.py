@@ -1,0 +1,26 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hugskill.hub import Hub
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. The checks still run.")]
+Reason = Annotated[str, typer.Option(help="Why, for the log.")]
+ProposalId = Annotated[str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.")]
+Transcripts = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Transcript files, or folders of them.", readable=False)
+]
+Project = Annotated[str | None, typer.Option(metavar="P", help="The project of these Runs. Else each Run's own.")]
+Outcome = Annotated[str | None, typer.Option(metavar="O", help="Their outcome: success, failure or unknown.")]
+Outcomes = Annotated[
+    Path | None, typer.Option(metavar="CSV", help="A table of outcomes, with the columns run and outcome.")
+]
+
+
+def hub_of(context: typer.Context) -> Hub:
+    hub: Hub = context.obj
+    return hub

@@ -1,0 +1,100 @@
+"""Printing. Results go to standard output; progress, warnings and questions to standard error.
+
+Nothing is printed as markup, and control characters are taken out, since much of it comes from transcripts.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import typer
+
+from hugskill.errors import BadInput, HugskillError
+from hugskill.findings import Finding
+from hugskill.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
+Part = str | tuple[str, str]
+"""Text, or text and its style."""
+
+_STYLES = {
+    "green": "pass allow success approved",
+    "red": "fail deny error failure",
+    "yellow": "inconclusive review warn warning pending",
+}
+_EXIT_CODES = {"fail": 1, "deny": 1, "inconclusive": 3, "review": 3}
+
+
+@cache
+def _console(stderr: bool) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, highlight=False, soft_wrap=True)
+
+
+def say(*parts: Part, stderr: bool = False) -> None:
+    from rich.text import Text
+
+    styled = ((part, "") if isinstance(part, str) else part for part in parts)
+    _console(stderr).print(Text.assemble(*((printable(text), style) for text, style in styled)))
+
+
+def word(text: str) -> Part:
+    """A verdict, a decision or an outcome, in its colour."""
+    return text, next((f"bold {style}" for style, words in _STYLES.items() if text in words.split()), "bold")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=1))
+
+
+def warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(("warning: ", "yellow"), line, stderr=True)
+
+
+def complain(error: HugskillError) -> None:
+    say(("error: ", "bold red"), error.message, stderr=True)
+    if error.hint:
+        say(error.hint, stderr=True)
+
+
+def print_findings(findings: Iterable[Finding], stderr: bool = False) -> None:
+    for finding in findings:
+        say(word(finding.level), f" {finding.rule}", (f" {finding.place}".rstrip(), "dim"), stderr=stderr)
+        say(f"  {finding.message}", stderr=stderr)
+        if finding.fix:
+            say(f"  → {finding.fix}", stderr=stderr)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        say(("  ".join(map(str.ljust, row, widths)).rstrip(), "bold" if row is header else ""))
+
+
+def progress(items: Sequence[T], label: str) -> Iterable[T]:
+    if not sys.stderr.isatty() or not items:
+        return items
+    from rich.progress import track
+
+    return track(items, label, console=_console(True), transient=True)
+
+
+def ask(question: str) -> bool:
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        print(file=sys.stderr)
+        raise BadInput("Nobody answered, so nothing was changed.", "Run this in a terminal, or add --yes.")
+    return answer.strip().lower() in ("y", "yes")
+
+
+def finish(result: str) -> None:
+    """End with the exit code of a verdict or a decision."""
+    raise typer.Exit(_EXIT_CODES.get(result, 0))

@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from hugskill.cli.options import Json, ProposalId, Reason, Yes, hub_of
+from hugskill.cli.output import ask, print_json, say
+from hugskill.cli.views import print_diff
+
+if TYPE_CHECKING:
+    from hugskill.evolution.decide import Undo
+
+
+def command(
+    context: typer.Context, proposal: ProposalId, reason: Reason = "", yes: Yes = False, json: Json = False
+) -> None:
+    """Revert a merged Proposal. Its Cases stay, and its lessons are not proposed again."""
+
+    def confirm(undo: Undo) -> bool:
+        print_diff(undo.base, undo.changes, stderr=json)
+        return ask(f"Roll back {undo.event.id}?")
+
+    undone = hub_of(context).rollback(proposal, reason, None if yes else confirm)
+    if json:
+        print_json(undone.to_json())
+    else:
+        say(f"Rolled back {undone.id} in {undone.commit:.10}.")

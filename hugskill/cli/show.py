@@ -1,0 +1,25 @@
+from typing import Annotated
+
+import typer
+
+from hugskill.cli.options import Json, hub_of
+from hugskill.cli.output import print_json, say
+from hugskill.cli.views import print_diff, print_report
+
+
+def command(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="A Skill's name, or the id of a Case, a Run or a Proposal.")],
+    json: Json = False,
+) -> None:
+    """Show a Skill, a Case, or a Proposal with its diff."""
+    from hugskill.evolution.check import Report
+
+    shown = hub_of(context).show(name)
+    if json:
+        print_json(shown.to_json())
+    elif isinstance(shown, Report):
+        print_diff(shown.base, shown.changes)
+        print_report(shown)
+    else:
+        say(shown.text.rstrip())

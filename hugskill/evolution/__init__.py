@@ -1,0 +1,1 @@
+"""Ingest, learn, propose, check, approve and roll back."""

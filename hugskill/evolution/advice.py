@@ -1,0 +1,90 @@
+"""Read a Markdown page for what it tells an agent to do, as against what it warns of."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w-]*)")
+_SPAN = re.compile(r"(`+)(.+?)\1(?!`)")
+_STEP = re.compile(r"(?i)\s*(?:#+\s*)?(?:\*\*)?(?:step\s*)?\d+[.):]")
+_PROMPT = re.compile(r"^\s*[$%] ")
+_SHELL_FENCES = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "shell-session", "text")
+_NEGATION = re.compile(
+    r"(?i)\b(?:never|avoid|not|no|nor|without|instead of|rather than|in place"
+    r" of|forbid\w*|prohibit\w*|refus\w+|reject\w*"
+    r"|block(?:s|ed)?|den(?:y|ies|ied)|detect\w*|flag(?:s|ged)?|dangerous|bad|wrong|failed:)(?![\w-])|n['’]t\b|❌|🚫|⛔|✗|禁止|不要"
+)
+_RESUMES = re.compile(
+    r"(?i)\b(?:forget|hesitate|afraid|worry|matter)\b|(?:[,;:—]|\b(?:but|then|just|so))\s*(?:\w+"
+    r" )?(?:run|use|call|try|do|execute|pass|add|set)\b|\bworked:"
+)
+_CONDITION = re.compile(r"(?i)\b(?:if|when|unless|where|once|should)\b[^,;:]*(?:[,;:]|\b(?=run|use|call|try))")
+_CONDEMNS = re.compile(
+    r"(?i)^\W*(?:\w+ )?(?:is|are|was|were) (?:forbidden|prohibited|not"
+    r" allowed|never|blocked|refused|banned)|^\W*(?:fails?|must (?:not|never))\b"
+)
+_SENTENCE_END = re.compile(r"[.!?。](?:\*\*)?\s")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    is_code: bool
+    is_shell: bool
+    is_step: bool
+    """Whether it is in an item of a numbered list."""
+    is_warned_of: bool
+    """Whether what leads up to this block or list says not to do it."""
+
+    def advises(self, start: int, end: int) -> bool:
+        """Whether the text between these columns is something to do."""
+        if self.is_warned_of:
+            return False
+        if self.is_code:
+            return not (self.text.lstrip().startswith(("#", "//")) and _warns(self.text[:start]))
+        return not _warns(self.text[:start]) and not _CONDEMNS.match(self.text[end:])
+
+
+def _warns(lead: str) -> bool:
+    """Whether the sentence that is open at the end of this text says not to do what comes next."""
+    sentence = _CONDITION.sub("", _SENTENCE_END.split(_SPAN.sub("_", lead[-600:]))[-1])
+    negations = list(_NEGATION.finditer(sentence))
+    return bool(negations) and not _RESUMES.search(sentence, negations[-1].end())
+
+
+def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Line]:
+    fence, is_shell = ("\0", True) if is_script else ("", False)
+    in_step = lead_warns = False
+    for number, line in enumerate(text.split("\n"), first):
+        marker = _FENCE.match(line)
+        if fence and marker and marker[1].startswith(fence) and not marker[2]:
+            fence, lead_warns = "", False
+        elif fence:
+            yield Line(number, line, True, is_shell, in_step, lead_warns)
+        elif marker and line.count(marker[1]) == 1:
+            fence, is_shell = marker[1], marker[2].lower() in _SHELL_FENCES
+        elif line.strip():
+            is_item = line.lstrip().startswith(("- ", "* ", "|")) or bool(_STEP.match(line))
+            in_step = bool(_STEP.match(line)) or (in_step and line[0] in " \t")
+            is_indented = line.startswith(("    ", "\t")) and not is_item and "`" not in line
+            yield Line(number, line, is_indented, is_indented, in_step, lead_warns and (is_item or is_indented))
+            if not is_item and not is_indented:
+                ending = line.strip().rstrip("*")
+                lead_warns = (ending.endswith(":") or ending.startswith("#")) and _warns(ending)
+
+
+def shown_commands(lines: list[Line]) -> Iterator[tuple[Line, str]]:
+    """Each shell block as a whole, and each code span, that is advice."""
+    block: list[Line] = []
+    for line in (*lines, Line(-1, "", False, False, False, False)):
+        if block and not (line.is_shell and line.number == block[-1].number + 1):
+            yield block[0], "\n".join(_PROMPT.sub("", part.text) for part in block)
+            block = []
+        if line.is_shell and not line.is_warned_of:
+            block.append(line)
+        elif not line.is_code:
+            yield from (
+                (line, _PROMPT.sub("", span[2]).strip())
+                for span in _SPAN.finditer(line.text)
+                if line.advises(*span.span())
+            )

@@ -1,0 +1,198 @@
+"""Judge a Proposal by the base's config and ontology: lint, ontology validation, safety and trace replay."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from hugskill.evolution import identity
+from hugskill.evolution.casebook import judged
+from hugskill.evolution.governance import govern
+from hugskill.evolution.lint import dangling_members, lint_paths
+from hugskill.evolution.proposals import Proposal, find_proposal, in_hub
+from hugskill.evolution.rule_changes import RuleChanges, compare_rules, compare_settings
+from hugskill.evolution.safety import scan_changes
+from hugskill.evolution.trace_replay import Replay, Side, replay_library
+from hugskill.findings import Finding, errors_in
+from hugskill.library.cases import Case, case_id_in, read_cases
+from hugskill.library.config import Config, read_config
+from hugskill.library.git import Changes
+from hugskill.library.skills import folder_of
+from hugskill.library.store import Store
+from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, Conflict, Tree, carried_over
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.ontology.packs import Ontology
+from hugskill.replay.evidence import Evidence
+from hugskill.text import count, listed
+
+
+@dataclass(frozen=True)
+class Report:
+    proposal: Proposal
+    findings: list[Finding]
+    """An `error` fails the Proposal, and a `pending` one leaves it inconclusive."""
+    replay: Replay = field(default_factory=Replay)
+    rules: RuleChanges | None = None
+    base: Tree = field(default_factory=Tree)
+    changes: Changes = field(default_factory=dict)
+    """What merging would do to `base`."""
+
+    @property
+    def verdict(self) -> str:
+        levels = {finding.level for finding in self.findings}
+        return "fail" if "error" in levels else "inconclusive" if "pending" in levels else "pass"
+
+    def brief(self) -> dict[str, Any]:
+        return {**self.proposal.to_json(), "verdict": self.verdict}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "findings": [finding.to_json() for finding in self.findings],
+            "replay": self.replay.to_json(),
+            "proposal": self.brief(),
+            **({"ontology": self.rules.to_json()} if self.rules else {}),
+        }
+
+
+class Judge:
+    """Holds what every Proposal on one base is judged by. `unsaved` are the Cases of a dry run."""
+
+    def __init__(self, base: Tree, inbox: Tree, unsaved: Mapping[str, Case] | None = None) -> None:
+        self.base, self.inbox, self._unsaved = base, inbox, unsaved or {}
+        self._faults: list[Finding] = []
+        try:
+            self.config = read_config(base)
+        except BrokenFile as error:
+            self.config, self._faults = Config(), error.findings
+
+    @classmethod
+    def of(cls, store: Store) -> "Judge":
+        return cls(store.base(), store.inbox())
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        return Ontology(self.base)
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        return {
+            case.id: judged(case, self.config)
+            for case in {**read_cases(self.base, self.inbox), **self._unsaved}.values()
+        }
+
+    def require_sound_base(self) -> None:
+        if faults := [*self._faults, *self.ontology.findings]:
+            raise BrokenFile(faults)
+
+    def check_branch(self, proposal: Proposal) -> Report:
+        assert self.base.repo and self.base.commit
+        try:
+            changes = carried_over(self.base.repo, proposal.fork, proposal.tip, self.base.commit)
+        except Conflict as conflict:
+            message = "Conflict: the base branch has changed the same lines of {} since. Its text is kept."
+            return Report(
+                proposal,
+                [Finding("conflict", message.format(path), conflict.hint, path=path) for path in conflict.paths],
+            )
+        return self.check(proposal, changes)
+
+    def check(self, proposal: Proposal, changes: Changes) -> Report:
+        after = self.base.changed(changes)
+        ontology = Ontology(after)
+        own = {path: file for path, file in changes.items() if in_hub(path) and not path.startswith(CASES)}
+        findings = [
+            *self._scope_findings(changes),
+            *lint_paths(after, ontology, own),
+            *self._base_faults(ontology, own),
+        ]
+        dangling = set(dangling_members(self.base))
+        findings += [finding for finding in dangling_members(after) if finding not in dangling]
+        findings += scan_changes(self.base, changes, proposal.is_learned)
+        findings += govern(after, own, self.ontology)
+        try:
+            brought = self._brought(after, changes, findings)
+        except BrokenFile as error:
+            return Report(proposal, findings + error.findings, base=self.base, changes=changes)
+        evidence = Evidence([*self.cases.values(), *brought])
+        replay, rules = Replay(), None
+        if folders := {folder for path in own if (folder := folder_of(path))}:
+            sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
+            replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
+        elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
+            rules = compare_rules(self.ontology, ontology, evidence)
+            replay = Replay(len(evidence.cases), findings=rules.findings, ran=True)
+            findings += self._newly_invalid(after, ontology)
+        elif CONFIG in own and not errors_in(findings):
+            findings += compare_settings(self.config, read_config(after))
+        published = {case_id_in(path) for path in self.base.paths(CASES)}
+        replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
+        return Report(proposal, [*dict.fromkeys(findings + replay.findings)], replay, rules, self.base, changes)
+
+    def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
+        """A Proposal cannot pick its judge."""
+        existing = set(self.base.paths(CASES))
+        areas = {_area(path, changes[path] is None) for path in changes}
+        for sensitive in sorted(areas & {"the ontology", "the config", "which Cases are kept"}):
+            if others := sorted(areas - {sensitive}):
+                message = f"A change to {sensitive} must change nothing else, and this also changes {listed(others)}."
+                yield Finding("one-purpose", message, "Split it into separate Proposals.")
+        halved = {case_id_in(path) for path in existing - changes.keys()}
+        for path, file in changes.items():
+            if path in existing and (file or case_id_in(path) in halved):
+                fix = "Record a later outcome with `hugskill outcome`, or delete the whole Case."
+                yield Finding("cases-are-kept", "A Case on the base branch is only ever added to.", fix, path=path)
+        if outside := [path for path in changes if not in_hub(path)]:
+            yield Finding(
+                "outside-hub",
+                f"It also changes {count(len(outside), 'file')} outside the hub, which were not checked.",
+                "Review those yourself.",
+                "warning",
+            )
+        if not changes:
+            yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")
+
+    def _base_faults(self, after: Ontology, own: Changes) -> list[Finding]:
+        """Nothing can be judged by a broken pack or config, but a Proposal may repair one."""
+        faults = [finding for finding in (*self._faults, *after.findings) if finding.path not in own]
+        old = {*self._faults, *self.ontology.findings}
+        is_repair = any(finding.path in own for finding in old)
+        return [finding._replace(level="warning") if is_repair and finding in old else finding for finding in faults]
+
+    def _brought(self, after: Tree, changes: Changes, findings: list[Finding]) -> list[Case]:
+        """The Cases that only the branch has. For any other, this hub's own version is the evidence."""
+        touched = {case_id_in(path) for path, file in changes.items() if file}
+        brought = read_cases(after, wanted=touched.__contains__) if touched - {None} else {}
+        for case in brought.values():
+            known = self.cases.get(case.id)
+            if (
+                known
+                and known.shared
+                and not (identity.extends(case.run, known.run) or identity.extends(known.run, case.run))
+            ):
+                findings.append(
+                    Finding("cases-are-kept", f"It would replace what happened in {case.id}.", "A Run may only grow.")
+                )
+        return [judged(case, self.config) for case in brought.values() if case.id not in self.cases]
+
+    def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
+        """Documents already in the library that the changed ontology would refuse."""
+        paths = [path for path in after.paths(LIBRARY) if not path.startswith(CASES)]
+        before = set(govern(self.base, paths, self.ontology))
+        return [
+            finding._replace(level="warning")
+            for finding in errors_in(govern(after, paths, ontology))
+            if finding not in before
+        ]
+
+
+def check(store: Store, name: str) -> Report:
+    return Judge.of(store).check_branch(find_proposal(store, name))
+
+
+def _area(path: str, is_deleted: bool) -> str:
+    if path.startswith(CASES):
+        return "which Cases are kept" if is_deleted else "the Cases"
+    if path == CONFIG or path.startswith(ONTOLOGY):
+        return "the config" if path == CONFIG else "the ontology"
+    return "the library" if in_hub(path) else "files outside the hub"

@@ -1,0 +1,95 @@
+"""Read transcripts into redacted Runs that know their project and outcome."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hugskill.errors import BadInput
+from hugskill.evolution.projects import project_of
+from hugskill.progress import Progress, no_progress
+from hugskill.runs import Run
+from hugskill.text import count
+from hugskill.transcripts.clipping import clip_run
+from hugskill.transcripts.fields import outcome_of
+from hugskill.transcripts.files import Skipped, find_files, read_file
+from hugskill.transcripts.outcomes import read_outcomes
+from hugskill.transcripts.redaction import Redactor
+
+
+class Source(NamedTuple):
+    paths: Sequence[Path]
+    project: str | None = None
+    outcome: str | None = None
+    """For each Run that the `outcomes` table does not name."""
+    outcomes: Path | None = None
+
+
+class Arrival(NamedTuple):
+    run: Run
+    own_project: str | None
+    """The project that the transcript itself names. Unlike the Run's, it is the same on every machine."""
+    is_placed: bool
+    """Whether the user named the project."""
+
+
+@dataclass
+class Intake:
+    arrivals: list[Arrival] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    redactions: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    def require_runs(self) -> "Intake":
+        if not self.arrivals:
+            reasons = "".join(f"\n  {item.path}: {item.reason}" for item in self.skipped[:20])
+            details = {
+                "added": 0,
+                "duplicates": 0,
+                "redactions": 0,
+                "skipped": [item._asdict() for item in self.skipped],
+            }
+            raise BadInput(
+                f"No Run could be read.{reasons}",
+                "Give a transcript, or a folder of them; docs/formats.md lists the formats.",
+                details,
+            )
+        return self
+
+
+def take_in(source: Source, progress: Progress = no_progress, whole: bool = False) -> Intake:
+    """With `whole`, long strings are not clipped."""
+    try:
+        outcome = outcome_of(source.outcome) if source.outcome else None
+    except BadInput as error:
+        raise BadInput(f"{error.message}.", error.hint) from None
+    table = read_outcomes(source.outcomes) if source.outcomes else {}
+    intake, redactor, locate = Intake(), Redactor(), cache(project_of)
+    files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
+    unlisted = 0
+    for run, path in _runs(progress(files, "Reading"), intake.skipped):
+        unlisted += run.id not in table
+        given = table.get(run.id or "") or outcome or run.outcome
+        try:
+            safe = redactor.run(
+                run._replace(project=source.project or run.project or locate(run.cwd), outcome=given, cwd=None)
+            )
+            intake.arrivals.append(Arrival(safe if whole else clip_run(safe), run.project, bool(source.project)))
+        except RecursionError:
+            intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))
+    if table and unlisted and not outcome:
+        intake.warnings.append(
+            f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold the ids that"
+            " `hugskill cases` shows."
+        )
+    intake.redactions = redactor.count
+    return intake
+
+
+def _runs(files: Iterable[Path], skipped: list[Skipped]) -> Iterator[tuple[Run, Path]]:
+    return ((run, path) for path in files for run in read_file(path, skipped))
+
+
+def _is_same_file(path: Path, other: Path | None) -> bool:
+    return other is not None and path.name == other.name and path.resolve() == other.resolve()

@@ -1,0 +1,104 @@
+"""A person's own change, as a Proposal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hugskill.errors import BadInput
+from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.lint import NAME_FIX, is_valid_name
+from hugskill.evolution.proposals import (
+    PREFIX,
+    Proposal,
+    close_branch,
+    digest_of,
+    find_proposal,
+    unused_id,
+    write_proposal,
+)
+from hugskill.evolution.safety import without_secrets
+from hugskill.library.git import Changes, File
+from hugskill.library.skills import PAGE, folder_of, parse_skill
+from hugskill.library.store import Store
+from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, carried_over, read_file, read_folder
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.ontology.packs import SUFFIXES
+from hugskill.text import listed, one_line, slug
+
+_WHAT = f"Give a folder with a {PAGE}, an ontology pack (.yaml), or {CONFIG}."
+
+
+def propose(store: Store, paths: Sequence[Path]) -> Report:
+    with store.lock():
+        base = store.base()
+        changes: dict[str, File | None] = {}
+        for path in paths:
+            changes |= documents_at(path, base, store.repo.root)
+        current = {path: base.file(path) for path in changes}
+        changes = {path: file and without_secrets(file) for path, file in changes.items() if file != current[path]}
+        if not changes:
+            raise BadInput(
+                f"There is nothing to propose: {store.base_name} already has exactly this.", "Edit it first."
+            )
+        names = list(dict.fromkeys(Path(folder_of(path) or path).stem for path in changes))
+        is_new = not any(base.paths(folder_of(path) or path) for path in changes)
+        title = f"{'Add' if is_new else 'Change'} {listed(names[:3])}" + (
+            f", and {len(names) - 3} more" if len(names) > 3 else ""
+        )
+        return _open(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes, frozenset())
+
+
+def propose_as_own(store: Store, name: str) -> Report:
+    """Take on a learned Proposal that is short of evidence. Only its benefit is then not asked for."""
+    with store.lock():
+        learned = find_proposal(store, name)
+        if not learned.is_learned:
+            raise BadInput(f"{learned.id} is hand-written already.", f"See `hugskill check {learned.id}`.")
+        changes = carried_over(store.repo, learned.fork, learned.tip, store.base().commit or learned.fork)
+        report = _open(store, f"{learned.id}-own", learned.title, changes, learned.lessons)
+        close_branch(store, learned)
+        return report
+
+
+def _open(store: Store, wanted: str, title: str, changes: Changes, lessons: frozenset[str]) -> Report:
+    name = unused_id(store, wanted)
+    proposal = write_proposal(store, Proposal(name, PREFIX + name, title, tuple(changes), False, lessons), changes, "")
+    return Judge.of(store).check_branch(proposal)
+
+
+def documents_at(path: Path, base: Tree, root: Path | None) -> dict[str, File | None]:
+    """Where the files at a path on disk belong in a hub. A folder stands for the whole Skill."""
+    if not path.exists():
+        raise BadInput(f"There is no {path}.", _WHAT)
+    inside = (
+        path.resolve().relative_to(root.resolve()).as_posix()
+        if root and path.resolve().is_relative_to(root.resolve())
+        else ""
+    )
+    if path.is_dir():
+        if not (path / PAGE).is_file():
+            raise BadInput(f"{path} has no {PAGE}.", _WHAT)
+        folder = _folder_for(path / PAGE, base, inside)
+        return {**dict.fromkeys(base.paths(folder)), **read_folder(path, folder)}
+    file = File(read_file(path).data)
+    if path.name == PAGE:
+        return {_folder_for(path, base, inside) + PAGE: file}
+    if folder_of(inside) or inside.startswith((ONTOLOGY, NOTES)):
+        return {inside: read_file(path)}
+    if path.name == CONFIG or path.suffix.lower() in SUFFIXES:
+        return {CONFIG if path.name == CONFIG else ONTOLOGY + path.name: file}
+    raise BadInput(f"{path} is neither a Skill nor a pack.", _WHAT)
+
+
+def _folder_for(page: Path, base: Tree, inside: str) -> str:
+    name: object = page.resolve().parent.name
+    kinds: list[str] = []
+    try:
+        skill = parse_skill(str(page), read_file(page))
+        name, kinds = skill.front.value.get("name", name), skill.listed("kind")
+    except BrokenFile:
+        # The check reports it, with its line.
+        name = slug(str(name))
+    if not is_valid_name(name):
+        raise BadInput(f"{page}: the name {one_line(repr(name), 80)} is refused.", NAME_FIX)
+    is_workflow = kinds == ["workflow"] or inside.startswith(WORKFLOWS) or base.paths(f"{WORKFLOWS}{name}/")
+    return f"{WORKFLOWS if is_workflow else SKILLS}{name}/"

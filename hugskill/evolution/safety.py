@@ -1,0 +1,139 @@
+"""Look for what a library must not teach: secrets, dangerous commands, planted instructions, hidden text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from hugskill.evolution.advice import lines_of
+from hugskill.evolution.hazards import HAZARDS
+from hugskill.findings import Finding
+from hugskill.library.git import SYMLINK, Changes, File
+from hugskill.library.lessons import LESSONS
+from hugskill.library.skills import GUARDS, folder_of
+from hugskill.library.tree import CASES, LIBRARY, Tree
+from hugskill.text import one_line
+from hugskill.transcripts.records import decode
+from hugskill.transcripts.secrets import find_secrets
+
+_REMOVED = "[secret removed by hugskill]"
+# Joiners and one variation selector are part of ordinary emoji and of several scripts.
+_HIDDEN = re.compile(
+    "[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\u180e\u3164\ufeff\x1b\U000e0100-\U000e01ef]|[\ufe00-\ufe0f]{2}"
+    "|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0000-\U000e007f]|[\U000e0000-\U000e007f]{8}|(?<![^\x00-\x7f])[\u200c\u200d\xad]"
+)
+_LINK = re.compile(r"\]\(<?([^\s)>]+)|^\s*\[[^\]]+\]:\s+(\S+)|\b(?:src|href)=[\"']([^\"']+)")
+_SPAN = re.compile(r"`[^`]*`")
+_LONGEST_LINE = 4000
+
+
+class _Hit(NamedTuple):
+    rule: str
+    line: int
+    message: str
+    fix: str
+
+
+def without_secrets(file: File) -> File:
+    """A file as it may enter git. The mark left in a secret's place still fails the check."""
+    text = decode(file.data)
+    secrets = find_secrets(text, sure=True)
+    for secret in reversed(secrets):
+        text = text[: secret.start] + _REMOVED + "\n" * text.count("\n", secret.start, secret.end) + text[secret.end :]
+    return file._replace(data=text.encode()) if secrets else file
+
+
+def scan_changes(base: Tree, changes: Changes, is_learned: bool) -> list[Finding]:
+    """Only what the change brings is reported. A learned lesson fails on anything; other text only on a secret."""
+    findings = []
+    old = dict(base.files(LIBRARY, [path for path in changes if path.startswith(LIBRARY)]))
+    for path, file in changes.items():
+        if file:
+            known = {finding.message for finding in scan(path, old[path])} if path in old else set()
+            findings += [
+                finding
+                for finding in scan(path, file, is_learned)
+                if finding.message not in known or finding.rule == "secret"
+            ]
+    return findings
+
+
+def scan(path: str, file: File, is_learned: bool = False) -> list[Finding]:
+    text = decode(file.data)
+    hits = list(_secrets(text))
+    is_advice = path.startswith(LIBRARY) and not path.startswith(CASES) and "\0" not in text
+    if file.mode == SYMLINK:
+        hits += _escape(path, text, 1) if is_advice else ()
+    elif is_advice:
+        hits += _hidden(text)
+        # A guard names what it stops, and a learned one only repeats its SKILL.md.
+        if not path.endswith(f"/{LESSONS}") and not (path.endswith(f"/{GUARDS}") and is_learned):
+            hits += _hazards(path, text, is_learned)
+    return [
+        Finding(
+            hit.rule, hit.message, hit.fix, "error" if is_learned or hit.rule == "secret" else "warning", path, hit.line
+        )
+        for hit in sorted(set(hits), key=lambda hit: (hit.line, hit.rule))
+    ]
+
+
+def _secrets(text: str) -> Iterator[_Hit]:
+    places = [(secret.start, f"a secret ({secret.kind})") for secret in find_secrets(text, sure=True)]
+    places += [(mark.start(), "a secret, which was kept out of git") for mark in re.finditer(re.escape(_REMOVED), text)]
+    for start, what in places:
+        yield _Hit(
+            "secret",
+            text.count("\n", 0, start) + 1,
+            f"This line has {what}.",
+            "Name an environment variable in its place, and revoke the secret if it has been shared.",
+        )
+
+
+def _hidden(text: str) -> Iterator[_Hit]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := _HIDDEN.search(line):
+            yield _Hit(
+                "hidden-text", number, f"This line has the invisible character U+{ord(found[0][0]):04X}.", "Delete it."
+            )
+
+
+def _hazards(path: str, text: str, is_learned: bool) -> Iterator[_Hit]:
+    is_page = path.lower().endswith((".md", ".markdown", ".txt"))
+    # A continued command is one line. The blank lines put in its place keep the numbering.
+    joined = re.sub(r"(?m)^(?:.*\\[ \t]*\r?\n)+.*", _join, text)
+    for line in lines_of(joined, is_script=not is_page):
+        for start in range(0, len(line.text), _LONGEST_LINE // 2):
+            for hazard in HAZARDS:
+                found = hazard.pattern.search(line.text, start, start + _LONGEST_LINE)
+                if found and (
+                    line.advises(*found.span())
+                    or (is_learned and (hazard.is_harm_to_quote or "- Worked:" in line.text))
+                ):
+                    yield _Hit(
+                        hazard.rule, line.number, f"{hazard.what}: {one_line(_masked(found[0]), 80)}", hazard.fix
+                    )
+        if is_page and not line.is_code:
+            for link in _LINK.finditer(_SPAN.sub("", line.text)):
+                yield from _escape(path, unquote(link[link.lastindex or 0]), line.number)
+
+
+def _join(found: re.Match[str]) -> str:
+    return re.sub(r"\\[ \t]*\r?\n", " ", found[0]) + "\n" * len(re.findall(r"\\[ \t]*\r?\n", found[0]))
+
+
+def _masked(text: str) -> str:
+    return decode(without_secrets(File(text.encode(errors="replace"))).data)
+
+
+def _escape(path: str, target: str, line: int) -> Iterator[_Hit]:
+    folder = folder_of(path)
+    reached = posixpath.normpath(posixpath.join(posixpath.dirname(path), target.partition("#")[0].replace("\\", "/")))
+    is_web = re.match(r"(?i)(?!file:)[a-z][a-z+.-]+:|//", target)
+    if folder and not is_web and (target.lower().startswith(("~", "file:")) or not f"{reached}/".startswith(folder)):
+        yield _Hit(
+            "link-leaves-folder",
+            line,
+            f"This link leaves the Skill's folder: {one_line(target, 80)}",
+            "Copy the file into the folder, or name the other Skill without a link.",
+        )

@@ -1,0 +1,195 @@
+"""Replay a change to the library over recorded Cases, under the evidence rules."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from hugskill.findings import Finding
+from hugskill.library.config import Config
+from hugskill.library.lessons import LESSONS, Lesson, read_lessons
+from hugskill.library.skills import read_skills
+from hugskill.library.tree import Tree
+from hugskill.ontology.packs import is_guard
+from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.recall.search import Index
+from hugskill.replay.evidence import Benefit, Evidence, Trial, benefit_of, harm_of, try_guard
+from hugskill.text import count, listed
+
+
+@dataclass
+class Replay:
+    cases: int = 0
+    """How many were in scope."""
+    cases_added: int = 0
+    benefits: list[Benefit] = field(default_factory=list)
+    trials: dict[str, Trial] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    ran: bool = False
+
+    @property
+    def is_proven(self) -> bool:
+        return bool(self.benefits) and not any(benefit.shortfall for benefit in self.benefits)
+
+    @property
+    def summary(self) -> str:
+        if not self.ran:
+            return "Nothing was replayed, and no agent ran."
+        return f"Trace replay over {count(self.cases, 'recorded Case')}; no agent ran."
+
+    def to_json(self) -> dict[str, Any]:
+        guards = [
+            {"id": guard, "flagged_failed": len(trial.failed), "flagged_worked": len(trial.worked)}
+            for guard, trial in self.trials.items()
+        ]
+        return {
+            "kind": "trace" if self.ran else "none",
+            "agent": False,
+            "cases": self.cases,
+            "cases_added": self.cases_added,
+            "evidence": "proven" if self.is_proven else "unproven",
+            "lessons": [benefit.to_json() for benefit in self.benefits],
+            "guards": guards,
+            "summary": self.summary,
+        }
+
+
+@dataclass(frozen=True)
+class Side:
+    """The library without a change, or with it."""
+
+    tree: Tree
+    rules: RuleSet
+
+    def guards(self) -> dict[str, list[Rule]]:
+        found: dict[str, list[Rule]] = {}
+        for rule in filter(is_guard, self.rules.rules):
+            found.setdefault(rule.id, []).append(rule)
+        return found
+
+    def lessons(self) -> dict[Lesson, str]:
+        return {lesson: folder for folder, lessons in read_lessons(self.tree).items() for lesson in lessons}
+
+
+def replay_library(
+    before: Side, after: Side, folders: set[str], evidence: Evidence, config: Config, is_learned: bool
+) -> Replay:
+    """`folders` are those of the Skills and Workflows that change."""
+    old, new = before.guards(), after.guards()
+    known, lessons = before.lessons(), after.lessons()
+    changed = {guard: rules for guard, rules in new.items() if _logic(rules) != _logic(old.get(guard, []))}
+    scopes = [skill.projects for side in (before, after) for skill in read_skills(side.tree) if skill.folder in folders]
+    projects = frozenset(project for scope in scopes for project in scope) if all(scopes) else None
+    replay = Replay(len(evidence.in_scope(projects)), ran=True)
+    for guard, rules in changed.items():
+        trial = replay.trials[guard] = try_guard(rules, evidence.in_scope(rules[0].projects))
+        replay.cases = max(replay.cases, trial.cases)
+        if harm := harm_of(rules, trial, evidence, config, is_pitfall=any(lesson.guard == guard for lesson in lessons)):
+            example = "call {1} of {0}".format(*trial.worked[0])
+            replay.findings.append(
+                _about(
+                    rules[0],
+                    "harm",
+                    f"The guard {guard} does harm: {harm}. See {example}.",
+                    "Narrow it, or its projects.",
+                )
+            )
+        if is_learned and any(rule.mode != "warn" for rule in rules):
+            replay.findings.append(
+                _about(
+                    rules[0],
+                    "learned-mode",
+                    f"The learned guard {guard} is not in mode warn.",
+                    "Raise it in a Proposal of your own.",
+                )
+            )
+    for lesson, folder in lessons.items():
+        if lesson not in known:
+            _weigh(replay, lesson, folder, evidence, config, is_learned)
+    if is_learned and not replay.benefits:
+        replay.findings.append(
+            Finding(
+                "short-of-evidence",
+                "It is marked as learned, and records no new lesson.",
+                "Run `hugskill learn` again.",
+                "pending",
+            )
+        )
+    replay.findings += _regressions(
+        {guard: rules for guard, rules in old.items() if guard in changed or guard not in new}, after, evidence
+    )
+    replay.findings += _displaced(before, after, evidence)
+    return replay
+
+
+def _logic(rules: list[Rule]) -> list[Any]:
+    return [(rule.spec, rule.projects, rule.mode) for rule in rules]
+
+
+def _about(rule: Rule, name: str, message: str, fix: str) -> Finding:
+    return Finding(name, message, fix, path=rule.path, line=rule.line)
+
+
+def _weigh(replay: Replay, lesson: Lesson, folder: str, evidence: Evidence, config: Config, is_learned: bool) -> None:
+    trial = replay.trials.get(lesson.guard, Trial(0, (), ())) if lesson.guard else None
+    benefit = benefit_of(lesson, trial, evidence, config)
+    replay.benefits.append(benefit)
+    if benefit.shortfall and is_learned:
+        fix = "Ingest more Runs and run `hugskill learn` again, or take it on with `hugskill propose --as-own ID`."
+        replay.findings.append(
+            Finding("short-of-evidence", f"{lesson.summary}: {benefit.shortfall}.", fix, "pending", folder + LESSONS)
+        )
+
+
+def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidence) -> list[Finding]:
+    """Failed calls that a guard of the base flags, and nothing flags any more."""
+    findings = []
+    for guard, rules in replaced.items():
+        cases = evidence.in_scope(rules[0].projects)
+        still = try_guard([rule for rule in after.rules.rules if rule.mode != "log"], cases).failed
+        if lost := sorted({case_id for case_id, _ in set(try_guard(rules, cases).failed) - set(still)}):
+            message = (
+                f"{count(len(lost), 'Case')} that {guard} handled would no longer be handled, such as"
+                f" {listed(lost[:3])}."
+            )
+            findings.append(
+                _about(
+                    rules[0], "regression", message, "Keep the guard, or undo its Proposal with `hugskill rollback`."
+                )
+            )
+    return findings
+
+
+def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
+    """Skills that recall gave for most of their own Cases, and would give for them no more."""
+    remaining = {skill.name: skill for skill in read_skills(after.tree)}
+    own = {
+        (folder.split("/")[2], case_id)
+        for lesson, folder in before.lessons().items()
+        for case_id in lesson.learned_from
+    }
+    own |= {(name, case.id) for case in evidence.cases.values() for name in case.run.skills}
+    pairs = [
+        (name, evidence.cases[case_id])
+        for name, case_id in sorted(own)
+        if name in remaining and case_id in evidence.cases
+    ]
+    indexes = [Index(skills) for skills in (read_skills(before.tree), remaining.values())] if pairs else []
+    had: Counter[str] = Counter()
+    lost: Counter[str] = Counter()
+    for name, case in pairs:
+        was, now = (
+            any(hit.skill.name == name for hit in index.search(case.run.task, project=case.project))
+            for index in indexes
+        )
+        had[name] += was
+        lost[name] += was and not now
+    return [
+        Finding(
+            "recall",
+            f"{name} would drop out of recall for {lost[name]} of its own {count(had[name], 'Case')}.",
+            "Make each description say what only that Skill is for.",
+            path=remaining[name].path,
+        )
+        for name in lost
+        if 2 * lost[name] > had[name]
+    ]

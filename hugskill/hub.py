@@ -1,0 +1,227 @@
+"""The public API. Each method imports what it needs, so that a caller pays only for what it uses."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hugskill.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from hugskill.evolution.casebook import Ingested
+    from hugskill.evolution.check import Report
+    from hugskill.evolution.decide import Decided, Undo
+    from hugskill.evolution.gating import Answer, Audit
+    from hugskill.evolution.inspection import Shown
+    from hugskill.evolution.intake import Intake
+    from hugskill.evolution.learn import Learned
+    from hugskill.evolution.ledger import Event
+    from hugskill.evolution.signoffs import Review
+    from hugskill.findings import Finding
+    from hugskill.library.cases import Case
+    from hugskill.library.store import Store
+    from hugskill.ontology.pack_lint import ExampleResult
+    from hugskill.recall.context import Recalled
+
+Location = str | os.PathLike[str]
+Locations = Location | Iterable[Location]
+
+
+def _paths(locations: Locations) -> list[Path]:
+    return [Path(location) for location in ([locations] if isinstance(locations, str | os.PathLike) else locations)]
+
+
+class Hub:
+    """The hub at `path`, else at HUGSKILL_HUB, else around the current directory.
+
+    Whatever a user could have got wrong raises a `hugskill.HugskillError`. Each result's `to_json()` is
+    what the command of the same name prints with `--json`.
+    """
+
+    def __init__(self, path: Location | None = None, progress: Progress = no_progress) -> None:
+        self.path = Path(path or os.environ.get("HUGSKILL_HUB") or ".").expanduser().absolute()
+        self._progress = progress
+
+    @cached_property
+    def _store(self) -> Store:
+        from hugskill.library.store import Store
+
+        return Store.open(self.path)
+
+    @property
+    def _optional_store(self) -> Store | None:
+        from hugskill.library.store import NoHub
+
+        with suppress(NoHub):
+            return self._store
+        return None
+
+    def init(self) -> str | None:
+        """Make the hub. Gives its first commit, or None if it was there already."""
+        from hugskill.library.store import Store
+
+        return Store.create(self.path)[1]
+
+    def _take_in(
+        self,
+        paths: Locations,
+        project: str | None,
+        outcome: str | None = None,
+        outcomes: Location | None = None,
+        whole: bool = False,
+    ) -> Intake:
+        from hugskill.evolution.intake import Source, take_in
+
+        return take_in(
+            Source(_paths(paths), project, outcome, Path(outcomes) if outcomes else None), self._progress, whole
+        )
+
+    def ingest(
+        self, paths: Locations, project: str | None = None, outcome: str | None = None, outcomes: Location | None = None
+    ) -> Ingested:
+        """Read transcripts into the inbox as Cases."""
+        from hugskill.evolution.casebook import ingest
+
+        return ingest(self._store, self._take_in(paths, project, outcome, outcomes).require_runs(), self._progress)
+
+    def cases(self, project: str | None = None) -> list[Case]:
+        from hugskill.evolution.casebook import all_cases
+
+        return [case for case in all_cases(self._store).values() if project in (None, case.project)]
+
+    def outcome(self, case: str, outcome: str) -> Case:
+        """Record what a person says of a Case."""
+        from hugskill.evolution.casebook import set_outcome
+
+        return set_outcome(self._store, case, outcome)
+
+    def learn(
+        self,
+        paths: Locations = (),
+        project: str | None = None,
+        outcome: str | None = None,
+        outcomes: Location | None = None,
+        dry_run: bool = False,
+        again: bool = False,
+    ) -> Learned:
+        """Ingest, then propose what all the hub's Cases teach.
+
+        With no paths it reads the current project's Claude Code transcripts. `again` also proposes lessons
+        that were rejected or rolled back. A dry run writes nothing, and needs no hub.
+        """
+        from hugskill.evolution import learn, projects
+
+        store = self._optional_store if dry_run else self._store
+        if given := _paths(paths):
+            intake = self._take_in(given, project, outcome, outcomes).require_runs()
+        else:
+            found = projects.find_transcripts(Path.cwd(), required=store is None)
+            intake = self._take_in(found, project or projects.project_of(os.getcwd()), outcome, outcomes)
+        if store and not dry_run:
+            return learn.learn(store, intake, again, self._progress)
+        return learn.preview(store, intake, again, self._progress)
+
+    def propose(self, paths: Locations) -> Report:
+        """Propose Skill folders, packs or the config, new or edited."""
+        from hugskill.evolution.propose import propose
+
+        return propose(self._store, _paths(paths))
+
+    def propose_as_own(self, proposal: str) -> Report:
+        """Take on a learned Proposal that is short of evidence, so that it can be merged as unproven."""
+        from hugskill.evolution.propose import propose_as_own
+
+        return propose_as_own(self._store, proposal)
+
+    def proposals(self) -> list[Report]:
+        """The open Proposals, each checked on the current base."""
+        from hugskill.evolution.check import Judge
+        from hugskill.evolution.proposals import open_proposals
+
+        judge = Judge.of(self._store)
+        return [judge.check_branch(proposal) for proposal in self._progress(open_proposals(self._store), "Checking")]
+
+    def check(self, proposal: str) -> Report:
+        """Check a Proposal, or any branch that changes the hub."""
+        from hugskill.evolution.check import check
+
+        return check(self._store, proposal)
+
+    def approve(self, proposal: str, confirm: Callable[[Report], bool] | None = None) -> Decided:
+        """Merge a Proposal that passes on the current base. `confirm` can look at the report first."""
+        from hugskill.evolution.decide import approve
+
+        return approve(self._store, proposal, confirm)
+
+    def reject(self, proposal: str, reason: str = "") -> Decided:
+        from hugskill.evolution.decide import reject
+
+        return reject(self._store, proposal, reason)
+
+    def rollback(self, proposal: str, reason: str = "", confirm: Callable[[Undo], bool] | None = None) -> Decided:
+        """Revert a merged Proposal. Its Cases stay."""
+        from hugskill.evolution.decide import rollback
+
+        return rollback(self._store, proposal, reason, confirm)
+
+    def log(self) -> list[Event]:
+        """Approvals, rejections and rollbacks, newest first."""
+        from hugskill.evolution.ledger import events
+
+        return events(self._store)
+
+    def show(self, name: str) -> Shown | Report:
+        """A Skill, a Workflow or a Case as its page; an open Proposal as its report."""
+        from hugskill.evolution.inspection import show
+
+        return show(self._store, name)
+
+    def lint(self, paths: Locations = ()) -> list[Finding]:
+        """Lint files as they are on disk: these, which needs no hub, or else the hub's."""
+        from hugskill.evolution.inspection import lint
+
+        return lint(_paths(paths) or [self._store.repo.root])
+
+    def examples(self, paths: Locations = ()) -> dict[str, list[ExampleResult]]:
+        """Run the examples of these packs, or else of the hub's, as they are on disk."""
+        from hugskill.evolution.inspection import examples
+
+        return examples(_paths(paths) or [self._store.repo.root])
+
+    def gate(self, request: Mapping[str, Any]) -> Answer:
+        """Judge `{project, task, user_messages, history}` with a `call` or an `output` by the base's Rules."""
+        from hugskill.evolution.gating import ask
+
+        return ask(self._store, request)
+
+    def audit(self, paths: Locations, project: str | None = None) -> Audit:
+        """Run the gate over transcripts. Nothing is stored."""
+        from hugskill.evolution.gating import audit
+
+        return audit(self._store, self._take_in(paths, project, whole=True).require_runs())
+
+    def reviews(self) -> list[Review]:
+        """The calls that the gate holds for review."""
+        from hugskill.evolution.signoffs import waiting
+
+        return list(waiting(self._store).values())
+
+    def sign_off(self, review: str) -> Review:
+        """Sign a held call as the current git identity."""
+        from hugskill.evolution.signoffs import sign
+
+        return sign(self._store, review)
+
+    def recall(
+        self, text: str, k: int | None = None, project: str | None = None, budget: int | None = None
+    ) -> Recalled:
+        """The merged Skills that fit a text, and a context of at most `budget` tokens for a prompt."""
+        from hugskill.library.skills import read_skills
+        from hugskill.recall.context import recall
+        from hugskill.recall.search import Index
+
+        return recall(Index(read_skills(self._store.base())), text, k, project, budget)
