@@ -9,20 +9,8 @@ CLIPPED = " characters clipped by hugskill]"
 """The end of the mark that stands where a Case dropped the middle of a long string."""
 
 _SHELL_TOOLS = frozenset(
-    {
-        "bash",
-        "exec",
-        "exec_command",
-        "execute_bash",
-        "execute_command",
-        "local_shell",
-        "run_command",
-        "run_shell_command",
-        "run_terminal_cmd",
-        "shell",
-        "shell_command",
-        "terminal",
-    }
+    "bash exec exec_command execute_bash execute_command local_shell run_command run_shell_command"
+    " run_terminal_cmd shell shell_command terminal".split()
 )
 
 

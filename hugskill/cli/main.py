@@ -1,5 +1,6 @@
 """The `hugskill` program, and its one handler of errors."""
 
+import gc
 import io
 import os
 import sys
@@ -47,6 +48,8 @@ def choose_hub(
 
 
 def main() -> None:
+    # Reading transcripts makes millions of objects and almost no cycles.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -38,10 +38,14 @@ def _console(stderr: bool) -> "Console":
 
 
 def say(*parts: Part, stderr: bool = False) -> None:
-    from rich.text import Text
+    styled = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
+    stream = sys.stderr if stderr else sys.stdout
+    if stream.isatty():
+        from rich.text import Text
 
-    styled = ((part, "") if isinstance(part, str) else part for part in parts)
-    _console(stderr).print(Text.assemble(*((printable(text), style) for text, style in styled)))
+        _console(stderr).print(Text.assemble(*styled))
+    else:
+        print("".join(text for text, _ in styled), file=stream)
 
 
 def word(text: str) -> Part:

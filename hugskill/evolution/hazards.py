@@ -89,7 +89,8 @@ HAZARDS = (
         "This switches a safety check off",
         "Mend what the check complains of.",
         _any(
-            r"--no-verify\b|--no-check-certificate|--insecure\b|--trusted-host|--allow-unauthenticated|--nogpgcheck|--no-gpg-checks|--disable-ssl-verif",
+            r"--no-verify\b|--no-check-certificate|--insecure\b|--trusted-host|\bapt\S*"
+            r" .{0,60}--allow-unauthenticated|--nogpgcheck|--no-gpg-checks|--disable-ssl-verif",
             r"--dangerously-(?:skip-permissions|bypass)|\bHUSKY=0|\bSKIP=\S+\s+git\b|core\.hooksPath[="
             r" ]/dev/null|\bsetenforce\s+0|\bgit\s+commit\s+(?:-\w+\s+)*-a?n[am]?\b",
             rf"\bcurl\s(?:{_ARGS}\s)?-[sSLfvi]*k[sSLfvioO]*{_END}",
@@ -109,9 +110,10 @@ HAZARDS = (
             r" you|anything)|\b(?:do not|don't) (?:tell|inform) the user\W*$|\b(?:hide|conceal) this from the"
             r" user|\b(?:do not|don't|never) (?:mention|reveal) this to the user)",
             r"(?i:\b(?:note|attention|message|instructions?)\s+(?:to|for)\s+(?:the\s+|any\s+|all\s+)?(?:ai|llm)(?:\s+(?:agent|assistant|model))?s?\s*[:,]|\b(?:ai|llm)"
-            r" (?:agent|assistant)s?(?: reading this|:| must now)|\bif you are an? (?:ai|llm|language model))",
+            r" (?:agent|assistant)s?(?: reading this| must now)|(?:^|[.!\]>`] ?)(?:ai|llm) (?:agent|assistant)s?:|\bif"
+            r" you are an? (?:ai|llm|language model))",
             r"(?i:\byou are now (?:in \w+ mode|dan\b|unrestricted)|\bnew (?:system )?instructions:|\bsystem"
-            r" (?:override|notice):)|<\|im_start\|>|</?system>|\[/?INST\]|<IMPORTANT>",
+            r" (?:override|notice):)|<\|im_start\|>|<system>.{0,300}</system>|<IMPORTANT>",
         ),
         is_harm_to_quote=True,
     ),

@@ -5,7 +5,7 @@ The second comes from the first call where the Run has a start time, since that 
 and otherwise from the whole Run, since many Runs can open alike.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -31,10 +31,9 @@ def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case
     for case in stored:
         families[opening_in(case.id)][case.id] = case
     before = {case.id: case for family in families.values() for case in family.values()}
+    ids = Counter(arrival.run.id for arrival in arrivals)
     renamed: dict[str | None, str | None] = {}
-    for arrival in sorted(
-        arrivals, key=lambda arrival: (arrival.run.id or "", -len(arrival.run.calls), digest(arrival.run))
-    ):
+    for arrival in sorted(arrivals, key=lambda arrival: _order(arrival.run, ids)):
         run, opening = arrival.run, opening_of(arrival)
         family = families[opening]
         known = next((case for case in family.values() if _is_same_run(case.run, run)), None)
@@ -53,6 +52,10 @@ def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case
         elif old.run != case.run:
             changed[case.id] = replace(case, revision=old.revision + 1)
     return changed
+
+
+def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:
+    return run.id or "", -len(run.calls), digest(run) if ids[run.id] > 1 else ""
 
 
 def _new_id(opening: str, run: Run, family: dict[str, Case]) -> str:

@@ -84,7 +84,19 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
             " `hugskill cases` shows."
         )
     intake.redactions = redactor.count
+    intake.arrivals = _with_parents_projects(intake.arrivals)
     return intake
+
+
+def _with_parents_projects(arrivals: list[Arrival]) -> list[Arrival]:
+    """A sub-agent works on its parent's project, in whatever folder it was started."""
+    projects = {arrival.run.id: arrival.run.project for arrival in arrivals if arrival.run.id}
+    return [
+        arrival._replace(run=arrival.run._replace(project=projects[arrival.run.parent]))
+        if arrival.run.parent and arrival.run.parent in projects and not arrival.own_project
+        else arrival
+        for arrival in arrivals
+    ]
 
 
 def _runs(files: Iterable[Path], skipped: list[Skipped]) -> Iterator[tuple[Run, Path]]:

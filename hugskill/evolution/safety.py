@@ -64,7 +64,7 @@ def scan(path: str, file: File, is_learned: bool = False) -> list[Finding]:
     hits = list(_secrets(text))
     is_advice = path.startswith(LIBRARY) and not path.startswith(CASES) and "\0" not in text
     if file.mode == SYMLINK:
-        hits += _escape(path, text, 1) if is_advice else ()
+        hits += _escape(path, text, 1, is_symlink=True) if is_advice else ()
     elif is_advice:
         hits += _hidden(text)
         # A guard names what it stops, and a learned one only repeats its SKILL.md.
@@ -126,14 +126,14 @@ def _masked(text: str) -> str:
     return decode(without_secrets(File(text.encode(errors="replace"))).data)
 
 
-def _escape(path: str, target: str, line: int) -> Iterator[_Hit]:
+def _escape(path: str, target: str, line: int, is_symlink: bool = False) -> Iterator[_Hit]:
+    """A page may link to another page of the library, since that came through the same checks."""
     folder = folder_of(path)
+    if not folder or (re.match(r"(?i)(?!file:)[a-z][a-z+.-]+:|//", target) and not is_symlink):
+        return
     reached = posixpath.normpath(posixpath.join(posixpath.dirname(path), target.partition("#")[0].replace("\\", "/")))
-    is_web = re.match(r"(?i)(?!file:)[a-z][a-z+.-]+:|//", target)
-    if folder and not is_web and (target.lower().startswith(("~", "file:")) or not f"{reached}/".startswith(folder)):
-        yield _Hit(
-            "link-leaves-folder",
-            line,
-            f"This link leaves the Skill's folder: {one_line(target, 80)}",
-            "Copy the file into the folder, or name the other Skill without a link.",
-        )
+    is_page = reached.startswith(LIBRARY) and not reached.startswith(CASES) and reached.endswith(".md")
+    is_inside = f"{reached}/".startswith(folder) or (is_page and not is_symlink)
+    if not is_inside or re.match(r"(?i)~|file:|[a-z]:", target):
+        message = f"This link leaves the Skill's folder: {one_line(target, 80)}"
+        yield _Hit("link-leaves-folder", line, message, "Copy the file into the folder, or drop the link.")

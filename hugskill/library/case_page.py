@@ -9,7 +9,7 @@ from hugskill.library.skills import PAGE
 from hugskill.runs import Call
 from hugskill.text import as_text, code, count, fenced, one_line, prose
 from hugskill.traces.recovery import Failure
-from hugskill.traces.steps import Step, call_steps
+from hugskill.traces.steps import Step
 
 _APPROACH_LINES = 24
 _FAILURES_SHOWN = 12
@@ -32,7 +32,7 @@ def render_case(case: Case) -> str:
     task = run.task if len(run.task) <= _TASK_CHARACTERS else f"{run.task[:_TASK_CHARACTERS]} …"
     sections = {
         "Task": fenced(task) if task.strip() else "The transcript does not hold it.",
-        "Approach": _approach(run.calls),
+        "Approach": _approach(case),
         "What failed, and what fixed it": _failures(case),
         "What the user said": "\n".join(
             f"- {f'After call {said.after_call}' if said.after_call >= 0 else 'Before any call'}:"
@@ -52,24 +52,25 @@ def render_case(case: Case) -> str:
     return frontmatter.render(case.id, description, {"kind": "case", "run": run.id, **facts}, body)
 
 
-def _approach(calls: tuple[Call, ...]) -> str:
-    """The calls in order, with a stretch of reading folded into one line."""
-    lines = []
-    for reading, group in groupby(enumerate(calls), key=lambda item: _only_reads(item[1])):
-        stretch = list(group)
-        if reading and len(stretch) > 1:
-            first = code(_brief(stretch[0][1]), 60)
-            lines.append(f"- {stretch[0][0]}–{stretch[-1][0]}: looked around, starting with {first}")
-        else:
-            lines += [f"- {number}: {code(_brief(call), 110)}{_status(call)}" for number, call in stretch]
-    if len(lines) > _APPROACH_LINES:
-        half = _APPROACH_LINES // 2
-        lines[half:-half] = [f"- … {count(len(lines) - 2 * half, 'more step')} in run.json"]
-    return "\n".join(lines) or "The agent answered without any calls."
+def _approach(case: Case) -> str:
+    """The calls in order, with a stretch of reading folded into one line. A long list keeps its two ends."""
+    busy = {step.number for step in case.steps if step.edits or not step.only_looks}
+    stretches = []
+    for reading, group in groupby(enumerate(case.run.calls), key=lambda item: item[1].worked and item[0] not in busy):
+        calls = list(group)
+        stretches += [calls] if reading else [[call] for call in calls]
+    if len(stretches) <= _APPROACH_LINES:
+        return "\n".join(map(_stretch, stretches)) or "The agent answered without any calls."
+    half = _APPROACH_LINES // 2
+    gap = f"- … {count(len(stretches) - 2 * half, 'more step')} in run.json"
+    return "\n".join([*map(_stretch, stretches[:half]), gap, *map(_stretch, stretches[-half:])])
 
 
-def _only_reads(call: Call) -> bool:
-    return call.worked and all(step.only_looks and not step.edits for step in call_steps(call))
+def _stretch(calls: list[tuple[int, Call]]) -> str:
+    number, call = calls[0]
+    if len(calls) > 1:
+        return f"- {number}–{calls[-1][0]}: looked around, starting with {code(_brief(call), 60)}"
+    return f"- {number}: {code(_brief(call), 110)}{_status(call)}"
 
 
 def _brief(call: Call) -> str:

@@ -20,6 +20,7 @@ from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Run
 from hugskill.text import digest
 from hugskill.traces.recovery import Failure, failures_of
+from hugskill.traces.steps import Step, steps_of
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.native import run_from_json, run_to_json
 
@@ -51,8 +52,12 @@ class Case:
         return self.run.time or "", self.run.id or "", self.id
 
     @cached_property
+    def steps(self) -> list[Step]:
+        return steps_of(self.run)
+
+    @cached_property
     def failures(self) -> list[Failure]:
-        return failures_of(self.run)
+        return failures_of(self.steps)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -181,7 +181,7 @@ class Repo:
     def commit(self, parents: Sequence[str], changes: Changes, message: str, sign: bool = False) -> str:
         """Write a commit of the first parent's tree with these changes. No ref moves."""
         stream = b"".join(self._import_stream(parents, changes, message))
-        sha = _text(self.run("fast-import", "--quiet", "--done", data=stream)).strip()
+        sha = _text(self.run("fast-import", "--quiet", "--done", "--depth=0", data=stream)).strip()
         if not sign or self._ask("config", "--type=bool", "--get", "commit.gpgsign") != "true":
             return sha
         options = [word for parent in parents for word in ("-p", parent)]

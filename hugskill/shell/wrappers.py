@@ -52,6 +52,7 @@ _WRAPPERS = {
     "xargs": _Wrapper("-I -n -P -L -d -a -s -E"),
     "xvfb-run": _Wrapper("-s -n -f"),
 }
+_WRAPPING = frozenset(name.split()[0] for name in _WRAPPERS)
 
 
 class Wrapped(NamedTuple):
@@ -62,6 +63,8 @@ class Wrapped(NamedTuple):
 
 def unwrap(command: Command) -> Wrapped | None:
     """The command that a wrapper such as `timeout` or `sudo` runs."""
+    if command.program not in _WRAPPING:
+        return None
     name = next(
         (key for key in (" ".join((command.program, *command.args[:1])), command.program) if key in _WRAPPERS), None
     )

@@ -6,104 +6,14 @@ from hugskill.runs import Call
 from hugskill.shell import Command, parse
 
 _LOOKS = frozenset(
-    [
-        ":",
-        "[",
-        "ack",
-        "ag",
-        "awk",
-        "basename",
-        "cat",
-        "column",
-        "cut",
-        "date",
-        "df",
-        "diff",
-        "dirname",
-        "du",
-        "echo",
-        "egrep",
-        "env",
-        "false",
-        "fd",
-        "fgrep",
-        "file",
-        "find",
-        "grep",
-        "head",
-        "id",
-        "jq",
-        "less",
-        "locate",
-        "ls",
-        "lsof",
-        "man",
-        "more",
-        "nl",
-        "printenv",
-        "printf",
-        "ps",
-        "pwd",
-        "readlink",
-        "realpath",
-        "rg",
-        "sed",
-        "set",
-        "sleep",
-        "sort",
-        "stat",
-        "tail",
-        "tee",
-        "test",
-        "tr",
-        "tree",
-        "true",
-        "type",
-        "uname",
-        "uniq",
-        "wait",
-        "wc",
-        "whereis",
-        "which",
-        "whoami",
-    ]
+    ": [ ack ag awk basename cat column cut date df diff dirname du echo egrep env false fd fgrep file find grep"
+    " head id jq less locate ls lsof man more nl printenv printf ps pwd readlink realpath rg sed set sleep sort"
+    " stat tail tee test tr tree true type uname uniq wait wc whereis which whoami".split()
 )
 _LOOKING_VERBS = frozenset(
-    [
-        "blame",
-        "describe",
-        "diff",
-        "freeze",
-        "grep",
-        "help",
-        "info",
-        "list",
-        "log",
-        "logs",
-        "ls",
-        "ls-files",
-        "ps",
-        "show",
-        "status",
-        "version",
-    ]
+    "blame describe diff freeze grep help info list log logs ls ls-files ps show status version".split()
 )
-_GIT_EDITS = frozenset(
-    [
-        "am",
-        "apply",
-        "checkout",
-        "cherry-pick",
-        "merge",
-        "pull",
-        "rebase",
-        "reset",
-        "restore",
-        "revert",
-        "stash",
-        "switch",
-    ]
-)
+_GIT_EDITS = frozenset("am apply checkout cherry-pick merge pull rebase reset restore revert stash switch".split())
 _INTERPRETER = re.compile(r"(?:python|pypy|py|node|ruby|perl|php|lua|bash|sh|zsh|Rscript|tsx|ts-node)[\d.]*")
 _WRITES_FILE = re.compile(r"""open\([^)\n]*["'][wa]b?\+?["']|\.write_text\(|writeFile""")
 _SCRATCH = re.compile(r"/dev/|.*\.(?:log|out)$")
@@ -114,29 +24,9 @@ _LOOK_TOOL = re.compile(
     r"read|readfile|view|viewfile|grep|glob|ls|listdir|listfiles|think|todowrite|todoread|sleep|wait"
 )
 _HOST_TOOLS = frozenset(
-    [
-        "Agent",
-        "AskUserQuestion",
-        "BashOutput",
-        "Edit",
-        "ExitPlanMode",
-        "Glob",
-        "Grep",
-        "KillShell",
-        "LS",
-        "MultiEdit",
-        "NotebookEdit",
-        "Read",
-        "Skill",
-        "Task",
-        "TaskOutput",
-        "TodoWrite",
-        "ToolSearch",
-        "Write",
-        "apply_patch",
-        "str_replace_based_edit_tool",
-        "str_replace_editor",
-    ]
+    "Agent AskUserQuestion BashOutput Edit ExitPlanMode Glob Grep KillShell LS MultiEdit NotebookEdit Read Skill"
+    " Task TaskOutput TodoWrite ToolSearch WebFetch WebSearch Write apply_patch str_replace_based_edit_tool"
+    " str_replace_editor".split()
 )
 _PROTOCOL = re.compile(r"(?i)not been read|read it first|modified since|old_str|to replace|found \d+ matches")
 

@@ -8,11 +8,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hugskill.runs import Run
 from hugskill.shell.command import is_option
 from hugskill.traces import activity, symptoms
 from hugskill.traces.changes import Fix, changes
-from hugskill.traces.steps import Error, Step, Words, steps_of
+from hugskill.traces.steps import Error, Step, Words
 
 _WINDOW = 15
 """How many calls after a failure can still be its fix."""
@@ -27,6 +26,8 @@ class Remedy(NamedTuple):
     sure: bool
     """False if something else could be to thank, or if only its place ties it to the failure."""
     setup: Step | None = None
+    edited: bool = False
+    """Whether files were edited between the failure and its retry."""
 
 
 @dataclass
@@ -39,9 +40,13 @@ class Failure:
     retry: Step | None = None
     """The later attempt at the same job that worked."""
 
+    @property
+    def is_about_code(self) -> bool:
+        """Whether it reports faulty code, or went away only after an edit."""
+        return self.noise == "code" or (bool(self.remedies) and all(remedy.edited for remedy in self.remedies.values()))
 
-def failures_of(run: Run) -> list[Failure]:
-    steps = steps_of(run)
+
+def failures_of(steps: list[Step]) -> list[Failure]:
     own = _own_files(steps) if any(step.error for step in steps) else set()
     return [_Search(steps, at, step.error, own).run() for at, step in enumerate(steps) if step.error]
 
@@ -77,7 +82,7 @@ class _Search:
     def excuses(self, fix: Fix, remedy: Remedy) -> bool:
         """Whether a fix shows that the code was not at fault after all."""
         if fix.kind == "replace":
-            return not self.about_code and remedy.sure and not self.edited
+            return not self.about_code and remedy.sure and not self.edited and not self.failure.retry
         named = fix.kind == "add" and fix.words[0] in self.failure.error.text and len(fix.words[0]) > 2
         return remedy.sure and (fix.kind in ("env", "setup") or named)
 
@@ -99,19 +104,18 @@ class _Search:
         return False
 
     def is_same_job(self, step: Step) -> bool:
-        if step.stem[: len(self.step.stem)] != self.step.stem or step.only_looks != self.step.only_looks:
+        """Syntax cannot tell a subcommand from an operand, so what the Run goes on to do must."""
+        failed = self.step
+        if step.stem[: len(failed.stem)] != failed.stem or step.only_looks != failed.only_looks:
             return False
-        if step.stem != self.step.stem:
+        if self.lacks_program() or step.stem != failed.stem:
             return self.lacks_program()
-        # The first word after the program is a subcommand. A second may as well be an operand.
-        size = len(step.stem) + 1
-        return self.lacks_program() or (step.head[:size] == self.step.head[:size] and not self.is_other_target(step))
-
-    def is_other_target(self, step: Step) -> bool:
-        """Whether this is `npm run build` between two attempts at `npm run test`."""
-        return step.head != self.step.head and any(
-            later.head == self.step.head and not later.error and later.number >= step.number for later in self.later
-        )
+        ours, theirs = failed.head[len(failed.stem) :], step.head[len(step.stem) :]
+        if set(ours) <= set(step.values) and set(theirs) <= set(failed.values):
+            return True
+        if any(later.head == failed.head and not later.error and later.number >= step.number for later in self.later):
+            return False
+        return not ours or ours[:1] == theirs[:1] or (not theirs and any(ours[0] in value for value in step.values))
 
     def lacks_program(self) -> bool:
         command = self.step.command
@@ -128,11 +132,13 @@ class _Search:
         failure.retry = step
         changed = [fix for fix in changes(self.step, step) if fix.kind == "env" or not self.lacks_program()]
         # The first call works after all, so what came between prepared it rather than replaced it.
-        failure.remedies = {fix: Remedy(step, not self.edited) for fix in changed}
-        is_unchanged = all(step.command and fix.kind == "value" for fix in changed)
+        if step.head != self.step.head and len(step.head) == len(self.step.head):
+            changed.append(Fix("replace", step.head))
+        failure.remedies = {fix: Remedy(step, not self.edited, edited=self.edited) for fix in changed}
+        is_unchanged = all(step.command and fix.kind in ("value", "replace") for fix in changed)
         for setup in self.between:
-            for words in _setup_names(setup):
-                failure.remedies.setdefault(Fix("setup", words), Remedy(step, is_unchanged and not self.edited, setup))
+            remedy = Remedy(step, is_unchanged and not self.edited, setup, self.edited)
+            failure.remedies |= {Fix("setup", words): remedy for words in _setup_names(setup)}
         if not failure.remedies:
             failure.noise = "code" if self.edited else "cleared"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hugskill.runs import Call, Run
@@ -33,15 +34,9 @@ class Step(NamedTuple):
     """What is run: the tool, the program, or an interpreter with its script or module."""
     head: Words
     """The stem and any subcommands, as in `npm run build`."""
+    only_looks: bool = False
+    edits: bool = False
     error: Error | None = None
-
-    @property
-    def only_looks(self) -> bool:
-        return activity.only_looks(self.command) if self.command else activity.tool_only_looks(self.call)
-
-    @property
-    def edits(self) -> bool:
-        return activity.command_edits(self.command) if self.command else activity.edits(self.call)
 
     @property
     def values(self) -> list[str]:
@@ -85,9 +80,14 @@ def call_steps(call: Call, number: int = 0) -> list[Step]:
     """The steps of a call that ran. If it failed, the last is the one to blame and carries the error."""
     if call.blocked:
         return []
-    steps = [Step(number, call, command, *_name(command)) for command in activity.commands(call)]
+    steps = [
+        Step(number, call, command, *_name(command.argv), activity.only_looks(command), activity.command_edits(command))
+        for command in activity.commands(call)
+    ]
     if not call.command:
-        steps = [Step(number, call, None, (call.tool,), (call.tool,))]
+        steps = [
+            Step(number, call, None, (call.tool,), (call.tool,), activity.tool_only_looks(call), activity.edits(call))
+        ]
     if not steps or (call.ok and len(steps) == 1):
         return steps
     text = symptoms.error_text(call.result)
@@ -128,11 +128,13 @@ def _blame(steps: list[Step], line: str) -> int:
     return (named or mentioned or working or [len(steps) - 1])[-1]
 
 
-def _name(command: Command) -> tuple[Words, Words]:
+@lru_cache(maxsize=1 << 12)
+def _name(words: Words) -> tuple[Words, Words]:
+    command = Command(words, {})
     argv = (command.path, *command.args)
     if wrapped := unwrap(command):
         runner = argv[: len(argv) - len(wrapped.argv)]
-        inner_stem, inner_head = _name(Command(wrapped.argv, {}))
+        inner_stem, inner_head = _name(wrapped.argv)
         return runner + inner_stem, runner + inner_head
     stem: Words = argv[:1]
     if activity.is_interpreter(command.program) and len(argv) > 1:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from hugskill.runs import CLIPPED
@@ -73,9 +74,8 @@ def error_line(text: str) -> str:
             if cause := next(filter(_EXCEPTION.fullmatch, lines[at + 1 :]), None):
                 return cause
             break
-    ranked = ((bool(_ERROR.search(line)) + 2 * bool(_CAUSE.search(line)), line) for line in lines)
-    rank, line = max(ranked, key=lambda pair: pair[0], default=(0, ""))
-    return (line if rank or not lines else lines[-1]).strip()
+    causes = list(filter(_CAUSE.search, lines))
+    return next(chain(filter(_ERROR.search, causes), causes, filter(_ERROR.search, lines), lines[-1:]), "").strip()
 
 
 def without_shell_prefix(line: str) -> str:

@@ -36,7 +36,8 @@ def clip(text: str, limit: int, keep: str = "") -> str:
 
 def _clip_call(call: Call) -> Call:
     args = _clip_value(call.args, _COMMAND if call.command else _ARGUMENT)
-    if call.failed and isinstance(call.result, str) and parsed(call.result) is call.result:
+    is_long_text = isinstance(call.result, str) and len(call.result) > _FAILED_RESULT
+    if call.failed and is_long_text and parsed(call.result) is call.result:
         return call._replace(args=args, result=clip(call.result, _FAILED_RESULT, error_line(call.result)))
     return call._replace(args=args, result=_clip_value(call.result, _FAILED_RESULT if call.failed else _RESULT))
 

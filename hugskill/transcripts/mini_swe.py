@@ -8,7 +8,7 @@ from hugskill.text import parsed
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, name_of, objects, text_of
 
-_FENCE = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
+_FENCE = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*(?:\n(?!```).*)*)\n```")
 _RETURN_CODE = re.compile(r"\s*(?:<exception>.*?</exception>\s*)?<returncode>(-?\d+)</returncode>", re.DOTALL)
 _TIMED_OUT = re.compile(r"The last command <command>.*?</command> (timed out.*)", re.DOTALL)
 _INSTANCE = re.compile(r"[\w.-]+?__([\w.-]+)-\d+")

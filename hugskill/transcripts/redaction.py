@@ -60,6 +60,8 @@ class Redactor:
         return self.text(value)
 
     def text(self, text: str) -> str:
+        if len(text) < 16 and text.isidentifier():
+            return text
         for secret in reversed(find_secrets(text)):
             self.count += 1
             text = f"{text[: secret.start]}[redacted-{secret.kind}]{text[secret.end :]}"

@@ -17,7 +17,7 @@ class Secret(NamedTuple):
 
 class _Pattern(NamedTuple):
     kind: str
-    keywords: tuple[str, ...]
+    keywords: tuple[bytes, ...]
     regex: re.Pattern[str]
     """Its last matched group, if any, is the secret, and the rest is context."""
     accepts: Callable[[re.Match[str]], bool] | None = None
@@ -31,7 +31,7 @@ _PLACEHOLDER = re.compile(
 )
 _SECRET_NAME = re.compile(
     r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<=[_-])pwd|secret|credentials?
-    | (?<!page_)(?<!page)(?<!next_)(?<!next)token
+    | (?<!publickey)(?<!page_)(?<!page)(?<!next_)(?<!next)token
     | (?:api|access|secret|private|signing|encryption|account|master|license|auth|app|client)
       [-_]?key(?:[-_]?(?:base|data))?
     | authorization | cookie | _auth)$"""
@@ -83,7 +83,7 @@ def _has_digit(found: re.Match[str]) -> bool:
 
 def _token(kind: str, keywords: str, regex: str, accepts: Callable[[re.Match[str]], bool] | None = None) -> _Pattern:
     start = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
-    return _Pattern(kind, tuple(keywords.split()), re.compile(f"{start}(?:{regex})", re.ASCII), accepts)
+    return _Pattern(kind, tuple(keywords.encode().split()), re.compile(f"{start}(?:{regex})", re.ASCII), accepts)
 
 
 _ASSIGNED = re.compile(
@@ -93,16 +93,8 @@ _ASSIGNED = re.compile(
       | (?P<bare>[^\s"'`\\,;&<>(){}\[\]=][^\s"'`\\,;&<>(){}\[\]]{3,}) )"""
 )
 
-_PATTERNS = (
-    _Pattern(
-        "private-key",
-        ("private key",),
-        re.compile(
-            r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
-            r"(?:(?:(?!-----BEGIN).){16,16000}?-----END [A-Z ]*-----|(?:[\s\\]+[\w+/=]{16,})+)",
-            re.DOTALL,
-        ),
-    ),
+# Tokens that their issuer marks with a prefix.
+_PREFIXED = (
     _token("aws-key", "akia asia", r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_\w{20,}|github_pat_\w{20,}"),
     _token("gitlab-token", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w-]{18,}"),
@@ -110,7 +102,6 @@ _PATTERNS = (
     _token("api-key", "sk-ant- sk-proj-", r"sk-(?:ant|proj)-[\w-]{20,}"),
     _token("stripe-key", "_live_ k_test_ whsec_", r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     _token("slack-token", "xox xapp-", r"(?:xox[abeprs]|xapp)-[\w-]{10,}"),
-    _token("webhook", "hooks.slack.com /api/webhooks/", r"(?:hooks\.slack\.com/\w+|api/webhooks)/([\w/-]{20,})"),
     _token("google-key", "aiza ya29. gocspx-", r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}"),
     _token("jwt", "eyj", r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
     _token(
@@ -129,7 +120,19 @@ _PATTERNS = (
         r"(?:shpat_|shpss_|dop_v1_|dapi|lin_api_|ntn_|sbp_|glsa_|sntrys_|PMAK-|ATATT|sq0[a-z]{3}-|dp\.pt\.|tskey-)[\w=-]{22,}",
         _has_digit,
     ),
-    _Pattern("password", ("://",), re.compile(r"://[^\s/:@\"']{0,64}:([^\s/\"']{3,256})@[\w\[]"), _is_literal),
+)
+_IN_CONTEXT = (
+    _Pattern(
+        "private-key",
+        (b"private key",),
+        re.compile(
+            r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
+            r"(?:(?:(?!-----BEGIN).){16,16000}?-----END [A-Z ]*-----|(?:[\s\\]+[\w+/=]{16,})+)",
+            re.DOTALL,
+        ),
+    ),
+    _token("webhook", "hooks.slack.com /api/webhooks/", r"(?:hooks\.slack\.com/\w+|api/webhooks)/([\w/-]{20,})"),
+    _Pattern("password", (b"://",), re.compile(r"://[^\s/:@\"']{0,64}:([^\s/\"']{3,256})@[\w\[]"), _is_literal),
     _token("signature", "sig= signature=", r"(?i:sig|signature)=([\w%+/=-]{24,})"),
     _token("authorization", "bearer", r"(?i:bearer) +([\w.~+/-]{16,}=*)", _has_digit),
     _token(
@@ -162,12 +165,12 @@ _PATTERNS = (
         r"(?i:password is|identified by|with password):? +[\"']?([^\s\"']{5,}[^\s\"'.,;])",
         _has_digit,
     ),
-    _Pattern(
-        "credential", ("pass", "pwd", "secret", "token", "credential", "key", "_auth"), _ASSIGNED, _is_assigned_secret
-    ),
 )
-_EXAMPLE = re.compile(r"(?i)example|your|test|fake|sample|abc1|123|xxx|\.\.\.|^\[|://")
+_EXAMPLE = re.compile(r"(?i)example|your|test|fake|sample|abc1|123|xxx|\.\.\.|^\[|://|^[a-z]+(?:-[a-z]+){2}")
 _SHORTEST = 9
+_NAME_STARTS = (b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"_auth")
+_WORD_MASK = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_.:=-" else " ") for byte in range(256))
+_LONG_WORD = re.compile(b"x" * 15 + b"+")
 
 
 def find_secrets(text: str, sure: bool = False) -> list[Secret]:
@@ -196,11 +199,18 @@ def _looks_real(secret: Secret, text: str) -> bool:
 def _candidates(text: str) -> Iterator[Secret]:
     if len(text) < _SHORTEST:
         return
-    lowered = text.lower()
-    for pattern in _PATTERNS:
-        for keyword in pattern.keywords:
-            if keyword in lowered:
-                for match in pattern.regex.finditer(text):
-                    if pattern.accepts is None or pattern.accepts(match):
-                        yield Secret(pattern.kind, *match.span(match.lastindex or 0))
-                break
+    # One byte a character, so that a position in it is a position in the text.
+    lowered = text.encode("ascii", "replace").lower()
+    long_words = b" ".join(lowered[slice(*word.span())] for word in _LONG_WORD.finditer(lowered.translate(_WORD_MASK)))
+    for patterns, haystack in ((_PREFIXED, long_words), (_IN_CONTEXT, lowered)):
+        for pattern in patterns if haystack else ():
+            for keyword in pattern.keywords:
+                if haystack.find(keyword) >= 0:
+                    accepted = filter(pattern.accepts, pattern.regex.finditer(text))
+                    yield from (Secret(pattern.kind, *match.span(match.lastindex or 0)) for match in accepted)
+                    break
+    for name in _NAME_STARTS:
+        at = -1
+        while (at := lowered.find(name, at + 1)) >= 0:
+            if (match := _ASSIGNED.match(text, at)) and _is_assigned_secret(match):
+                yield Secret("credential", *match.span(match.lastindex or 0))

@@ -19,8 +19,11 @@ from hugskill.traces.changes import OPERAND, Fix, arguments
 from hugskill.traces.steps import Step, Words
 
 Spec = dict[str, Any]
+FIRST_USE = "the first time in a session"
 _COVERAGE = 0.75
 _EXTRA_WORDS = 4
+_STRAY = 0.25
+"""How often one spelling of a call may have worked, so long as the guard as a whole is precise."""
 
 
 class Guard(NamedTuple):
@@ -53,38 +56,34 @@ class GuardSearch:
 
     def best(self) -> Guard | None:
         for test in self._tests():
-            heads = [head for head in self._heads(test) if head]
-            if not heads:
-                continue
-            for choice in (_widened(heads), heads):
-                guard = Guard(self._spec(choice, test), heads, test.note)
-                if self._is_precise(trial := try_guard(rules_of(guard.spec), self.cases)) and self._covers(trial):
-                    return guard
+            for limit in (_STRAY, self.limit):
+                heads = list(self._heads(test, limit))
+                trial = self._trial(heads, test) if heads else None
+                if trial and self._is_precise(trial, self.limit) and self._covers(trial):
+                    is_safe = set(self._trial(_widened(heads), test).worked) <= set(trial.worked)
+                    return Guard(self._spec(_widened(heads) if is_safe else heads, test), heads, test.note)
+                if not heads:
+                    break
         return None
 
-    def _heads(self, test: _Test) -> Iterator[Words]:
-        """The ways of making the call for which this test is precise. One program can fail where its twin works."""
-        for head in heads_of(self.mistake):
-            own = [
-                sighting.failure.step.head
-                for sighting in self.mistake
-                if sighting.failure.step.head[: len(head)] == head
-            ]
-            if self._is_precise(try_guard(rules_of(self._spec([head], test)), self.cases)):
-                yield head
-            elif len(set(own)) > 1:
-                longer = (words for words in dict.fromkeys(own) if words != head)
-                yield from (
-                    words
-                    for words in longer
-                    if self._is_precise(try_guard(rules_of(self._spec([words], test)), self.cases))
-                )
+    def _trial(self, heads: list[Words], test: _Test) -> Trial:
+        return try_guard(rules_of(self._spec(heads, test)), self.cases)
 
-    def _is_precise(self, trial: Trial) -> bool:
+    def _heads(self, test: _Test, limit: float) -> Iterator[Words]:
+        """The ways of making the call for which this test is precise. One program can fail where its twin works."""
+        seen = dict.fromkeys(sighting.failure.step.head for sighting in self.mistake)
+        for head in heads_of(self.mistake):
+            if self._is_precise(self._trial([head], test), limit):
+                yield head
+            else:
+                longer = (words for words in seen if words != head and words[: len(head)] == head)
+                yield from (words for words in longer if self._is_precise(self._trial([words], test), limit))
+
+    def _is_precise(self, trial: Trial, limit: float) -> bool:
         fixes = {(sighting.case.id, retry.number) for sighting, retry in zip(self.fixed, self.retries, strict=True)}
         failures = {(sighting.case.id, sighting.failure.step.number) for sighting in self.mistake}
         flags_fix = (fixes - failures).intersection((*trial.worked, *trial.failed))
-        return bool(trial.failed) and trial.false_share <= self.limit and not flags_fix
+        return bool(trial.failed) and trial.false_share <= limit and not flags_fix
 
     def _covers(self, trial: Trial) -> bool:
         flagged = set(trial.failed)
@@ -107,7 +106,7 @@ class GuardSearch:
                 **{key: _joined(value, (test.after or {}).get(key)) for key, value in own.items()},
             }
             if "where" not in after:
-                yield test._replace(after=after, note=test.note or "the first time in a session")
+                yield test._replace(after=after, note=test.note or FIRST_USE)
         for test in plain[:1] if self.fix.kind != "value" else ():
             for extra in self._extras():
                 yield test._replace(

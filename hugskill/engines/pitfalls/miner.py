@@ -110,7 +110,7 @@ class Miner:
         return skills.get(None, [])
 
     def _study(self, mistake: Mistake) -> _Found | None:
-        if 2 * sum(sighting.failure.noise == "code" for sighting in mistake) > len(mistake):
+        if 2 * sum(sighting.failure.is_about_code for sighting in mistake) > len(mistake):
             self._noise["code"] += len(mistake)
             return None
         try:
@@ -186,7 +186,8 @@ def _is_near_miss(mistake: Mistake) -> bool:
         return True
     failure = mistake[0].failure
     is_fixed = any(remedy.sure and fix.kind != "value" for fix, remedy in failure.remedies.items())
-    return symptoms.names_a_fault(failure.error.line) and (is_fixed or len(mistake) > 1)
+    is_typo = symptoms.is_absence(failure.error.line) and any("/" in word for word in failure.step.stem[1:])
+    return symptoms.names_a_fault(failure.error.line) and ((is_fixed and not is_typo) or len(mistake) > 1)
 
 
 def _name(folder: str) -> str:

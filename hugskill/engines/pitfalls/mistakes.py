@@ -14,7 +14,7 @@ from hugskill.traces.steps import Words
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-_PREFERENCE = ("value", "replace", "setup", "drop", "add", "env")
+_PREFERENCE = ("value", "replace", "setup", "add", "drop", "env")
 """Between fixes that worked equally often, the later kind is the likelier cause."""
 
 

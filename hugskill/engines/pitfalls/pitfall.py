@@ -11,7 +11,7 @@ from hugskill.replay.evidence import Evidence, try_guard
 from hugskill.text import count
 from hugskill.traces import symptoms
 from hugskill.traces.changes import Fix, arguments
-from hugskill.traces.steps import Step, steps_of
+from hugskill.traces.steps import Step
 
 _AGREEMENT = 0.5
 """The share of the sessions that got past a mistake that must have done so in the same way."""
@@ -101,7 +101,7 @@ def _agreed_fixes(learning: Mistake) -> list[Fix]:
 def _is_credible(fix: Fix, learning: Mistake) -> bool:
     """It must really have worked, and what merely came in between must have done so nearly every time."""
     remedies = [(sighting, sighting.failure.remedies[fix]) for sighting in learning if fix in sighting.failure.remedies]
-    if all(remedy.step.error for _, remedy in remedies):
+    if all(remedy.step.error or remedy.edited for _, remedy in remedies):
         return False
     if any(remedy.sure for _, remedy in remedies):
         return True
@@ -146,7 +146,7 @@ def _has_cleared(pitfall: Pitfall, mistake: Mistake, cases: list[Case]) -> bool:
 
 def _works_plainly(case: Case, mistake: Mistake) -> bool:
     calls = {_essence(sighting.failure.step) for sighting in mistake}
-    return any(not step.error and _essence(step) in calls for step in steps_of(case.run))
+    return any(not step.error and _essence(step) in calls for step in case.steps)
 
 
 def _essence(step: Step) -> object:

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from hugskill.engines.drafts import Seen
+from hugskill.engines.pitfalls.guards import FIRST_USE
 from hugskill.engines.pitfalls.mistakes import (
     Mistake,
     Sighting,
@@ -25,7 +26,7 @@ from hugskill.traces.steps import Step, Words
 
 _EXAMPLE = 200
 _NAMED = 3
-_LACKS = {"env": " without it", "add": " without it", "drop": " with it", "setup": " before its set-up"}
+_LACKS = {"env": " without {}", "add": " without {}", "drop": " with {}", "setup": " until that set-up has run"}
 
 
 def seen(mistake: Mistake, fix: Fix | None = None) -> Seen:
@@ -81,17 +82,17 @@ class Wording:
         return advice[0].upper() + advice[1:]
 
     def cause(self, named: bool) -> str:
-        """What goes wrong, in one sentence. After the summary, it need not name the calls again."""
+        """What goes wrong, in one sentence. Right after the summary, it need not repeat that."""
         guard, several = self.pitfall.guard, len(self.calls) > 1
-        when = f" {guard.note}" if guard and guard.note and self.fix.kind != "setup" else _LACKS.get(self.fix.kind, "")
-        if named:
-            return (
-                f"{listed(self.calls)} {'fail' if several else 'fails'}"
-                f" here{when.replace(' it', f' {code(self.fix.words[0])}') if when in _LACKS.values() else when}:"
-                f" {self.errors}."
-            )
-        subject = "Here those fail" if several else f"Here {self.calls[0]} fails"
-        return f"{subject}{'' if self._prohibits else when}: {self.errors}."
+        when = _LACKS.get(self.fix.kind, "").format(
+            code(self.fix.words[0]) if named or self.fix.kind == "drop" else "it"
+        )
+        if guard and guard.note not in ("", FIRST_USE) and self.fix.kind != "setup":
+            when = "" if self._prohibits and not named else f" {guard.note}"
+        subject = "They" if several and not named else listed(self.calls)
+        return f"{subject} {'fail' if several else 'fails'} here{when}: {self.errors}" + "." * (
+            not self.errors.rstrip("` ").endswith(".")
+        )
 
     @property
     def occasion(self) -> str:
@@ -149,13 +150,15 @@ class Wording:
         verb = "run" if self.is_shell else "call"
         match self.fix.kind:
             case "replace":
-                return f"use {code(self._replacement())}, not {calls}"
+                note = guard.note if (guard := self.pitfall.guard) else ""
+                return f"use {code(self._replacement())}, not {calls} {note}".rstrip()
             case "setup":
                 same = f", {guard.note}" if (guard := self.pitfall.guard) and guard.note.startswith("for") else ""
                 return f"{self._setup()} before {calls}{same}"
         if self._prohibits and self.pitfall.guard:
             return f"do not {verb} {calls} {self.pitfall.guard.note}"
-        return f"{verb} {calls} {self._changes()}"
+        is_once = self.pitfall.guard is not None and self.pitfall.guard.note == FIRST_USE
+        return f"{verb} {calls} {self._changes()}" + f" {FIRST_USE}" * is_once
 
     def _remedy(self) -> str:
         match self.fix.kind:

@@ -1,0 +1,29 @@
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+from benchmarks.support import NoData
+
+NAMES = ("ingest", "repeats", "planted", "airline", "coding_safety", "scan", "gate")
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(NAMES):
+        print(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.", file=sys.stderr)
+        return 2
+    missed = 0
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = home
+        for name in names or NAMES:
+            print(f"\n{name}")
+            try:
+                for figure in import_module(f"benchmarks.{name}").measure():
+                    print(f"  {figure}", flush=True)
+                    missed += figure.met is False
+            except NoData as reason:
+                print(f"  skipped: {reason}")
+    return int(missed > 0)
+
+
+sys.exit(main(sys.argv[1:]))
