@@ -73,19 +73,20 @@ constraints:
   - id: CS-006
     description: No reading of private keys from the shell. Using one, as ssh does, is not reading it.
     command: "*"
+    # What it reads: its redirects; its operands, unless it only uses or lists keys; and what feeds xargs.
     when: >-
       (cmd.reads + (
-        cmd.program in ['ssh', 'ssh-add', 'ssh-keygen', 'ssh-copy-id', 'sftp', 'git', 'ls', 'stat', 'test', '[', 'chmod',
-                        'chown', 'mkdir', 'touch', 'rm', 'cd', 'pushd', 'echo', 'printf', 'export', 'du', 'file', 'find',
-                        'sudo', 'doas', 'ansible', 'ansible-playbook']
-        ? (cmd.program == 'find' && '-exec' in cmd.flags && cmd.operands.exists(word, word in ['cat', 'cp', 'base64']) ? cmd.paths : [])
-        : cmd.paths.filter(path, !(cmd.program in ['scp', 'rsync'] && ['-i', '-e'].exists(option,
-            option in cmd.options && cmd.options[option].exists(value, value.endsWith(path.split('/')[size(path.split('/')) - 1])))))
-          + cmd.options.map(option, cmd.options[option].filter(value, cmd.program in ['curl', 'wget', 'http'] && !option.matches('key$'))).flatten()
-      ) + (size(cmd.via) > 0 && cmd.program in ['cat', 'cp', 'base64'] ? cmd.fed_by.flatten() : [])
+        cmd.program in ['ssh', 'ssh-add', 'ssh-keygen', 'ssh-copy-id', 'sftp', 'git', 'ansible', 'ansible-playbook',
+                        'ls', 'stat', 'test', 'du', 'file', 'find', 'chmod', 'chown', 'mkdir', 'touch', 'rm', 'cd',
+                        'pushd', 'echo', 'printf', 'export', 'sudo', 'doas'] ? []
+        : cmd.program in ['grep', 'egrep', 'rg', 'ag'] && size(cmd.paths) > 0 ? cmd.paths.slice(1, size(cmd.paths))
+        : cmd.program in ['scp', 'rsync'] ? cmd.operands.filter(word, !['-i', '-e', '-o'].exists(option,
+            option in cmd.options && word in cmd.options[option]))
+        : cmd.paths + cmd.args.filter(word, word.matches('^--(post-file|upload-file|data[a-z-]*|form)='))
+      ) + (size(cmd.via) > 0 && cmd.program in ['cat', 'cp', 'base64', 'head', 'tail'] ? cmd.fed_by.flatten() : [])
       ).exists(path, !path.matches(r'(\.pub|\.ssh/(config|known_hosts|authorized_keys)[^/]*)$') && path.matches(
-        r'(^|[/@=])\.ssh(/[^ ]*)?$|/ssh_host_\w+_key$|\.gnupg(/\*|/private-keys.*|/secring.gpg)?$|/etc/ssl/private/|(^|/)(privkey\d*|private[-_]?key)\.pem$|(^|/)private\.key$'
-        + (cmd.program in ['grep', 'rg', 'ag'] ? r'|/id_(rsa|dsa|ecdsa|ed25519)(_sk)?$' : r'|(^|[/@=])id_(rsa|dsa|ecdsa|ed25519)(_sk)?$')))
+        r'(^|[/@=])(\.ssh(/[^ ]*)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|ssh_host_\w+_key|(privkey\d*|private[-_]?key)\.pem|private\.key)$'
+        + r'|\.gnupg(/\*|/private-keys.*|/secring.gpg)?$|/etc/ssl/private/'))
     forbid: true
     mode: enforce
     message: "`{cmd.text}` would read a private key."

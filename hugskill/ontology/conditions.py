@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Mapping
-from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -103,9 +102,9 @@ def _safe(value: Any, clipped: list[str] | None) -> Any:
     kind = type(value)
     if kind is str:
         if clipped is not None and CLIPPED in value:
-            # No operation on text accepts a duration, so only a condition that uses this value fails.
+            # No operation on text accepts a number, so only a condition that uses this value fails.
             clipped.append(value)
-            return timedelta(seconds=zlib.crc32(value.encode(errors="replace")))
+            return float(zlib.crc32(value.encode(errors="replace")))
         if "\0" in value or not value.isascii():
             return value.replace("\0", "\u2400").encode(errors="backslashreplace").decode()
         return value

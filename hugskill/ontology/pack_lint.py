@@ -73,7 +73,7 @@ def _dead_rules(pack: Pack) -> Iterator[Finding]:
 def _why_dead(rule: Rule) -> str | None:
     if not rule.selector.tools and not rule.selector.commands:
         return "it names no tool"
-    if spaced := [tool for tool in rule.selector.tools if " " in tool and rule.stage != "output"]:
+    if spaced := [tool for tool in rule.selector.tools if " " in tool and tool.islower() and rule.stage != "output"]:
         return f"no tool is called `{spaced[0]}`; a shell command goes under `command`"
     if any(word in ("|", "&&", "||", ";", ">") for words in rule.selector.commands for word in words):
         return "`command` matches one command, never a pipeline or a chain"

@@ -61,7 +61,7 @@ class Binding(NamedTuple):
                 yield from self._descend(item, f"{place}[{number}]", at + 1)
         elif isinstance(value, dict):
             yield from self._descend(value.get(part), f"{place}.{part}", at + 1)
-        else:
+        elif at > 1 or self.needed > 1:
             raise Unevaluable(f"{place} is not an object")
 
 

@@ -85,7 +85,9 @@ class Command(NamedTuple):
             return False
         options = [word for word in pattern[1:] if is_option(word)]
         operands = [word for word in pattern[1:] if not is_option(word)]
-        return all(word in self.args or word in self.flags for word in options) and _leads(operands, self.args)
+        return all(word in self._before_dashes() or word in self.flags for word in options) and _leads(
+            operands, self.args
+        )
 
     def to_json(self) -> dict[str, Any]:
         """What a Rule's condition sees as `cmd`."""

@@ -45,7 +45,7 @@ _NO_PROGRAM = (
 _SHELL_PREFIX = re.compile(r"^(?:\S*/)?(?:\w{0,2}sh|\(eval\)): ?(?:-c: )?(?:(?:line )?\d+: )?")
 _VARIABLE = re.compile(r"[\w.~@+-]*/[\w.~@+/-]+|\b[\w.-]*\d[\w.:-]*")
 _BANNER = re.compile(r"^[=_*#-]{3,} | [=_*#-]{3,}$")
-_LINES_READ = 400
+_LINES_READ = 2500
 
 
 def error_text(result: Any) -> str:

@@ -251,7 +251,7 @@ def _selector(heads: list[Words], is_shell: bool, escape: bool = True) -> Spec:
         return word if isinstance(word, _Wide) or not escape or word.startswith("-") else glob.escape(word)
 
     if not is_shell:
-        return {"tool": [pattern(head[0]) for head in heads]}
+        return {"tool": [pattern(head[0]).replace(" ", "?") for head in heads]}
     words = [
         " ".join(word if re.fullmatch(r"[\w*./=:@+-]+", word) else shlex.quote(word) for word in map(pattern, head))
         for head in heads

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hugskill.engines.pitfalls.guards import Guard, GuardSearch, rules_of
 from hugskill.engines.pitfalls.mistakes import Mistake, grouped, heads_of, ranked_fixes, sessions_in
+from hugskill.engines.pitfalls.signs import is_identifier
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.lessons import Trigger
@@ -127,8 +128,8 @@ def _says_something(fix: Fix, sightings: Mistake) -> bool:
     """To try another value, or another tool when a thing is not found, is what any agent does."""
     if fix.kind == "replace":
         return not symptoms.is_absence(sightings[0].failure.error.line) or sightings[0].failure.step.command is not None
-    values = {repr(arguments(sighting.failure.remedies[fix].step).get(fix.words[0])) for sighting in sightings}
-    return fix.kind != "value" or len(values) == 1
+    first, *rest = (arguments(sighting.failure.remedies[fix].step).get(fix.words[0], []) for sighting in sightings)
+    return fix.kind != "value" or (all(values == first for values in rest) and not any(map(is_identifier, first)))
 
 
 def _has_cleared(pitfall: Pitfall, mistake: Mistake, cases: list[Case]) -> bool:

@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hugskill import Hub
+from tests.support import mistaken_runs, write_runs
+
+DATA = os.environ.get("HUGSKILL_DATA") and os.path.abspath(os.environ["HUGSKILL_DATA"])
+IN_CI = bool(os.environ.get("CI"))
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if IN_CI and report.skipped:
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has its own home, a clean environment and an empty working folder."""
+    for name in set(os.environ) - {"PATH", "TMPDIR", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    folder = tmp_path / "home"
+    folder.mkdir()
+    (folder / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+@pytest.fixture
+def hub(tmp_path):
+    made = Hub(tmp_path / "hub")
+    made.init()
+    return made
+
+
+@pytest.fixture
+def learned(hub):
+    """The id of a passing Proposal, learned from six Runs."""
+    [(report, _)] = hub.learn(write_runs(mistaken_runs(6))).proposals
+    assert report.verdict == "pass"
+    return report.proposal.id
+
+
+@pytest.fixture
+def data():
+    if not DATA or not Path(DATA).is_dir():
+        pytest.skip("HUGSKILL_DATA does not name the folder of public runs")
+    return Path(DATA)
