@@ -31,5 +31,5 @@ def read_config(tree: Tree) -> Config:
         raise BadInput(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
     settings = load_checked(file, CONFIG, "config").value
     projects = settings.get("projects") or {}
-    checks = {name: project["check"] for name, project in projects.items() if "check" in project}
+    checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
     return Config(**(settings.get("evidence") or {}), checks=checks)

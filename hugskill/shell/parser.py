@@ -66,6 +66,10 @@ class _Walk:
                 self.variables.update([self.assignment(node, context)])
             case "for_statement":
                 self.loop(node, context)
+            case "file_redirect" if source(node).startswith("<"):
+                # `$(< file)` reads a file with no program.
+                reads = tuple(value_of(part, self.variables) for part in node.named_children)
+                self.commands.append(Command(("cat",), {}, source(node), self.cwd, reads, piped=True, via=context.via))
             case "subshell" | "command_substitution" | "process_substitution":
                 cwd = self.cwd
                 self.children(node, context)
@@ -206,7 +210,8 @@ class _Walk:
             self.nested(" ".join(wrapped.argv), command._replace(via=inside))
         elif wrapped:
             via = command.via if wrapped.transparent else inside
-            self.add(command._replace(argv=wrapped.argv, env={**command.env, **wrapped.env}, via=via))
+            fed = command.stdin.split() if command.program == "xargs" else ()
+            self.add(command._replace(argv=(*wrapped.argv, *fed), env={**command.env, **wrapped.env}, via=via))
         elif script:
             self.nested(script, command)
         elif command.program in ("cd", "pushd"):

@@ -8,6 +8,7 @@ from tree_sitter import Node
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)(?::?[-?=][^}]*)?\}?")
 _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
+_LOCATED = re.compile(r"(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]")
 _MAX_EXPANSIONS = 64
 
 
@@ -48,6 +49,9 @@ def value_of(node: Node, variables: Mapping[str, str]) -> str:
             return _quoted(node, variables)
         case "concatenation":
             return "".join(value_of(child, variables) for child in node.children)
+        case "command_substitution":
+            located = _LOCATED.fullmatch(text)
+            return located[1] if located else text
         case "simple_expansion" | "expansion":
             name = _VARIABLE.fullmatch(text.strip())
             return variables.get(name[1], text) if name else text

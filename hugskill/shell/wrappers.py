@@ -21,6 +21,7 @@ class _Wrapper(NamedTuple):
 _CONTAINER = _Wrapper("-e --env -u --user -w --workdir -v --volume -p --name --network --entrypoint", 1)
 _WRAPPERS = {
     "builtin": _Wrapper(transparent=True),
+    "caffeinate": _Wrapper("-t -w", transparent=True),
     "command": _Wrapper(transparent=True),
     "env": _Wrapper("-u --unset -C --chdir", transparent=True),
     "exec": _Wrapper("-a", transparent=True),
@@ -40,12 +41,14 @@ _WRAPPERS = {
     "docker run": _CONTAINER,
     "flock": _Wrapper("-w -E", 1),
     "npx": _Wrapper("-p --package"),
+    "parallel": _Wrapper("-j -S"),
     "pipenv run": _Wrapper(),
     "pnpm exec": _Wrapper(),
     "podman exec": _CONTAINER,
     "podman run": _CONTAINER,
     "poetry run": _Wrapper(),
     "ssh": _Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", 1),
+    "strace": _Wrapper("-e -o -p -s -u"),
     "sudo": _Wrapper("-u --user -g --group -h -p -C -D -R -T -U"),
     "uv run": _Wrapper("--with --python -p --project --directory --extra --group"),
     "watch": _Wrapper("-n --interval"),
@@ -74,7 +77,9 @@ def unwrap(command: Command) -> Wrapped | None:
     env: dict[str, str] = {}
     rest, own = list(command.argv[len(name.split()) :]), wrapper.operands
     while rest:
-        if rest[0] in wrapper.valued.split():
+        if name == "env" and rest[0] in ("-S", "--split-string"):
+            rest[1:2] = "".join(rest[1:2]).split()
+        elif rest[0] in wrapper.valued.split():
             del rest[:1]
         elif _ASSIGNMENT.match(rest[0]):
             env.update([rest[0].partition("=")[::2]])

@@ -48,7 +48,7 @@ def converse(messages: list[dict[str, Any]], split: bool) -> Conversation:
     last_call = max((at for at, message in enumerate(messages) if _calls(message)), default=-1)
     has_task = False
     for at, message in enumerate(messages):
-        role, text = str(message.get("role")).lower(), text_of(message.get("content"))
+        role, text = str(message.get("role")).strip().lower(), text_of(message.get("content"))
         if role == "user" and text.strip():
             (conversation.remark if has_task and at > last_call else conversation.user)(text.strip())
             has_task = True
@@ -67,7 +67,7 @@ def converse(messages: list[dict[str, Any]], split: bool) -> Conversation:
 
 def _calls(message: dict[str, Any]) -> list[dict[str, Any]]:
     calls = objects(message.get("tool_calls")) or objects([message.get("function_call")])
-    return calls if str(message.get("role")).lower() == "assistant" else []
+    return calls if str(message.get("role")).strip().lower() == "assistant" else []
 
 
 def _reads_as_error(text: str) -> bool:

@@ -81,7 +81,7 @@ def _document(text: str, start: int) -> tuple[Any, int]:
 def _fault(error: Exception, at_end: bool) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
-    ran_out = error.msg.startswith("Unterminated") or len(error.doc.rstrip()) - error.pos < 5
+    ran_out = error.msg.startswith("Unterminated") or not re.search(r"[\]},]", error.doc[error.pos :])
     if ran_out and at_end and error.pos:
         return "the JSON is truncated; if the agent is still running, read it again later"
     return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"

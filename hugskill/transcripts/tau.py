@@ -49,7 +49,7 @@ def _runs(messages: Any, template: Run) -> list[Run]:
 
 
 def _outcome(scored: Any) -> str:
-    reward = dig(scored, "reward")
-    if not isinstance(reward, int | float):
+    reward = name_of(dig(scored, "reward")) or ""
+    if not re.fullmatch(r"\d+(\.\d*)?", reward):
         return "unknown"
-    return "success" if reward > 0.999 else "failure"
+    return "success" if float(reward) > 0.999 else "failure"

@@ -121,6 +121,8 @@ WRAPPINGS = [
     "\\{} > /dev/null 2>&1",
     "true\n/usr/bin/{}",
     "time ({})",
+    "env -S '{}'",
+    "strace -f {}",
 ]
 
 

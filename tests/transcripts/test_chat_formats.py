@@ -59,7 +59,7 @@ def test_tau2_leaves_out_the_users_own_calls_and_takes_the_ticket_as_the_task():
         says("assistant", None, tool_calls=[{"id": "a", "name": "resume", "arguments": {"line": 1}}]),
         says("tool", "not suspended", id="a", requestor="assistant", error=True),
     ]
-    simulation = {"id": "sim", "task_id": "t", "reward_info": {"reward": 1.0}, "messages": messages}
+    simulation = {"id": "sim", "task_id": "t", "reward_info": {"reward": "1.0"}, "messages": messages}
     info = {"agent_info": {"llm": "m"}, "environment_info": {"domain_name": "phones"}}
     [run], _ = read(
         {"info": info, "tasks": [{"id": "t", "ticket": "No signal", "gold": "GOLD"}], "simulations": [simulation]}

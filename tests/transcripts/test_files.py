@@ -40,6 +40,7 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         (" \n", "empty"),
         (json.dumps(RUNS, indent=2)[:-40], "truncated"),
         (json.dumps(RUNS)[:-40], "truncated"),
+        (json.dumps(RUNS, indent=2)[:-2] + ",\n]", "not valid JSON"),
         ("Dear diary", "not a known transcript format"),
         ('{"name": "left-pad"}', "not a known transcript format"),
         (bytes(range(256)), "not a known transcript format"),
