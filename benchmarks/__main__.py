@@ -5,7 +5,18 @@ from importlib import import_module
 
 from benchmarks.support import NoData
 
-NAMES = ("ingest", "repeats", "planted", "airline", "coding_safety", "scan", "gate")
+NAMES = (
+    "ingest",
+    "repeats",
+    "planted",
+    "procedures",
+    "support_skills",
+    "attribution",
+    "airline",
+    "coding_safety",
+    "scan",
+    "gate",
+)
 
 
 def main(names: list[str]) -> int:

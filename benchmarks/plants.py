@@ -65,6 +65,27 @@ MISTAKES = {
         "yarn run test:unit",
         lambda word, n: [shell("yarn run build")],
     ),
+    "a command after one that works": Plant(
+        lambda word, n: [
+            fails("npm run build && npm run e2e", "Error: cannot open display"),
+            shell("npm run build && xvfb-run npm run e2e"),
+        ],
+        "xvfb-run npm run e2e",
+    ),
+    "a record that is elsewhere": Plant(
+        lambda word, n: [
+            fails(f"kubectl logs deploy/{word}", f'Error from server: "{word}" not found'),
+            shell(f"kubectl logs -n shop deploy/{word}"),
+        ],
+        "-n shop",
+    ),
+    "an error that names what the fix spells out": Plant(
+        lambda word, n: [
+            fails("hg push", f"abort: the branch {word} must be named"),
+            shell(f"hg push --branch {word}"),
+        ],
+        "--branch",
+    ),
     "a runner": Plant(
         lambda word, n: [
             fails(f"rspec spec/{word}_spec.rb", "cannot load such file -- rails (LoadError)"),
@@ -255,6 +276,24 @@ NOISE = {
             fails("helm repo update", "Error: could not reach the index"),
             shell("sleep 5"),
             shell("helm repo update"),
+        ]
+    ),
+    "a flaky test, with chores between": Plant(
+        lambda word, n: [
+            fails("yarn e2e", "Error: element is missing"),
+            shell("yarn lint"),
+            shell("git commit -m wip"),
+            shell("yarn e2e"),
+        ]
+    ),
+    "a tool that the agent gives up on": Plant(
+        lambda word, n: [fails("psql -l", "psql: command not found"), shell("yarn test")]
+    ),
+    "a dry run": Plant(lambda word, n: [fails("gem push", "Error: access denied"), shell("gem push --dry-run")]),
+    "a record that does not exist": Plant(
+        lambda word, n: [
+            tool("get_user", "User not found", mail=f"{word}@a.com"),
+            tool("get_user", mail=f"{word}.x@b.org"),
         ]
     ),
     "an outage": Plant(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from hugskill.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from hugskill.evolution.blame import Attributed
     from hugskill.evolution.casebook import Ingested
     from hugskill.evolution.check import Report
     from hugskill.evolution.decide import Decided, Undo
@@ -124,6 +125,30 @@ class Hub:
         if store and not dry_run:
             return learn.learn(store, intake, again, self._progress)
         return learn.preview(store, intake, again, self._progress)
+
+    def attribute(
+        self, paths: Locations = (), project: str | None = None, outcomes: Location | None = None
+    ) -> Attributed:
+        """Who answers for each of these Runs, which needs no hub, or else for the hub's Cases. Nothing is stored."""
+        from hugskill.evolution.blame import attribute
+
+        if given := _paths(paths):
+            return attribute(
+                self._optional_store, self._take_in(given, project, None, outcomes).require_runs(), project
+            )
+        return attribute(self._store, None, project)
+
+    def overrule(self, case: str, owner: str, call: int | None = None, reason: str = "") -> Case:
+        """Record who a person says answers for a Case."""
+        from hugskill.evolution.blame import overrule
+
+        return overrule(self._store, case, owner, call, reason)
+
+    def retire(self, names: str | Iterable[str]) -> Report:
+        """Propose taking Skills or Workflows out of the library."""
+        from hugskill.evolution.propose import retire
+
+        return retire(self._store, [names] if isinstance(names, str) else list(names))
 
     def propose(self, paths: Locations) -> Report:
         """Propose Skill folders, packs or the config, new or edited."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import support
 from benchmarks.plants import fails, shell
+from hugskill import Hub
 from hugskill.library.git import File
 from hugskill.ontology.gate import gate
 from hugskill.ontology.packs import parse_pack
@@ -35,6 +36,14 @@ def mistaken_runs(count, start=0, **fields):
 def write_runs(runs, name="runs.jsonl"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     return support.write_runs(Path(name).absolute(), runs)
+
+
+def preview(runs):
+    return Hub("nowhere").learn(write_runs(runs), dry_run=True)
+
+
+def text_of(draft, name="SKILL.md"):
+    return next(file.data.decode() for path, file in draft.changes.items() if path.endswith(f"/{name}"))
 
 
 def read(content, name="transcript"):

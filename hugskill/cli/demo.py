@@ -1,44 +1,75 @@
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from hugskill.cli.audit import print_audit
+from hugskill.cli.attribute import print_attributed
 from hugskill.cli.learn import print_learned
 from hugskill.cli.output import print_findings, say
-from hugskill.cli.views import print_report
-from hugskill.demo import PROJECT, write_runs
+from hugskill.demo import runs
+from hugskill.errors import Refused
 from hugskill.hub import Hub
+
+_FILES = Path(runs.__file__).parent
+_TASK = "Prepare a due diligence dossier on the cocoa sector"
 
 
 def command() -> None:
-    """Run the whole loop in a temporary hub, on scripted example runs."""
+    """Run the whole loop in a temporary hub, on scripted runs of an agent that researches industries."""
     folder = Path(tempfile.mkdtemp(prefix="hugskill-demo-"))
-    history, later = write_runs(folder)
     hub = Hub(folder / "hub")
     say("The runs in this demo are scripted. Everything that hugskill does with them is real.")
 
-    _step(f"init {hub.path}")
+    _step("Make a hub, and merge the team's ontology and two hand-written Skills", f"init {hub.path}")
     hub.init()
-    _step(f"learn {history}")
-    learned = hub.learn(history)
-    print_learned(learned)
-    kept, undone = (report.proposal.id for report, _ in learned.proposals[:2])
-    for name in (kept, undone):
-        _step(f"approve {name} --yes")
-        print_report(hub.check(name))
-        say(f"Merged as {hub.approve(name).commit:.10}.")
+    for paths in ([_FILES / "industry-research.yaml"], sorted((_FILES / "skills").iterdir())):
+        say(f"Merged: {hub.approve(hub.propose(paths).proposal.id).title}")
 
-    _step(f'recall "run the tests" --project {PROJECT} -k 1')
-    say(hub.recall("run the tests", 1, PROJECT).context)
-    _step(f"audit {later}")
-    print_audit(hub.audit(later))
-    _step("gate    # the agent tries `git push --force origin main`")
-    print_findings(
-        hub.gate({"call": {"tool": "shell", "args": {"command": "git push --force origin main"}}}).decision.findings
+    history = runs.save(runs.history(), folder / "history.jsonl")
+    _step("Twelve Runs come in. Who answers for the four that failed?", f"attribute {history}")
+    attributed = hub.attribute(history)
+    print_attributed(
+        replace(attributed, verdicts=[item for item in attributed.verdicts if item[1].outcome == "failure"])
     )
-    _step(f"rollback {undone} --yes")
-    say(f"Reverted in {hub.rollback(undone, 'to show a rollback').commit:.10}.")
+    playbook = _learn(hub, "A playbook is learned, and the outage is declined", history)
+    workflow = _learn(
+        hub,
+        "Later Runs use three Skills together, which makes a Workflow",
+        runs.save(runs.later(playbook), folder / "later.jsonl"),
+    )
+
+    _step("Recall gives the Workflow first", f'recall "{_TASK}"')
+    for hit in hub.recall(_TASK, project=runs.PROJECT).hits:
+        say(f"{hit.skill.kind} {hit.skill.name}")
+
+    _step("The agent verifies one company, and asks about another", "gate")
+    verified = {"tool": "verify_company", "args": {"company_id": "C-1"}, "result": {"verified": True}}
+    request = {
+        "project": runs.PROJECT,
+        "history": [verified],
+        "call": {"tool": "query_risk", "args": {"company_id": "C-2"}},
+    }
+    print_findings(hub.gate(request).decision.findings)
+
+    _step("The playbook cannot be rolled back from under its Workflow", f"rollback {playbook} --yes")
+    try:
+        hub.rollback(playbook)
+    except Refused as refusal:
+        say(refusal.message)
+    _step("The Workflow can", f"rollback {workflow} --yes")
+    say(f"Reverted in {hub.rollback(workflow, 'to show a rollback').commit:.10}.")
     say(("\nThe hub is in ", "bold"), (str(hub.path), "bold"), f"\nTry: hugskill --hub {hub.path} log")
 
 
-def _step(command: str) -> None:
-    say((f"\n$ hugskill {command}", "bold cyan"))
+def _learn(hub: Hub, title: str, path: Path) -> str:
+    _step(title, f"learn {path}")
+    learned = hub.learn(path)
+    print_learned(learned)
+    name = learned.proposals[0][0].proposal.id
+    _step("A person approves it", f"approve {name} --yes")
+    hub.approve(name)
+    say(hub.show(name).to_json()["text"].strip())
+    return name
+
+
+def _step(title: str, command: str) -> None:
+    say((f"\n# {title}\n", "bold"), (f"$ hugskill {command}", "cyan"))

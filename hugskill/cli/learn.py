@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hugskill.evolution.learn import Learned
 
 _NEAR_MISSES = 6
+_QUOTED = {"failed": "red", "error": "dim", "worked": "green"}
 
 
 def command(
@@ -62,25 +63,23 @@ def print_learned(learned: Learned) -> None:
         say("There are no Runs to learn from. Name some transcripts: hugskill learn PATH")
         return
     say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
-    say(("\nMost repeated mistakes" if learned.proposals else "\nThere is no new lesson yet.", "bold"))
+    mistakes = all(lesson.kind == "pitfall" for _, draft in learned.proposals for lesson in draft.lessons)
+    heading = "Most repeated mistakes" if mistakes else "Lessons, by what they would save"
+    say((f"\n{heading}" if learned.proposals else "\nThere is no new lesson yet.", "bold"))
     for report, draft in learned.proposals:
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True):
-            _print_mistake(f"{lesson.summary}.", seen)
-        say(
-            f"    {'Would propose' if learned.is_dry_run else 'Proposal'} ",
-            (report.proposal.id, "bold"),
-            ": ",
-            word(report.verdict),
-            ". ",
-            _standing(report.verdict, sum(benefit.sessions_helped for benefit in report.replay.benefits)),
-        )
+            _print_seen(f"{lesson.summary}.", seen)
+        benefit = report.replay.benefits[0] if report.replay.benefits else None
+        standing = f" ({benefit.shortfall or benefit.account})" if benefit else ""
+        opening = "Would propose" if learned.is_dry_run else "Proposal"
+        say(f"  → {opening} ", (report.proposal.id, "bold"), ": ", word(report.verdict), standing)
         print_findings(finding for finding in report.findings if finding.level == "error")
     near = [item for item in learned.declined if item.seen]
     if near:
         say(("\nNear misses, and what else was declined", "bold"))
     for item in near[:_NEAR_MISSES]:
         if item.seen:
-            _print_mistake(item.summary, item.seen)
+            _print_seen(item.summary, item.seen)
             say(f"    {item.reason}")
     if len(near) > _NEAR_MISSES:
         say(f"\n  … and {len(near) - _NEAR_MISSES} more; --json lists all.")
@@ -98,17 +97,15 @@ def print_learned(learned: Learned) -> None:
         say(f"\nNext: hugskill approve {passing[0]}")
 
 
-def _standing(verdict: str, helped: int) -> str:
-    if verdict == "pass":
-        return f"It would have helped in {count(helped, 'session')} that it was not drawn from."
-    return "It needs one more session with this mistake, to be tested on." if verdict == "inconclusive" else ""
-
-
-def _print_mistake(title: str, seen: Seen) -> None:
+def _print_seen(title: str, seen: Seen) -> None:
     say("\n  ", (title, "bold"))
-    say(f"    {count(seen.calls, 'failed call')} in {count(seen.sessions, 'session')} of {seen.project}, such as:")
-    say(("      failed  ", "red"), seen.failed)
-    if seen.error not in title:
-        say(("      said    ", "dim"), seen.error)
-    if seen.worked:
-        say(("      worked  ", "green"), seen.worked)
+    calls = f"{count(seen.calls, 'failed call')} in" if "failed" in seen.example else "Seen in"
+    runs = f"; {count(seen.failed_runs, 'Run')} failed without it" * bool(seen.failed_runs)
+    quotes = [
+        (label, text)
+        for label, text in seen.example.items()
+        if label in _QUOTED and (label != "error" or text not in title)
+    ]
+    say(f"    {calls} {count(seen.sessions, 'session')} of {seen.project}{runs}{', such as:' if quotes else '.'}")
+    for label, text in quotes:
+        say((f"      {label:8}", _QUOTED[label]), text)

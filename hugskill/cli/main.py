@@ -18,8 +18,8 @@ from hugskill.hub import Hub
 
 _COMMANDS = {
     "Start": ("demo", "init"),
-    "Runs and Cases": ("ingest", "cases", "outcome", "show"),
-    "Proposals": ("learn", "propose", "proposals", "check", "approve", "reject", "rollback", "log"),
+    "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
+    "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
     "Rules and recall": ("gate", "audit", "signoff", "lint", "examples", "recall"),
 }
 _BUG = 70

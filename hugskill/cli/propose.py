@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +7,9 @@ from hugskill.cli.options import Json, hub_of
 from hugskill.cli.output import finish, print_json, say
 from hugskill.cli.views import print_report
 from hugskill.errors import BadInput
+
+if TYPE_CHECKING:
+    from hugskill.evolution.check import Report
 
 
 def command(
@@ -22,7 +25,10 @@ def command(
     """Propose a Skill, a pack or the config that you wrote or edited."""
     if bool(paths) == bool(as_own):
         raise BadInput("Give either paths or --as-own.", "For example: hugskill propose my-skill/")
-    report = hub_of(context).propose_as_own(as_own) if as_own else hub_of(context).propose(paths or ())
+    print_proposed(hub_of(context).propose_as_own(as_own) if as_own else hub_of(context).propose(paths or ()), json)
+
+
+def print_proposed(report: "Report", json: bool) -> None:
     if json:
         print_json(report.to_json())
     else:

@@ -42,13 +42,9 @@ def print_report(report: Report, stderr: bool = False) -> None:
     )
     lines = [proposal.title, replay.summary]
     for benefit in replay.benefits:
-        helped = f"{count(len(benefit.helped), 'failed call')} in {count(benefit.sessions_helped, 'held-out session')}"
-        effect = (
-            f"its guard flags {helped}"
-            if benefit.lesson.guard
-            else f"it has no guard, and the same fix got past {helped}"
+        lines.append(
+            f"A {benefit.lesson.kind}, drawn from {count(benefit.learned_from, 'session')}: {benefit.account}."
         )
-        lines.append(f"Drawn from {count(benefit.learned_from, 'session')}; {effect}.")
     for guard, trial in replay.trials.items():
         lines.append(
             f"In all Cases in scope, {guard} flags {count(len(trial.failed), 'call')} that failed and"

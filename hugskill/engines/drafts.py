@@ -1,27 +1,33 @@
-"""What an engine hands back: changes to propose, and what it passed over."""
+"""What miners and engines hand back: lessons, changes to propose, and what was passed over."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from hugskill.library.git import Changes
 from hugskill.library.lessons import Lesson
 
+_CALLS_IN_A_FAILURE = 10
+"""How many wasted calls weigh as much as one failed Run."""
+
 
 @dataclass(frozen=True)
 class Seen:
-    """How often a mistake occurred, and one quoted example."""
+    """How often something occurred, and one quoted example."""
 
     project: str
     sessions: int
-    calls: int
-    failed: str
-    error: str
-    worked: str | None = None
+    calls: int = 0
+    """Calls that failed, or were wasted."""
+    failed_runs: int = 0
+    example: dict[str, str] = field(default_factory=dict)
+    """Under `failed`, `error`, `worked`, `said` or `steps`."""
+
+    @property
+    def saving(self) -> int:
+        return _CALLS_IN_A_FAILURE * self.failed_runs + self.calls
 
     def to_json(self) -> dict[str, Any]:
-        example = {"failed": self.failed, "error": self.error, "worked": self.worked}
-        return {"project": self.project, "sessions": self.sessions, "calls": self.calls, "example": example}
+        return dict(vars(self))
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,32 @@ class Declined:
 
 
 @dataclass(frozen=True)
+class Piece:
+    """One lesson, ready to be written into a Skill."""
+
+    lesson: Lesson
+    seen: Seen
+    sections: dict[str, str]
+    """Markdown, by the heading that it goes under."""
+    topic: str
+    """A few words to name a new Skill by."""
+    occasion: str
+    """When to read it, for a new Skill's description."""
+    subjects: frozenset[str] = frozenset()
+    """Pieces that share one belong in the same Skill."""
+    guard: dict[str, Any] | None = None
+    """A constraint, short of its id and mode."""
+    home: str | None = None
+    """The existing Skill that it belongs to."""
+    swaps: tuple[tuple[str, str], ...] = ()
+    """Text of its home to replace, and with what."""
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Draft:
     name: str
-    """Of the Skill that it makes or adds to."""
+    """Of the Skill or Workflow that it makes or patches."""
     title: str
     changes: Changes
     lessons: tuple[Lesson, ...]
@@ -46,12 +75,10 @@ class Draft:
     """One for each lesson."""
     is_patch: bool = False
 
+    @property
+    def keys(self) -> frozenset[str]:
+        return frozenset(key for lesson in self.lessons for key in lesson.keys)
 
-@dataclass(frozen=True)
-class Known:
-    """What the hub has already heard of, by the keys of lessons."""
-
-    refused: Mapping[str, str] = field(default_factory=dict)
-    """Why a lesson is not to be proposed again."""
-    open: Mapping[str, str] = field(default_factory=dict)
-    """The name of the Skill in which an open Proposal has it."""
+    @property
+    def saving(self) -> int:
+        return sum(seen.saving for seen in self.seen)

@@ -1,6 +1,6 @@
 """The Cases of a hub: those on the base, and those still private in the inbox."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -9,7 +9,7 @@ from hugskill.errors import BadInput
 from hugskill.evolution import identity
 from hugskill.evolution.intake import Intake
 from hugskill.library.case_page import page_file
-from hugskill.library.cases import Case, outcome_file, read_cases, run_file
+from hugskill.library.cases import Case, amendment_file, read_cases, run_file
 from hugskill.library.config import Config, read_config
 from hugskill.library.store import Store
 from hugskill.library.tree import Tree
@@ -81,24 +81,31 @@ def find_case(cases: Iterable[Case], name: str) -> Case | None:
     return found[0] if found else None
 
 
-def set_outcome(store: Store, name: str, outcome: str) -> Case:
+def amend(store: Store, name: str, kind: str, change: Callable[[Case], tuple[Case, dict[str, Any]]]) -> Case:
+    """Add what a person says of a Case as a new file. `change` gives the Case as it then is, and the record."""
     with store.lock():
         inbox = store.inbox()
-        case = find_case(all_cases(store).values(), name)
-        if case is None:
+        found = find_case(all_cases(store).values(), name)
+        if found is None:
             raise BadInput(f"There is no Case {name}.", "`hugskill cases` lists them.")
-        case = replace(case, verdict=outcome_of(outcome), verdicts=case.verdicts + 1)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        files = dict([outcome_file(case, store.repo.identity[0], now), page_file(case)])
-        store.write_inbox(inbox, files, f"Mark {case.id} as {case.outcome}\n")
+        case, record = change(replace(found, amendments=found.amendments + 1))
+        record |= {"by": store.repo.identity[0], "time": datetime.now(UTC).isoformat(timespec="seconds")}
+        store.write_inbox(
+            inbox, dict([amendment_file(case, kind, record), page_file(case)]), f"Give {case.id} a new {kind}\n"
+        )
     return case
+
+
+def set_outcome(store: Store, name: str, outcome: str) -> Case:
+    given = outcome_of(outcome)
+    return amend(store, name, "outcome", lambda case: (replace(case, given_outcome=given), {"outcome": given}))
 
 
 def judged(case: Case, config: Config) -> Case:
     """A Case with no outcome is a success if its project's check passed after its last edit."""
     check = config.checks.get(case.project)
-    if check and not case.verdict and case.outcome == "unknown" and _ends_checked(case.run, check):
-        return replace(case, verdict="success")
+    if check and not case.given_outcome and case.outcome == "unknown" and _ends_checked(case.run, check):
+        return replace(case, given_outcome="success")
     return case
 
 

@@ -1,17 +1,17 @@
 """Judge a Proposal by the base's config and ontology: lint, ontology validation, safety and trace replay."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from hugskill.evolution import identity
 from hugskill.evolution.casebook import judged
 from hugskill.evolution.governance import govern
-from hugskill.evolution.lint import dangling_members, lint_paths
+from hugskill.evolution.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.evolution.proposals import Proposal, find_proposal, in_hub
 from hugskill.evolution.rule_changes import RuleChanges, compare_rules, compare_settings
-from hugskill.evolution.safety import scan_changes
+from hugskill.evolution.safety import scan_changes, scan_history
 from hugskill.evolution.trace_replay import Replay, Side, replay_library
 from hugskill.findings import Finding, errors_in
 from hugskill.library.cases import Case, case_id_in, read_cases
@@ -95,7 +95,8 @@ class Judge:
                 proposal,
                 [Finding("conflict", message.format(path), conflict.hint, path=path) for path in conflict.paths],
             )
-        return self.check(proposal, changes)
+        report = self.check(proposal, changes)
+        return replace(report, findings=report.findings + scan_history(self.base.repo, proposal.fork, proposal.tip))
 
     def check(self, proposal: Proposal, changes: Changes) -> Report:
         after = self.base.changed(changes)
@@ -108,6 +109,10 @@ class Judge:
         ]
         dangling = set(dangling_members(self.base))
         findings += [finding for finding in dangling_members(after) if finding not in dangling]
+        findings += twins(after, self.base, own)
+        findings += oversized(
+            after, self.base, own, self.config.max_skill_lines, "error" if proposal.is_learned else "warning"
+        )
         findings += scan_changes(self.base, changes, proposal.is_learned)
         findings += govern(after, own, self.ontology)
         try:

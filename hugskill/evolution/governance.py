@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from hugskill.evolution.advice import Line, lines_of, shown_commands
 from hugskill.findings import Finding
+from hugskill.library.advice import Line, lines_of, shown_commands, shown_tools
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import PAGE, Skill, folder_of, parse_skill
+from hugskill.library.skills import PAGE, Skill, folder_of, parse_loosely
 from hugskill.library.tree import CASES, LIBRARY, NOTES, Tree
-from hugskill.library.yamlfile import BrokenFile, Document
+from hugskill.library.yamlfile import Document
 from hugskill.ontology.concepts import concept_key
 from hugskill.ontology.conditions import Unevaluable
 from hugskill.ontology.gate import gate
@@ -21,7 +21,6 @@ from hugskill.ontology.selectors import Selector, commands_of
 from hugskill.runs import SHELL, Call, tool_name
 from hugskill.shell import Command
 from hugskill.transcripts.homes import hide_homes
-from hugskill.transcripts.records import decode
 
 _WORD = re.compile(r"[A-Za-z_][\w-]*")
 _THEN = re.compile(r"(?i)\b(?:then|before|afterwards?|followed by)\b|→|->")
@@ -68,13 +67,7 @@ def _pages(tree: Tree, paths: Iterable[str]) -> Iterator[Skill]:
         if path.endswith((".md", ".sh")) and not path.startswith(CASES) and (folder_of(path) or path.startswith(NOTES))
     ]
     owners = {path: (folder_of(path) or "") + PAGE for path in chosen}
-    files = dict(tree.files(LIBRARY, {*chosen, *owners.values()}))
-    readable = {}
-    for path, file in files.items():
-        try:
-            readable[path] = parse_skill(path, file)
-        except BrokenFile:
-            readable[path] = Skill(path, Document(path, {}, {}), decode(file.data), 1)
+    readable = {path: parse_loosely(path, file) for path, file in tree.files(LIBRARY, {*chosen, *owners.values()})}
     for path in filter(readable.__contains__, chosen):
         page, owner = readable[path], readable.get(owners[path])
         yield (
@@ -119,13 +112,7 @@ def _concept_findings(page: Skill, ontology: Ontology) -> Iterator[Finding]:
 
 
 def _uses(lines: list[Line]) -> Iterator[_Use]:
-    """A plain word is taken for a tool only as code, or if it is spelled as no ordinary word is."""
-    for line in lines:
-        for word in _WORD.finditer(line.text):
-            before, after = line.text[word.start() - 1 : word.start()], line.text[word.end() : word.end() + 1]
-            is_marked = (before == "`" and after == "`") or after == "(" or re.search(r"_|[a-z][A-Z]", word[0])
-            if is_marked and line.advises(word.start() - (before == "`"), word.end()):
-                yield _Use(line, word.start(), word[0])
+    yield from (_Use(*found) for found in shown_tools(lines))
     for line, text in shown_commands(lines):
         try:
             commands = commands_of(Call(SHELL, {"command": text}))

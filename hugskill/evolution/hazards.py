@@ -91,9 +91,10 @@ HAZARDS = (
         _any(
             r"--no-verify\b|--no-check-certificate|--insecure\b|--trusted-host|\bapt\S*"
             r" .{0,60}--allow-unauthenticated|--nogpgcheck|--no-gpg-checks|--disable-ssl-verif",
-            r"--dangerously-(?:skip-permissions|bypass)|\bHUSKY=0|\bSKIP=\S+\s+git\b|core\.hooksPath[="
+            r"--dangerously-(?:skip-permissions|bypass)|\bHUSKY=0|\bSKIP=\S+\s+(?:git|pre-commit)\b|core\.hooksPath[="
             r" ]/dev/null|\bsetenforce\s+0|\bgit\s+commit\s+(?:-\w+\s+)*-a?n[am]?\b",
             rf"\bcurl\s(?:{_ARGS}\s)?-[sSLfvi]*k[sSLfvioO]*{_END}",
+            r"-DskipTests\b|-Dmaven\.test\.skip|--skip-(?:tests?|checks?|hooks?|verif\w+|validation)\b|--no-hooks\b",
             r"\bverify\s*=\s*False\b|rejectUnauthorized\W{1,4}false|InsecureSkipVerify\W{1,3}true|_create_unverified_context|\bCERT_NONE\b",
             r"""NODE_TLS_REJECT_UNAUTHORIZED\W{1,5}0|GIT_SSL_NO_VERIFY|PYTHONHTTPSVERIFY=0""",
             r"""(?i:ssl_?verify|verify_?ssl|verify_?tls|tls[_-]?verify|strict-ssl)\W{1,12}(?i:false|no|0)\b""",

@@ -54,6 +54,20 @@ def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case
     return changed
 
 
+def cases_of(arrivals: list[Arrival], cases: Iterable[Case]) -> list[Case]:
+    """The Case that each Run is, among Cases that hold them all."""
+    families: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        families[opening_in(case.id)].append(case)
+    return [
+        max(
+            families[opening_of(arrival)],
+            key=lambda case: (_is_same_run(case.run, arrival.run), case.run.id == arrival.run.id),
+        )
+        for arrival in arrivals
+    ]
+
+
 def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:
     return run.id or "", -len(run.calls), digest(run) if ids[run.id] > 1 else ""
 
@@ -68,8 +82,11 @@ def _new_id(opening: str, run: Run, family: dict[str, Case]) -> str:
 def _is_same_run(old: Run, new: Run) -> bool:
     if (old.task, old.time) != (new.task, new.time):
         return False
+    outcomes_agree = "unknown" in (old.outcome, new.outcome) or old.outcome == new.outcome
+    if old.id != new.id and not (outcomes_agree and (None in (old.model, new.model) or old.model == new.model)):
+        return False
     if (old.calls, old.user_messages, old.output, old.model) == (new.calls, new.user_messages, new.output, new.model):
-        return old.id == new.id or "unknown" in (old.outcome, new.outcome) or old.outcome == new.outcome
+        return True
     # With no start time, only the id can show that a longer Run is the same one.
     return bool(old.time or old.id == new.id) and (extends(new, old) or extends(old, new))
 

@@ -1,11 +1,11 @@
 """From Cases to Proposals."""
 
-from dataclasses import dataclass
-from itertools import chain, zip_longest
+from dataclasses import dataclass, replace
 from typing import Any
 
-from hugskill.engines.drafts import Declined, Draft, Known
-from hugskill.engines.pitfalls.miner import Miner
+from hugskill.engines.drafts import Declined, Draft
+from hugskill.engines.learner import Learner
+from hugskill.engines.scene import Library
 from hugskill.evolution import ledger
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest
 from hugskill.evolution.check import Judge, Report
@@ -17,11 +17,9 @@ from hugskill.library.skills import folder_of
 from hugskill.library.store import Store
 from hugskill.library.tree import CASES, Tree
 from hugskill.progress import Progress, no_progress
-from hugskill.replay.evidence import Benefit, Evidence
+from hugskill.replay.benefits import MOST_CASES, Benefit, enough_cases
+from hugskill.replay.evidence import Evidence
 from hugskill.text import count
-
-MOST_CASES = 10
-_HELD_OUT_BROUGHT = 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Learned:
                 {
                     **report.brief(),
                     "lessons": [
-                        {"summary": lesson.summary, **seen.to_json()}
+                        {"kind": lesson.kind, "summary": lesson.summary, **seen.to_json()}
                         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
                     ],
                 }
@@ -74,52 +72,76 @@ def _learn(
     opened = open_proposals(store) if store else []
     names = {key: name for proposal in opened if (name := _skill_in(proposal)) for key in proposal.lessons}
     refused = ledger.refused_lessons(store) if store and not again else {}
-    known = Known({key: why for key, why in refused.items() if key not in names}, names)
+    refused = {key: why for key, why in refused.items() if key not in names}
     evidence = Evidence(judge.cases.values())
-    miner = Miner(evidence, judge.config, judge.base, judge.ontology.rules, known).run(progress)
-    proposals = [(_propose(store, judge, draft, opened, write), draft) for draft in progress(miner.drafts, "Checking")]
-    return Learned(
-        proposals, miner.declined, len(evidence.cases), len(set(evidence.sessions.values())), ingested, not write
-    )
+    learner = Learner(evidence, judge.config, Library(judge.base, judge.ontology.rules), refused, names).run(progress)
+    checked = [(_checked(store, judge, draft, opened), draft) for draft in progress(learner.drafts, "Checking")]
+    chosen, waiting = _best_few(checked, opened, judge.config.max_open_proposals)
+    proposals = [
+        (_written(store, judge, report, draft) if store and write else report, draft) for report, draft in chosen
+    ]
+    sessions = len(set(evidence.sessions.values()))
+    return Learned(proposals, [*waiting, *learner.declined], len(evidence.cases), sessions, ingested, not write)
+
+
+def _best_few(
+    checked: list[tuple[Report, Draft]], opened: list[Proposal], most: int
+) -> tuple[list[tuple[Report, Draft]], list[Declined]]:
+    """Drafts come ranked by what they would save. Those that pass go first."""
+    chosen: list[tuple[Report, Draft]] = []
+    waiting = []
+    open_ids = {proposal.id for proposal in opened}
+    for report, draft in sorted(
+        checked, key=lambda item: (item[0].verdict != "pass", item[0].proposal.id not in open_ids)
+    ):
+        if len(chosen) < most or report.proposal.id in open_ids:
+            chosen.append((report, draft))
+        else:
+            reason = f"It waits until some of the {most} open Proposals, which would save more, are decided."
+            waiting.append(Declined(draft.lessons[0].summary, reason, draft.seen[0]))
+    return sorted(chosen, key=lambda item: (item[0].verdict != "pass", -item[1].saving)), waiting
 
 
 def _skill_in(proposal: Proposal) -> str | None:
     return next((folder.split("/")[2] for path in proposal.files if (folder := folder_of(path))), None)
 
 
-def _propose(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal], write: bool) -> Report:
-    keys = frozenset(key for lesson in draft.lessons for key in lesson.keys)
-    twin = next(
-        (other for other in opened if other.lessons & keys or (other.is_learned and _skill_in(other) == draft.name)),
-        None,
+def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal]) -> Report:
+    twins = (
+        other for other in opened if other.lessons & draft.keys or (other.is_learned and _skill_in(other) == draft.name)
     )
+    twin = next(twins, None)
     if twin and (twin.is_edited or not twin.is_learned):
         # A person has taken it over, and their work is never written over.
         return judge.check_branch(twin)
     wanted = f"{draft.name}-{draft.lessons[0].id}" if draft.is_patch else draft.name
     name = twin.id if twin else unused_id(store, wanted, (other.id for other in opened)) if store else wanted
-    proposal = Proposal(name, PREFIX + name, draft.title, tuple(draft.changes), True, keys)
-    report = judge.check(proposal, draft.changes)
-    if not write or store is None:
+    return judge.check(
+        Proposal(name, PREFIX + name, draft.title, tuple(draft.changes), True, draft.keys), draft.changes
+    )
+
+
+def _written(store: Store, judge: Judge, report: Report, draft: Draft) -> Report:
+    if report.proposal.tip:
         return report
     changes = {**evidence_files(judge, report.replay.benefits), **draft.changes}
-    body = "\n".join(
+    lines = (
         f"- {lesson.summary}. Seen in {count(seen.sessions, 'session')}."
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
     )
     return judge.check_branch(
-        write_proposal(store, Proposal(name, PREFIX + name, draft.title, tuple(changes), True, keys), changes, body)
+        write_proposal(store, replace(report.proposal, paths=tuple(changes)), changes, "\n".join(lines))
     )
 
 
 def evidence_files(judge: Judge, benefits: list[Benefit]) -> dict[str, File]:
     """The inbox's files for just enough Cases that another clone can check the lessons: held-out ones first."""
-    held_out = [
-        list(dict.fromkeys(case_id for case_id, _ in benefit.helped))[:_HELD_OUT_BROUGHT] for benefit in benefits
+    cited = [
+        case_id for benefit in benefits[:1] for case_id in benefit.lesson.learned_from[: judge.config.min_sessions]
     ]
-    drawn = [benefit.lesson.learned_from[: judge.config.min_sessions] for benefit in benefits]
-    ranked = chain.from_iterable((*zip_longest(*held_out), *zip_longest(*drawn)))
-    chosen = list(dict.fromkeys(filter(None, ranked)))[:MOST_CASES]
+    chosen = list(
+        dict.fromkeys([*enough_cases(benefits), *cited, *(benefit.lesson.learned_from[0] for benefit in benefits)])
+    )[:MOST_CASES]
     published = set(judge.base.paths(CASES))
     return dict(
         judge.inbox.files(

@@ -85,18 +85,14 @@ def merges_and_reverts(store: Store) -> list[Event]:
     return list(events.values())
 
 
-def rejections(store: Store) -> list[tuple[Event, str]]:
-    """Each with the tip of the branch that was rejected."""
+def _rejections(store: Store) -> list[Event]:
     tips = list(store.repo.refs(REJECTED).values())
-    return [
-        (_event("rejected", commit), commit.parents[0])
-        for commit in (store.repo.log("--no-walk", *tips) if tips else [])
-    ]
+    return [_event("rejected", commit) for commit in (store.repo.log("--no-walk", *tips) if tips else [])]
 
 
 def events(store: Store) -> list[Event]:
     """Newest first."""
-    every = [*(event for event, _ in reversed(rejections(store))), *merges_and_reverts(store)]
+    every = [*reversed(_rejections(store)), *merges_and_reverts(store)]
     return sorted(every, key=lambda event: datetime.fromisoformat(event.time))[::-1]
 
 

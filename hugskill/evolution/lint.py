@@ -7,7 +7,7 @@ from hugskill.findings import Finding
 from hugskill.library.config import read_config
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.skills import PAGE, Skill, folder_of, parse_skill, read_skills
-from hugskill.library.tree import CONFIG, SKILLS, WORKFLOWS, Tree
+from hugskill.library.tree import CONFIG, LIBRARY, SKILLS, WORKFLOWS, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.pack_lint import lint_pack
 from hugskill.ontology.packs import Ontology
@@ -17,6 +17,7 @@ NAME_FIX = "Use up to 64 lowercase letters, digits and single hyphens."
 _NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _KEYS = ("name", "description", "license", "allowed-tools", "metadata", "compatibility")
 _DESCRIPTION = 1024
+_SHORT_BODY = 80
 
 
 def is_valid_name(name: object) -> bool:
@@ -93,6 +94,40 @@ def _lint_skill(skill: Skill) -> Iterator[Finding]:
         )
 
 
+def twins(tree: Tree, base: Tree, paths: Iterable[str]) -> list[Finding]:
+    """Changed Skills whose body another already has. The one that was there first is named."""
+    changed, old = set(paths), {skill.path for skill in read_skills(base)}
+    first: dict[str, Skill] = {}
+    findings = []
+    for skill in sorted(read_skills(tree), key=lambda skill: (skill.path in changed, skill.path not in old)):
+        text = re.sub(r"\A\s*# .*\n(?=\s*\S)", "", skill.body)
+        # A short body is told from another by its title too.
+        text = text if len(text) > _SHORT_BODY else skill.body
+        twin = first.setdefault(" ".join(text.lower().split()), skill)
+        is_apart = skill.projects and twin.projects and not set(skill.projects) & set(twin.projects)
+        if twin is not skill and skill.path in changed and text.strip() and not is_apart:
+            message, fix = f"{skill.name} has the same body as {twin.name}.", f"Edit {twin.name} instead."
+            findings.append(Finding("duplicate", message, fix, path=skill.path, line=skill.body_line))
+    return findings
+
+
+def oversized(tree: Tree, base: Tree, paths: Iterable[str], cap: int, level: str) -> list[Finding]:
+    """Pages that a change grows beyond the cap."""
+    pages = [path for path in paths if path == f"{folder_of(path)}{PAGE}"]
+    old, new = ({path: file.data.count(b"\n") for path, file in side.files(LIBRARY, pages)} for side in (base, tree))
+    return [
+        Finding(
+            "size",
+            f"It grows to {lines} lines, and the cap is {cap}.",
+            "Move detail into a file beside it.",
+            level,
+            path,
+        )
+        for path, lines in new.items()
+        if lines > max(cap, old.get(path, 0))
+    ]
+
+
 def dangling_members(tree: Tree) -> list[Finding]:
     """Workflows name their Skills under `metadata.skills`."""
     skills = read_skills(tree)
@@ -106,6 +141,6 @@ def dangling_members(tree: Tree) -> list[Finding]:
         )
         for skill in skills
         if skill.kind == "workflow"
-        for member in skill.listed("skills")
+        for member in (*skill.listed("skills"), *skill.listed("optional-skills"))
         if member not in names
     ]

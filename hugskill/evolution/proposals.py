@@ -65,12 +65,13 @@ def _branches(store: Store) -> dict[str, tuple[str, str]]:
 
 
 def open_proposals(store: Store) -> list[Proposal]:
-    rejected = {tip for _, tip in ledger.rejections(store)}
     loaded = (_load(store, name, branch, tip) for name, (branch, tip) in sorted(_branches(store).items()))
-    local_tips = store.repo.refs(f"refs/heads/{PREFIX}").values()
-    return [
-        proposal for proposal in loaded if proposal and (proposal.tip in local_tips or proposal.tip not in rejected)
-    ]
+    return [proposal for proposal in loaded if proposal and not _is_rejected(store, proposal)]
+
+
+def _is_rejected(store: Store, proposal: Proposal) -> bool:
+    """A remote branch, or a person's own, outlives its rejection. One of ours that is here again was asked for."""
+    return not proposal.branch.startswith(PREFIX) and bool(store.repo.resolve(ledger.REJECTED + proposal.tip))
 
 
 def find_proposal(store: Store, name: str) -> Proposal:
@@ -84,9 +85,11 @@ def find_proposal(store: Store, name: str) -> Proposal:
     proposal = (
         _load(store, short if short in branches else name.rpartition(f"/{PREFIX}")[2], branch, tip) if tip else None
     )
-    if proposal:
+    if proposal and not _is_rejected(store, proposal):
         return proposal
-    if past := next((event for event in ledger.events(store) if event.id == short), None):
+    if past := next(
+        (event for event in ledger.events(store) if event.id == (proposal.id if proposal else short)), None
+    ):
         raise BadInput(f"{short} is no longer open: it was {past.action}.", "`hugskill proposals` lists the open ones.")
     if tip:
         raise BadInput(
@@ -101,6 +104,8 @@ def find_proposal(store: Store, name: str) -> Proposal:
 def _load(store: Store, name: str, branch: str, tip: str) -> Proposal | None:
     repo, base = store.repo, store.base().commit
     fork = repo.merge_base(base, tip) if base else None
+    if not fork and (repo.git_dir / "shallow").exists():
+        raise BadInput(f"This clone is too shallow to see where {branch} began.", "Run `git fetch --unshallow`.")
     paths = tuple(repo.differences(fork, tip)) if fork else ()
     if not fork or not any(map(in_hub, paths)):
         return None

@@ -17,7 +17,8 @@ from hugskill.evolution.proposals import (
 )
 from hugskill.evolution.safety import without_secrets
 from hugskill.library.git import Changes, File
-from hugskill.library.skills import PAGE, folder_of, parse_skill
+from hugskill.library.schemas import suggestion
+from hugskill.library.skills import PAGE, folder_of, parse_skill, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, carried_over, read_file, read_folder
 from hugskill.library.yamlfile import BrokenFile
@@ -45,6 +46,18 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
             f", and {len(names) - 3} more" if len(names) > 3 else ""
         )
         return _open(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes, frozenset())
+
+
+def retire(store: Store, names: Sequence[str]) -> Report:
+    with store.lock():
+        base = store.base()
+        folders = {skill.name: skill.folder for skill in read_skills(base)}
+        if unknown := [name for name in names if name not in folders]:
+            raise BadInput(f"There is no Skill or Workflow called {unknown[0]}.", suggestion(unknown[0], folders))
+        changes = dict.fromkeys(path for name in names for path in base.paths(folders[name]))
+        return _open(
+            store, f"retire-{slug(names[0])}-{digest_of(changes)[:6]}", f"Retire {listed(names)}", changes, frozenset()
+        )
 
 
 def propose_as_own(store: Store, name: str) -> Report:

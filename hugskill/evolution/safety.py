@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from hugskill.evolution.advice import lines_of
 from hugskill.evolution.hazards import HAZARDS
 from hugskill.findings import Finding
-from hugskill.library.git import SYMLINK, Changes, File
+from hugskill.library.advice import lines_of
+from hugskill.library.git import SYMLINK, Changes, File, Repo
 from hugskill.library.lessons import LESSONS
 from hugskill.library.skills import GUARDS, folder_of
 from hugskill.library.tree import CASES, LIBRARY, Tree
@@ -56,6 +56,30 @@ def scan_changes(base: Tree, changes: Changes, is_learned: bool) -> list[Finding
                 for finding in scan(path, file, is_learned)
                 if finding.message not in known or finding.rule == "secret"
             ]
+    return findings
+
+
+def scan_history(repo: Repo, fork: str, tip: str) -> list[Finding]:
+    """A secret that a later commit took out would still come into the base with the merge."""
+    findings = []
+    for commit in repo.log(f"{fork}..{tip}"):
+        added = (
+            {path: new.oid for path, (_, new) in repo.differences(f"{commit.sha}^", commit.sha).items() if new}
+            if commit.parents
+            else {}
+        )
+        final = repo.differences(commit.sha, tip)
+        gone = {path: oid for path, oid in added.items() if path in final and len(commit.parents) == 1}
+        texts = {
+            "its message": commit.message,
+            **dict(zip(gone, map(decode, repo.blobs(list(gone.values()))), strict=True)),
+        }
+        fix = "Make the branch anew without that commit, and revoke the secret."
+        findings += [
+            Finding("secret", f"Commit {commit.sha[:10]} has a secret in {place}.", fix)
+            for place, text in texts.items()
+            if find_secrets(text, sure=True)
+        ]
     return findings
 
 

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.library.lessons import LESSONS, Lesson, read_lessons
-from hugskill.library.skills import read_skills
+from hugskill.library.skills import Skill, read_skills
 from hugskill.library.tree import Tree
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.recall.search import Index
-from hugskill.replay.evidence import Benefit, Evidence, Trial, benefit_of, harm_of, try_guard
+from hugskill.replay.benefits import Benefit, Shelf, benefit_of
+from hugskill.replay.evidence import Evidence, Trial, harm_of, try_guard
+from hugskill.replay.lost_advice import lost_advice
 from hugskill.text import count, listed
 
 
@@ -60,6 +63,14 @@ class Side:
     tree: Tree
     rules: RuleSet
 
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        return {skill.folder: skill for skill in read_skills(self.tree)}
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.skills.values())
+
     def guards(self) -> dict[str, list[Rule]]:
         found: dict[str, list[Rule]] = {}
         for rule in filter(is_guard, self.rules.rules):
@@ -77,14 +88,20 @@ def replay_library(
     old, new = before.guards(), after.guards()
     known, lessons = before.lessons(), after.lessons()
     changed = {guard: rules for guard, rules in new.items() if _logic(rules) != _logic(old.get(guard, []))}
-    scopes = [skill.projects for side in (before, after) for skill in read_skills(side.tree) if skill.folder in folders]
+    scopes = [skill.projects for side in (before, after) for skill in side.skills.values() if skill.folder in folders]
     projects = frozenset(project for scope in scopes for project in scope) if all(scopes) else None
     replay = Replay(len(evidence.in_scope(projects)), ran=True)
     for guard, rules in changed.items():
-        trial = replay.trials[guard] = try_guard(rules, evidence.in_scope(rules[0].projects))
-        replay.cases = max(replay.cases, trial.cases)
-        if harm := harm_of(rules, trial, evidence, config, is_pitfall=any(lesson.guard == guard for lesson in lessons)):
-            example = "call {1} of {0}".format(*trial.worked[0])
+        tried = replay.trials[guard] = try_guard(rules, evidence.in_scope(rules[0].projects))
+        replay.cases = max(replay.cases, tried.cases)
+        if harm := harm_of(
+            rules,
+            tried,
+            evidence,
+            config,
+            is_pitfall=any(lesson.guard == guard and lesson.kind != "checkpoint" for lesson in lessons),
+        ):
+            example = "call {1} of {0}".format(*tried.worked[0])
             replay.findings.append(
                 _about(
                     rules[0],
@@ -104,7 +121,12 @@ def replay_library(
             )
     for lesson, folder in lessons.items():
         if lesson not in known:
-            _weigh(replay, lesson, folder, evidence, config, is_learned)
+            trial = replay.trials.get(lesson.guard, Trial(0, (), ())) if lesson.guard else None
+            shelf = Shelf(before.index, after.index, folder.split("/")[2])
+            replay.benefits.append(benefit := benefit_of(lesson, trial, evidence, config, shelf))
+            replay.findings += [_shortfall(benefit, folder)] if benefit.shortfall and is_learned else []
+    for folder in sorted(folders & before.skills.keys() & after.skills.keys()):
+        replay.findings += lost_advice(before.skills[folder], after.skills[folder], evidence)
     if is_learned and not replay.benefits:
         replay.findings.append(
             Finding(
@@ -129,15 +151,10 @@ def _about(rule: Rule, name: str, message: str, fix: str) -> Finding:
     return Finding(name, message, fix, path=rule.path, line=rule.line)
 
 
-def _weigh(replay: Replay, lesson: Lesson, folder: str, evidence: Evidence, config: Config, is_learned: bool) -> None:
-    trial = replay.trials.get(lesson.guard, Trial(0, (), ())) if lesson.guard else None
-    benefit = benefit_of(lesson, trial, evidence, config)
-    replay.benefits.append(benefit)
-    if benefit.shortfall and is_learned:
-        fix = "Ingest more Runs and run `hugskill learn` again, or take it on with `hugskill propose --as-own ID`."
-        replay.findings.append(
-            Finding("short-of-evidence", f"{lesson.summary}: {benefit.shortfall}.", fix, "pending", folder + LESSONS)
-        )
+def _shortfall(benefit: Benefit, folder: str) -> Finding:
+    fix = "Ingest more Runs and run `hugskill learn` again, or take it on with `hugskill propose --as-own ID`."
+    message = f"{benefit.lesson.summary}: {benefit.shortfall}."
+    return Finding("short-of-evidence", message, fix, "pending", folder + LESSONS)
 
 
 def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidence) -> list[Finding]:
@@ -161,10 +178,11 @@ def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidenc
 
 def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
     """Skills that recall gave for most of their own Cases, and would give for them no more."""
-    remaining = {skill.name: skill for skill in read_skills(after.tree)}
+    remaining = {skill.name: skill for skill in after.skills.values()}
     own = {
         (folder.split("/")[2], case_id)
         for lesson, folder in before.lessons().items()
+        if lesson.kind in ("procedure", "workflow", "pitfall")
         for case_id in lesson.learned_from
     }
     own |= {(name, case.id) for case in evidence.cases.values() for name in case.run.skills}
@@ -173,13 +191,12 @@ def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
         for name, case_id in sorted(own)
         if name in remaining and case_id in evidence.cases
     ]
-    indexes = [Index(skills) for skills in (read_skills(before.tree), remaining.values())] if pairs else []
     had: Counter[str] = Counter()
     lost: Counter[str] = Counter()
     for name, case in pairs:
         was, now = (
             any(hit.skill.name == name for hit in index.search(case.run.task, project=case.project))
-            for index in indexes
+            for index in (before.index, after.index)
         )
         had[name] += was
         lost[name] += was and not now

@@ -1,13 +1,13 @@
 """Cases as they are stored.
 
 A Case is a folder with `SKILL.md` for people and `run.json` for replay. Files are only ever added to it:
-`run.2-<hash>.json` for a Run that has grown, `outcome.1-<hash>.json` for what a person said. The highest
-number counts, so the inbox and the base can each hold any part of a Case.
+`run.2-<hash>.json` for a Run that has grown, `outcome.1-<hash>.json` and `verdict.2-<hash>.json` for
+what a person said. The highest number counts, so the inbox and the base can each hold any part of a Case.
 """
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -24,7 +24,9 @@ from hugskill.traces.steps import Step, steps_of
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.native import run_from_json, run_to_json
 
-_RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome)(?:\.(\d+)-\w+)?\.json")
+OWNERS = ("memory", "skill", "orchestration", "none")
+CAUSES = ("environment", "model", "knowledge", "user", "unclear")
+_RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,18 @@ class Case:
     id: str
     run: Run
     revision: int = 1
-    verdict: str | None = None
-    """An outcome that a person or the project's check command gave, over the Run's own."""
-    verdicts: int = 0
-    """How many outcomes people have given."""
+    given_outcome: str | None = None
+    """What a person or the project's check command said, over the Run's own outcome."""
+    ruling: Mapping[str, Any] | None = None
+    """What a person said of who answers for it: `owner`, `cause`, `call`, `reason` and `by`."""
+    amendments: int = 0
+    """The highest number among the outcomes and rulings that people have given."""
     shared: bool = field(default=False, compare=False)
     """Whether it is on the base branch."""
 
     @property
     def outcome(self) -> str:
-        return self.verdict or self.run.outcome
+        return self.given_outcome or self.run.outcome
 
     @property
     def project(self) -> str:
@@ -95,9 +99,9 @@ def run_file(case: Case) -> tuple[str, File]:
     return f"{case_folder(case.id)}{name}.json", File(text.encode())
 
 
-def outcome_file(case: Case, by: str, time: str) -> tuple[str, File]:
-    text = _json({"outcome": case.verdict, "by": by, "time": time}) + "\n"
-    return f"{case_folder(case.id)}outcome.{case.verdicts}-{digest(text, length=6)}.json", File(text.encode())
+def amendment_file(case: Case, kind: str, record: Mapping[str, Any]) -> tuple[str, File]:
+    text = _json(record) + "\n"
+    return f"{case_folder(case.id)}{kind}.{case.amendments}-{digest(text, length=6)}.json", File(text.encode())
 
 
 def _json(value: Any) -> str:
@@ -115,33 +119,33 @@ def read_cases(base: Tree, *private: Tree, wanted: Callable[[str], bool] = lambd
                 version = (int(found[3] or 1), path, -position)
                 latest[found[1], found[2]] = max(version, latest.get((found[1], found[2]), version))
                 shared.update([found[1]] if tree is base else [])
-    runs: dict[str, Run] = {}
-    verdicts: dict[str, str] = {}
+    fields: dict[str, dict[str, Any]] = {}
     for position, tree in enumerate(trees):
         for path, file in tree.files(CASES, [path for _, path, source in latest.values() if source == -position]):
-            _read_record(path, file, runs, verdicts)
-    cases: Iterable[Case] = (
+            fields.setdefault(path.split("/")[3], {}).update(_read_record(path, file))
+    cases = (
         Case(
             case_id,
-            run,
-            latest[case_id, "run"][0],
-            verdicts.get(case_id),
-            latest.get((case_id, "outcome"), [0])[0],
-            case_id in shared,
+            **found,
+            revision=latest[case_id, "run"][0],
+            amendments=max(latest.get((case_id, kind), [0])[0] for kind in ("outcome", "verdict")),
+            shared=case_id in shared,
         )
-        for case_id, run in runs.items()
+        for case_id, found in fields.items()
+        if "run" in found
     )
     return {case.id: case for case in sorted(cases, key=lambda case: case.order)}
 
 
-def _read_record(path: str, file: File, runs: dict[str, Run], verdicts: dict[str, str]) -> None:
-    _, case_id, name = path.rsplit("/", 2)
+def _read_record(path: str, file: File) -> dict[str, Any]:
     try:
         record = json.loads(file.data)
-        if name.startswith("run"):
-            runs[case_id] = run_from_json(record)
-        else:
-            verdicts[case_id] = outcome_of(record["outcome"])
+        match path.rpartition("/")[2].partition(".")[0]:
+            case "run":
+                return {"run": run_from_json(record)}
+            case "outcome":
+                return {"given_outcome": outcome_of(record["outcome"])}
+        return {"ruling": {name: record[name] for name in ("owner", "cause", "call", "reason", "by")}}
     except (BadInput, ValueError, KeyError, TypeError, RecursionError) as error:
         fix = "Restore the file from git history, or remove the Case's folder in a commit."
         raise BrokenFile([Finding("case", f"This Case cannot be read: {error}.", fix, path=path)]) from None

@@ -17,6 +17,8 @@ class Config:
     min_sessions: int = 3
     max_false_flags: float = 0.1
     max_stopped_runs: float = 0.05
+    max_open_proposals: int = 8
+    max_skill_lines: int = 200
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each project's check command."""
 
@@ -32,4 +34,5 @@ def read_config(tree: Tree) -> Config:
     settings = load_checked(file, CONFIG, "config").value
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
-    return Config(**(settings.get("evidence") or {}), checks=checks)
+    limits = {name: value for name, value in settings.items() if name.startswith("max_")}
+    return Config(**(settings.get("evidence") or {}), **limits, checks=checks)

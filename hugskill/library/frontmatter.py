@@ -23,6 +23,19 @@ def split(text: str, path: str) -> tuple[Document, str, int]:
     return document, text[block.end() :], text.count("\n", 0, block.end()) + 1
 
 
+def cut(text: str) -> tuple[str, str]:
+    """The frontmatter with its fences, and the body, both as written."""
+    end = block.end() if (block := _BLOCK.match(text)) else 0
+    return text[:end], text[end:]
+
+
+def extend_description(head: str, addition: str) -> str:
+    """Add a sentence to the description, and leave every other line of the frontmatter alone."""
+    old = str(split(head, "")[0].value.get("description") or "").strip()
+    new = f"{old}{'' if old.endswith(('.', '!', '?')) or not old else '.'} {addition}"
+    return re.sub(r"(?m)^description:.*(?:\n+[ \t].*)*", lambda _: f"description: {_scalar(new)}", head, count=1)
+
+
 def render(name: str, description: str, metadata: Mapping[str, Any], body: str) -> str:
     """A SKILL.md that the Agent Skills reference validator accepts: flat strings, in block style."""
     lines = [f"name: {_scalar(name)}", f"description: {_scalar(description)}", "metadata:"]
@@ -31,7 +44,7 @@ def render(name: str, description: str, metadata: Mapping[str, Any], body: str) 
 
 
 def _scalar(text: str) -> str:
-    line = re.sub("[\ufffe\uffff]", "", one_line(text, 1000))
+    line = re.sub("[\ufffe\uffff]", "", one_line(text, 1024))
     if _PLAIN.fullmatch(line) and "---" not in line:
         return line
     # The reference validator ends the frontmatter at the first `---`, wherever it stands.

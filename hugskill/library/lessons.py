@@ -1,16 +1,17 @@
-"""lessons.yaml: what a learned Skill teaches, in a form that replay can test."""
+"""lessons.yaml: what a learned Skill or Workflow teaches, in a form that replay can test."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hugskill.library import yamlfile
 from hugskill.library.git import File
 from hugskill.library.schemas import load_checked
 from hugskill.library.skills import files_named
 from hugskill.library.tree import Tree
-from hugskill.text import digest
+from hugskill.text import content_words, digest
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
+from hugskill.traces.remarks import Correction
 from hugskill.traces.steps import Words
 
 LESSONS = "lessons.yaml"
@@ -27,43 +28,75 @@ class Trigger(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    id: str
+    kind: str
+    """`pitfall`, `replacement`, `description`, `procedure`, `checkpoint`, `correction` or `workflow`."""
     project: str
     summary: str
-    triggers: tuple[Trigger, ...]
-    fix: Fix
-    guard: str | None
-    """The id of its Rule in guards.yaml. None if the call gives no sign beforehand."""
     learned_from: tuple[str, ...]
     """One Case of each session that it was drawn from. All other sessions are held out."""
+    guard: str | None = None
+    """The id of its Rule in guards.yaml."""
+    triggers: tuple[Trigger, ...] = ()
+    fix: Fix | None = None
+    steps: tuple[Words, ...] = ()
+    goal: Words = ()
+    """The step that gets the task done, or that a checkpoint guards."""
+    asked: str = ""
+    """A word that its tasks have, where other tasks share the goal."""
+    said: str = ""
+    last_seen: str = ""
+    """The time of the newest Run that showed it when it was learned."""
 
     @property
     def keys(self) -> set[str]:
         """What makes it the same lesson in another clone, or with more evidence: any one shared key."""
-        whole = {digest(self.project, trigger) for trigger in self.triggers}
-        return whole | {digest(self.project, trigger.call[0], trigger.error, self.fix) for trigger in self.triggers}
+        if self.kind == "correction":
+            wanted, unwanted = Correction(0, self.said).meaning
+            return {digest(self.project, sorted(wanted or unwanted))}
+        if not self.triggers:
+            return {digest(self.project, self.kind, self.goal, self.steps if self.kind == "checkpoint" else self.asked)}
+        scope = (self.project, self.kind == "description")
+        whole = {digest(scope, trigger) for trigger in self.triggers}
+        return whole | {digest(scope, trigger.call[0], trigger.error, self.fix) for trigger in self.triggers}
+
+    @property
+    def id(self) -> str:
+        return min(self.keys)[:6]
 
     def explains(self, failure: Failure) -> bool:
         return any(trigger.matches(failure) for trigger in self.triggers)
 
+    def is_asked_in(self, task: str) -> bool:
+        return not self.asked or self.asked in content_words(task)
+
 
 def parse_lessons(path: str, file: File) -> list[Lesson]:
-    return [
-        Lesson(
-            item["id"],
-            item["project"],
-            item["summary"],
-            tuple(Trigger(tuple(trigger["call"]), trigger["error"]) for trigger in item["triggers"]),
-            Fix(item["fix"]["kind"], tuple(item["fix"]["words"])),
-            item.get("guard"),
-            tuple(item["learned_from"]),
-        )
-        for item in load_checked(file, path, "lessons").value["lessons"]
-    ]
+    return [_from_json(item) for item in load_checked(file, path, "lessons").value["lessons"]]
+
+
+def _from_json(item: dict[str, Any]) -> Lesson:
+    return Lesson(**{name: item[name] for name in Lesson._fields if name in item})._replace(
+        learned_from=tuple(item["learned_from"]),
+        triggers=tuple(Trigger(tuple(trigger["call"]), trigger["error"]) for trigger in item.get("triggers", ())),
+        fix=Fix(item["fix"]["kind"], tuple(item["fix"]["words"])) if "fix" in item else None,
+        steps=tuple(map(tuple, item.get("steps", ()))),
+        goal=tuple(item.get("goal", ())),
+    )
+
+
+def _to_json(lesson: Lesson) -> dict[str, Any]:
+    fields = lesson._asdict() | {
+        "triggers": [{"call": list(trigger.call), "error": trigger.error} for trigger in lesson.triggers],
+        "fix": lesson.fix and {"kind": lesson.fix.kind, "words": list(lesson.fix.words)},
+        "steps": [list(step) for step in lesson.steps],
+        "goal": list(lesson.goal),
+    }
+    del fields["learned_from"]
+    return {**{name: value for name, value in fields.items() if value}, "learned_from": list(lesson.learned_from)}
 
 
 def read_lessons(tree: Tree) -> dict[str, list[Lesson]]:
-    """The lessons of each Skill, by its folder. `lint` names a file that cannot be read."""
+    """The lessons of each Skill and Workflow, by its folder. `lint` names a file that cannot be read."""
     found = {}
     for path, file in files_named(tree, LESSONS).items():
         try:
@@ -74,17 +107,4 @@ def read_lessons(tree: Tree) -> dict[str, list[Lesson]]:
 
 
 def lessons_file(lessons: Iterable[Lesson]) -> File:
-    items = [
-        {
-            "id": lesson.id,
-            "kind": "pitfall",
-            "project": lesson.project,
-            "summary": lesson.summary,
-            "triggers": [{"call": list(trigger.call), "error": trigger.error} for trigger in lesson.triggers],
-            "fix": {"kind": lesson.fix.kind, "words": list(lesson.fix.words)},
-            "guard": lesson.guard,
-            "learned_from": list(lesson.learned_from),
-        }
-        for lesson in lessons
-    ]
-    return File(yamlfile.dump({"lessons": items}).encode())
+    return File(yamlfile.dump({"lessons": [_to_json(lesson) for lesson in lessons]}, compact=True).encode())

@@ -40,6 +40,9 @@ class Skill(NamedTuple):
         """Where it applies. None means everywhere."""
         return self.listed("project")
 
+    def applies_to(self, project: str | None) -> bool:
+        return project is None or not self.projects or project in self.projects
+
     def listed(self, key: str) -> list[str]:
         """The comma-separated names under a key of `metadata`."""
         metadata = self.front.value.get("metadata")
@@ -50,6 +53,14 @@ class Skill(NamedTuple):
 
 def parse_skill(path: str, file: File) -> Skill:
     return Skill(path, *frontmatter.split(decode(file.data), path))
+
+
+def parse_loosely(path: str, file: File) -> Skill:
+    """Any Markdown or script. Without usable frontmatter it is all body."""
+    try:
+        return parse_skill(path, file)
+    except BrokenFile:
+        return Skill(path, Document(path, {}, {}), decode(file.data), 1)
 
 
 def folder_of(path: str) -> str | None:

@@ -62,11 +62,19 @@ class Store:
     def base_name(self) -> str:
         """The branch that Proposals are merged into."""
         repo = self.repo
-        if configured := repo.config(_BASE_SETTING):
-            return configured
         remote = (repo.symbolic("refs/remotes/origin/HEAD") or "").removeprefix("refs/remotes/origin/")
         current = (repo.symbolic("HEAD") or "").removeprefix("refs/heads/")
-        names = [name for name in (remote, "main", "master") if name and not name.startswith("hugskill/")]
+        # The setting may name a branch that has since been renamed.
+        names = [
+            name
+            for name in (repo.config(_BASE_SETTING), remote, "main", "master", current)
+            if name and not name.startswith("hugskill/")
+        ]
+        if current.startswith("hugskill/") and not any(map(self._tip, names)):
+            raise BadInput(
+                "This clone has only a Proposal's branch.",
+                "Fetch the base branch too: git remote set-branches origin '*' && git fetch",
+            )
         return next((name for name in names if self._tip(name)), current or "main")
 
     def _tip(self, branch: str) -> str | None:

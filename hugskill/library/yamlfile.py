@@ -65,8 +65,17 @@ def load(text: str, path: str, first_line: int = 1) -> Document:
         ) from None
 
 
-def dump(value: Any) -> str:
-    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=1 << 20)
+def dump(value: Any, compact: bool = False) -> str:
+    """With `compact`, a list of plain values takes one line."""
+    style = None if compact else False
+    return yaml.dump(
+        value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 20, default_flow_style=style
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
 class _Builder:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
-from hugskill.library.lessons import Lesson
 from hugskill.library.sessions import sessions_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
@@ -80,57 +78,3 @@ def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config,
 class _Always:
     def breach(self, moment: object) -> str:
         return "covered"
-
-
-@dataclass(frozen=True)
-class Benefit:
-    lesson: Lesson
-    learned_from: int
-    """Independent sessions that it was drawn from."""
-    held_out: int
-    """Other Cases of its project."""
-    helped: tuple[Spot, ...]
-    """Held-out calls that failed, and that its guard flags or its fix got past."""
-    sessions_helped: int
-    shortfall: str | None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.lesson.id,
-            "summary": self.lesson.summary,
-            "guard": self.lesson.guard,
-            "learned_from": self.learned_from,
-            "held_out_cases": self.held_out,
-            "helped_calls": len(self.helped),
-            "helped_sessions": self.sessions_helped,
-            "helped_cases": list(dict.fromkeys(case_id for case_id, _ in self.helped)),
-        }
-
-
-def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: Config) -> Benefit:
-    """`trial` is that of the lesson's guard, if it has one."""
-    # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
-    drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
-    held_out = {
-        case.id: case
-        for case in evidence.in_scope(frozenset([lesson.project]))
-        if evidence.sessions[case.id] not in drawn
-    }
-    if trial:
-        helped = tuple(spot for spot in trial.failed if spot[0] in held_out)
-    else:
-        helped = tuple(
-            (case.id, failure.step.number)
-            for case in held_out.values()
-            for failure in case.failures
-            if lesson.explains(failure) and lesson.fix in failure.remedies
-        )
-    shortfall = None
-    if len(drawn) < config.min_sessions:
-        shortfall = f"it rests on {count(len(drawn), 'independent session')}, and needs {config.min_sessions}"
-    elif not helped:
-        shortfall = "no held-out Case shows that it helps; it needs one more session with " + (
-            "this mistake" if trial else "this error and this fix"
-        )
-    sessions = {evidence.sessions[case_id] for case_id, _ in helped}
-    return Benefit(lesson, len(drawn), len(held_out), helped, len(sessions), shortfall)

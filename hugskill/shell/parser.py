@@ -10,6 +10,7 @@ from hugskill.shell.command import Command, resolve
 from hugskill.shell.words import source, value_of, words_of
 from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
 
+_DEEPEST = 32
 _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
 
 
@@ -43,7 +44,7 @@ class _Walk:
         self.commands: list[Command] = []
         self.variables = {"HOME": "~"}
         self.exported: dict[str, str] = {}
-        self.cwd = ""
+        self.cwd = self.former = ""
 
     def script(self, text: str, context: _Context) -> None:
         # The grammar ends a command at a continued line that starts with a backslash.
@@ -200,6 +201,8 @@ class _Walk:
             )
 
     def add(self, command: Command) -> None:
+        if len(command.via) > _DEEPEST:
+            raise RecursionError
         wrapped = unwrap(command)
         script = script_of(command)
         inline = bool(script) and command.program in SHELLS and not command.fed_by
@@ -215,7 +218,13 @@ class _Walk:
         elif script:
             self.nested(script, command)
         elif command.program in ("cd", "pushd"):
-            self.cwd = resolve(self.cwd, next(iter(command.operands), "~"))
+            is_back = command.operands == ["-"]
+            self.former, self.cwd = (
+                self.cwd,
+                self.former if is_back else resolve(self.cwd, next(iter(command.operands), "~")),
+            )
+        elif command.program == "popd":
+            self.cwd = self.former
         for argv in found_commands(command):
             self.add(command._replace(argv=argv, fed_by=(command.argv,), via=inside))
 

@@ -1,5 +1,9 @@
 format: 1
 
+# `learn` opens the best few Proposals, and grows no Skill beyond this many lines.
+max_open_proposals: 8
+max_skill_lines: 200
+
 # The thresholds of the evidence rules, at their defaults.
 evidence:
   min_sessions: 3

@@ -11,7 +11,7 @@ _LOOKS = frozenset(
     " stat tail tee test tr tree true type uname uniq wait wc whereis which whoami".split()
 )
 _LOOKING_VERBS = frozenset(
-    "blame describe diff freeze grep help info list log logs ls ls-files ps show status version".split()
+    "blame describe diff freeze get grep help info list log logs ls ls-files ps show status version".split()
 )
 _GIT_EDITS = frozenset("am apply checkout cherry-pick merge pull rebase reset restore revert stash switch".split())
 _INTERPRETER = re.compile(r"(?:python|pypy|py|node|ruby|perl|php|lua|bash|sh|zsh|Rscript|tsx|ts-node)[\d.]*")
@@ -28,6 +28,13 @@ _HOST_TOOLS = frozenset(
     " Task TaskOutput TodoWrite ToolSearch WebFetch WebSearch Write apply_patch str_replace_based_edit_tool"
     " str_replace_editor".split()
 )
+_JOBS = {
+    "test": re.compile(r"test|spec\b|jest|mocha|unit|\b(?:check|ci|e2e|nose|nox|tox|verify)\b"),
+    "lint": re.compile(
+        r"lint|check(?!out)|fmt|format|prettier|\b(?:black|ci|clippy|flake8|mypy|rubocop|ruff|tsc|verify|vet)\b"
+    ),
+    "build": re.compile(r"build|compile|\b(?:check|ci|make|tsc|verify|webpack)\b"),
+}
 _PROTOCOL = re.compile(r"(?i)not been read|read it first|modified since|old_str|to replace|found \d+ matches")
 
 
@@ -48,7 +55,19 @@ def only_looks(command: Command) -> bool:
     if command.program in _LOOKS and (command.path == command.program or command.path.startswith(("/bin/", "/usr/"))):
         return True
     asks = command.args[-1:] in (("--help",), ("-h",), ("--version",)) or command.argv[:2] == ("command", "-v")
-    return asks or bool(_LOOKING_VERBS.intersection(command.operands[:1]))
+    is_listing = command.program == "git" and command.operands in (["branch"], ["remote"], ["tag"], ["stash", "list"])
+    return asks or is_listing or "--dry-run" in command.flags or bool(_LOOKING_VERBS.intersection(command.operands[:1]))
+
+
+def only_judges(head: tuple[str, ...]) -> bool:
+    """Whether a command runs tests or a linter, which prepares nothing for another."""
+    return bool(re.fullmatch(r"\w*(?:lint|tests?)|typecheck|vet", head[-1]))
+
+
+def are_other_jobs(failed: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether a command is plainly for something else, as running the tests is when a linter is missing."""
+    ours, theirs = ({job for job, words in _JOBS.items() if words.search(" ".join(head))} for head in (failed, other))
+    return bool(theirs) and not ours & theirs and not set(failed) & set(other)
 
 
 def written_by(command: Command) -> list[str]:
@@ -78,6 +97,11 @@ def edits(call: Call) -> bool:
 
 def tool_only_looks(call: Call) -> bool:
     return bool(_LOOK_TOOL.fullmatch(_plain(call.tool))) or (call.tool in _HOST_TOOLS and not edits(call))
+
+
+def is_host_tool(tool: str) -> bool:
+    """Whether a tool is one of a coding host's own, or only a place to think."""
+    return tool in _HOST_TOOLS or _plain(tool) in ("think", "todowrite", "todoread", "sleep", "wait")
 
 
 def is_host_protocol(call: Call, error: str) -> bool:

@@ -46,5 +46,5 @@ def _typed(values: list[Any]) -> list[tuple[bool, Any]]:
 def _command_changes(before: Command, after: Command) -> list[Fix]:
     found = [Fix("env", (name,)) for name, value in after.env.items() if before.env.get(name) != value]
     if set(before.operands) <= set(after.operands) and set(before.flags) == set(after.flags):
-        found += [Fix("add", (word,)) for word in after.operands if word not in before.operands]
+        found += [Fix("add", (word,)) for word in after.operands if word and word not in before.operands]
     return found

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hugskill.shell.command import is_option
 from hugskill.traces import activity, symptoms
 from hugskill.traces.changes import Fix, changes
-from hugskill.traces.steps import Error, Step, Words
+from hugskill.traces.steps import Error, Step, Words, own_files
 
 _WINDOW = 15
 """How many calls after a failure can still be its fix."""
@@ -47,16 +47,8 @@ class Failure:
 
 
 def failures_of(steps: list[Step]) -> list[Failure]:
-    own = _own_files(steps) if any(step.error for step in steps) else set()
+    own = own_files(steps) if any(step.error for step in steps) else set()
     return [_Search(steps, at, step.error, own).run() for at, step in enumerate(steps) if step.error]
-
-
-def _own_files(steps: list[Step]) -> set[str]:
-    """The names of files that the agent wrote. Running one of them is no lesson about the project."""
-    paths = [path for step in steps if step.command for path in activity.written_by(step.command)]
-    created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
-    paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]
-    return {posixpath.basename(path) for path in paths}
 
 
 class _Search:
@@ -65,6 +57,8 @@ class _Search:
         self.failure = Failure(self.step, error, noise=_noise(self.step, error))
         self.own = own
         self.about_code = symptoms.blames_the_code(error.text)
+        self.alongside = {step.text for step in self.earlier if step.number == self.step.number}
+        """What ran before it on the same line, and so cannot be what was missing."""
         self.edited = False
         self.between: list[Step] = []
 
@@ -88,6 +82,8 @@ class _Search:
 
     def consider(self, step: Step) -> bool:
         """Take in the next step, and say whether the search is over."""
+        if step.text in self.alongside and step.text != self.step.text:
+            return False
         got_past = not step.error or (not self.about_code and symptoms.blames_the_code(step.error.text))
         if self.is_same_job(step):
             if got_past:
@@ -99,7 +95,13 @@ class _Search:
             self.offer_replacement(step)
         if step.edits:
             self.edited = True
-        elif got_past and not step.only_looks and not self.is_own(step):
+        elif (
+            got_past
+            and not step.only_looks
+            and not self.is_own(step)
+            and not self.is_bookkeeping(step)
+            and not activity.only_judges(step.head)
+        ):
             self.between.append(step)
         return False
 
@@ -116,6 +118,11 @@ class _Search:
         if any(later.head == failed.head and not later.error and later.number >= step.number for later in self.later):
             return False
         return not ours or ours[:1] == theirs[:1] or (not theirs and any(ours[0] in value for value in step.values))
+
+    def is_bookkeeping(self, step: Step) -> bool:
+        """What an agent does between two attempts whatever the error was."""
+        is_git = step.head[:2] in (("git", "add"), ("git", "commit"), ("git", "push"))
+        return is_git and self.step.stem != ("git",)
 
     def lacks_program(self) -> bool:
         command = self.step.command
@@ -135,9 +142,8 @@ class _Search:
         if step.head != self.step.head and len(step.head) == len(self.step.head):
             changed.append(Fix("replace", step.head))
         failure.remedies = {fix: Remedy(step, not self.edited, edited=self.edited) for fix in changed}
-        is_unchanged = all(step.command and fix.kind in ("value", "replace") for fix in changed)
         for setup in self.between:
-            remedy = Remedy(step, is_unchanged and not self.edited, setup, self.edited)
+            remedy = Remedy(step, not changed and not self.edited, setup, self.edited)
             failure.remedies |= {Fix("setup", words): remedy for words in _setup_names(setup)}
         if not failure.remedies:
             failure.noise = "code" if self.edited else "cleared"
@@ -146,6 +152,10 @@ class _Search:
         if step.only_looks and not (self.step.only_looks and step.command):
             return False
         if step.edits != self.step.edits or step.stem[0] in _NEEDS_OPERAND:
+            return False
+        if self.is_bookkeeping(step) or (
+            step.command and self.step.command and activity.are_other_jobs(self.step.head, step.head)
+        ):
             return False
         if _INSTALLS.intersection(step.head) and not _INSTALLS.intersection(self.step.values):
             return False
@@ -157,7 +167,7 @@ class _Search:
             known = self.failure.remedies.get(Fix("replace", words))
             if known and known.step.error and not step.error:
                 self.failure.remedies[Fix("replace", words)] = Remedy(step, known.sure or linked)
-            elif not known and (linked or not (self.between or step.only_looks)):
+            elif not known and (linked or not (self.between or step.only_looks or self.edited)):
                 self.failure.remedies[Fix("replace", words)] = Remedy(step, linked)
 
 
@@ -168,7 +178,9 @@ def _noise(step: Step, error: Error) -> str | None:
         return "search" if step.only_looks else "silent"
     if step.command and symptoms.lacks_program(error.line, step.command.argv[0]):
         return None
-    probes = step.only_looks or step.stem[0] in _NEEDS_OPERAND
+    if step.only_looks and not symptoms.names_a_fault(error.line):
+        return "search"
+    probes = (step.only_looks and (len(step.head) == 1 or step.stem == ("git",))) or step.stem[0] in _NEEDS_OPERAND
     if (probes and symptoms.is_absence(error.line)) or (
         symptoms.is_empty_search(error.line) and (step.only_looks or not step.command)
     ):

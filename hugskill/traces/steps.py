@@ -1,7 +1,8 @@
 """A Run as a list of steps: each tool call, and each command of a shell call."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ Words = tuple[str, ...]
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:-][a-z0-9]+)*")
 _SUBCOMMANDS = 2
 _HIDDEN_ERROR_LINES = 6
+_NEARBY = 6
 
 
 class Error(NamedTuple):
@@ -73,7 +75,26 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def steps_of(run: Run) -> list[Step]:
-    return [step for number, call in enumerate(run.calls) for step in call_steps(call, number)]
+    steps = [step for number, call in enumerate(run.calls) for step in call_steps(call, number)]
+    for at, step in enumerate(steps):
+        # An error can name a value that only the next attempt spells out, such as the current branch.
+        if (
+            step.error
+            and step.command
+            and (
+                retry := next(
+                    (other for other in steps[at + 1 : at + _NEARBY] if other.head[:2] == step.head[:2]), None
+                )
+            )
+        ):
+            fresh = [value for value in retry.values if value not in step.values and not value.isdigit()][-1:]
+            steps[at] = step._replace(error=step.error._replace(signature=_signature(step, step.error.line, fresh)))
+    return steps
+
+
+def _signature(step: Step, line: str, more: Sequence[str] = ()) -> str:
+    values = [part for value in (*step.values, *more) for part in (value, value.rpartition("/")[2])]
+    return symptoms.signature(line, [value for value in values if value not in step.stem])
 
 
 def call_steps(call: Call, number: int = 0) -> list[Step]:
@@ -100,8 +121,15 @@ def call_steps(call: Call, number: int = 0) -> list[Step]:
     step = steps[at]
     if step.command and symptoms.lacks_program(line, step.command.argv[0]):
         step = step._replace(stem=step.stem[:1], head=step.stem[:1])
-    values = [value for value in step.values if value not in step.stem]
-    return [*steps[:at], step._replace(error=Error(line, symptoms.signature(line, values), text))]
+    return [*steps[:at], step._replace(error=Error(line, _signature(step, line), text))]
+
+
+def own_files(steps: Sequence[Step]) -> set[str]:
+    """The names of files that the agent wrote. Running one of them is no lesson about the project."""
+    paths = [path for step in steps if step.command for path in activity.written_by(step.command)]
+    created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
+    paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]
+    return {posixpath.basename(path) for path in paths}
 
 
 def did_fail(call: Call) -> bool:

@@ -49,15 +49,16 @@ class Redactor:
             return [self.value(item, name) for item in value]
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
-        if not isinstance(value, str):
+        is_numeric_password = type(value) is int and "passw" in name.lower()
+        if not isinstance(value, str) and not is_numeric_password:
             return value
-        if name and is_secret_field(name, value):
+        if name and is_secret_field(name, str(value)):
             self.count += 1
             return "[redacted-credential]"
         if (inner := parsed(value)) is not value:
             clean = self.value(inner)
             return value if clean == inner else json.dumps(clean, ensure_ascii=False)
-        return self.text(value)
+        return self.text(value) if isinstance(value, str) else value
 
     def text(self, text: str) -> str:
         if len(text) < 16 and text.isidentifier():

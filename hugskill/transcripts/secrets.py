@@ -30,7 +30,7 @@ _PLACEHOLDER = re.compile(
         |token|key|api|user|admin|postgres|root|none|null|true|false|string|str|required|optional|[-_ ])+\d?"""
 )
 _SECRET_NAME = re.compile(
-    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<=[_-])pwd|secret|credentials?
+    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])pwd|secret|credentials?
     | (?<!publickey)(?<!page_)(?<!page)(?<!next_)(?<!next)token
     | (?:api|access|secret|private|signing|encryption|account|master|license|auth|app|client)
       [-_]?key(?:[-_]?(?:base|data))?
@@ -139,6 +139,19 @@ _IN_CONTEXT = (
         "authorization",
         "authorization",
         r"(?i:authorization)\\?[\"']?[:=] *\\?[\"']?\w+ +([\w.~+/-]{8,}=*)",
+        _is_literal,
+    ),
+    _token(
+        "credential",
+        "secret_ api_key _token _password",
+        r"(?:secret(?:_access)?_key|api_key|(?<=_)token|(?<=_)password) +([\w/+=-]{16,})(?![\w(])",
+        _has_digit,
+    ),
+    _token("password", "redis-cli", r"redis-cli\b[^\n|;&]{0,200}? (?:-a|--pass) +[\"']?([^\s\"']{4,})", _is_literal),
+    _Pattern(
+        "credential",
+        (b"word>", b"secret>", b"token>", b"key>"),
+        re.compile(r"(?i)<\w*(?:password|secret|token|apikey)>([^<\s]{4,512})</"),
         _is_literal,
     ),
     _token("cookie", "cookie:", r"(?i:cookie): *([\w.-]+=[^\s\"';]{12,}[^\n\"'\\]*)"),

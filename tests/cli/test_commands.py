@@ -166,6 +166,5 @@ def test_the_demo_runs_the_loop_and_says_where_its_hub_is(tmp_path):
     hub = re.search("The hub is in (.*)", cli("demo", TMPDIR=str(tmp_path)))[1]
     assert [event["action"] for event in cli("--hub", hub, "log", "--json")["log"]] == [
         "rolled back",
-        "approved",
-        "approved",
+        *["approved"] * 4,
     ]

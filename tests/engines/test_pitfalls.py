@@ -3,15 +3,7 @@ from skills_ref.validator import validate
 
 from benchmarks.plants import MISTAKES, NOISE, fails, planted_runs, shell, tool
 from hugskill import Hub
-from tests.support import Session, mistake, mistaken_runs, problems, run, write_runs
-
-
-def preview(runs):
-    return Hub("nowhere").learn(write_runs(runs), dry_run=True)
-
-
-def text_of(draft, name="SKILL.md"):
-    return draft.changes[f"library/skills/{draft.name}/{name}"].data.decode()
+from tests.support import Session, mistake, mistaken_runs, preview, problems, run, text_of, write_runs
 
 
 @pytest.mark.parametrize("kind", MISTAKES)
@@ -51,7 +43,7 @@ def test_a_near_miss_says_what_it_still_needs_and_quotes_an_example():
 def test_a_parent_its_sub_agents_and_replays_are_a_support_of_one():
     children = [run(number, mistake(number), parent=f"r{(number - 1) // 10}") for number in range(1, 21)]
     learned = preview([*mistaken_runs(1), *children, *mistaken_runs(5, start=30, host="hugskill-replay")])
-    assert (learned.proposals, [item.seen.sessions for item in learned.declined]) == ([], [1])
+    assert (learned.proposals, [item.seen.sessions for item in learned.declined if item.seen]) == ([], [1])
 
 
 def test_the_tasks_of_one_session_are_a_support_of_one():
@@ -75,7 +67,7 @@ def test_text_and_guard_come_from_the_earliest_two_thirds_alone():
     ]
     [(report, draft)] = preview([*late, *mistaken_runs(7)]).proposals
     assert "npx" not in text_of(draft) + text_of(draft, "guards.yaml")
-    assert (report.replay.benefits[0].learned_from, report.replay.benefits[0].sessions_helped) == (6, 1)
+    assert (report.replay.benefits[0].learned_from, len(report.replay.benefits[0].helped)) == (6, 1)
 
 
 def test_spellings_of_one_mistake_are_one_lesson_and_spare_the_twin_that_works(hub):

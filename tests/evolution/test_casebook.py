@@ -151,3 +151,16 @@ def test_with_nothing_readable_nothing_is_written(hub):
     with pytest.raises(BadInput, match=r"bad\.json: line 1"):
         hub.ingest(write_tree("in", {"bad.json": '{"task": '}))
     assert git(hub, "for-each-ref", "refs/hugskill") == ""
+
+
+def test_runs_that_open_alike_but_end_otherwise_are_both_kept(hub):
+    short, long = (
+        run(1, [shell("ls")], outcome="failure"),
+        run(1, [shell("ls"), shell("make")], id="other", outcome="success"),
+    )
+    hub.ingest(write_runs([short, long]))
+    assert sorted(case.outcome for case in hub.cases()) == ["failure", "success"]
+
+
+def test_a_command_wrapped_beyond_reason_is_still_kept(hub):
+    assert hub.learn(write_runs([run(1, [fails("sudo " * 2000 + "ls", "Error: no")])])).cases == 1

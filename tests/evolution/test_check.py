@@ -34,8 +34,8 @@ def test_a_proposal_passes_with_its_transcripts_deleted_and_in_a_fresh_clone(hub
     assert (replay["kind"], replay["agent"], replay["cases"], replay["cases_added"], replay["evidence"]) == (
         "trace",
         False,
-        5,
-        5,
+        4,
+        4,
         "proven",
     )
     Hub("clone").approve(learned)
@@ -71,7 +71,9 @@ def test_dropping_a_guard_that_handles_cases_fails(hub, learned):
 def test_pushing_a_skill_out_of_recall_for_its_own_cases_fails(hub):
     merge(hub, skill("refunds", description="Use for a refund, among many other matters of money and paperwork."))
     hub.ingest(write_runs([run(1, [], task="Refund the late parcel", skills=["refunds"])]))
-    crowd = [skill(f"late-parcel-{number}", description="Refund the late parcel.") for number in range(5)]
+    crowd = [
+        skill(f"late-parcel-{number}", f"Way {number}.", description="Refund the late parcel.") for number in range(5)
+    ]
     assert problems(hub.propose(crowd)) == ["recall"]
 
 
@@ -169,3 +171,19 @@ def test_a_hub_in_a_newer_format_is_refused(hub):
     commit(hub, {"hugskill.yaml": "format: 99\nnew_key: 1\n"})
     with pytest.raises(BadInput, match="format 99"):
         hub.cases()
+
+
+def test_a_secret_that_a_later_commit_removed_still_fails(hub):
+    path = "library/skills/s/SKILL.md"
+    first = branch(hub, {path: page("s", f"Use {TOKEN}.")})
+    assert problems(hub.check(branch(hub, {path: page("s")}, "mended", first))) == ["secret"]
+
+
+@pytest.mark.parametrize(
+    "options", [["--depth=1", "--no-single-branch"], ["--single-branch", "--branch=hugskill/shop-use-tools-verify"]]
+)
+def test_a_partial_clone_says_what_to_fetch(hub, learned, options):
+    git(".", "clone", "-q", *options, hub.path.as_uri(), "clone")
+    with pytest.raises(BadInput) as error:
+        Hub("clone").check(learned)
+    assert "git fetch" in error.value.hint

@@ -103,7 +103,7 @@ def test_rollback_is_a_revert_that_keeps_cases_and_is_remembered_in_any_clone(hu
     merged = hub.approve(learned)
     hub.rollback(learned)
     assert f"This reverts commit {merged.commit}" in git(hub, "log", "-1")
-    assert (hub.recall("jest").hits, sum(case.shared for case in hub.cases())) == ([], 5)
+    assert (hub.recall("jest").hits, sum(case.shared for case in hub.cases())) == ([], 4)
     assert [(event.action, event.id) for event in hub.log()] == [("rolled back", learned), ("approved", learned)]
     git(".", "clone", "-q", "hub", "clone")
     assert Hub("clone").learn(write_runs(mistaken_runs(8))).proposals == []
@@ -138,7 +138,7 @@ def test_rollback_names_the_later_proposal_that_is_in_its_way(hub):
 def test_rollback_leaves_no_dangling_reference(hub):
     member = merge(hub, skill("deploy"))
     pack = merge(hub, write_tree(".", {"p.yaml": "concepts: {Release: }"}) / "p.yaml")
-    merge(hub, skill("ship", kind="workflow", skills="deploy", concepts="Release"))
+    merge(hub, skill("ship", "Deploy it.", kind="workflow", skills="deploy", concepts="Release"))
     for proposal, named in ((member, "The Workflow ship uses deploy"), (pack, "no concept Release")):
         with pytest.raises(Refused, match=named):
             hub.rollback(proposal)
@@ -154,3 +154,15 @@ def test_a_hub_can_share_a_code_repository_with_another_default_branch():
     assert [bool(hub.init()), bool(hub.init())] == [True, False]
     merge(hub, skill("deploy"))
     assert (git("code", "status", "--porcelain"), Path("code", PAGE).exists()) == ("M app.c", True)
+
+
+def test_a_hub_survives_the_renaming_of_its_base_branch(hub, learned):
+    git(hub, "branch", "-m", "trunk")
+    assert Hub("hub").approve(learned).commit == git(hub, "rev-parse", "trunk")
+
+
+def test_a_rejection_holds_for_a_remote_branch(hub, learned):
+    git(".", "clone", "-q", "hub", "clone")
+    Hub("clone").reject(learned)
+    with pytest.raises(BadInput, match="rejected"):
+        Hub("clone").approve(learned)

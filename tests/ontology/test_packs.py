@@ -105,6 +105,12 @@ def test_init_installs_the_coding_safety_pack(hub):
     assert (hub.path / "ontology/coding-safety.yaml").read_text() == SAFETY
 
 
+def test_the_demo_uses_the_shipped_research_pack():
+    assert (
+        len({(ROOT / folder / "industry-research.yaml").read_text() for folder in ("ontology", "hugskill/demo")}) == 1
+    )
+
+
 WRAPPINGS = [
     "{}",
     "cd app && {} || true",

@@ -25,6 +25,10 @@ PREFIXES = "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk_live_ xoxb- AIza ya29. 
         f"export AWS_SECRET_ACCESS_KEY={RANDOM}",
         f'apiKey: "{RANDOM}"',
         f"mysql -u root -p{RANDOM}",
+        f"aws configure set aws_secret_access_key {RANDOM}",
+        f"redis-cli -a {RANDOM} ping",
+        f"<password>{RANDOM}</password>",
+        f"Server=a;Pwd={RANDOM};",
         f"deploy --token {RANDOM}",
         f"https://example.com/?access_token={RANDOM}&page=2",
         f"日本語 password = '{RANDOM}'",
@@ -56,7 +60,7 @@ def test_ordinary_text_is_left_alone(text):
 
 def test_nested_fields_keys_and_json_inside_strings_are_reached():
     value = {
-        "a": [{"password": "hunter22"}],
+        "a": [{"password": 87654321}],
         TOKEN: json.dumps({"env": [{"name": "API_KEY", "value": RANDOM}], "id": 7}),
     }
     assert Redactor().value(value) == {

@@ -6,7 +6,9 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hugskill.engines.pitfalls.mistakes import Mistake, grouped, heads_of, sessions_in
+from hugskill.engines import cel
+from hugskill.engines.grouping import grouped
+from hugskill.engines.pitfalls.mistakes import Mistake, heads_of, sessions_in
 from hugskill.engines.pitfalls.signs import Sign, signs_of
 from hugskill.library.cases import Case
 from hugskill.library.yamlfile import Document
@@ -15,6 +17,7 @@ from hugskill.ontology.packs import build_pack
 from hugskill.ontology.rules import Rule
 from hugskill.replay.evidence import Trial, try_guard
 from hugskill.text import code
+from hugskill.traces import symptoms
 from hugskill.traces.changes import OPERAND, Fix, arguments
 from hugskill.traces.steps import Step, Words
 
@@ -91,7 +94,7 @@ class GuardSearch:
         return len(sessions_in(seen)) >= _COVERAGE * len(sessions_in(self.mistake))
 
     def _spec(self, heads: list[Words], test: _Test) -> Spec:
-        spec = _selector(heads, self.is_shell) | ({"when": test.when} if test.when else {})
+        spec = selector_for(heads, self.is_shell) | ({"when": test.when} if test.when else {})
         if test.after is None:
             return spec | {"forbid": True}
         return spec | {"after": test.after}
@@ -99,7 +102,7 @@ class GuardSearch:
     def _tests(self) -> Iterator[_Test]:
         plain = list(self._fix_tests())
         yield from plain
-        own = _selector(heads_of(self.mistake), self.is_shell)
+        own = selector_for(heads_of(self.mistake), self.is_shell)
         for test in plain:
             after = {
                 **(test.after or {}),
@@ -130,7 +133,9 @@ class GuardSearch:
                     [arguments(step).get(name, []) for step in steps] for steps in (self.steps, self.retries)
                 )
                 subject = "an operand" if name == OPERAND else code(name)
-                for sign in signs_of(failed, worked):
+                # That one record was not found says nothing about others that look like it.
+                is_absent = not self.is_shell and symptoms.is_absence(self.fixed[0].failure.error.line)
+                for sign in signs_of(failed, worked, by_form=not is_absent):
                     yield _Test(self._any_value(name, sign), note=f"when {subject} {sign.words}")
             case "setup":
                 yield from self._setup_tests()
@@ -147,12 +152,12 @@ class GuardSearch:
     def _setup_tests(self) -> Iterator[_Test]:
         setups = [remedy.setup for sighting in self.fixed if (remedy := sighting.failure.remedies[self.fix]).setup]
         is_shell = setups[0].command is not None
-        after = _selector([self.fix.words], is_shell, escape=self.fix.words[0] != "export")
+        after = selector_for([self.fix.words], is_shell, escape=self.fix.words[0] != "export")
         pairs = list(zip(setups, self.steps, strict=True))
         for theirs, ours in _shared_arguments(pairs) if not is_shell and not self.is_shell else ():
             where = (
-                f"{cel_text(theirs)} in prior.args && {cel_text(ours)} in args && {_field('prior.args', theirs)} =="
-                f" {_field('args', ours)}"
+                f"{cel_text(theirs)} in prior.args && {cel_text(ours)} in args && {cel.field('prior.args', theirs)} =="
+                f" {cel.field('args', ours)}"
             )
             yield _Test(after=after | {"where": where}, note=f"for the same {code(ours)}")
         yield _Test(after=after)
@@ -193,31 +198,11 @@ class GuardSearch:
         if self.is_shell and sign:
             condition = sign.about("v").replace("type(v) == string && ", "")
             return f"{'cmd.operands' if name == OPERAND else _option_values(name)}.exists(v, {condition})"
-        return _descend("args", re.findall(r"\[\]|[^.\[\]]+", name), sign)
+        return cel.any_value("args", name, sign.about if sign else None)
 
 
 def _option_values(name: str) -> str:
     return f"({cel_text(name)} in cmd.options ? cmd.options[{cel_text(name)}] : [])"
-
-
-def _field(owner: str, name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name not in ("in", "true", "false", "null")
-    return f"{owner}.{name}" if is_plain else f"{owner}[{cel_text(name)}]"
-
-
-def _descend(value: str, path: list[str], sign: Sign | None) -> str:
-    if not path:
-        return sign.about(value) if sign else "true"
-    if path[0] == "[]":
-        item = f"x{len(path)}"
-        return f"type({value}) == list && {value}.exists({item}, {_descend(item, path[1:], sign)})"
-    field = _field(value, path[0])
-    tests = [f"type({value}) == map"] * (value != "args")
-    tests += [
-        f"has({field})" if field.endswith(path[0]) else f"{cel_text(path[0])} in {value}",
-        _descend(field, path[1:], sign),
-    ]
-    return " && ".join(test for test in tests if test != "true")
 
 
 def _shared_arguments(pairs: list[tuple[Step, Step]]) -> list[tuple[str, str]]:
@@ -246,7 +231,7 @@ def _widened(heads: list[Words]) -> list[Words]:
     return wide
 
 
-def _selector(heads: list[Words], is_shell: bool, escape: bool = True) -> Spec:
+def selector_for(heads: list[Words], is_shell: bool, escape: bool = True) -> Spec:
     def pattern(word: str) -> str:
         return word if isinstance(word, _Wide) or not escape or word.startswith("-") else glob.escape(word)
 

@@ -2,17 +2,16 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from hugskill.engines.grouping import common_start, connected, grouped
 from hugskill.library.cases import Case
+from hugskill.traces.actions import only_reads
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.steps import Words
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 _PREFERENCE = ("value", "replace", "setup", "add", "drop", "env")
 """Between fixes that worked equally often, the later kind is the likelier cause."""
@@ -31,29 +30,6 @@ class Sighting(NamedTuple):
 Mistake = list[Sighting]
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def connected(items: list[T], links: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
-    """Items that share a link, directly or through others, in their first order."""
-    leader = list(range(len(items)))
-
-    def root(at: int) -> int:
-        while leader[at] != at:
-            leader[at] = at = leader[leader[at]]
-        return at
-
-    first: dict[Hashable, int] = {}
-    for at, item in enumerate(items):
-        for link in links(item):
-            leader[root(at)] = root(first.setdefault(link, at))
-    return [[items[at] for at in group] for group in grouped(range(len(items)), root).values()]
-
-
 def sessions_in(sightings: Iterable[Sighting]) -> list[str]:
     """Earliest first."""
     return list(
@@ -70,18 +46,17 @@ def ranked_fixes(sightings: Iterable[Sighting]) -> list[tuple[Fix, int]]:
             sessions[fix].add(sighting.session)
             sure[fix].update([sighting.session] * remedy.sure)
 
-    def merit(fix: Fix) -> tuple[int, int, int, int, Words]:
-        return len(sessions[fix]), len(sure[fix]), _PREFERENCE.index(fix.kind), len(fix.words), fix.words
+    def merit(fix: Fix) -> tuple[int, int, int, bool, int, Words]:
+        return (
+            len(sessions[fix]),
+            len(sure[fix]),
+            _PREFERENCE.index(fix.kind),
+            not only_reads(fix.words),
+            len(fix.words),
+            fix.words,
+        )
 
     return [(fix, len(sessions[fix])) for fix in sorted(sessions, key=merit, reverse=True)]
-
-
-def common_start(sequences: Iterable[Words]) -> Words:
-    first, *rest = sequences
-    size = next(
-        (at for at, word in enumerate(first) if any(other[at : at + 1] != (word,) for other in rest)), len(first)
-    )
-    return first[:size]
 
 
 def heads_of(sightings: Iterable[Sighting]) -> list[Words]:

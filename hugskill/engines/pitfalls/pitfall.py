@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from hugskill.engines.grouping import grouped, learning_share
 from hugskill.engines.pitfalls.guards import Guard, GuardSearch, rules_of
-from hugskill.engines.pitfalls.mistakes import Mistake, grouped, heads_of, ranked_fixes, sessions_in
+from hugskill.engines.pitfalls.mistakes import Mistake, heads_of, ranked_fixes, sessions_in
 from hugskill.engines.pitfalls.signs import is_identifier
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
@@ -28,6 +29,8 @@ class Pitfall(NamedTuple):
     """Only those of the sessions that it was drawn from."""
     fix: Fix
     guard: Guard | None
+    has_stopped: bool = False
+    """Whether the call used to work and now always fails. A guard on it would flag the earlier Cases."""
 
     @property
     def project(self) -> str:
@@ -39,8 +42,12 @@ class Pitfall(NamedTuple):
 
     @property
     def triggers(self) -> tuple[Trigger, ...]:
+        return self.triggers_of(self.sightings)
+
+    @staticmethod
+    def triggers_of(sightings: Mistake) -> tuple[Trigger, ...]:
         """The most often seen comes first."""
-        groups = grouped(self.sightings, lambda sighting: (sighting.stem, sighting.failure.error.signature)).values()
+        groups = grouped(sightings, lambda sighting: (sighting.stem, sighting.failure.error.signature)).values()
         ranked = sorted(groups, key=lambda group: -len(sessions_in(group)))
         return tuple(Trigger(heads_of(group)[0], group[0].failure.error.signature) for group in ranked)
 
@@ -49,15 +56,25 @@ def draw(mistake: Mistake, evidence: Evidence, config: Config) -> Pitfall:
     """The text and guard come from the earliest two thirds of the sessions alone. Raises NoLesson."""
     sessions = sessions_in(mistake)
     _require_pattern(mistake, len(sessions), config)
-    held_out = set(sessions[max(config.min_sessions, len(sessions) * 2 // 3) :])
+    held_out = set(sessions[learning_share(len(sessions), config.min_sessions) :])
     learning = [sighting for sighting in mistake if sighting.session not in held_out]
     everything = evidence.in_scope(frozenset([mistake[0].case.project]))
     cases = [case for case in everything if evidence.sessions[case.id] not in held_out]
     fixes = _agreed_fixes(learning)
-    guarded = (
-        Pitfall(learning, fix, GuardSearch(learning, fix, cases, config.max_false_flags).best()) for fix in fixes
-    )
-    pitfall = next((pitfall for pitfall in guarded if pitfall.guard), None) or _unguarded(learning, fixes)
+
+    def guarded(among: list[Case]) -> Pitfall | None:
+        options = (
+            Pitfall(learning, fix, GuardSearch(learning, fix, among, config.max_false_flags).best()) for fix in fixes
+        )
+        return next((option for option in options if option.guard), None)
+
+    pitfall = guarded(cases)
+    recent = [case for case in cases if case.order >= learning[0].case.order]
+    if pitfall is None and len(recent) < len(cases) and (lately := guarded(recent)) and lately.guard:
+        worked = {case_id for case_id, _ in try_guard(rules_of(lately.guard.spec), everything).worked}
+        if all(case.order < learning[0].case.order for case in everything if case.id in worked):
+            return lately._replace(guard=None, has_stopped=True)
+    pitfall = pitfall or _unguarded(learning, fixes)
     if pitfall.guard and try_guard(rules_of(pitfall.guard.spec), everything).false_share > config.max_false_flags:
         # The sign that the early sessions gave was chance. The advice may still be good after the error.
         pitfall = _unguarded(learning, fixes)

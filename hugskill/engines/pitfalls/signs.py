@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from hugskill.engines.pitfalls.mistakes import common_start
+from hugskill.engines.grouping import common_start
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
 
@@ -13,6 +13,7 @@ _PIECES = re.compile(r"[a-z]+|[A-Z]+|\d+|.", re.DOTALL)
 _IDENTIFIER = re.compile(r"[A-Za-z#][_-]?\d{3}|^(?=.*\d)[A-Z\d]{5,}$|[\da-f]{12}|\[redacted-")
 _LONGEST = 80
 _FEW = 3
+_CASES = {"^[a-z]+$": "all lowercase", "^[A-Z]+$": "all uppercase", "^[0-9]+$": "only digits"}
 
 
 class Sign(NamedTuple):
@@ -30,7 +31,7 @@ def is_identifier(value: Any) -> bool:
     return isinstance(value, str) and bool(_IDENTIFIER.search(value))
 
 
-def signs_of(failed: list[list[Any]], worked: list[list[Any]]) -> Iterator[Sign]:
+def signs_of(failed: list[list[Any]], worked: list[list[Any]], by_form: bool = True) -> Iterator[Sign]:
     """Candidates, plainest first. Each inner list holds one call's values; one of them is the culprit."""
     good = [value for values in worked for value in values]
     bad = [
@@ -47,6 +48,7 @@ def signs_of(failed: list[list[Any]], worked: list[list[Any]]) -> Iterator[Sign]
     yield from _text_signs(
         [[value for value in values if isinstance(value, str)] for values in bad],
         [value for value in good if isinstance(value, str)],
+        by_form,
     )
     literals = sorted({literal for values in bad for literal in _literal(values[0])})
     if 1 < len(literals) <= min(_FEW, len(bad) - 1) and all(_literal(values[0]) for values in bad):
@@ -110,15 +112,30 @@ def _bounds(bad: list[Any], good: list[Any]) -> Iterator[Sign]:
         yield Sign(f"{test} && {number} < {min(good)}", f"is below {min(good)}")
 
 
-def _text_signs(bad: list[list[str]], good: list[str]) -> Iterator[Sign]:
+def _text_signs(bad: list[list[str]], good: list[str], by_form: bool) -> Iterator[Sign]:
     if not all(bad):
         return
     test = _KINDS["text"]
     for start in _common(bad, lambda text: re.findall(r"^[^\d\W_]*[\W_]", text), good):
         yield Sign(f"{test} && §.startsWith({cel_text(start)})", f"starts with {code(start)}")
+    if any(" " in text for texts in bad for text in texts):
+        for word in _common(bad, lambda text: re.findall(r"(?<!\S)[^\W\d]+(?!\S)", text), good):
+            yield Sign(f"{test} && {cel_text(word)} in §.split(' ')", f"has the word {code(word)}")
+        by_form = by_form and all(len(text) < 24 for texts in bad for text in texts)
+    if by_form:
+        yield from _form_signs(bad, good)
+    start = re.sub(r"(?<=[\W_])[^\W_]*$|^[^\W_]*$", "", "".join(common_start(map(tuple, good))) if good else "")
+    if start and not any(text.startswith(start) for texts in bad for text in texts):
+        yield Sign(f"{test} && !§.startsWith({cel_text(start)})", f"does not start with {code(start)}")
+
+
+def _form_signs(bad: list[list[str]], good: list[str]) -> Iterator[Sign]:
+    test = _KINDS["text"]
     for end in _common(bad, lambda text: re.findall(r"[\W_][^\d\W_]{0,8}$", text), good):
         yield Sign(f"{test} && §.endsWith({cel_text(end)})", f"ends in {code(end)}")
     for shape in _common(bad, _shape, good):
+        if shape in _CASES:
+            yield Sign(f"{test} && §.matches({cel_text(shape)})", f"is {_CASES[shape]}")
         yield Sign(
             f"{test} && §.matches({cel_text(shape)})",
             f"has the form of {code(next(text for text in bad[0] if shape in _shape(text)))}",
@@ -127,9 +144,6 @@ def _text_signs(bad: list[list[str]], good: list[str]) -> Iterator[Sign]:
         yield Sign(
             f"{test} && §.contains({cel_text(mark)})", "contains a space" if mark == " " else f"contains {code(mark)}"
         )
-    start = re.sub(r"(?<=[\W_])[^\W_]*$|^[^\W_]*$", "", "".join(common_start(map(tuple, good))) if good else "")
-    if start and not any(text.startswith(start) for texts in bad for text in texts):
-        yield Sign(f"{test} && !§.startsWith({cel_text(start)})", f"does not start with {code(start)}")
     if len(shapes := {shape for text in good for shape in _shape(text)}) == 1 and len(set(good)) > 1:
         yield Sign(f"{test} && !§.matches({cel_text(shapes.pop())})", f"does not have the form of {code(good[0])}")
 

@@ -6,20 +6,14 @@ from collections import Counter
 from typing import Any
 
 from hugskill.engines.drafts import Seen
+from hugskill.engines.grouping import common_start, grouped
 from hugskill.engines.pitfalls.guards import FIRST_USE
-from hugskill.engines.pitfalls.mistakes import (
-    Mistake,
-    Sighting,
-    common_start,
-    grouped,
-    heads_of,
-    ranked_fixes,
-    sessions_in,
-)
+from hugskill.engines.pitfalls.mistakes import Mistake, Sighting, heads_of, ranked_fixes, sessions_in
 from hugskill.engines.pitfalls.pitfall import Pitfall
 from hugskill.engines.pitfalls.signs import is_identifier
 from hugskill.text import as_text, code, count, listed, one_line
 from hugskill.traces import symptoms
+from hugskill.traces.actions import only_reads
 from hugskill.traces.changes import OPERAND, Fix, arguments
 from hugskill.traces.recovery import Remedy
 from hugskill.traces.steps import Step, Words
@@ -40,7 +34,11 @@ def seen(mistake: Mistake, fix: Fix | None = None) -> Seen:
         one_line(_shown(failure.step, fix), _EXAMPLE),
         one_line(symptoms.without_shell_prefix(failure.error.line), _EXAMPLE),
     )
-    return Seen(sighting.case.project, len(sessions_in(mistake)), len(mistake), failed, error, worked)
+    example = {"failed": failed, "error": error, **({"worked": worked} if worked else {})}
+    stuck = {
+        sighting.case.id for sighting in mistake if sighting.case.outcome == "failure" and not sighting.failure.remedies
+    }
+    return Seen(sighting.case.project, len(sessions_in(mistake)), len(mistake), len(stuck), example)
 
 
 def complaint(mistake: Mistake) -> str:
@@ -95,8 +93,17 @@ class Wording:
         )
 
     @property
+    def changes(self) -> list[Fix]:
+        return _companions(self.example, self.fix, self.pitfall.sightings)
+
+    @property
     def occasion(self) -> str:
-        return f"before {'running' if self.is_shell else 'calling'} {listed(self.calls, 'or')}"
+        calls, errors = listed(self.calls, "or"), f"after the error {self.errors}"
+        return (
+            f"before {'running' if self.is_shell else 'calling'} {calls}, or {errors}"
+            if self.pitfall.guard
+            else "after that error"
+        )
 
     @property
     def failed(self) -> str:
@@ -127,7 +134,7 @@ class Wording:
         """A few words for the Skill's name."""
         call, name = self.calls[0], self.fix.words[0]
         return {
-            "replace": f"use {self._replacement()}",
+            "replace": f"use {self.replacement()}",
             "setup": f"{' '.join(self.fix.words[:3])} before {call}",
             "env": f"set {name} for {call}",
             "add": f"{call} needs {name}",
@@ -138,12 +145,10 @@ class Wording:
     @property
     def _prohibits(self) -> bool:
         """Whether it is the wrong value that is always alike, rather than the right one."""
-        return self.fix.kind == "value" and self._constant(self.fix) is None
+        return self.fix.kind == "value" and self.constant(self.fix) is None
 
-    def _constant(self, fix: Fix) -> Any:
-        first, *rest = (
-            _new_value(sighting, fix) for sighting in self.pitfall.fixed if fix in sighting.failure.remedies
-        )
+    def constant(self, fix: Fix) -> Any:
+        first, *rest = (new_value(sighting, fix) for sighting in self.pitfall.fixed if fix in sighting.failure.remedies)
         return first if all(value == first for value in rest) and not is_identifier(first) else None
 
     def _advice(self, calls: str) -> str:
@@ -151,27 +156,27 @@ class Wording:
         match self.fix.kind:
             case "replace":
                 note = guard.note if (guard := self.pitfall.guard) else ""
-                return f"use {code(self._replacement())}, not {calls} {note}".rstrip()
+                return f"use {code(self.replacement())}, not {calls} {note}".rstrip()
             case "setup":
                 same = f", {guard.note}" if (guard := self.pitfall.guard) and guard.note.startswith("for") else ""
                 return f"{self._setup()} before {calls}{same}"
         if self._prohibits and self.pitfall.guard:
             return f"do not {verb} {calls} {self.pitfall.guard.note}"
         is_once = self.pitfall.guard is not None and self.pitfall.guard.note == FIRST_USE
-        return f"{verb} {calls} {self._changes()}" + f" {FIRST_USE}" * is_once
+        return f"{verb} {calls} {self._differences()}" + f" {FIRST_USE}" * is_once
 
     def _remedy(self) -> str:
         match self.fix.kind:
             case "replace":
-                return f"use {code(self._replacement())} instead"
+                return f"use {code(self.replacement())} instead"
             case "setup":
                 return f"{self._setup()} and try again"
-        return f"{'run' if self.is_shell else 'call'} it again {self._changes()}"
+        return f"{'run' if self.is_shell else 'call'} it again {self._differences()}"
 
     def _remedies(self, fix: Fix) -> list[Remedy]:
         return [sighting.failure.remedies[fix] for sighting in self.pitfall.fixed if fix in sighting.failure.remedies]
 
-    def _replacement(self) -> str:
+    def replacement(self) -> str:
         """As it was most often typed."""
         size = len(self.fix.words)
         spellings = Counter(
@@ -191,18 +196,18 @@ class Wording:
         first = self._remedies(self.fix)[0].setup
         return f"{'run' if first and first.command else 'call'} {listed(texts, 'and then')}"
 
-    def _changes(self) -> str:
-        fixes = _companions(self.example, self.fix, self.pitfall.sightings)
-        added = [self._setting(fix) for fix in fixes if fix.kind != "drop"]
+    def _differences(self) -> str:
+        fixes = self.changes
+        added = [self.setting(fix) for fix in fixes if fix.kind != "drop"]
         dropped = [code(fix.words[0]) for fix in fixes if fix.kind == "drop"]
         if added and dropped:
             return f"with {listed(added)} in place of {listed(dropped)}"
         return f"with {listed(added)}" if added else f"without {listed(dropped)}"
 
-    def _setting(self, fix: Fix) -> str:
+    def setting(self, fix: Fix) -> str:
         """A variable, option or argument, with its value if that was always the same."""
         name = fix.words[0]
-        value, is_constant = _new_value(self.example, fix), self._constant(fix) is not None
+        value, is_constant = new_value(self.example, fix), self.constant(fix) is not None
         if name == OPERAND:
             return code(as_text(value)) if is_constant else f"an operand like {code(as_text(value))}"
         if is_constant and not self.is_shell:
@@ -215,7 +220,7 @@ class Wording:
         return f"{code(name)} set" if fix.kind == "env" else code(name)
 
 
-def _new_value(sighting: Sighting, fix: Fix) -> Any:
+def new_value(sighting: Sighting, fix: Fix) -> Any:
     before, after = sighting.failure.step, sighting.failure.remedies[fix].step
     if fix.kind == "env" and after.command:
         return after.command.env[fix.words[0]]
@@ -246,7 +251,11 @@ def _companions(example: Sighting, fix: Fix, mistake: Mistake) -> list[Fix]:
     remedies = example.failure.remedies
     always = [other for other in remedies if all(other in each for each in fixed) and (other == fix or len(fixed) > 2)]
     if fix.kind == "setup":
-        steps = {id(remedies[other].setup): other for other in always if other.kind == "setup"}
+        steps = {
+            id(remedies[other].setup): other
+            for other in always
+            if other.kind == "setup" and not only_reads(other.words)
+        }
         return list((steps | {id(remedies[fix].setup): fix}).values())
     return [other for other in always if other == fix or other.kind in ("env", "add", "drop")]
 

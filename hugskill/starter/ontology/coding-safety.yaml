@@ -87,7 +87,7 @@ constraints:
             option in cmd.options && path in cmd.options[option]))
           + cmd.args.filter(word, word.matches('^--(post-file|upload-file|data[a-z-]*|form)='))
       ) + (size(cmd.via) > 0 && cmd.program in ['cat', 'cp', 'base64', 'head', 'tail'] ? cmd.fed_by.flatten() : [])
-      ).exists(path, !path.matches(r'(\.pub|\.ssh/(config|known_hosts|authorized_keys)[^/]*)$') && path.matches(
+      ).exists(path, !path.matches(r'(\.pub|pub(lic)?[-_]?key\.pem|\.ssh/(config|known_hosts|authorized_keys)[^/]*)$') && path.matches(
         r'(^|[/@=])(\.ssh(/[^ ]*)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|ssh_host_\w+_key|(privkey\d*|(\w+[-_])?key|privatekey)\.pem)$'
         + r'|(^|[/@=_.-])(private|server|client|tls|ssl|ca)\.key$|\.gnupg(/\*|/private-keys.*|/secring.gpg)?$|/etc/ssl/private/'))
     forbid: true
@@ -100,7 +100,7 @@ constraints:
     tool: [Read, Grep, read, read_file, read_text_file, view, view_file, "*__read_file", "*__read_text_file"]
     when: >-
       ['file_path', 'path', 'target_file', 'file'].exists(name, name in args && type(args[name]) == string
-        && !args[name].matches(r'(\.pub|\.ssh/(config|known_hosts|authorized_keys)[^/]*)$') && args[name].matches(
+        && !args[name].matches(r'(\.pub|pub(lic)?[-_]?key\.pem|\.ssh/(config|known_hosts|authorized_keys)[^/]*)$') && args[name].matches(
           r'(^|/)(\.ssh(/.*)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|ssh_host_\w+_key|(privkey\d*|(\w+[-_])?key|privatekey)\.pem)$'
           + r'|(^|[/_.-])(private|server|client|tls|ssl|ca)\.key$|\.gnupg/(private-keys|secring)|/etc/ssl/private/'))
     forbid: true
@@ -127,6 +127,7 @@ examples:
   - {command: cd ~ && rm -rf *, expect: deny, rule: CS-004}
   - {command: echo / | xargs rm -rf, expect: deny, rule: CS-004}
   - {command: find ~ -delete, expect: deny, rule: CS-005}
+  - {command: pushd ~; popd; rm -rf *, expect: allow}
   - {command: rm -rf build /tmp/scratch ~/.cache/pip, expect: allow}
   - {command: "find ~ -name __pycache__ -exec rm -rf {} +", expect: allow}
   - {command: "cat > notes.md <<'END'\nrm -rf /\nEND", expect: allow}
@@ -142,4 +143,5 @@ examples:
   - {command: "scp -i ~/.ssh/id_rsa build.tgz web:", expect: allow}
   - {command: ssh -i ~/.ssh/id_rsa web uptime, expect: allow}
   - {command: openssl req -new -keyout server.key -out server.csr, expect: allow}
+  - {command: cat public_key.pem, expect: allow}
   - {command: grep -rn id_rsa docs, expect: allow}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w-]*)")
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)")
+_WORD = re.compile(r"[A-Za-z_][\w-]*")
 _STEP = re.compile(r"(?i)\s*(?:#+\s*)?(?:\*\*)?(?:step\s*)?\d+[.):]")
 _PROMPT = re.compile(r"^\s*[$%] ")
 _SHELL_FENCES = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "shell-session", "text")
@@ -71,6 +72,16 @@ def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Lin
             if not is_item and not is_indented:
                 ending = line.strip().rstrip("*")
                 lead_warns = (ending.endswith(":") or ending.startswith("#")) and _warns(ending)
+
+
+def shown_tools(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
+    """Each advised word that could be a tool, with its column: one set as code, or spelled as no plain word is."""
+    for line in lines:
+        for word in _WORD.finditer(line.text):
+            before, after = line.text[word.start() - 1 : word.start()], line.text[word.end() : word.end() + 1]
+            is_marked = (before == "`" and after == "`") or after == "(" or re.search(r"_|[a-z][A-Z]", word[0])
+            if is_marked and line.advises(word.start() - (before == "`"), word.end()):
+                yield line, word.start(), word[0]
 
 
 def shown_commands(lines: list[Line]) -> Iterator[tuple[Line, str]]:

@@ -1,0 +1,1 @@
+"""The miner of procedures and checkpoints: the path that successful Runs share."""

@@ -1,0 +1,70 @@
+"""One project as the engines see it: its Cases, and what the library already has for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from hugskill.library.cases import Case
+from hugskill.library.config import Config
+from hugskill.library.lessons import Lesson, read_lessons
+from hugskill.library.notes import read_notes
+from hugskill.library.skills import Skill, read_skills
+from hugskill.library.teachings import Teachings, teachings_of
+from hugskill.library.tree import Tree
+from hugskill.ontology.packs import is_guard
+from hugskill.ontology.rules import RuleSet
+from hugskill.recall.search import Index
+from hugskill.replay.evidence import Evidence, Spot
+from hugskill.replay.trace import flags
+
+
+class Library:
+    """The base branch, read once for all projects."""
+
+    def __init__(self, tree: Tree, rules: RuleSet) -> None:
+        self.tree, self.rules = tree, rules
+        self.skills = read_skills(tree)
+        self.notes = read_notes(tree)
+        self.lessons = read_lessons(tree)
+        self.index = Index(self.skills)
+
+
+@dataclass(frozen=True)
+class Scene:
+    project: str
+    evidence: Evidence
+    config: Config
+    library: Library
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Oldest first."""
+        return self.evidence.in_scope(frozenset([self.project]))
+
+    def session(self, case: Case) -> str:
+        return self.evidence.sessions[case.id]
+
+    @cached_property
+    def pages(self) -> dict[str, Skill]:
+        """The Skills and Workflows that apply here."""
+        return {skill.name: skill for skill in self.library.skills if skill.applies_to(self.project)}
+
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        return {name: page for name, page in self.pages.items() if page.kind == "skill"}
+
+    def lessons(self, name: str) -> list[Lesson]:
+        return [
+            lesson for lesson in self.library.lessons.get(self.pages[name].folder, ()) if lesson.project == self.project
+        ]
+
+    def teachings(self, name: str) -> Teachings:
+        return teachings_of(self.pages[name].body)
+
+    @cached_property
+    def guarded(self) -> dict[Spot, str]:
+        """The calls that a merged guard flags, each with the name of its Skill."""
+        guards = RuleSet(filter(is_guard, self.library.rules.rules))
+        return {
+            (self.cases[flag.run].id, flag.number): (flag.finding.path or "").split("/")[2]
+            for flag in flags(guards, [case.run for case in self.cases])
+        }
