@@ -8,7 +8,7 @@ import typer
 from hugskill.cli.options import Json, Outcome, Outcomes, Project, hub_of
 from hugskill.cli.output import print_findings, print_json, say, warn, word
 from hugskill.cli.views import print_ingested, warn_skipped
-from hugskill.text import count
+from hugskill.text import count, listed
 
 if TYPE_CHECKING:
     from hugskill.engines.drafts import Seen
@@ -74,7 +74,7 @@ def print_learned(learned: Learned) -> None:
         opening = "Would propose" if learned.is_dry_run else "Proposal"
         say(f"  → {opening} ", (report.proposal.id, "bold"), ": ", word(report.verdict), standing)
         print_findings(finding for finding in report.findings if finding.level == "error")
-    near = [item for item in learned.declined if item.seen]
+    near = [item for item in learned.declined if item.seen and not item.covered_by]
     if near:
         say(("\nNear misses, and what else was declined", "bold"))
     for item in near[:_NEAR_MISSES]:
@@ -83,6 +83,8 @@ def print_learned(learned: Learned) -> None:
             say(f"    {item.reason}")
     if len(near) > _NEAR_MISSES:
         say(f"\n  … and {len(near) - _NEAR_MISSES} more; --json lists all.")
+    if covered := sorted({item.covered_by for item in learned.declined if item.covered_by}):
+        say(f"\nSeen again, and already in the library: {listed(covered)}.")
     if passed_over := [item for item in learned.declined if not item.seen]:
         say(("\nPassed over", "bold"))
         for item in passed_over:

@@ -56,7 +56,7 @@ def mine_corrections(scene: Scene, cases: list[Case]) -> Iterator[tuple[Piece, l
         seen = Seen(scene.project, len(firsts), len(remarks), failed, {"said": text})
         rule = text[0].upper() + text[1:] if text.split()[0].isalpha() else text
         if name := _written_in(scene, Correction(0, text)):
-            yield Declined(prose(rule, 240), f"The Skill {name} already says it.", seen)
+            yield Declined.covered(prose(rule, 240), name, seen)
         elif len(firsts) < 2:
             yield Declined(prose(rule, 240), "A user said it in one session. It needs one more.", seen)
         elif any(_overturns(other, remarks) for other in groups):

@@ -36,6 +36,11 @@ class Declined:
     reason: str
     seen: Seen | None = None
     """None for a kind of failure that is never a lesson."""
+    covered_by: str | None = None
+
+    @classmethod
+    def covered(cls, summary: str, name: str, seen: Seen) -> "Declined":
+        return cls(summary, f"The library already has it, in {name}.", seen, name)
 
     def to_json(self) -> dict[str, Any]:
         return {"summary": self.summary, "reason": self.reason, **(self.seen.to_json() if self.seen else {})}

@@ -94,7 +94,7 @@ class Orchestrator:
                     piece.seen,
                 )
             elif twins:
-                yield Declined(piece.lesson.summary, f"The Workflow {twins[0]} already has these.", piece.seen)
+                yield Declined.covered(piece.lesson.summary, twins[0], piece.seen)
             else:
                 yield piece
 

@@ -58,7 +58,7 @@ def test_two_at_once_make_one_proposal(hub):
 def test_a_merged_lesson_is_not_proposed_again(hub, learned):
     hub.approve(learned)
     again = hub.learn(write_runs(mistaken_runs(6, start=6)))
-    assert (again.proposals, again.declined[0].reason) == ([], f"The Skill {learned} already covers it.")
+    assert (again.proposals, again.declined[0].reason) == ([], f"The library already has it, in {learned}.")
 
 
 def test_a_related_lesson_is_a_small_addition_to_the_merged_skill(hub, learned):

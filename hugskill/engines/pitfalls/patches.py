@@ -131,7 +131,7 @@ def unheeded(scene: Scene, name: str, mistake: Mistake) -> Piece | Declined:
     others = [case for case in scene.cases if all(case is not sighting.case for sighting in mistake)]
     topic = telling_words(cases, others) if len(cases) >= scene.config.min_sessions else []
     if not topic:
-        return Declined(wording.complaint(mistake), f"The Skill {name} already covers it.", wording.seen(mistake))
+        return Declined.covered(wording.complaint(mistake), name, wording.seen(mistake))
     addition = f"Also use it for tasks about {listed(topic)}."
     triggers = Pitfall.triggers_of(learning)
     summary = f"Say that it is for tasks about {listed(topic)}, since those never loaded it"

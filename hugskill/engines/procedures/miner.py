@@ -91,10 +91,10 @@ class ProcedureMiner:
         for family in self.families:
             home, why = self._home(family), self.why_not(family)
             procedure = self._procedure(family)
-            if why or home:
-                yield Declined(
-                    procedure.lesson.summary, why or f"The Skill {home} already has these steps.", procedure.seen
-                )
+            if why:
+                yield Declined(procedure.lesson.summary, why, procedure.seen)
+            elif home:
+                yield Declined.covered(procedure.lesson.summary, home, procedure.seen)
             else:
                 yield procedure
             for name in family.path if not why else (family.goal,):
