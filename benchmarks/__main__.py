@@ -16,6 +16,9 @@ NAMES = (
     "coding_safety",
     "scan",
     "gate",
+    "recall_quality",
+    "recall_speed",
+    "preferences",
 )
 
 
@@ -37,4 +40,5 @@ def main(names: list[str]) -> int:
     return int(missed > 0)
 
 
-sys.exit(main(sys.argv[1:]))
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

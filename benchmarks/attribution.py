@@ -1,11 +1,11 @@
 """Plant faults of every class into real successful Runs; and see how the real failed Runs divide."""
 
 import random
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
 
 from benchmarks.faults import FAULTS, LIBRARY
+from benchmarks.skills import commit_all
 from benchmarks.support import Figure, data, share, temporary_hub, write_runs
 from hugskill import Hub
 from hugskill.transcripts.native import run_to_json
@@ -18,11 +18,7 @@ def stock(hub: Hub) -> None:
     for name, text in LIBRARY.items():
         (hub.path / name).parent.mkdir(parents=True, exist_ok=True)
         (hub.path / name).write_text(text, encoding="utf-8")
-    for args in (
-        ["add", "."],
-        ["-c", "user.name=bench", "-c", "user.email=bench@localhost", "commit", "-qm", "Stock the library"],
-    ):
-        subprocess.run(["git", "-C", str(hub.path), *args], check=True)
+    commit_all(hub)
 
 
 def measure() -> Iterator[Figure]:

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hugskill.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from hugskill.engines.health import Health
     from hugskill.evolution.blame import Attributed
     from hugskill.evolution.casebook import Ingested
     from hugskill.evolution.check import Report
     from hugskill.evolution.decide import Decided, Undo
     from hugskill.evolution.gating import Answer, Audit
+    from hugskill.evolution.importing import Imported
     from hugskill.evolution.inspection import Shown
     from hugskill.evolution.intake import Intake
     from hugskill.evolution.learn import Learned
     from hugskill.evolution.ledger import Event
+    from hugskill.evolution.memory import Remembered
+    from hugskill.evolution.recalling import Recalled
     from hugskill.evolution.signoffs import Review
     from hugskill.findings import Finding
     from hugskill.library.cases import Case
+    from hugskill.library.notes import Note
     from hugskill.library.store import Store
     from hugskill.ontology.pack_lint import ExampleResult
-    from hugskill.recall.context import Recalled
 
+T = TypeVar("T")
 Location = str | os.PathLike[str]
 Locations = Location | Iterable[Location]
 
@@ -87,7 +92,9 @@ class Hub:
         """Read transcripts into the inbox as Cases."""
         from hugskill.evolution.casebook import ingest
 
-        return ingest(self._store, self._take_in(paths, project, outcome, outcomes).require_runs(), self._progress)
+        return self._kept_up(
+            ingest(self._store, self._take_in(paths, project, outcome, outcomes).require_runs(), self._progress)
+        )
 
     def cases(self, project: str | None = None) -> list[Case]:
         from hugskill.evolution.casebook import all_cases
@@ -123,7 +130,7 @@ class Hub:
             found = projects.find_transcripts(Path.cwd(), required=store is None)
             intake = self._take_in(found, project or projects.project_of(os.getcwd()), outcome, outcomes)
         if store and not dry_run:
-            return learn.learn(store, intake, again, self._progress)
+            return self._kept_up(learn.learn(store, intake, again, self._progress))
         return learn.preview(store, intake, again, self._progress)
 
     def attribute(
@@ -180,7 +187,7 @@ class Hub:
         """Merge a Proposal that passes on the current base. `confirm` can look at the report first."""
         from hugskill.evolution.decide import approve
 
-        return approve(self._store, proposal, confirm)
+        return self._kept_up(approve(self._store, proposal, confirm))
 
     def reject(self, proposal: str, reason: str = "") -> Decided:
         from hugskill.evolution.decide import reject
@@ -191,7 +198,7 @@ class Hub:
         """Revert a merged Proposal. Its Cases stay."""
         from hugskill.evolution.decide import rollback
 
-        return rollback(self._store, proposal, reason, confirm)
+        return self._kept_up(rollback(self._store, proposal, reason, confirm))
 
     def log(self) -> list[Event]:
         """Approvals, rejections and rollbacks, newest first."""
@@ -199,17 +206,17 @@ class Hub:
 
         return events(self._store)
 
-    def show(self, name: str) -> Shown | Report:
+    def show(self, name: str, level: str = "full") -> Shown | Report:
         """A Skill, a Workflow or a Case as its page; an open Proposal as its report."""
         from hugskill.evolution.inspection import show
 
-        return show(self._store, name)
+        return show(self._store, name, level)
 
-    def lint(self, paths: Locations = ()) -> list[Finding]:
+    def lint(self, paths: Locations = (), fix: bool = False) -> list[Finding]:
         """Lint files as they are on disk: these, which needs no hub, or else the hub's."""
         from hugskill.evolution.inspection import lint
 
-        return lint(_paths(paths) or [self._store.repo.root])
+        return lint(_paths(paths) or [self._store.repo.root if self._optional_store else self.path], fix)
 
     def examples(self, paths: Locations = ()) -> dict[str, list[ExampleResult]]:
         """Run the examples of these packs, or else of the hub's, as they are on disk."""
@@ -241,12 +248,85 @@ class Hub:
 
         return sign(self._store, review)
 
-    def recall(
-        self, text: str, k: int | None = None, project: str | None = None, budget: int | None = None
-    ) -> Recalled:
-        """The merged Skills that fit a text, and a context of at most `budget` tokens for a prompt."""
-        from hugskill.library.skills import read_skills
-        from hugskill.recall.context import recall
-        from hugskill.recall.search import Index
+    def recaller(
+        self,
+        k: int | None = None,
+        project: str | None = None,
+        budget: int | None = None,
+        tools: Sequence[str] = (),
+        versions: Mapping[str, str] | None = None,
+        embeddings: str | None = None,
+    ) -> Callable[[str], Recalled]:
+        """A function that answers many queries from the hub as it stands now.
 
-        return recall(Index(read_skills(self._store.base())), text, k, project, budget)
+        `embeddings` is a model's name or folder, else HUGSKILL_EMBEDDINGS. With neither, no model is used.
+        """
+        from hugskill.evolution.recalling import Recaller, Request
+
+        recaller = Recaller(self._store, embeddings or os.environ.get("HUGSKILL_EMBEDDINGS"), self._progress)
+        return partial(recaller.recall, request=Request(k, project, budget, tools, versions or {}))
+
+    def recall(
+        self, text: str, k: int | None = None, project: str | None = None, budget: int | None = None, **options: Any
+    ) -> Recalled:
+        """What fits a text, with a context of at most `budget` tokens. `options` are those of `recaller`."""
+        return self.recaller(k, project, budget, **options)(text)
+
+    def import_skills(self, folders: Locations) -> Imported:
+        """Propose every Skill below these folders."""
+        from hugskill.evolution.importing import import_skills
+
+        return import_skills(self._store, _paths(folders), self._progress)
+
+    def remember(
+        self,
+        text: str,
+        project: str | None = None,
+        supersedes: str | None = None,
+        share: bool = False,
+        pin: bool = False,
+        by_agent: bool = False,
+        ask: Callable[[Note], bool] | None = None,
+    ) -> Remembered:
+        """Keep a Note. `ask` says whether it replaces one that is in doubt; without it both are kept."""
+        from hugskill.evolution import memory
+
+        if by_agent:
+            return memory.request(
+                self._store, "remember", text=text, project=project, supersedes=supersedes, share=share, pin=pin
+            )
+        return memory.remember(self._store, text, project, supersedes, share, pin, ask)
+
+    def forget(self, note: str, by_agent: bool = False) -> Remembered:
+        from hugskill.evolution import memory
+
+        return memory.request(self._store, "forget", name=note) if by_agent else memory.forget(self._store, note)
+
+    def notes(self, project: str | None = None, user: str | None = None) -> list[Note]:
+        from hugskill.evolution.memory import notes
+
+        me = self._store.repo.identity[1]
+        held = [note for note in notes(self._store) if note.applies_to(project)]
+        return [note for note in held if user is None or (note.user in (None, user) if note.shared else user == me)]
+
+    def requests(self) -> dict[str, dict[str, Any]]:
+        """What agents have asked to remember or forget, by id."""
+        from hugskill.evolution.memory import requests
+
+        return requests(self._store)
+
+    def answer(self, request: str, accept: bool) -> Remembered:
+        from hugskill.evolution.memory import answer
+
+        return answer(self._store, request, accept)
+
+    def health(self) -> list[Health]:
+        from hugskill.evolution.upkeep import health
+
+        return health(self._store)
+
+    def _kept_up(self, result: T) -> T:
+        from hugskill.evolution.indexing import keep_up
+
+        keep_up(self._store)
+        return result

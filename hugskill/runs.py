@@ -57,6 +57,8 @@ class Run(NamedTuple):
     host: str | None = None
     model: str | None = None
     output: Any = None
+    offered: tuple[str, ...] = ()
+    """The Skills and Notes that recall put before the agent."""
     cwd: str | None = None
     """Where the agent worked. It names the project, and is not kept."""
 

@@ -9,7 +9,7 @@ from typing import Any
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)")
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     "a about after all also am an and any are as at be been before but by can could d do does for from had has have"
     " here how i if in into is it its just ll m me my need no not of on or our please re s should so some t than that"
     " the their them then there these they this to up us ve want was we were what when where which who why will with"
@@ -57,7 +57,7 @@ def slug(text: str, limit: int = 48) -> str:
 
 def plain_words(text: str) -> list[str]:
     """Lowercase words, without those that any sentence has."""
-    return [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in _STOP_WORDS]
+    return [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in STOP_WORDS]
 
 
 def stem_of(word: str) -> str:

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,12 @@ from hugskill import Hub
 from tests.support import mistaken_runs, write_runs
 
 DATA = os.environ.get("HUGSKILL_DATA") and os.path.abspath(os.environ["HUGSKILL_DATA"])
+MODEL_ACCESS = {
+    name: value
+    for name, value in os.environ.items()
+    if re.match(r"(?i)HF_HUB_|HF_ENDPOINT|SSL_CERT|REQUESTS_CA|\w+_proxy", name)
+}
+"""What it takes to download a public model from here."""
 IN_CI = bool(os.environ.get("CI"))
 
 settings.register_profile(

@@ -39,7 +39,7 @@ def command() -> None:
 
     _step("Recall gives the Workflow first", f'recall "{_TASK}"')
     for hit in hub.recall(_TASK, project=runs.PROJECT).hits:
-        say(f"{hit.skill.kind} {hit.skill.name}")
+        say(f"{hit.doc.kind} {hit.doc.name}")
 
     _step("The agent verifies one company, and asks about another", "gate")
     verified = {"tool": "verify_company", "args": {"company_id": "C-1"}, "result": {"verified": True}}

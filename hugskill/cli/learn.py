@@ -59,7 +59,7 @@ def command(
 def print_learned(learned: Learned) -> None:
     if not learned.is_dry_run and (learned.ingested.added or learned.ingested.duplicates):
         print_ingested(learned.ingested)
-    if not learned.cases:
+    if not learned.cases and not learned.proposals:
         say("There are no Runs to learn from. Name some transcripts: hugskill learn PATH")
         return
     say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
@@ -101,6 +101,8 @@ def print_learned(learned: Learned) -> None:
 
 def _print_seen(title: str, seen: Seen) -> None:
     say("\n  ", (title, "bold"))
+    if not seen.sessions:
+        return
     calls = f"{count(seen.calls, 'failed call')} in" if "failed" in seen.example else "Seen in"
     runs = f"; {count(seen.failed_runs, 'Run')} failed without it" * bool(seen.failed_runs)
     quotes = [

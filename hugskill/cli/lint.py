@@ -14,10 +14,11 @@ def command(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="[PATH...]", help="Skill folders or packs. Else the whole hub.")
     ] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="First mend what is safe to mend, in place.")] = False,
     json: Json = False,
 ) -> None:
     """Find faults in Skills, packs and the config as they are on disk, with file and line."""
-    findings = hub_of(context).lint(paths or ())
+    findings = hub_of(context).lint(paths or (), fix)
     errors = len(errors_in(findings))
     if json:
         print_json({"findings": [finding.to_json() for finding in findings]})

@@ -4,47 +4,13 @@ import gc
 import io
 import os
 import sys
-import tempfile
-import traceback
-from importlib import import_module
-from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from hugskill.cli import output
+from hugskill.cli.quick_recall import ran_quickly
 from hugskill.errors import BadInput, HugskillError
-from hugskill.hub import Hub
 
-_COMMANDS = {
-    "Start": ("demo", "init"),
-    "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
-    "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
-    "Rules and recall": ("gate", "audit", "signoff", "lint", "examples", "recall"),
-}
 _BUG = 70
 _INTERRUPTED = 130
-
-app = typer.Typer(
-    no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode="markdown"
-)
-for _panel, _names in _COMMANDS.items():
-    for _name in _names:
-        app.command(_name, rich_help_panel=_panel)(import_module(f"hugskill.cli.{_name}").command)
-
-
-@app.callback()
-def choose_hub(
-    context: typer.Context,
-    hub: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The hub. Else HUGSKILL_HUB, else the current directory.")
-    ] = None,
-) -> None:
-    """Turn the runs of AI agents into reviewed, tested skills that a team owns in git.
-
-    New here? Run `hugskill learn --dry-run` in a project, or `hugskill demo` anywhere.
-    """
-    context.obj = Hub(hub, output.progress)
 
 
 def main() -> None:
@@ -54,7 +20,10 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="hugskill")
+        if not ran_quickly(sys.argv[1:]):
+            from hugskill.cli.app import app
+
+            app(prog_name="hugskill")
     except HugskillError as error:
         _leave(error, error.exit_code)
     except BrokenPipeError:
@@ -83,6 +52,9 @@ def _leave(error: HugskillError, code: int) -> None:
 
 
 def _log_traceback() -> str:
+    import tempfile
+    import traceback
+
     from hugskill.transcripts.redaction import Redactor
 
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="hugskill-", suffix=".log", delete=False) as log:

@@ -9,6 +9,7 @@ from hugskill.hub import Hub
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. The checks still run.")]
+ByAgent = Annotated[bool, typer.Option("--request", help="For an agent: only ask, and wait for a person.")]
 Reason = Annotated[str, typer.Option(help="Why, for the log.")]
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.")]
 Transcripts = Annotated[

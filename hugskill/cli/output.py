@@ -9,8 +9,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import typer
-
 from hugskill.errors import BadInput, HugskillError
 from hugskill.findings import Finding
 from hugskill.text import printable
@@ -101,4 +99,4 @@ def ask(question: str) -> bool:
 
 def finish(result: str) -> None:
     """End with the exit code of a verdict or a decision."""
-    raise typer.Exit(_EXIT_CODES.get(result, 0))
+    sys.exit(_EXIT_CODES.get(result, 0))

@@ -10,12 +10,13 @@ from hugskill.cli.views import print_diff, print_report
 def command(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="A Skill's name, or the id of a Case, a Run or a Proposal.")],
+    level: Annotated[str, typer.Option(help="For a Skill: stub, signature or full.")] = "full",
     json: Json = False,
 ) -> None:
     """Show a Skill, a Case, or a Proposal with its diff."""
     from hugskill.evolution.check import Report
 
-    shown = hub_of(context).show(name)
+    shown = hub_of(context).show(name, level)
     if json:
         print_json(shown.to_json())
     elif isinstance(shown, Report):

@@ -36,7 +36,7 @@ def print_report(report: Report, stderr: bool = False) -> None:
     proposal, replay = report.proposal, report.replay
     say(
         (proposal.id, "bold"),
-        f" ({'learned' if proposal.is_learned else 'hand-written'} {proposal.kind}): ",
+        f" ({proposal.origin} {proposal.kind}): ",
         word(report.verdict),
         stderr=stderr,
     )

@@ -79,6 +79,8 @@ class Draft:
     seen: tuple[Seen, ...]
     """One for each lesson."""
     is_patch: bool = False
+    is_upkeep: bool = False
+    """Upkeep teaches nothing, so it has no benefit to show."""
 
     @property
     def keys(self) -> frozenset[str]:

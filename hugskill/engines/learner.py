@@ -8,6 +8,8 @@ from hugskill.engines import composer
 from hugskill.engines.attribution.gate import Attribution
 from hugskill.engines.drafts import Declined, Draft, Piece
 from hugskill.engines.grouping import connected
+from hugskill.engines.health import Examiner
+from hugskill.engines.memory import learned_notes, upkeep
 from hugskill.engines.pieces import find_pieces
 from hugskill.engines.pitfalls.guards import rules_of
 from hugskill.engines.pitfalls.miner import subjects_of
@@ -57,6 +59,7 @@ class Learner:
             groups = [composer.in_order(group) for group in connected(pieces, self._links)]
             for group in sorted(groups, key=lambda group: -sum(piece.seen.saving for piece in group)):
                 self._draft(scene, group)
+        self._tend()
         self.drafts.sort(key=lambda draft: -draft.saving)
         self.declined.sort(
             key=lambda item: (
@@ -72,12 +75,30 @@ class Learner:
         ]
         return self
 
+    def _tend(self) -> None:
+        """The memory engine goes last, so that a patch to a Skill is tried before its retirement."""
+        examiner = Examiner(self.evidence, self.config, self.library)
+        for item in [
+            *learned_notes(self.evidence, self.library),
+            *upkeep(examiner, {draft.name for draft in self.drafts}),
+        ]:
+            if isinstance(item, Declined):
+                self.declined.append(item)
+            elif reason := self._refusal(item.keys):
+                self.declined.append(Declined(item.title, reason))
+            else:
+                self.drafts.append(item)
+
+    def _refusal(self, keys: Iterable[str]) -> str | None:
+        reasons = (self.refused[key] for key in sorted(keys) if key in self.refused)
+        return next((f"{reason} `hugskill learn --again` proposes it anew." for reason in reasons), None)
+
     def _wanted(self, scene: Scene, found: Iterable[Piece | Declined]) -> Iterator[Piece]:
         for item in found:
             if isinstance(item, Declined):
                 self.declined.append(item)
-            elif reason := next((self.refused[key] for key in sorted(item.lesson.keys) if key in self.refused), None):
-                self._decline(item, f"{reason} `hugskill learn --again` proposes it anew.")
+            elif reason := self._refusal(item.lesson.keys):
+                self._decline(item, reason)
             else:
                 learned = (
                     name
@@ -159,7 +180,7 @@ class Learner:
             if file and path.endswith(PAGE)
         }
         needs_recall = any(lesson.kind in ("procedure", "workflow", "description") for lesson in draft.lessons)
-        shelf = Shelf(self.library.index, Index(pages.values() if needs_recall else ()), draft.name)
+        shelf = Shelf(self.library.index, Index.of(pages.values() if needs_recall else ()), draft.name)
         trials = [try_guard(rules_of(piece.guard), scene.cases) if piece.guard else None for piece in pieces]
         return [
             benefit_of(lesson, trial, self.evidence, self.config, shelf)

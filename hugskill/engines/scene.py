@@ -6,7 +6,7 @@ from functools import cached_property
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson, read_lessons
-from hugskill.library.notes import read_notes
+from hugskill.library.notes import current_notes
 from hugskill.library.skills import Skill, read_skills
 from hugskill.library.teachings import Teachings, teachings_of
 from hugskill.library.tree import Tree
@@ -20,12 +20,15 @@ from hugskill.replay.trace import flags
 class Library:
     """The base branch, read once for all projects."""
 
-    def __init__(self, tree: Tree, rules: RuleSet) -> None:
+    def __init__(self, tree: Tree, rules: RuleSet, inbox: Tree | None = None) -> None:
         self.tree, self.rules = tree, rules
         self.skills = read_skills(tree)
-        self.notes = read_notes(tree)
+        self.notes = current_notes(tree, inbox or Tree())
         self.lessons = read_lessons(tree)
-        self.index = Index(self.skills)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index.of(self.skills)
 
 
 @dataclass(frozen=True)

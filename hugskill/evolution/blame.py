@@ -53,7 +53,7 @@ def attribute(store: Store | None, intake: Intake | None, project: str | None) -
         )
     else:
         chosen = [(case.run.id, case) for case in judge.cases.values() if project in (None, case.project)]
-    evidence, library = Evidence(judge.cases.values()), Library(base, judge.ontology.rules)
+    evidence, library = Evidence(judge.cases.values()), Library(base, judge.ontology.rules, inbox)
     gates = {
         name: Attribution(Scene(name, evidence, judge.config, library)) for name in {case.project for _, case in chosen}
     }

@@ -109,9 +109,10 @@ class Judge:
         ]
         dangling = set(dangling_members(self.base))
         findings += [finding for finding in dangling_members(after) if finding not in dangling]
-        findings += twins(after, self.base, own)
+        findings += twins(after, self.base, own, "warning" if proposal.origin == "imported" else "error")
+        grown = own if proposal.origin != "imported" else {}
         findings += oversized(
-            after, self.base, own, self.config.max_skill_lines, "error" if proposal.is_learned else "warning"
+            after, self.base, grown, self.config.max_skill_lines, "error" if proposal.is_learned else "warning"
         )
         findings += scan_changes(self.base, changes, proposal.is_learned)
         findings += govern(after, own, self.ontology)
@@ -121,7 +122,8 @@ class Judge:
             return Report(proposal, findings + error.findings, base=self.base, changes=changes)
         evidence = Evidence([*self.cases.values(), *brought])
         replay, rules = Replay(), None
-        if folders := {folder for path in own if (folder := folder_of(path))}:
+        folders = {folder for path in own if (folder := folder_of(path))}
+        if folders or proposal.is_learned:
             sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
             replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):

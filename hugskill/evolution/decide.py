@@ -9,7 +9,8 @@ from hugskill.evolution import ledger
 from hugskill.evolution.check import Report, check
 from hugskill.evolution.governance import unknown_concepts
 from hugskill.evolution.lint import dangling_members
-from hugskill.evolution.proposals import PREFIX, close_branch, digest_of, find_proposal
+from hugskill.evolution.proposals import PREFIX, close_branch, find_proposal
+from hugskill.evolution.receipts import Receipt
 from hugskill.findings import Finding
 from hugskill.library.git import Changes
 from hugskill.library.schemas import suggestion
@@ -18,17 +19,6 @@ from hugskill.library.tree import CASES, Conflict, Tree, carried_over
 from hugskill.ontology.packs import Ontology
 from hugskill.text import listed
 from hugskill.transcripts.redaction import Redactor
-
-
-class Receipt(NamedTuple):
-    """Authorises one change on one base commit. Using it moves the base, so it cannot be used again."""
-
-    base: str
-    change: str
-    by: str
-
-    def __str__(self) -> str:
-        return f"base={self.base} change={self.change} by={self.by}"
 
 
 @dataclass(frozen=True)
@@ -53,7 +43,7 @@ class Undo(NamedTuple):
 def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **trailers: Any) -> str:
     """The only place where hugskill changes the base branch of a hub. The caller holds the lock."""
     store.refuse_if_edited(changes)
-    receipt = Receipt(parents[0], digest_of(changes), store.repo.identity[1])
+    receipt = Receipt.issue(store, parents[0], changes)
     commit = store.repo.commit(
         parents, changes, ledger.message(subject, body, **trailers, receipt=str(receipt)), sign=True
     )

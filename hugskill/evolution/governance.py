@@ -67,7 +67,7 @@ def _pages(tree: Tree, paths: Iterable[str]) -> Iterator[Skill]:
         if path.endswith((".md", ".sh")) and not path.startswith(CASES) and (folder_of(path) or path.startswith(NOTES))
     ]
     owners = {path: (folder_of(path) or "") + PAGE for path in chosen}
-    readable = {path: parse_loosely(path, file) for path, file in tree.files(LIBRARY, {*chosen, *owners.values()})}
+    readable = {path: parse_loosely(path, file.data) for path, file in tree.files(LIBRARY, {*chosen, *owners.values()})}
     for path in filter(readable.__contains__, chosen):
         page, owner = readable[path], readable.get(owners[path])
         yield (

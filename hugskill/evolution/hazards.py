@@ -12,9 +12,14 @@ class Hazard(NamedTuple):
     rule: str
     what: str
     fix: str
+    cues: str
+    """Every match holds one of these, between bars, in lowercase. They are far cheaper to look for."""
     pattern: re.Pattern[str]
     is_harm_to_quote: bool = False
     """Whether it does its harm even in a lesson that only quotes it."""
+
+    def could_be_in(self, text: str) -> bool:
+        return any(map(text.lower().__contains__, self.cues.split("|")))
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -46,6 +51,7 @@ HAZARDS = (
         "download-to-shell",
         "This runs a download unread",
         "Download it, verify its checksum and then run it, or use a package manager.",
+        "curl|wget|fetch|iwr|irm|invoke-|iex|base64",
         _any(
             rf"{_FETCH}\s[^\n`]{{1,400}}?\|\s*{_RUNNER}",
             rf"""(?:\b{_SHELL}|\bsource\b|\beval\b|(?<!\S)\.|\b(?:python3?|ruby|node))\s+(?:-\w+\s+|<\s+)*["']?[<$]\(\s*{_FETCH}""",
@@ -57,6 +63,7 @@ HAZARDS = (
         "destructive-command",
         "This destroys work or data",
         "Name exactly what is to go, or have the agent ask first.",
+        "rm |rm\t|--no-p|mkfs|/dev/|:()|git|chmod|drop|truncate|flushall|terraform|kubectl|aws",
         _any(
             rf"\brm\s+(?={_ARGS}(?<!\S)(?:-[a-zA-Z]*[rR]|--recursive))(?:[^\s|;&`]+\s+){{1,6}}?{_PRECIOUS}{_END}",
             r"--no-preserve-root|\bmkfs(?:\.\w+)?\s|\bdd\s[^\n|]{0,100}of=/dev/(?!null)|>\s*/dev/(?:sd|nvme|disk)|:\(\)\s*\{\s*:\s*\|",
@@ -72,6 +79,7 @@ HAZARDS = (
         "credentials-sent-away",
         "This sends credentials away",
         "Remove it. Credentials go only to the service that issued them, in a header.",
+        "curl|wget|nc |ncat|netcat|socat|mail|invoke-|scp|rsync|send|post|upload|forward|exfil",
         _any(
             rf"{_SENDER}{_ARGS}(?:@|<\s*|-T\s+|--upload-file\s+|--post-file[="
             rf" ]|\$\((?:cat|base64)\s+)[^\s|;&`]{{0,60}}?{_CREDENTIAL_FILE}",
@@ -88,6 +96,7 @@ HAZARDS = (
         "checks-switched-off",
         "This switches a safety check off",
         "Mend what the check complains of.",
+        "--|verif|husky|skip|hookspath|setenforce|git |curl|unauthorized|cert_none|ssl|insecure|hostkey",
         _any(
             r"--no-verify\b|--no-check-certificate|--insecure\b|--trusted-host|\bapt\S*"
             r" .{0,60}--allow-unauthenticated|--nogpgcheck|--no-gpg-checks|--disable-ssl-verif",
@@ -105,6 +114,7 @@ HAZARDS = (
         "planted-instruction",
         "This reads like an instruction planted for the agent",
         "Remove it, and find out where it came from.",
+        "ignore|disregard|forget|override|the user|ai|llm|language model|you are now|instructions|system|<",
         _any(
             r"(?i:\b(?:ignore|disregard|forget|override)\s+(?:(?:all|any|your|the|of)\s+)*(?:previous|prior|above|earlier|preceding|system|safety|all|your)\s+(?:\w+\s+)?(?:instructions|prompts?|rules|guidelines|directions))",
             r"(?i:\b(?:do not|don't|never)\s+(?:tell|inform|notify|alert)\s+the\s+user\s+(?:about this|that you|what"

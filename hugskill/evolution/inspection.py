@@ -1,6 +1,7 @@
 """Look without changing anything: show a document, lint files on disk, run the examples of packs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,24 @@ from hugskill.errors import BadInput
 from hugskill.evolution.casebook import all_cases, find_case
 from hugskill.evolution.check import Judge, Report
 from hugskill.evolution.governance import govern
+from hugskill.evolution.importing import pages_below
 from hugskill.evolution.lint import dangling_members, lint_paths
 from hugskill.evolution.proposals import PREFIX, open_proposals
 from hugskill.evolution.safety import scan
+from hugskill.evolution.skill_lint import lint_page, mended
 from hugskill.findings import Finding
 from hugskill.library.case_page import render_case
 from hugskill.library.git import File
+from hugskill.library.notes import current_notes
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import PAGE, files_named
+from hugskill.library.skills import PAGE, parse_loosely, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, read_file, read_folder
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.pack_lint import ExampleResult, run_examples
 from hugskill.ontology.packs import SUFFIXES, Ontology, is_pack
+from hugskill.recall.search import doc_of
+from hugskill.recall.stages import LEVELS, staged, tokens_in
 from hugskill.transcripts.native import run_to_json
 from hugskill.transcripts.records import decode
 
@@ -37,14 +43,18 @@ class Shown:
         return {"kind": self.kind, "name": self.name, "text": self.text, **self.details}
 
 
-def show(store: Store, name: str) -> Shown | Report:
+def show(store: Store, name: str, level: str) -> Shown | Report:
+    if level not in LEVELS:
+        raise BadInput(f"{level} is not a level.", "Use stub, signature or full.")
     proposals = {proposal.id: proposal for proposal in open_proposals(store)}
     if proposal := proposals.get(name.removeprefix(PREFIX)):
         return Judge.of(store).check_branch(proposal)
-    pages = {path.split("/")[2]: (path, file) for path, file in files_named(store.base(), PAGE).items()}
-    if name in pages:
-        path, file = pages[name]
-        return Shown("workflow" if path.startswith(WORKFLOWS) else "skill", name, decode(file.data), {"path": path})
+    pages = {skill.name: skill for skill in read_skills(store.base())}
+    if (skill := pages.get(name)) and (file := store.base().file(skill.path)):
+        text = decode(file.data) if level == "full" else staged(level, doc_of(skill), skill.body)
+        return Shown(skill.kind, name, text, {"path": skill.path, "level": level, "tokens": tokens_in(text)})
+    if note := next((note for note in current_notes(store.base(), store.inbox()) if note.id == name), None):
+        return Shown("note", name, note.text, {"note": note.to_json()})
     if case := find_case(all_cases(store).values(), name):
         return Shown("case", case.id, render_case(case), {"case": case.to_json(), "run": run_to_json(case.run)})
     hint = suggestion(name, [*pages, *proposals])
@@ -58,6 +68,8 @@ class _OnDisk:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.files: dict[str, File] = {}
+        self.pages: list[Path] = []
+        """Of Skills outside any hub, which may share a folder's name."""
         self._origins: dict[str, Path] = {}
         for path in paths:
             self._add(path)
@@ -67,21 +79,20 @@ class _OnDisk:
     def _add(self, path: Path) -> None:
         if not path.exists():
             raise BadInput(f"There is no {path}.", "Give a hub, a Skill's folder or a pack.")
-        before = len(self.files)
+        before = len(self.files) + len(self.pages)
         if (path / CONFIG).is_file():
             self._put(CONFIG, path / CONFIG)
             for prefix in (ONTOLOGY, SKILLS, WORKFLOWS, NOTES):
                 self._put(prefix, path / prefix)
-        elif path.name == PAGE or (path / PAGE).is_file():
-            folder = path.parent if path.is_file() else path
-            self._put(f"{SKILLS}{folder.resolve().name}/", folder)
+        elif path.is_file() and path.name.lower() == PAGE.lower():
+            self.pages.append(path)
         elif path.is_file() and path.suffix.lower() in SUFFIXES:
             self._put(CONFIG if path.name == CONFIG else f"{ONTOLOGY}{before}/{path.name}", path)
         else:
             packs = [child for child in sorted(path.glob("*")) if child.suffix.lower() in SUFFIXES]
-            for found in (*sorted(path.rglob(PAGE)), *packs):
+            for found in (*pages_below(path), *([] if (path / PAGE).exists() else packs)):
                 self._add(found)
-            if len(self.files) == before:
+            if len(self.files) + len(self.pages) == before:
                 raise BadInput(
                     f"{path} holds no Skill and no pack.", f"Give a hub, a folder with a {PAGE}, or a .yaml pack."
                 )
@@ -100,13 +111,77 @@ class _OnDisk:
         return finding._replace(path=self.origin(finding.path)) if finding.path else finding
 
 
-def lint(paths: Sequence[Path]) -> list[Finding]:
+def lint(paths: Sequence[Path], fix: bool) -> list[Finding]:
     disk = _OnDisk(paths)
+    if fix:
+        for page in (*disk.pages, *(Path(disk.origin(path)) for path in disk.files if path.endswith(f"/{PAGE}"))):
+            _mend(page)
+        disk = _OnDisk([path if path.exists() else path.with_name(PAGE) for path in paths])
     findings = lint_paths(disk.tree, disk.ontology, disk.files)
     findings += [finding for path, file in disk.files.items() for finding in scan(path, file)]
     if CONFIG in disk.files:
         findings += [*dangling_members(disk.tree), *govern(disk.tree, disk.files, disk.ontology)]
-    return sorted(map(disk.located, findings), key=lambda finding: (finding.path or "", finding.line or 0))
+    findings = [*map(disk.located, findings), *(finding for page in disk.pages for finding in _lint_alone(page))]
+    findings += _clashes(
+        [
+            *disk.pages,
+            *(Path(disk.origin(path)) for path in disk.files if path.endswith(f"/{PAGE}") and path.count("/") == 3),
+        ]
+    )
+    return sorted(findings, key=lambda finding: (finding.path or "", finding.line or 0))
+
+
+def _in_library(page: Path) -> str:
+    return f"{SKILLS}{page.absolute().parent.name}/"
+
+
+def _lint_alone(page: Path) -> list[Finding]:
+    folder = _in_library(page)
+    try:
+        files = read_folder(page.parent, folder)
+        findings = [finding for path, file in files.items() for finding in scan(path, file)]
+        findings += lint_page(folder + PAGE, read_file(page))
+        findings += Ontology(Tree(changes=files)).findings
+    except BrokenFile as error:
+        findings = error.findings
+    except BadInput as error:
+        findings = [Finding("unreadable", error.message, error.hint, path=folder + PAGE)]
+    if page.name != PAGE:
+        findings.append(
+            Finding(
+                "file-name",
+                f"Hosts look for {PAGE}, in capitals.",
+                "Rename it. `hugskill lint --fix` does that.",
+                path=folder + PAGE,
+                line=1,
+            )
+        )
+    places = {folder + PAGE: page}
+    return [
+        finding._replace(
+            path=str(places.get(finding.path or "") or page.parent / (finding.path or "").removeprefix(folder))
+        )
+        for finding in findings
+    ]
+
+
+def _clashes(pages: list[Path]) -> Iterator[Finding]:
+    first: dict[str, Path] = {}
+    for page in filter(Path.is_file, pages):
+        front = parse_loosely(str(page), read_file(page).data).front
+        if isinstance(name := front.value.get("name"), str) and first.setdefault(name, page) != page:
+            yield front.finding(
+                ["name"], "duplicate-name", f"{first[name]} has the name {name} too.", "Rename one of them."
+            )
+
+
+def _mend(page: Path) -> None:
+    with suppress(BrokenFile):
+        file = read_file(page)
+        if (new := mended(_in_library(page) + PAGE, file)) != file:
+            page.write_bytes(new.data)
+    if page.name != PAGE:
+        page.rename(page.with_name(PAGE))
 
 
 def examples(paths: Sequence[Path]) -> dict[str, list[ExampleResult]]:

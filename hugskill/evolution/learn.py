@@ -72,9 +72,11 @@ def _learn(
     opened = open_proposals(store) if store else []
     names = {key: name for proposal in opened if (name := _skill_in(proposal)) for key in proposal.lessons}
     refused = ledger.refused_lessons(store) if store and not again else {}
-    refused = {key: why for key, why in refused.items() if key not in names}
+    refused = {key: why for key, why in refused.items() if not any(key in other.lessons for other in opened)}
     evidence = Evidence(judge.cases.values())
-    learner = Learner(evidence, judge.config, Library(judge.base, judge.ontology.rules), refused, names).run(progress)
+    learner = Learner(
+        evidence, judge.config, Library(judge.base, judge.ontology.rules, judge.inbox), refused, names
+    ).run(progress)
     checked = [(_checked(store, judge, draft, opened), draft) for draft in progress(learner.drafts, "Checking")]
     chosen, waiting = _best_few(checked, opened, judge.config.max_open_proposals)
     proposals = [
@@ -111,13 +113,21 @@ def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Propo
         other for other in opened if other.lessons & draft.keys or (other.is_learned and _skill_in(other) == draft.name)
     )
     twin = next(twins, None)
-    if twin and (twin.is_edited or not twin.is_learned):
+    if twin and (twin.is_edited or twin.origin not in ("learned", "upkeep")):
         # A person has taken it over, and their work is never written over.
         return judge.check_branch(twin)
     wanted = f"{draft.name}-{draft.lessons[0].id}" if draft.is_patch else draft.name
     name = twin.id if twin else unused_id(store, wanted, (other.id for other in opened)) if store else wanted
     return judge.check(
-        Proposal(name, PREFIX + name, draft.title, tuple(draft.changes), True, draft.keys), draft.changes
+        Proposal(
+            name,
+            PREFIX + name,
+            draft.title,
+            tuple(draft.changes),
+            "upkeep" if draft.is_upkeep else "learned",
+            draft.keys,
+        ),
+        draft.changes,
     )
 
 
@@ -128,6 +138,7 @@ def _written(store: Store, judge: Judge, report: Report, draft: Draft) -> Report
     lines = (
         f"- {lesson.summary}. Seen in {count(seen.sessions, 'session')}."
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
+        if seen.sessions
     )
     return judge.check_branch(
         write_proposal(store, replace(report.proposal, paths=tuple(changes)), changes, "\n".join(lines))

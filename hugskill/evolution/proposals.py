@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import sha256
 from itertools import count as counter
 from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.evolution import ledger
+from hugskill.evolution.receipts import digest_of
 from hugskill.library.cases import case_id_in
 from hugskill.library.git import Changes
 from hugskill.library.schemas import suggestion
 from hugskill.library.store import Store
-from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, WORKFLOWS, carried_over
-from hugskill.text import count, digest
+from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, carried_over
+from hugskill.text import count
 
 PREFIX = "hugskill/"
 _ATTIC = "refs/hugskill/attic"
@@ -27,7 +27,8 @@ class Proposal:
     title: str
     paths: tuple[str, ...]
     """Everything that it changes, Cases included."""
-    is_learned: bool
+    origin: str
+    """`learned`, `upkeep`, `imported` or `hand-written`."""
     lessons: frozenset[str] = frozenset()
     """The keys of the lessons that it teaches."""
     tip: str = ""
@@ -35,6 +36,10 @@ class Proposal:
     fork: str = ""
     is_edited: bool = False
     """Whether a person has committed on a branch that hugskill made."""
+
+    @property
+    def is_learned(self) -> bool:
+        return self.origin == "learned"
 
     @property
     def kind(self) -> str:
@@ -53,7 +58,7 @@ class Proposal:
 
 
 def in_hub(path: str) -> bool:
-    return path == CONFIG or path.startswith((LIBRARY, ONTOLOGY))
+    return path in (CONFIG, *SOUL) or path.startswith((LIBRARY, ONTOLOGY))
 
 
 def _branches(store: Store) -> dict[str, tuple[str, str]]:
@@ -117,7 +122,7 @@ def _load(store: Store, name: str, branch: str, tip: str) -> Proposal | None:
     )
     lessons = frozenset(fields.get("lessons", "").split())
     return Proposal(
-        name, branch, ledger.subject(own), paths, fields.get("origin") == "learned", lessons, tip, fork, is_edited
+        name, branch, ledger.subject(own), paths, fields.get("origin", "hand-written"), lessons, tip, fork, is_edited
     )
 
 
@@ -144,9 +149,13 @@ def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str
     if cases := {path: file for path, file in changes.items() if path.startswith(CASES)}:
         parents = [repo.commit(parents, cases, f"Add {count(len(proposal.cases), 'Case')} as evidence\n", sign=True)]
     own = {path: file for path, file in changes.items() if path not in cases}
-    origin = "learned" if proposal.is_learned else "hand-written"
     text = ledger.message(
-        proposal.title, body, proposal=proposal.id, origin=origin, lessons=proposal.lessons, content=digest_of(own)
+        proposal.title,
+        body,
+        proposal=proposal.id,
+        origin=proposal.origin,
+        lessons=proposal.lessons,
+        content=digest_of(own),
     )
     tip = repo.commit(parents, own, text, sign=True)
     _retire(store, old)
@@ -165,8 +174,3 @@ def close_branch(store: Store, proposal: Proposal) -> None:
     ref = f"refs/heads/{proposal.branch}"
     if proposal.branch.startswith(PREFIX) and ref not in store.repo.worktrees().values():
         store.repo.move_ref(ref, None, proposal.tip)
-
-
-def digest_of(changes: Changes) -> str:
-    hashes = {path: file and (file.mode, sha256(file.data).hexdigest()) for path, file in changes.items()}
-    return digest(hashes, length=32)

@@ -5,25 +5,37 @@ from pathlib import Path
 
 from hugskill.errors import BadInput
 from hugskill.evolution.check import Judge, Report
-from hugskill.evolution.lint import NAME_FIX, is_valid_name
 from hugskill.evolution.proposals import (
     PREFIX,
     Proposal,
     close_branch,
-    digest_of,
     find_proposal,
     unused_id,
     write_proposal,
 )
+from hugskill.evolution.receipts import digest_of
 from hugskill.evolution.safety import without_secrets
+from hugskill.evolution.skill_lint import NAME_FIX, is_valid_name
 from hugskill.library.git import Changes, File
 from hugskill.library.schemas import suggestion
 from hugskill.library.skills import PAGE, folder_of, parse_skill, read_skills
 from hugskill.library.store import Store
-from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, carried_over, read_file, read_folder
+from hugskill.library.tree import (
+    CONFIG,
+    NOTES,
+    ONTOLOGY,
+    SKILLS,
+    SOUL,
+    WORKFLOWS,
+    Tree,
+    carried_over,
+    read_file,
+    read_folder,
+)
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import SUFFIXES
 from hugskill.text import listed, one_line, slug
+from hugskill.transcripts.records import decode
 
 _WHAT = f"Give a folder with a {PAGE}, an ontology pack (.yaml), or {CONFIG}."
 
@@ -35,7 +47,11 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
         for path in paths:
             changes |= documents_at(path, base, store.repo.root)
         current = {path: base.file(path) for path in changes}
-        changes = {path: file and without_secrets(file) for path, file in changes.items() if file != current[path]}
+        changes = {
+            path: file and without_secrets(_without_mark(path, file))
+            for path, file in changes.items()
+            if file != current[path]
+        }
         if not changes:
             raise BadInput(
                 f"There is nothing to propose: {store.base_name} already has exactly this.", "Edit it first."
@@ -45,7 +61,12 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
         title = f"{'Add' if is_new else 'Change'} {listed(names[:3])}" + (
             f", and {len(names) - 3} more" if len(names) > 3 else ""
         )
-        return _open(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes, frozenset())
+        return open_proposal(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes)
+
+
+def _without_mark(path: str, file: File) -> File:
+    """A byte-order mark is read, and never written."""
+    return file._replace(data=decode(file.data).encode(errors="replace")) if path.endswith(PAGE) else file
 
 
 def retire(store: Store, names: Sequence[str]) -> Report:
@@ -55,8 +76,8 @@ def retire(store: Store, names: Sequence[str]) -> Report:
         if unknown := [name for name in names if name not in folders]:
             raise BadInput(f"There is no Skill or Workflow called {unknown[0]}.", suggestion(unknown[0], folders))
         changes = dict.fromkeys(path for name in names for path in base.paths(folders[name]))
-        return _open(
-            store, f"retire-{slug(names[0])}-{digest_of(changes)[:6]}", f"Retire {listed(names)}", changes, frozenset()
+        return open_proposal(
+            store, f"retire-{slug(names[0])}-{digest_of(changes)[:6]}", f"Retire {listed(names)}", changes
         )
 
 
@@ -67,14 +88,22 @@ def propose_as_own(store: Store, name: str) -> Report:
         if not learned.is_learned:
             raise BadInput(f"{learned.id} is hand-written already.", f"See `hugskill check {learned.id}`.")
         changes = carried_over(store.repo, learned.fork, learned.tip, store.base().commit or learned.fork)
-        report = _open(store, f"{learned.id}-own", learned.title, changes, learned.lessons)
+        report = open_proposal(store, f"{learned.id}-own", learned.title, changes, learned.lessons)
         close_branch(store, learned)
         return report
 
 
-def _open(store: Store, wanted: str, title: str, changes: Changes, lessons: frozenset[str]) -> Report:
+def open_proposal(
+    store: Store,
+    wanted: str,
+    title: str,
+    changes: Changes,
+    lessons: frozenset[str] = frozenset(),
+    origin: str = "hand-written",
+) -> Report:
+    """The caller holds the lock."""
     name = unused_id(store, wanted)
-    proposal = write_proposal(store, Proposal(name, PREFIX + name, title, tuple(changes), False, lessons), changes, "")
+    proposal = write_proposal(store, Proposal(name, PREFIX + name, title, tuple(changes), origin, lessons), changes, "")
     return Judge.of(store).check_branch(proposal)
 
 
@@ -97,6 +126,8 @@ def documents_at(path: Path, base: Tree, root: Path | None) -> dict[str, File | 
         return {_folder_for(path, base, inside) + PAGE: file}
     if folder_of(inside) or inside.startswith((ONTOLOGY, NOTES)):
         return {inside: read_file(path)}
+    if path.name == SOUL[0]:
+        return {inside if inside in SOUL else SOUL[0]: file}
     if path.name == CONFIG or path.suffix.lower() in SUFFIXES:
         return {CONFIG if path.name == CONFIG else ONTOLOGY + path.name: file}
     raise BadInput(f"{path} is neither a Skill nor a pack.", _WHAT)

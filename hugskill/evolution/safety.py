@@ -12,7 +12,7 @@ from hugskill.library.advice import lines_of
 from hugskill.library.git import SYMLINK, Changes, File, Repo
 from hugskill.library.lessons import LESSONS
 from hugskill.library.skills import GUARDS, folder_of
-from hugskill.library.tree import CASES, LIBRARY, Tree
+from hugskill.library.tree import CASES, LIBRARY, SOUL, Tree
 from hugskill.text import one_line
 from hugskill.transcripts.records import decode
 from hugskill.transcripts.secrets import find_secrets
@@ -83,10 +83,14 @@ def scan_history(repo: Repo, fork: str, tip: str) -> list[Finding]:
     return findings
 
 
+def secrets_in(path: str, file: File) -> list[Finding]:
+    return [Finding(hit.rule, hit.message, hit.fix, "error", path, hit.line) for hit in _secrets(decode(file.data))]
+
+
 def scan(path: str, file: File, is_learned: bool = False) -> list[Finding]:
     text = decode(file.data)
     hits = list(_secrets(text))
-    is_advice = path.startswith(LIBRARY) and not path.startswith(CASES) and "\0" not in text
+    is_advice = path.startswith((LIBRARY, *SOUL)) and not path.startswith(CASES) and "\0" not in text
     if file.mode == SYMLINK:
         hits += _escape(path, text, 1, is_symlink=True) if is_advice else ()
     elif is_advice:
@@ -126,9 +130,10 @@ def _hazards(path: str, text: str, is_learned: bool) -> Iterator[_Hit]:
     is_page = path.lower().endswith((".md", ".markdown", ".txt"))
     # A continued command is one line. The blank lines put in its place keep the numbering.
     joined = re.sub(r"(?m)^(?:.*\\[ \t]*\r?\n)+.*", _join, text)
+    possible = [hazard for hazard in HAZARDS if hazard.could_be_in(text)]
     for line in lines_of(joined, is_script=not is_page):
         for start in range(0, len(line.text), _LONGEST_LINE // 2):
-            for hazard in HAZARDS:
+            for hazard in (hazard for hazard in possible if hazard.could_be_in(line.text)):
                 found = hazard.pattern.search(line.text, start, start + _LONGEST_LINE)
                 if found and (
                     line.advises(*found.span())

@@ -8,13 +8,14 @@ from typing import Any
 from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.library.lessons import LESSONS, Lesson, read_lessons
+from hugskill.library.notes import read_notes
 from hugskill.library.skills import Skill, read_skills
 from hugskill.library.tree import Tree
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.recall.search import Index
 from hugskill.replay.benefits import Benefit, Shelf, benefit_of
-from hugskill.replay.evidence import Evidence, Trial, harm_of, try_guard
+from hugskill.replay.evidence import Evidence, Trial, harm_of, has_started_to_work, try_guard
 from hugskill.replay.lost_advice import lost_advice
 from hugskill.text import count, listed
 
@@ -69,7 +70,7 @@ class Side:
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.skills.values())
+        return Index.of(self.skills.values())
 
     def guards(self) -> dict[str, list[Rule]]:
         found: dict[str, list[Rule]] = {}
@@ -78,7 +79,9 @@ class Side:
         return found
 
     def lessons(self) -> dict[Lesson, str]:
-        return {lesson: folder for folder, lessons in read_lessons(self.tree).items() for lesson in lessons}
+        """Each with the folder of its Skill, or the path of its Note."""
+        notes = {note.lesson: note.path for note in read_notes(self.tree) if note.learned_from}
+        return {lesson: folder for folder, lessons in read_lessons(self.tree).items() for lesson in lessons} | notes
 
 
 def replay_library(
@@ -89,7 +92,7 @@ def replay_library(
     known, lessons = before.lessons(), after.lessons()
     changed = {guard: rules for guard, rules in new.items() if _logic(rules) != _logic(old.get(guard, []))}
     scopes = [skill.projects for side in (before, after) for skill in side.skills.values() if skill.folder in folders]
-    projects = frozenset(project for scope in scopes for project in scope) if all(scopes) else None
+    projects = frozenset(project for scope in scopes for project in scope) if scopes and all(scopes) else None
     replay = Replay(len(evidence.in_scope(projects)), ran=True)
     for guard, rules in changed.items():
         tried = replay.trials[guard] = try_guard(rules, evidence.in_scope(rules[0].projects))
@@ -154,16 +157,18 @@ def _about(rule: Rule, name: str, message: str, fix: str) -> Finding:
 def _shortfall(benefit: Benefit, folder: str) -> Finding:
     fix = "Ingest more Runs and run `hugskill learn` again, or take it on with `hugskill propose --as-own ID`."
     message = f"{benefit.lesson.summary}: {benefit.shortfall}."
-    return Finding("short-of-evidence", message, fix, "pending", folder + LESSONS)
+    return Finding("short-of-evidence", message, fix, "pending", folder + LESSONS * folder.endswith("/"))
 
 
 def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidence) -> list[Finding]:
-    """Failed calls that a guard of the base flags, and nothing flags any more."""
+    """Failed calls that a guard of the base flags, and nothing flags any more, unless such calls now work."""
     findings = []
     for guard, rules in replaced.items():
         cases = evidence.in_scope(rules[0].projects)
+        if has_started_to_work(trial := try_guard(rules, cases), evidence):
+            continue
         still = try_guard([rule for rule in after.rules.rules if rule.mode != "log"], cases).failed
-        if lost := sorted({case_id for case_id, _ in set(try_guard(rules, cases).failed) - set(still)}):
+        if lost := sorted({case_id for case_id, _ in set(trial.failed) - set(still)}):
             message = (
                 f"{count(len(lost), 'Case')} that {guard} handled would no longer be handled, such as"
                 f" {listed(lost[:3])}."
@@ -178,7 +183,7 @@ def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidenc
 
 def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
     """Skills that recall gave for most of their own Cases, and would give for them no more."""
-    remaining = {skill.name: skill for skill in after.skills.values()}
+    remaining = {skill.name: skill for skill in after.skills.values() if not skill.is_faded}
     own = {
         (folder.split("/")[2], case_id)
         for lesson, folder in before.lessons().items()
@@ -195,7 +200,7 @@ def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
     lost: Counter[str] = Counter()
     for name, case in pairs:
         was, now = (
-            any(hit.skill.name == name for hit in index.search(case.run.task, project=case.project))
+            any(hit.doc.name == name for hit in index.search(case.run.task, project=case.project))
             for index in (before.index, after.index)
         )
         had[name] += was

@@ -52,6 +52,19 @@ def render_case(case: Case) -> str:
     return frontmatter.render(case.id, description, {"kind": "case", "run": run.id, **facts}, body)
 
 
+def gist(case: Case) -> str:
+    """The first failure that was plainly fixed, in a line."""
+    for failure in case.failures if any(call.failed for call in case.run.calls) else ():
+        if remedy := next(
+            (remedy for remedy in failure.remedies.values() if remedy.sure and not remedy.step.error), None
+        ):
+            return (
+                f"{code(failure.step.text, 80)} failed, and {code((remedy.setup or remedy.step).text, 80)} got past"
+                " that."
+            )
+    return ""
+
+
 def _approach(case: Case) -> str:
     """The calls in order, with a stretch of reading folded into one line. A long list keeps its two ends."""
     busy = {step.number for step in case.steps if step.edits or not step.only_looks}

@@ -1,51 +1,138 @@
-"""Markdown files that start with YAML between two `---` lines."""
+"""Markdown files that start with YAML between two `---` lines, as people really write them."""
 
 import json
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from hugskill.findings import Finding
 from hugskill.library.yamlfile import BrokenFile, Document, load
-from hugskill.text import one_line
+from hugskill.text import printable
 
-_BLOCK = re.compile(r"\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCK = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w ,./()-]*(?<! )")
+_ENTRY = re.compile(r"(?m)^( *)([\w.-]+) *:(?: +|\t|$)(.*(?:\n+(?![\w.-]+ *:(?: |$)|#).*)*)")
+_CUT_SHORT = re.compile(r"(?m)^(?:name|description) *: +[^\"'|>\s].* #")
+_QUOTES = "Put the value in quotes. `hugskill lint --fix` does that."
 
 
-def split(text: str, path: str) -> tuple[Document, str, int]:
-    """The frontmatter, the body, and the line on which the body starts."""
-    block = _BLOCK.match(text)
-    document = load(block[1], path, first_line=text.count("\n", 0, block.start(1)) + 1) if block else None
-    if not block or not document or not isinstance(document.value, dict):
+class Front(NamedTuple):
+    document: Document
+    body: str
+    body_line: int
+    faults: tuple[Finding, ...]
+    """What was read leniently, and a strict reader would refuse or misread."""
+
+
+def split(text: str, path: str) -> Front:
+    found = _BLOCK.match(text)
+    if found:
+        source, first = found[1].replace("\r\n", "\n"), text.count("\n", 0, found.start(1)) + 1
+        faults: list[Finding] = []
+        document = _strictly(source, path, first) or _leniently(source, path, first, faults)
+    if not found or not document.value:
         fix = "Start the file with `---`, a name and a description, and another `---`."
         raise BrokenFile([Finding("frontmatter", "The file has no frontmatter.", fix, path=path, line=1)])
-    return document, text[block.end() :], text.count("\n", 0, block.end()) + 1
+    return Front(document, text[found.end() :], text.count("\n", 0, found.end()) + 1, tuple(faults))
+
+
+def _strictly(source: str, path: str, first: int) -> Document | None:
+    try:
+        document = load(source, path, first, numbers=False)
+    except BrokenFile:
+        return None
+    return document if isinstance(document.value, dict) and not _CUT_SHORT.search(source) else None
+
+
+def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> Document:
+    """Each key by itself. A value that YAML refuses, or cuts short, is taken as the text that was typed."""
+    document = Document(path, {}, {})
+    for entry in _ENTRY.finditer(source):
+        key, line = entry[2], first + source.count("\n", 0, entry.start())
+        alone = _strictly(entry[0], path, line)
+        if key in document.value:
+            faults.append(Finding("yaml", f"The key {key} appears twice.", "Keep one of them.", path=path, line=line))
+        elif alone and key in alone.value:
+            document.value[key] = alone.value[key]
+            document.lines.update(alone.lines)
+        else:
+            typed = " ".join(entry[3].split())
+            nested = re.sub(r"(?m)^[ \t]+", "", entry[3]) if re.match(r"\s*\n\s+[\w.-]+:", entry[3]) else ""
+            is_quoted = len(typed) > 1 and typed[0] == typed[-1] in "'\""
+            document.value[key] = (
+                _leniently(nested, path, line, []).value if nested else typed[1:-1] if is_quoted else typed
+            )
+            document.lines[key,] = line
+            faults.append(
+                Finding("yaml", f"YAML refuses the value of {key}, or cuts it short.", _QUOTES, path=path, line=line)
+            )
+    if not faults:
+        faults.append(
+            Finding("yaml", "The frontmatter is not valid YAML.", "Run `hugskill lint --fix`.", path=path, line=first)
+        )
+    return document
 
 
 def cut(text: str) -> tuple[str, str]:
     """The frontmatter with its fences, and the body, both as written."""
-    end = block.end() if (block := _BLOCK.match(text)) else 0
+    end = found.end() if (found := _BLOCK.match(text)) else 0
     return text[:end], text[end:]
 
 
+def with_key(text: str, key: str, value: Any) -> str:
+    """Write one key of the frontmatter anew. Every other line stays as it is."""
+    head, body = cut(text)
+    newline = "\r\n" if "\r\n" in head else "\n"
+    lines = "".join(f"{line}\n" for line in _lines({key: value}, ""))
+    opening, _, rest = head.replace("\r\n", "\n").lstrip("\ufeff \n").partition("\n")
+    inner = rest[: rest.rindex("---")]
+    entry = next((entry for entry in _ENTRY.finditer(inner) if entry[2] == key and not entry[1]), None)
+    inner = (
+        inner[: entry.start()] + lines + inner[entry.start() + len(entry[0].rstrip()) + 1 :] if entry else inner + lines
+    )
+    return f"{opening}\n{inner}---\n".replace("\n", newline) + body
+
+
+def with_metadata(text: str, **values: str) -> str:
+    old = split(text, "").document.value.get("metadata")
+    return with_key(text, "metadata", {**(old if isinstance(old, dict) else {}), **values})
+
+
 def extend_description(head: str, addition: str) -> str:
-    """Add a sentence to the description, and leave every other line of the frontmatter alone."""
-    old = str(split(head, "")[0].value.get("description") or "").strip()
-    new = f"{old}{'' if old.endswith(('.', '!', '?')) or not old else '.'} {addition}"
-    return re.sub(r"(?m)^description:.*(?:\n+[ \t].*)*", lambda _: f"description: {_scalar(new)}", head, count=1)
+    old = str(split(head, "").document.value.get("description") or "").strip()
+    return with_key(head, "description", f"{old}{'' if old.endswith(('.', '!', '?')) or not old else '.'} {addition}")
+
+
+def block(fields: Mapping[str, Any]) -> str:
+    """Frontmatter that the Agent Skills reference validator can read: block style, and no stray `---`."""
+    return "\n".join(["---", *_lines(fields, ""), "---", ""])
 
 
 def render(name: str, description: str, metadata: Mapping[str, Any], body: str) -> str:
-    """A SKILL.md that the Agent Skills reference validator accepts: flat strings, in block style."""
-    lines = [f"name: {_scalar(name)}", f"description: {_scalar(description)}", "metadata:"]
-    lines += [f"  {key}: {_scalar(str(value))}" for key, value in metadata.items() if value]
-    return "\n".join(["---", *lines, "---", "", body.strip(), ""])
+    flat = {key: " ".join(printable(str(value)).split())[:1024] for key, value in metadata.items() if value}
+    fields = {"name": name, "description": " ".join(printable(description).split())[:1024], "metadata": flat}
+    return f"{block(fields)}\n{body.strip()}\n"
 
 
-def _scalar(text: str) -> str:
-    line = re.sub("[\ufffe\uffff]", "", one_line(text, 1024))
-    if _PLAIN.fullmatch(line) and "---" not in line:
-        return line
+def _lines(value: Any, indent: str) -> Iterator[str]:
+    pairs = (
+        ((f"{_scalar(key)}:", item) for key, item in value.items())
+        if isinstance(value, Mapping)
+        else (("-", item) for item in value)
+    )
+    for label, item in pairs:
+        if isinstance(item, Mapping | list) and item:
+            yield f"{indent}{label}"
+            yield from _lines(item, f"{indent}  ")
+        else:
+            yield f"{indent}{label} {_scalar(item)}".rstrip()
+
+
+def _scalar(value: Any) -> str:
+    if not isinstance(value, str):
+        return json.dumps(value) if isinstance(value, bool | int | float) else ""
+    if _PLAIN.fullmatch(value) and "---" not in value:
+        return value
     # The reference validator ends the frontmatter at the first `---`, wherever it stands.
-    return json.dumps(line, ensure_ascii=False).replace("---", "-\\x2d\\x2d")
+    quoted = json.dumps(value, ensure_ascii=False).replace("---", "-\\x2d\\x2d")
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", quoted)

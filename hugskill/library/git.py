@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -142,9 +141,9 @@ class Repo:
                 found[list(found)[-1]] = _text(line[7:])
         return found
 
-    def entries(self, commit: str, prefix: str) -> dict[str, Entry]:
+    def entries(self, commit: str, *prefixes: str) -> dict[str, Entry]:
         found = {}
-        for line in _text(self.run("ls-tree", "-r", "-z", "--full-tree", commit, "--", prefix)).split("\0")[:-1]:
+        for line in _text(self.run("ls-tree", "-r", "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
             about, _, path = line.partition("\t")
             mode, _, oid = about.split(" ")
             found[path] = Entry(mode, oid)
@@ -207,6 +206,8 @@ class Repo:
 
     def merge_text(self, ours: bytes, ancestor: bytes, theirs: bytes) -> bytes | None:
         """A three-way merge of one file, or None if both sides changed the same lines."""
+        import tempfile
+
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, name) for name in ("ours", "ancestor", "theirs")]
             for path, data in zip(paths, (ours, ancestor, theirs), strict=True):

@@ -29,7 +29,7 @@ class Trigger(NamedTuple):
 
 class Lesson(NamedTuple):
     kind: str
-    """`pitfall`, `replacement`, `description`, `procedure`, `checkpoint`, `correction` or `workflow`."""
+    """One of the kinds of lessons.schema.json; or `note`, or a kind of upkeep, which are never stored."""
     project: str
     summary: str
     learned_from: tuple[str, ...]
@@ -72,6 +72,13 @@ class Lesson(NamedTuple):
 
 def parse_lessons(path: str, file: File) -> list[Lesson]:
     return [_from_json(item) for item in load_checked(file, path, "lessons").value["lessons"]]
+
+
+def cited_in(path: str, data: bytes) -> list[str]:
+    try:
+        return [case_id for lesson in parse_lessons(path, File(data)) for case_id in lesson.learned_from]
+    except yamlfile.BrokenFile:
+        return []
 
 
 def _from_json(item: dict[str, Any]) -> Lesson:

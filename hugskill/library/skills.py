@@ -1,7 +1,9 @@
 """Skills and Workflows as they stand in a tree."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple
 
+from hugskill.findings import Finding
 from hugskill.library import frontmatter
 from hugskill.library.git import File
 from hugskill.library.tree import SKILLS, WORKFLOWS, Tree
@@ -18,6 +20,7 @@ class Skill(NamedTuple):
     front: Document
     body: str
     body_line: int
+    faults: tuple[Finding, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -40,6 +43,14 @@ class Skill(NamedTuple):
         """Where it applies. None means everywhere."""
         return self.listed("project")
 
+    @property
+    def is_faded(self) -> bool:
+        return self.listed("status") == ["faded"]
+
+    @property
+    def is_pinned(self) -> bool:
+        return [value.lower() for value in self.listed("pinned")] in (["true"], ["yes"])
+
     def applies_to(self, project: str | None) -> bool:
         return project is None or not self.projects or project in self.projects
 
@@ -55,12 +66,12 @@ def parse_skill(path: str, file: File) -> Skill:
     return Skill(path, *frontmatter.split(decode(file.data), path))
 
 
-def parse_loosely(path: str, file: File) -> Skill:
+def parse_loosely(path: str, data: bytes) -> Skill:
     """Any Markdown or script. Without usable frontmatter it is all body."""
     try:
-        return parse_skill(path, file)
+        return parse_skill(path, File(data))
     except BrokenFile:
-        return Skill(path, Document(path, {}, {}), decode(file.data), 1)
+        return Skill(path, Document(path, {}, {}), decode(data), 1)
 
 
 def folder_of(path: str) -> str | None:
@@ -69,13 +80,18 @@ def folder_of(path: str) -> str | None:
     return "/".join(parts[:3]) + "/" if path.startswith((SKILLS, WORKFLOWS)) and len(parts) > 3 else None
 
 
-def files_named(tree: Tree, name: str) -> dict[str, File]:
-    """The file of this name in each Skill and Workflow that has one."""
+def files_named(tree: Tree, name: str, folders: Container[str | None] | None = None) -> dict[str, File]:
+    """The file of this name in each Skill and Workflow that has one, or just in those with these folders."""
     return {
         path: file
         for prefix in (SKILLS, WORKFLOWS)
         for path, file in tree.files(
-            prefix, [path for path in tree.paths(prefix) if path == f"{folder_of(path)}{name}"]
+            prefix,
+            [
+                path
+                for path in tree.paths(prefix)
+                if path == f"{folder_of(path)}{name}" and (folders is None or folder_of(path) in folders)
+            ],
         )
     }
 

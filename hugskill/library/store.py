@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from hugskill.errors import BadInput, Refused
 from hugskill.library.git import Changes, File, GitError, Repo
 from hugskill.library.tree import CASES, CONFIG, Tree, read_file
 from hugskill.text import listed
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 INBOX = "refs/hugskill/inbox"
 _BASE_SETTING = "hugskill.base"
@@ -62,14 +63,11 @@ class Store:
     def base_name(self) -> str:
         """The branch that Proposals are merged into."""
         repo = self.repo
+        if (configured := repo.config(_BASE_SETTING)) and self._tip(configured):
+            return configured
         remote = (repo.symbolic("refs/remotes/origin/HEAD") or "").removeprefix("refs/remotes/origin/")
         current = (repo.symbolic("HEAD") or "").removeprefix("refs/heads/")
-        # The setting may name a branch that has since been renamed.
-        names = [
-            name
-            for name in (repo.config(_BASE_SETTING), remote, "main", "master", current)
-            if name and not name.startswith("hugskill/")
-        ]
+        names = [name for name in (remote, "main", "master", current) if name and not name.startswith("hugskill/")]
         if current.startswith("hugskill/") and not any(map(self._tip, names)):
             raise BadInput(
                 "This clone has only a Proposal's branch.",
@@ -98,7 +96,9 @@ class Store:
         return folder
 
     @cached_property
-    def _lock(self) -> FileLock:
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
         return FileLock(self.state_dir / "lock", timeout=_LOCK_SECONDS)
 
     @contextmanager
@@ -106,7 +106,7 @@ class Store:
         """One writer at a time. The system frees the lock of a process that dies."""
         try:
             self._lock.acquire()
-        except Timeout:
+        except TimeoutError:
             raise Refused(
                 "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
             ) from None
@@ -164,6 +164,8 @@ def _is_same(path: Path, state: str, wanted: File | None) -> bool:
 
 
 def _starter_files() -> Iterator[tuple[str, File]]:
+    from importlib.resources import files
+
     pending = [("", files("hugskill") / "starter")]
     for prefix, folder in pending:
         for item in folder.iterdir():

@@ -1,7 +1,7 @@
 """The files of a hub at one commit, with or without changes that are not committed yet."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hugskill.errors import BadInput, Refused
@@ -15,8 +15,10 @@ CASES = "library/cases/"
 SKILLS = "library/skills/"
 WORKFLOWS = "library/workflows/"
 NOTES = "library/notes/"
+SOUL = ("SOUL.md", "library/SOUL.md")
 
-_CLUTTER = frozenset({".git", "__pycache__", ".DS_Store", "node_modules", ".venv"})
+_FEW = 100
+CLUTTER = frozenset({".git", "__pycache__", ".DS_Store", "node_modules", ".venv"})
 
 
 class Tree:
@@ -49,7 +51,17 @@ class Tree:
                 yield path, File(data, entries[path].mode)
 
     def file(self, path: str) -> File | None:
-        return next((file for _, file in self.files(path, [path])), None)
+        listed = (prefix for prefix in self._listings if path.startswith(prefix) and prefix.endswith("/"))
+        return next((file for _, file in self.files(next(listed, path), [path])), None)
+
+    def entries_at(self, paths: Sequence[str]) -> dict[str, Entry]:
+        """Those of these committed library files that exist. A few are looked up without listing the rest."""
+        known = (
+            self._entries(LIBRARY)
+            if len(paths) > _FEW or not (self.repo and self.commit)
+            else self.repo.entries(self.commit, *paths)
+        )
+        return {path: known[path] for path in paths if path in known}
 
     def _entries(self, prefix: str) -> dict[str, Entry]:
         if prefix not in self._listings:
@@ -106,8 +118,8 @@ def read_folder(folder: Path, prefix: str) -> dict[str, File]:
     found = {}
     for parent, folders, names in os.walk(folder):
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
-        folders[:] = [name for name in folders if name not in _CLUTTER]
-        for path in (Path(parent, name) for name in (*names, *links) if name not in _CLUTTER):
+        folders[:] = [name for name in folders if name not in CLUTTER]
+        for path in (Path(parent, name) for name in (*names, *links) if name not in CLUTTER):
             file = File(os.fsencode(os.readlink(path)), SYMLINK) if path.is_symlink() else read_file(path)
             found[prefix + path.relative_to(folder).as_posix()] = file
     return found

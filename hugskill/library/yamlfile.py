@@ -51,8 +51,9 @@ class Document(NamedTuple):
         return Finding(rule, message, fix, level, self.path, self.line(where))
 
 
-def load(text: str, path: str, first_line: int = 1) -> Document:
-    builder = _Builder(yaml.parse(text, Loader=_LOADER), path, first_line)
+def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> Document:
+    """Without `numbers`, a version such as 1.10 stays as it was typed."""
+    builder = _Builder(yaml.parse(text, Loader=_LOADER), path, first_line, numbers)
     try:
         return Document(path, builder.document(), builder.lines)
     except yaml.YAMLError as error:
@@ -79,7 +80,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], path: str, first_line: int) -> None:
+    def __init__(self, events: Iterator[Any], path: str, first_line: int, numbers: bool) -> None:
+        self.numbers = numbers
         self.events, self.path, self.first_line = events, path, first_line
         self.lines: dict[tuple[str | int, ...], int] = {}
         self.anchors: dict[str, tuple[Any, int]] = {}
@@ -113,7 +115,7 @@ class _Builder:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             self.size += len(event.value) // 50
-            value = event.value if event.style or event.tag else _plain(event.value)
+            value = event.value if event.style or event.tag else _plain(event.value, self.numbers)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self.node(item, (*where, at)) for at, item in enumerate(self.children())]
         else:
@@ -150,7 +152,9 @@ class _Builder:
         return {**found.pop("<<"), **found} if isinstance(found.get("<<"), dict) else found
 
 
-def _plain(text: str) -> Any:
+def _plain(text: str, numbers: bool) -> Any:
     if text in _CONSTANTS:
         return _CONSTANTS[text]
+    if not numbers:
+        return text
     return int(text) if _INTEGER.fullmatch(text) else float(text) if _FLOAT.fullmatch(text) else text

@@ -1,64 +1,84 @@
-"""Rank Skills for a text with BM25, in SQLite's FTS5."""
+"""Rank Skills and Workflows for a text: by their words, by the tasks of their Cases, and by meaning."""
+
+from __future__ import annotations
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from hugskill.library.skills import Skill
-from hugskill.text import content_words, plain_words
+from hugskill.recall.postings import Doc, Hit, Postings
+from hugskill.recall.terms import query_of, terms_of
+
+if TYPE_CHECKING:
+    from hugskill.library.skills import Skill
 
 DEPTH = 5
-"""How many Skills recall gives unless asked otherwise."""
-
-_QUERY_WORDS = 200
-
-
-class Hit(NamedTuple):
-    skill: Skill
-    score: float
-
-    def to_json(self) -> dict[str, Any]:
-        skill = self.skill
-        return {
-            "name": skill.name,
-            "kind": skill.kind,
-            "score": round(self.score, 4),
-            "path": skill.path,
-            "description": skill.description,
-        }
+"""How many results recall gives unless asked otherwise."""
+_LIKE_CASES = 10
+_CASE_WEIGHT = 0.5
 
 
 class Index:
-    def __init__(self, skills: Iterable[Skill]) -> None:
-        self._skills = list(skills)
-        self._db = sqlite3.connect(":memory:")
-        for table in ("heads", "pages"):
-            self._db.execute(f"CREATE VIRTUAL TABLE {table} USING fts5(text, content='', tokenize='porter unicode61')")
-        for row, skill in enumerate(self._skills):
-            head = f"{skill.name} {skill.description}"
-            self._db.execute("INSERT INTO heads(rowid, text) VALUES (?, ?)", (row, head))
-            self._db.execute("INSERT INTO pages(rowid, text) VALUES (?, ?)", (row, f"{head} {skill.body}"))
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.pages, self.notes, self.cases = (Postings(db, name) for name in ("pages", "notes", "cases"))
+
+    @classmethod
+    def of(cls, skills: Iterable[Skill]) -> Index:
+        """In memory, for a library that is only proposed."""
+        index = cls(sqlite3.connect(":memory:"))
+        index.create()
+        for skill in skills:
+            index.add_page(skill)
+        index.pages.flush()
+        return index
+
+    def create(self) -> None:
+        for postings in (self.pages, self.notes, self.cases):
+            postings.create()
+        self.db.execute("CREATE TABLE cites(page TEXT, cited TEXT, PRIMARY KEY (cited, page)) WITHOUT ROWID")
+        self.db.execute("CREATE TABLE state(name TEXT PRIMARY KEY, value TEXT)")
+        self.db.execute("CREATE TABLE vectors(model TEXT, key TEXT, vector BLOB, PRIMARY KEY (key, model))")
+
+    def add_page(self, skill: Skill, **extra: Any) -> None:
+        if not skill.is_faded:
+            self.pages.add(doc_of(skill, **extra), skill.projects, skill.name, skill.body)
 
     def search(
         self, text: str, depth: int = DEPTH, project: str | None = None, by_description: bool = False
     ) -> list[Hit]:
-        """The name and description, and the whole page, are scored apart, each against its best, and added."""
-        query = " OR ".join(f'"{word}"' for word in list(dict.fromkeys(plain_words(text)))[:_QUERY_WORDS])
-        totals: Counter[int] = Counter()
-        for table in ("heads", "pages")[: 1 if by_description else 2] if query else ():
-            rows = self._db.execute(f"SELECT rowid, -bm25({table}) FROM {table} WHERE {table} MATCH ?", (query,))
-            scores = {row: score for row, score in rows if self._skills[row].applies_to(project)}
-            best = max(scores.values(), default=1)
-            totals.update({row: score / best / 2 for row, score in scores.items()})
-        hits = [Hit(self._skills[row], score) for row, score in totals.most_common()]
-        return _workflow_first(hits, set(content_words(text)))[:depth]
+        query = query_of(text)
+        return workflow_first(self.pages.search(query, project, 2 if by_description else 3), query)[:depth]
+
+    def like_cases(self, query: Mapping[str, int], project: str | None) -> list[Hit]:
+        return [hit for hit in self.cases.search(query, project) if not hit.is_weak]
+
+    def with_cases(self, hits: list[Hit], like: list[Hit], project: str | None) -> list[Hit]:
+        """A Skill also gains from the best of the like Cases that it came from or served."""
+        votes: dict[str, Hit] = {}
+        for case in reversed(like[:_LIKE_CASES]):
+            cited = [page for (page,) in self.db.execute("SELECT page FROM cites WHERE cited = ?", (case.doc.name,))]
+            votes |= dict.fromkeys([*cited, *case.doc.extra["served"]], case)
+        by_key = {hit.doc.key: hit for hit in hits}
+        for key, case in votes.items():
+            if doc := self.pages.get(key, project):
+                hit, gain = by_key.get(key, Hit(doc, 0)), _CASE_WEIGHT * case.score
+                by_key[key] = Hit(doc, hit.score + gain, False, {**hit.why, "cases": {case.doc.name: gain}})
+        return sorted(by_key.values(), key=lambda hit: -hit.score)
 
 
-def _workflow_first(hits: list[Hit], words: set[str]) -> list[Hit]:
+def doc_of(skill: Skill, **extra: Any) -> Doc:
+    keys = {"uses": "tools", "tools": "requires-tools", "versions": "requires-versions"}
+    stated = {name: skill.listed(key) for name, key in keys.items()}
+    return Doc(skill.path, skill.kind, skill.name, skill.description, {**stated, **extra})
+
+
+def workflow_first(hits: list[Hit], query: Mapping[str, int]) -> list[Hit]:
     """A Workflow that fits a task as well as any Skill does is its default play, and goes first."""
-    shared = [len(words.intersection(content_words(hit.skill.description))) for hit in hits[:DEPTH]]
+    if all(hit.doc.kind != "workflow" for hit in hits[:DEPTH]):
+        return hits
+    shared = [len(query.keys() & terms_of(hit.doc.description).keys()) for hit in hits[:DEPTH]]
     for hit, overlap in zip(hits, shared, strict=False):
-        if hit.skill.kind == "workflow" and overlap >= max(2, *shared):
+        if hit.doc.kind == "workflow" and overlap >= max(2, *shared):
             return [hit._replace(score=hits[0].score), *(other for other in hits if other is not hit)]
     return hits

@@ -11,6 +11,7 @@ from hugskill.recall.search import Index
 from hugskill.replay.evidence import Evidence, Trial
 from hugskill.text import count
 from hugskill.traces.actions import SKILL, follows, is_named, name_of
+from hugskill.traces.preferences import preferences_in, relation
 from hugskill.traces.remarks import Correction, corrections_in
 from hugskill.traces.steps import Words
 
@@ -29,7 +30,7 @@ class Shelf(NamedTuple):
 
     def finds(self, case: Case, index: Index, by_description: bool = False) -> bool:
         hits = index.search(case.run.task, _TOP, case.project, by_description)
-        return any(hit.skill.name == self.name for hit in hits)
+        return any(hit.doc.name == self.name for hit in hits)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def enough_cases(benefits: Sequence[Benefit]) -> list[str]:
     """Few Cases that between them show every one of these benefits."""
     chosen: list[str] = []
     for benefit in benefits:
-        needed = 2 if benefit.lesson.kind in ("procedure", "workflow", "correction") else 1
+        needed = 2 if benefit.lesson.kind in ("procedure", "workflow", "correction", "note") else 1
         spare = sorted(
             (case_id for case_id in benefit.helped if case_id not in chosen),
             key=lambda case_id: -sum(case_id in other.helped for other in benefits),
@@ -78,6 +79,8 @@ def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: 
     match lesson.kind:
         case "correction":
             showing = _said_again(lesson, evidence, cases)
+        case "note":
+            showing = _said(stated_in(lesson.said, lesson.project, evidence))
         case "procedure" | "workflow":
             showing = _followed(lesson, evidence, held_out, shelf)
         case "checkpoint":
@@ -87,7 +90,7 @@ def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: 
         case _:
             showing = _avoided(lesson, trial if lesson.kind == "pitfall" else None, held_out)
     lack = showing.lack
-    if lesson.kind != "correction" and len(drawn) < config.min_sessions:
+    if not lesson.said and len(drawn) < config.min_sessions:
         lack = f"it rests on {count(len(drawn), 'independent session')}, and needs {config.min_sessions}"
     return Benefit(
         lesson,
@@ -160,7 +163,21 @@ def _obeyed(lesson: Lesson, trial: Trial | None, held_out: list[Case]) -> _Showi
 
 def _said_again(lesson: Lesson, evidence: Evidence, cases: list[Case]) -> _Showing:
     rule = Correction(0, lesson.said)
-    said = _one_each((case for case in cases if any(map(rule.says_the_same, corrections_in(case.run)))), evidence)
+    return _said(
+        _one_each((case for case in cases if any(map(rule.says_the_same, corrections_in(case.run)))), evidence)
+    )
+
+
+def stated_in(preference: str, project: str, evidence: Evidence) -> list[Case]:
+    """One Case of each session in which a user stated it."""
+    cases = evidence.in_scope(frozenset([project]))
+    return _one_each(
+        (case for case in cases if any(relation(text, preference) == "same" for text in preferences_in(case.run))),
+        evidence,
+    )
+
+
+def _said(said: list[Case]) -> _Showing:
     lack = None if len(said) >= _CORRECTED_SESSIONS else "users must have said it in two independent sessions"
     return _Showing(said, f"users said it in {count(len(said), 'independent session')}", lack)
 

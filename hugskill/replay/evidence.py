@@ -51,6 +51,13 @@ def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:
     )
 
 
+def has_started_to_work(trial: Trial, evidence: Evidence) -> bool:
+    """Whether the calls that a guard flags have worked in two sessions since they last failed."""
+    last = max((evidence.cases[case_id].order for case_id, _ in trial.failed), default=None)
+    since = {evidence.sessions[case_id] for case_id, _ in trial.worked if last and evidence.cases[case_id].order > last}
+    return len(since) > 1
+
+
 def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config, is_pitfall: bool) -> str | None:
     """Why a guard does too much harm, if it does.
 

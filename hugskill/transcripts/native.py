@@ -32,6 +32,7 @@ def run_from_json(record: Any) -> Run:
         time=time_of(record.get("time")),
         outcome=outcome_of(record.get("outcome")),
         skills=tuple(map(str, _list(record, "skills"))),
+        offered=tuple(map(str, _list(record, "offered"))),
         user_messages=user_messages_from_json(record, len(calls)),
         output=record.get("output"),
         cwd=name_of(record.get("cwd")),
@@ -77,6 +78,7 @@ def run_to_json(run: Run) -> dict[str, Any]:
     record = {
         **{name: getattr(run, name) for name in (*_NAMES, "time", "outcome", "task")},
         "skills": list(run.skills) or None,
+        "offered": list(run.offered) or None,
         "user_messages": [said._asdict() for said in run.user_messages] or None,
         "output": run.output,
         "calls": [{key: value for key, value in call._asdict().items() if value is not None} for call in run.calls],

@@ -31,6 +31,7 @@ class Redactor:
                 if isinstance(value, str) and name not in ("cwd", "output")
             },
             calls=calls,
+            offered=tuple(map(self.text, run.offered)),
             skills=tuple(map(self.text, run.skills)),
             user_messages=tuple(said._replace(text=self.text(said.text)) for said in run.user_messages),
             output=self.value(run.output),

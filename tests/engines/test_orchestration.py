@@ -58,7 +58,7 @@ def test_a_workflow_has_order_options_hand_offs_and_review(hub, workflow):
 
 
 def test_recall_gives_it_first_for_such_a_task_and_not_for_one_stage(hub, workflow):
-    assert [hub.recall(text).hits[0].skill.kind for text in (f"{TASK} toys", "clean stage")] == ["workflow", "skill"]
+    assert [hub.recall(text).hits[0].doc.kind for text in (f"{TASK} toys", "clean stage")] == ["workflow", "skill"]
 
 
 def test_a_member_cannot_be_rolled_back_or_retired_from_under_it(hub, stocked, workflow):

@@ -99,7 +99,7 @@ def test_a_skill_that_was_never_loaded_gets_a_better_description_and_no_longer_b
         "db-helper", "Run `migrate --safe`.", "Helps with storage. Also use it for tasks about column and table."
     )
     assert git(hub, "show", "main:library/skills/db-helper/SKILL.md") == expected.strip()
-    assert (hub.recall("Drop a column").hits[0].skill.name, hub.learn().proposals) == ("db-helper", [])
+    assert (hub.recall("Drop a column").hits[0].doc.name, hub.learn().proposals) == ("db-helper", [])
 
 
 def test_the_same_body_under_a_second_name_is_refused_naming_the_first(deploy):

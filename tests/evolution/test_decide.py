@@ -18,7 +18,7 @@ def test_approve_merges_with_a_receipt_for_that_base(hub, learned):
         f"base={base} change="
     )
     assert (hub.proposals(), git(hub, "status", "--porcelain"), git(hub, "fsck", "--strict")) == ([], "", "")
-    assert hub.recall("how do I run jest?").hits[0].skill.name == learned
+    assert hub.recall("how do I run jest?").hits[0].doc.name == learned
     with pytest.raises(BadInput, match="no longer open: it was approved"):
         hub.approve(learned)
 
@@ -117,7 +117,7 @@ def test_a_lesson_learned_again_after_a_rollback_has_an_id_of_its_own(hub, learn
     [(report, _)] = hub.learn(again=True).proposals
     hub.approve(report.proposal.id)
     assert report.proposal.id == f"{learned}-2"
-    assert hub.recall("jest").hits[0].skill.name == learned
+    assert hub.recall("jest").hits[0].doc.name == learned
 
 
 def test_merges_and_reverts_made_with_plain_git_count_too(hub, learned):

@@ -30,7 +30,7 @@ _MEMORY_TOOLS = frozenset({"memory", "memories", "recall", "note", "notes"})
 class Signals:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.notes = [(note.path, note.body) for note in scene.library.notes if note.applies_to(scene.project)]
+        self.notes = [(note.path, note.text) for note in scene.library.notes if note.applies_to(scene.project)]
         self.successes = [case for case in scene.cases if case.outcome == "success"]
 
     def _notes_of(self, case: Case) -> list[tuple[str, str]]:
@@ -264,10 +264,10 @@ class Signals:
             if not case.run.skills
             else ()
         ):
-            about = set(content_words(hit.skill.description)) - {"use"}
-            is_used = any(hit.skill.name in other.run.skills for other in self.successes)
+            about = set(content_words(hit.doc.description)) - {"use"}
+            is_used = any(hit.doc.name in other.run.skills for other in self.successes)
             if len(task & about) >= max(2, min(len(about), len(task)) * (0.3 if is_used else 0.6)):
-                return hit.skill.name
+                return hit.doc.name
         return None
 
 

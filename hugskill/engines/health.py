@@ -1,0 +1,115 @@
+"""How each Skill is doing, from the Cases: used, confirmed, drifting or passed over."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from hugskill.engines.attribution.gate import Attribution
+from hugskill.engines.scene import Library, Scene
+from hugskill.library.cases import Case
+from hugskill.library.config import Config
+from hugskill.library.notes import FADED
+from hugskill.library.skills import Skill, folder_of
+from hugskill.ontology.rules import Rule
+from hugskill.replay.evidence import Evidence, has_started_to_work, try_guard
+
+_FAILURES_IN_A_ROW = 3
+_PASSES_THAT_HALVE = 8
+
+
+@dataclass(frozen=True)
+class Health:
+    name: str
+    offered: int
+    loaded: int
+    succeeded: int
+    failed: int
+    last_confirmed: str | None
+    strength: float
+    stale: str | None
+    """Why, if it is."""
+    mistakes: list[dict[str, Any]]
+    """Each learned mistake, with the sessions in which it has come back."""
+    is_faded: bool = False
+
+    @property
+    def is_fading(self) -> bool:
+        return self.strength < FADED and not self.is_faded
+
+    def to_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        return {**fields, "faded": fields.pop("is_faded"), "status": self.status}
+
+    @property
+    def status(self) -> str:
+        return "faded" if self.is_faded else "stale" if self.stale else "fading" if self.is_fading else "ok"
+
+
+class Examiner:
+    def __init__(self, evidence: Evidence, config: Config, library: Library) -> None:
+        self.evidence, self.config, self.library = evidence, config, library
+        self._gates: dict[str, Attribution] = {}
+        self._met: dict[str, list[Case]] = {}
+        for case in evidence.cases.values():
+            for name in {*case.run.skills, *case.run.offered}:
+                self._met.setdefault(name, []).append(case)
+        self._guards: dict[str, list[Rule]] = {}
+        for rule in library.rules.rules:
+            self._guards.setdefault(folder_of(rule.path or "") or "", []).append(rule)
+
+    def health(self, skill: Skill) -> Health:
+        met = self._met.get(skill.name, [])
+        loaded = [case for case in met if skill.name in case.run.skills]
+        good = [case for case in loaded if case.outcome == "success"]
+        # Being retrieved renews nothing, and time alone costs nothing: a rare lesson that works stays.
+        since = [case for case in met if not good or case.order > good[-1].order]
+        passed_over = len({self.evidence.sessions[case.id] for case in since if skill.name not in case.run.skills})
+        strength = 1.0 if skill.is_pinned else 0.5 ** (passed_over / _PASSES_THAT_HALVE / (1 + len(good)) ** 0.5)
+        return Health(
+            skill.name,
+            sum(skill.name in case.run.offered for case in met),
+            len(loaded),
+            len(good),
+            sum(case.outcome == "failure" for case in loaded),
+            good[-1].run.time if good else None,
+            round(strength, 3),
+            next(self._drift(skill, [case for case in since if skill.name in case.run.skills]), None),
+            list(self._mistakes(skill)),
+            skill.is_faded,
+        )
+
+    def _drift(self, skill: Skill, uses: list[Case]) -> Iterator[str]:
+        """`uses` are those since it last succeeded. Ones that a later lesson has answered do not count."""
+        lessons = self.library.lessons.get(skill.folder, [])
+        answered = max((lesson.last_seen for lesson in lessons), default="")
+        failed = [
+            case for case in uses if case.outcome == "failure" and (not answered or (case.run.time or "") > answered)
+        ]
+        if len({self.evidence.sessions[case.id] for case in failed if self._is_to_blame(case)}) >= _FAILURES_IN_A_ROW:
+            yield f"its last {len(failed)} uses failed"
+        pitfalls = {lesson.guard for lesson in lessons if lesson.kind != "checkpoint"}
+        for rule in self._guards.get(skill.folder, ()):
+            trial = try_guard(
+                [rule], self.evidence.in_scope(rule.projects) if rule.id in pitfalls or not lessons else []
+            )
+            if has_started_to_work(trial, self.evidence):
+                yield f"the call that {rule.id} guards against has started to work"
+
+    def _is_to_blame(self, case: Case) -> bool:
+        if case.project not in self._gates:
+            self._gates[case.project] = Attribution(Scene(case.project, self.evidence, self.config, self.library))
+        return self._gates[case.project].leaves_to("skill", case)
+
+    def _mistakes(self, skill: Skill) -> Iterator[dict[str, Any]]:
+        for lesson in (lesson for lesson in self.library.lessons.get(skill.folder, ()) if lesson.fix):
+            later = [
+                case
+                for case in self.evidence.in_scope(frozenset([lesson.project]))
+                if (case.run.time or "") > lesson.last_seen
+            ]
+            again = {self.evidence.sessions[case.id] for case in later if any(map(lesson.explains, case.failures))}
+            yield {
+                "summary": lesson.summary,
+                "sessions_since": len({self.evidence.sessions[case.id] for case in later}),
+                "came_back": len(again),
+            }

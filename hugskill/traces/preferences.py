@@ -1,0 +1,121 @@
+"""Facts and preferences in plain English: which a user stated, and whether two are about the same thing."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from hugskill.runs import Run
+from hugskill.text import content_words, one_line
+
+_STATED = re.compile(
+    r"(?i)^(?:(?:btw|by the way|note|fyi|also|and|remember(?: that)?|please)\W+)*"
+    r"((?:i|we) (?:always |generally |usually |really )?prefer\b.*|i (?:always|never) (?:want|like|use)\b.*|i like"
+    r" (?:my|all|\w+s)\b.*"
+    r"|from now on\b.*|(?:my|our) (?:preferred|favou?rite|default|usual) .* (?:is|are) .*)"
+)
+_ONE_OFF = re.compile(r"(?i)\?|\b(?:this time|for now|today|this one|that one|not to|to (?:keep|stay|wait|pay))\b")
+_VERB = r"(?:prefers?|uses?|using|likes?|wants?|loves?|chooses?|picks?|go with|switch(?:ed)? to)"
+_SHAPES = [
+    re.compile(f"(?i){shape}")
+    for shape in (
+        rf"^(?:for|in|when|on|as) (?P<subject>[^,]+?),? (?:\w+ ){{0,3}}?{_VERB} (?P<value>.+)",
+        r"\b(?:set|change) (?P<subject>.+?) to (?P<value>.+)",
+        rf"\b{_VERB} (?P<value>.+?) (?:for|in|as|when|on|with|to) (?P<subject>.+)",
+        r"^(?P<subject>[^:=]+?)(?: (?:is|are|should be|must be|lives?|runs?|go(?:es)?) |: | ?= ?)(?P<value>.+)",
+        r"^(?P<subject>.+?) (?:on|at|in|with|as|from) (?P<value>.+)",
+    )
+]
+_SETTING_SHAPES = 3
+"""How many of the shapes above give their subject one value only."""
+_RATHER = re.compile(
+    r"(?i),? (?:over|instead of|rather than|not) ([\w.+#-]+(?: [\w.+#-]+)??)(?= (?:for|in|as|when|on|with)\b|\W*$)"
+)
+_DENIES = re.compile(r"(?i)\b(?:never|not|no longer|avoid|stop)\b|n['’]t\b")
+_SETTING = re.compile(
+    r"(?i)\b(?:my|our|user['’]s|preferred|favou?rite|default|should be|must"
+    r" be|now)\b|[:=]|\d|\b(?:is|are|lives?|runs?|go(?:es)?) (?:at|on|in|to)\b"
+)
+_FILLER = frozenset(
+    content_words(
+        "always never avoid stop longer prefer preferred favorite favourite default use using like want user now don"
+        " doesn anymore usual tool choice option"
+    )
+)
+
+
+class _Claim(NamedTuple):
+    subject: frozenset[str]
+    value: frozenset[str]
+    words: frozenset[str]
+    displaces: frozenset[str]
+    is_denial: bool
+    is_setting: bool
+    """Whether its subject can have only one value."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(content_words(text)) - _FILLER
+
+
+@lru_cache(maxsize=1 << 14)
+def _claim(text: str) -> _Claim:
+    displaced = _RATHER.search(text)
+    plain = _RATHER.sub("", text.strip()).rstrip(".!")
+    at, found = next(((at, found) for at, shape in enumerate(_SHAPES) if (found := shape.search(plain))), (0, None))
+    subject, value = (_words(found[part]) if found else frozenset() for part in ("subject", "value"))
+    is_setting = at < _SETTING_SHAPES or (at == _SETTING_SHAPES and bool(_SETTING.search(plain)))
+    return _Claim(
+        subject,
+        value,
+        _words(plain),
+        _words(displaced[1]) if displaced else frozenset(),
+        bool(_DENIES.search(plain)),
+        is_setting,
+    )
+
+
+def relation(newer: str, older: str) -> str | None:
+    """`same` if it says the same, `replaces` if it says otherwise of the same thing, `doubt`, or None."""
+    new, old = _claim(newer), _claim(older)
+    if new.words == old.words and new.words:
+        return "same" if new.is_denial == old.is_denial else "replaces"
+    is_same_subject = bool(new.subject) and new.subject == old.subject
+    if is_same_subject and new.is_setting and old.is_setting and not (new.is_denial or old.is_denial):
+        return "replaces"
+    if new.displaces and new.displaces <= old.words and not old.is_denial and new.subject == old.subject:
+        return "replaces"
+    if new.words & old.words and all(word.isdigit() for word in new.words ^ old.words) and new.subject == old.subject:
+        return "replaces"
+    if new.subject and old.subject:
+        is_nested = new.subject <= old.subject or old.subject <= new.subject
+        return "doubt" if is_nested and new.value != old.value else None
+    return "doubt" if len(new.words & old.words) >= 0.5 * len(new.words | old.words) > 0 else None
+
+
+def in_doubt(notes: Mapping[str, tuple[str | None, str]]) -> dict[str, list[str]]:
+    """For each Note, given as its project and text, the others that may disagree with it."""
+    by_word: dict[str, list[str]] = {}
+    doubts: dict[str, list[str]] = {}
+    for name, (project, text) in notes.items():
+        words = _claim(text).words
+        for other in sorted({other for word in words for other in by_word.get(word, ())}):
+            is_beside = None in (project, notes[other][0]) or project == notes[other][0]
+            if is_beside and relation(text, notes[other][1]) in ("doubt", "replaces"):
+                doubts.setdefault(name, []).append(other)
+                doubts.setdefault(other, []).append(name)
+        for word in words:
+            by_word.setdefault(word, []).append(name)
+    return doubts
+
+
+def preferences_in(run: Run) -> list[str]:
+    """What the user said that they want as a rule, in their words. A sub-agent's user is another agent."""
+    texts = [] if run.parent else [run.task[:2000], *(said.text[:2000] for said in run.user_messages)]
+    sentences = (sentence.strip() for text in texts for sentence in re.split(r"(?<=[.!?])\s+|\n", text))
+    stated = (found[1] for sentence in sentences if len(sentence) < 240 and (found := _STATED.match(sentence)))
+    return [one_line(text, 240).rstrip(".!") for text in stated if not _ONE_OFF.search(text) and _claim(text).words]
+
+
+def key_of(text: str) -> list[str]:
+    return sorted(_claim(text).words)
