@@ -30,9 +30,16 @@ _BROKEN_CODE = re.compile(
     re.MULTILINE,
 )
 _OUTAGE = re.compile(
-    r"(?i)rate.?limit|too many requests|service unavailable|bad gateway|gateway time|internal server error|overloaded"
-    r"|temporar|try again later|connection"
-    r" reset|econnreset|etimedout|(?:http|status|code|error)\W{0,3}(?:429|50[0234])\b"
+    r"(?i)rate.?limit|rate exceeded|request rate|slow ?down|throttl|too many (?:requests|clients|connections)"
+    r"|service unavailable|code = unavailable|bad gateway|gateway time|internal server error|overloaded|temporar"
+    r"|(?:try again|retry) (?:later|shortly|in \d|after \d)|connection reset|econnreset|etimedout|hung up unexpectedly"
+    r"|(?:http|status|code|error)\W{0,3}(?:429|50[0234])\b|no healthy|circuit breaker|(?:an|ongoing)"
+    r" (?:incident|outage)"
+    r"|status page|(?:for|under|scheduled) maintenance|is (?:starting up|shutting down|restarting)|election in progress"
+    r"|certificate (?:has )?expired|\bdns (?:error|failure)|out of credits|quota exceeded|exceeded .{0,30}quota"
+)
+_MISUSE = re.compile(
+    r"(?i)\b(?:usage|deprecated|removed|renamed|no longer|unexpected|expected|ambiguous|illegal|not a|did you mean)\b"
 )
 _ABSENT = re.compile(r"(?i)no such file|not found|does(?: not|n't) exist|cannot (?:access|find|stat)")
 _NO_RESULTS = re.compile(
@@ -104,6 +111,11 @@ def blames_the_code(text: str) -> bool:
 
 def is_outage(line: str) -> bool:
     return bool(_OUTAGE.search(line))
+
+
+def blames_the_call(line: str) -> bool:
+    """Whether an error says that what was asked for is wrong, rather than that something broke."""
+    return bool(_CAUSE.search(line) or _MISUSE.search(line))
 
 
 def is_absence(line: str) -> bool:

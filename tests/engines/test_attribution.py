@@ -85,3 +85,34 @@ def test_a_persons_verdict_is_kept_and_steers_learn(hub):
     assert len(hub.learn().proposals) == 1
     with pytest.raises(BadInput, match="neither an owner nor a cause"):
         hub.overrule("r0", "bad luck")
+
+
+def advised(number, *calls, said=None):
+    told = [{"after_call": len(calls) - 1, "text": said}] if said else []
+    return run(number, list(calls), outcome="failure", skills=["deploy"], user_messages=told)
+
+
+@pytest.mark.parametrize("error", ["no healthy upstream", "Slow down! Retry in 30s", "x509: certificate has expired"])
+def test_a_way_round_an_outage_does_not_rewrite_a_skill(hub, error):
+    stock(hub)
+    calls = [fails("shipit --legacy-auth", error), shell("shipit --legacy-auth --elsewhere")]
+    assert hub.learn(write_runs([advised(number, *calls) for number in range(5)])).proposals == []
+
+
+def test_advice_is_blamed_only_for_an_error_that_speaks_against_the_call(hub):
+    stock(hub)
+    errors = ["the flux capacitor gave out", "error: required flag --timeout not set"]
+    found = verdicts(hub, [advised(at, fails("shipit --legacy-auth", error)) for at, error in enumerate(errors)])
+    assert [item["cause"] for item in found] == ["unclear", "advice"]
+
+
+def test_a_user_who_calls_it_off_answers_for_the_run(hub):
+    stock(hub)
+    [found] = verdicts(hub, [advised(1, shell("shipit"), said="Stop, the customer cancelled. Don't push anything.")])
+    assert (found["owner"], found["cause"]) == ("none", "user")
+
+
+def test_a_note_is_not_blamed_for_an_error_about_another_value(hub):
+    stock(hub)
+    call = fails("dbcli -h db-old.internal:5432 seed.sql", "seed.sql does not exist")
+    assert verdicts(hub, [run(1, [call], outcome="failure")])[0]["owner"] == "none"

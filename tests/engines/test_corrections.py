@@ -31,6 +31,8 @@ def test_one_session_is_not_enough_however_often_it_is_said():
         "No, it still does not work.",
         "Yes, go ahead.",
         "Don't worry about it.",
+        "No, use staging this time.",
+        "Don't deploy, the launch has been postponed.",
     ],
 )
 def test_what_a_user_wants_just_this_once_is_no_rule(text):
@@ -66,3 +68,17 @@ def test_it_goes_into_the_skill_that_was_in_use(hub):
         write_runs([told(number, "Never commit the lock file.", skills=["setup"]) for number in range(2)])
     ).proposals
     assert "- Be brief.\n- **Never commit the lock file.**" in text_of(draft)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "agree"),
+    [
+        ("Use tabs in Go files, not spaces.", "No, use spaces in Go files, not tabs.", False),
+        ("Always lint before the tests.", "Always lint after the tests.", False),
+        ("Never refund more than 50 dollars.", "Never refund more than 500 dollars.", False),
+        ("Never push straight to main.", "Do not push directly to main", True),
+        ("Amounts must be in cents.", "I told you, amounts go in cents", True),
+    ],
+)
+def test_two_users_make_a_rule_only_if_they_agree(first, second, agree):
+    assert bool(preview([told(1, first), told(2, second)]).proposals) == agree

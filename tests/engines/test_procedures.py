@@ -82,7 +82,7 @@ def test_a_shell_procedure_has_names_in_place_of_what_varies():
 
     [(_, draft)] = preview(map(release, range(6))).proposals
     assert (
-        "1. Run `bumper set <version>`.\n2. Run `make test`.\n3. Run `git tag <version>`.\n4. Run `shipit publish"
+        "1. Run `bumper set <version>`.\n2. Run `make test`.\n3. Run `git tag v<version>`.\n4. Run `shipit publish"
         " --channel stable <version>`." in text_of(draft)
     )
 
@@ -197,3 +197,23 @@ def test_only_the_best_few_proposals_are_open_at_a_time(hub):
     )
     hub.approve(learned.proposals[0][0].proposal.id)
     assert [draft.name.split("-")[1] for _, draft in hub.learn().proposals] == ["gamma", "alpha"]
+
+
+def test_a_name_from_the_request_is_an_input_in_every_command():
+    def release(number, name):
+        commands = [f"bump {name} 1.{number}", f"docker push reg/{name}:v1.{number}", f"helm upgrade {name} --atomic"]
+        return run(number, list(map(shell, commands)), task=f"Release {name} at 1.{number}", outcome="success")
+
+    [(_, draft)] = preview([release(number, ["web", "api"][number % 2]) for number in range(8)]).proposals
+    steps = "1. Run `bump <name> <version>`.\n2. Run `docker push reg/<name>:v<version>`.\n3. Run `helm upgrade <name>"
+    assert (draft.name, steps in text_of(draft)) == ("shop-release", True)
+
+
+def test_the_steps_that_two_procedures_share_are_no_third():
+    def served(number, task, *own):
+        names = ["get_order", *own, "send_email"]
+        return run(number, [tool(name, order_id=f"W{number}00") for name in names], task=task, outcome="success")
+
+    runs = [served(number, "Cancel my order", "cancel_order") for number in range(0, 18, 2)]
+    runs += [served(number, "Change my address", "validate_address", "update_address") for number in range(1, 18, 2)]
+    assert sorted(draft.name for _, draft in preview(runs).proposals) == ["shop-cancel-order", "shop-update-address"]

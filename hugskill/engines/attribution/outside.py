@@ -8,14 +8,13 @@ from hugskill.library.cases import Case
 from hugskill.text import as_text, code
 from hugskill.traces import symptoms
 from hugskill.traces.recovery import Failure
+from hugskill.traces.remarks import changes_the_request
 
 _MACHINE = re.compile(
-    r"(?i)no space left|disk (?:is )?full|quota|out of memory|\boom\b|cannot allocate|network is unreachable|name"
-    r" resolution"
-    r"|could not resolve|enotfound|connection (?:refused|aborted|closed|error|timed out)|econnrefused|time(?:d"
-    r" )?out|unavailable"
-    r"|unreachable|outage|maintenance|throttl|\bis down\b|socket hang up|broken pipe|deadline"
-    r" exceeded|upstream|\b50[0234]\b.{0,3}[a-z]"
+    r"(?i)no space left|disk (?:is )?full|quota|out of memory|\boom(?:killed)?\b|cannot allocate|name resolution"
+    r"|could not resolve|enotfound|connection (?:refused|aborted|closed|error)|econnrefused|(?<!-)time(?:d )?out"
+    r"|unavailable|unreachable|outage|maintenance|\bis down\b|socket hang up|broken pipe|deadline exceeded|upstream"
+    r"|\b50[0234]\b.{0,3}[a-z]"
 )
 _SERVICE_CHANGED = re.compile(
     r"(?i)\b410\b|moved permanently|\bsunset|\b(?:api|endpoint|service|upstream|schema|v\d)\b.{0,60}"
@@ -37,11 +36,6 @@ _NOT_KNOWN = re.compile(
     r" the (?:docs|knowledge))"
     r"|no (?:\w+ )?(?:information|documentation|documents|docs|data|sources?) (?:\w+"
     r" )?(?:on|about|for|available|found))"
-)
-_CHANGED_MIND = re.compile(
-    r"(?i)\b(?:changed? (?:my mind|of plans?)|never ?mind|on second thought|scratch that|forget (?:that|it|about|the)"
-    r"|no longer (?:need|want)|do(?: not|n['’]t) (?:need|want) .{0,30}any ?more|requirements? (?:have |has"
-    r" )?changed|actually\b.{0,80}\binstead)"
 )
 _UNSUPPORTED = re.compile(
     r"(?i)\b(?:(?:is|are)(?: not|n['’]t) (?:supported|something (?:i|we) can)|(?:outside|out of|beyond) (?:\w+"
@@ -86,13 +80,17 @@ def about_run(case: Case) -> Iterator[Verdict]:
     output = run.output.strip() if isinstance(run.output, str) and not run.output.lstrip().startswith("diff ") else ""
     last = len(run.calls) - 1 if run.calls else None
     for said in run.user_messages:
-        if found := _CHANGED_MIND.search(said.text):
+        if changes_the_request(said.text):
             call = said.after_call if said.after_call >= 0 else None
             yield _outside(
                 "user",
                 call,
-                f"The user changed the request: {code(said.text[found.start() :])}",
-                0.6 if said is run.user_messages[-1] else 0.55,
+                f"The user changed the request: {code(said.text)}",
+                0.85
+                if call == last and said is run.user_messages[-1]
+                else 0.6
+                if said is run.user_messages[-1]
+                else 0.55,
             )
     if found := _UNSUPPORTED.search(output):
         yield _outside(

@@ -14,6 +14,7 @@ from hugskill.engines.scene import Scene
 from hugskill.library.cases import Case
 from hugskill.replay.evidence import Spot, try_guard
 from hugskill.text import as_text, code, content_words, count, listed
+from hugskill.traces import symptoms
 from hugskill.traces.actions import words_in
 from hugskill.traces.recovery import Failure
 from hugskill.traces.remarks import corrections_in
@@ -22,7 +23,7 @@ from hugskill.traces.steps import Words
 _VALUE = re.compile(r"`([^`\n]{2,80})`|((?:\w+://)?[\w~@-]*(?:\d|\w[_./:@-]\w)[\w./:@~-]*)")
 _OBJECTION = re.compile(
     r"(?i)^\W*(?:no|wrong|that['’]?s (?:wrong|not|out))\b|\b(?:any ?more|no longer|outdated|out of"
-    r" date|stale|moved|changed|switched)\b"
+    r" date|stale|moved|changed|switched|(?:is|are) (?:now \S+|\S+ now))\b"
 )
 _MEMORY_TOOLS = frozenset({"memory", "memories", "recall", "note", "notes"})
 
@@ -53,7 +54,9 @@ class Signals:
         for name, text in self._notes_of(case):
             for value in _values_in(text):
                 is_kept = failure.retry is not None and _holds(failure.retry.text, value)
-                if _holds(step.text, value) and value not in seen and not is_kept:
+                named = [other for other in step.values if len(other) > 2 and _holds(failure.error.line, other)]
+                is_about_another = named and not any(other in value or value in other for other in named)
+                if _holds(step.text, value) and value not in seen and not (is_kept or is_about_another):
                     evidence = (
                         f"Call {step.number} took {code(value)} from the Note {name}, and failed with"
                         f" {code(failure.error.line)}"
@@ -166,10 +169,12 @@ class Signals:
         if failure.noise or failure.is_about_code:
             return None
         said = f"Call {step.number} failed with {code(failure.error.line)}"
-        for name in (name for name in case.run.skills if name in scene.skills):
-            if scene.teachings(name).advises(step):
-                return Verdict("skill", "advice", step.number, f"{said}, as the loaded Skill {name} advises it.", 0.8)
         fixes = [remedy.setup or remedy.step for remedy in failure.remedies.values() if remedy.sure]
+        # An error that says nothing against the call, and that nothing fixed, could be anyone's.
+        is_the_call = bool(fixes) or symptoms.blames_the_call(failure.error.line)
+        for name in (name for name in case.run.skills if name in scene.skills):
+            if is_the_call and scene.teachings(name).advises(step):
+                return Verdict("skill", "advice", step.number, f"{said}, as the loaded Skill {name} advises it.", 0.8)
         for name in (name for name in scene.skills if name not in case.run.skills):
             teachings = scene.teachings(name)
             has_fix = any(teachings.advises(fix) for fix in fixes) and not teachings.advises(step)

@@ -48,7 +48,14 @@ def find_families(scene: Scene, successes: Sequence[Trace], can_be_goal: Callabl
         ]
         if not later and not any(_is_within(family, larger) for larger in kept):
             kept.append(family)
-    return kept
+    return [family for family in kept if not _is_common_part(family, kept)]
+
+
+def _is_common_part(family: Family, families: list[Family]) -> bool:
+    """Whether its path is only what several fuller ones share, which between them have nearly all its Runs."""
+    fuller = [other for other in families if set(family.path) < set(other.path)]
+    covered = sum(any(other.holds(trace) for other in fuller) for trace in family.traces)
+    return len(fuller) > 1 and covered >= _NEARLY_ALL * len(family.traces)
 
 
 class _Goal:

@@ -132,12 +132,13 @@ class ProcedureMiner:
         )
 
     def _procedure(self, family: Family) -> Piece:
-        title = wording.title_of(family.goal) + f" for {family.asked}" * bool(family.asked)
+        title = wording.family_title(family)
         steps = " → ".join(" ".join(name) for name in family.path)
         others = [trace.case for trace in self.successes if not family.holds(trace)]
         requests = typical_requests([trace.case for trace in family.learning], others, title)
         summary = (
-            f"{title.capitalize()}, in {len(family.path)} steps: {listed(code(' '.join(name)) for name in family.path)}"
+            f"{title.capitalize()}, in {count(len(family.path), 'step')}:"
+            f" {listed(code(' '.join(name)) for name in family.path)}"
         )
         cited = sorted(family.learning, key=lambda trace: trace.places(family.path) is None)
         lesson = Lesson(
@@ -199,5 +200,5 @@ class ProcedureMiner:
         seen = Seen(scene.project, len(family.traces), len(trial.failed), len(broke))
         occasion = f"before {code(' '.join(checkpoint.goal))}"
         return Piece(
-            lesson, seen, {heading: bullet}, wording.title_of(family.goal), occasion, self.subjects(family), guard
+            lesson, seen, {heading: bullet}, wording.family_title(family), occasion, self.subjects(family), guard
         )

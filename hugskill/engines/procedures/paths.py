@@ -1,12 +1,13 @@
 """The path that Runs share, with gaps, repeats and stray calls between its steps."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import ceil, comb
 from typing import NamedTuple
 
 from hugskill.engines.grouping import grouped
 from hugskill.library.cases import Case
+from hugskill.text import plain_words
 from hugskill.traces.actions import deeds, name_of
 from hugskill.traces.steps import Step, Words
 
@@ -40,9 +41,21 @@ def traces_of(cases: Sequence[Case]) -> list[Trace]:
     """A word after a program is part of a step's name only if it recurs. Otherwise it is an input."""
     done = [deeds(case.steps) for case in cases]
     uses = Counter(name for steps in done for name in {name_of(step)[:size] for step in steps for size in range(1, 6)})
+    asked = {name for case, steps in zip(cases, done, strict=True) for name in _named_by_task(case, steps)}
+    choices = Counter(name[:-1] for name in asked)
 
     def name(step: Step) -> Words:
         words = name_of(step)
+        words = words[
+            : next(
+                (
+                    at
+                    for at in range(len(step.stem), len(words))
+                    if choices[words[:at]] > 1 and words[: at + 1] in asked
+                ),
+                None,
+            )
+        ]
         while len(words) > len(step.stem) and uses[words] < max(
             3, _SPELLED_IN * uses[words[:-1]] * (len(words) > len(step.stem) + 1)
         ):
@@ -50,6 +63,15 @@ def traces_of(cases: Sequence[Case]) -> list[Trace]:
         return words
 
     return [Trace(case, [name(step) for step in steps], list(steps)) for case, steps in zip(cases, done, strict=True)]
+
+
+def _named_by_task(case: Case, steps: list[Step]) -> Iterator[Words]:
+    """Names whose last word came from the request and went to another program too, as a service's name would."""
+    task = set(plain_words(case.run.task[:2000]))
+    for step in steps:
+        for at in (at for at in range(len(step.stem), len(step.head)) if step.head[at] in task):
+            if any(step.head[at] in plain_words(other.text) for other in steps if other.stem != step.stem):
+                yield step.head[: at + 1]
 
 
 def support(path: Path, traces: Sequence[Trace]) -> int:

@@ -8,14 +8,30 @@ from hugskill.engines.grouping import grouped
 from hugskill.engines.procedures.families import Family
 from hugskill.engines.procedures.flows import Input, Source, given, inputs_of
 from hugskill.engines.procedures.paths import Trace, presence, support
-from hugskill.text import as_text, code, count, listed, one_line, prose
-from hugskill.traces.actions import words_in
+from hugskill.engines.procedures.templates import templates_of
+from hugskill.text import STOP_WORDS, as_text, code, content_words, count, listed, one_line, prose
+from hugskill.traces.actions import only_reads, words_in
 from hugskill.traces.changes import OPERAND
 from hugskill.traces.steps import Words
+
+_SAYS_NOTHING = STOP_WORDS | {"add", "fix", "hello", "help", "hey", "hi", "let", "make", "now", "run", "update"}
 
 
 def title_of(name: Words) -> str:
     return " ".join(words_in(name)) or " ".join(name)
+
+
+def family_title(family: Family) -> str:
+    """Commands seldom say what they are for, so a word that opens nearly every request comes first."""
+    openings = Counter(trace.case.run.task.strip().partition(" ")[0].lower() for trace in family.learning)
+    [(opening, runs)] = openings.most_common(1)
+    is_shell = any(step.command for step in family.learning[0].all(family.goal))
+    if is_shell and runs >= 0.8 * len(family.learning) and opening.isalpha() and opening not in _SAYS_NOTHING:
+        return " ".join(dict.fromkeys([opening, *[family.asked] * (not opening.startswith(family.asked))]))
+    if not family.asked:
+        return title_of(family.goal)
+    own = [name for name in family.path if family.asked in content_words(title_of(name)) and not only_reads(name)]
+    return title_of(own[-1]) if own else f"{title_of(family.goal)} for {family.asked}"
 
 
 def when_to_use(requests: list[str]) -> str:
@@ -42,15 +58,19 @@ def evidence(family: Family) -> str:
 class Procedure:
     def __init__(self, family: Family, everything: Sequence[Trace]) -> None:
         self.family, self.path = family, family.path
+        self.templates = templates_of(family.learning, family.path)
         self.inputs = [
             [self._settled(item, name, everything) for item in inputs_of(family.learning, self.path, at)]
             for at, name in enumerate(self.path)
         ]
 
     def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
-        """A few Runs can agree on a value by chance. It is constant only if hardly any Run here gave another."""
+        """A few Runs can agree on a value by chance. It must be everyone's, or this family's mark."""
         values = [as_text(given(step, name).get(item.name)) for trace in everything for step in trace.all(name)]
-        if item.source.kind == "constant" and Counter(values).most_common(1)[0][1] < 0.97 * len(values):
+        own = [as_text(given(step, name).get(item.name)) for trace in self.family.traces for step in trace.all(name)]
+        marks_the_family = len(own) > 4 and len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
+        is_universal = bool(values) and Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
+        if item.source.kind == "constant" and not (is_universal or marks_the_family):
             return item._replace(sources=(Source("agent"),))
         if item.source.kind == "argument" and item.source.step not in self.path[: self.path.index(name)]:
             return item._replace(
@@ -98,11 +118,18 @@ class Procedure:
             (self._label(at, item), item)
             for at, items in enumerate(self.inputs)
             for item in items
-            if item.source.kind in ("request", "result")
+            if item.source.kind in ("request", "result") and at not in self.templates.commands
         ]
         origins = {label: self._origin(item) for label, item in reversed(fresh)}
         by_origin = grouped(dict.fromkeys(label for label, _ in fresh), origins.__getitem__)
-        return "\n".join(f"- {listed(map(code, labels))}: {origin}." for origin, labels in by_origin.items())
+        named = [
+            f"- {code(name)}: from the request, such as {code(value, 60)}; ask if it is missing."
+            for name, value in self.templates.examples.items()
+            if name not in origins
+        ]
+        return "\n".join(
+            [*named, *(f"- {listed(map(code, labels))}: {origin}." for origin, labels in by_origin.items())]
+        )
 
     def _origin(self, item: Input) -> str:
         places = []
@@ -120,7 +147,7 @@ class Procedure:
         traces = self.family.learning
         repeats = " Repeat as needed." * (2 * sum(len(trace.all(name)) > 1 for trace in traces) > len(traces))
         if self._is_shell(at):
-            return f"Run {code(self._command(at), 200)}.{repeats}"
+            return f"Run {code(self.templates.commands.get(at) or self._command(at), 200)}.{repeats}"
         parts = [self._argument(item) for item in items if item.source.kind != "agent"]
         own = [code(item.name) for item in items if item.source.kind == "agent"]
         chosen = f" Work out {listed(own)} from the task and the results so far." * bool(own)
@@ -130,7 +157,10 @@ class Procedure:
         if item.source.kind == "constant":
             return f"{code(item.name)} set to {code(as_text(item.examples[0]), 60)}"
         if item.source.kind == "argument":
-            return f"the same {code(item.name)} as in step {self.path.index(item.source.step) + 1}"
+            step = f"step {self.path.index(item.source.step) + 1}"
+            if item.source.field != item.name:
+                return f"{code(item.name)} set to the {code(item.source.field)} of {step}"
+            return f"the same {code(item.name)} as in {step}"
         return code(item.name)
 
     def _command(self, at: int) -> str:
