@@ -6,7 +6,7 @@ import json
 import operator
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hugskill.errors import BadInput
@@ -105,7 +105,7 @@ class Recaller:
         if self.model:
             from hugskill.recall.embeddings import Embedder
 
-            self._embedder = self._embedder or Embedder(self.model, index, self.progress)
+            self._embedder = self._embedder or Embedder(self.model, index, self._bodies, self.progress)
             hits = self._embedder.blend(text, hits, request.project)
         stale = json.loads(state(index, "stale") or "{}")
         fitting = [hit for hit in index.with_cases(hits, like, request.project) if _meets(hit.doc, request)]
@@ -113,14 +113,14 @@ class Recaller:
         notes, cases = self._notes(query, request.project, depth), _as_one(like)[:_CASES_SHOWN]
         # A stale Skill is still listed, and no longer put into a prompt.
         offered = [hit for hit in pages if not hit.doc.extra["stale"]]
-        blobs = self.store.repo.blobs([hit.doc.extra["oid"] for hit in offered])
-        bodies = {
-            hit.doc.key: _BODY.sub("", blob.decode(errors="replace"), 1)
-            for hit, blob in zip(offered, blobs, strict=True)
-        }
+        bodies = dict(zip((hit.doc.key for hit in offered), self._bodies([hit.doc for hit in offered]), strict=True))
         budget = stages.BUDGET if request.budget is None else request.budget
         context = stages.context(state(index, "soul"), offered, notes, cases, bodies, budget)
         return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[:depth], cases, context)
+
+    def _bodies(self, docs: list[Doc]) -> Iterator[str]:
+        blobs = self.store.repo.blobs([doc.extra["oid"] for doc in docs])
+        return (_BODY.sub("", blob.decode(errors="replace"), 1) for blob in blobs)
 
     def _lives(self, doc: Doc) -> bool:
         """A Case that a lesson cites never fades."""

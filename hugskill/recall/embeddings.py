@@ -1,12 +1,13 @@
 """Ranking by meaning, with an ONNX sentence model. It needs the `embeddings` extra."""
 
 import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.progress import Progress
-from hugskill.recall.postings import Hit
+from hugskill.recall.postings import Doc, Hit
 from hugskill.recall.search import Index
 
 try:
@@ -19,7 +20,10 @@ except ImportError as missing:
 
 _TOKENS = 256
 _NEAREST = 60
-_WORDS_WEIGHT = 1.0
+_OPENING_TOKENS = 128
+_OPENING_WEIGHT = 0.5
+_WORDS_WEIGHT = 2.0
+_PAGES_TO_CENTRE = 50
 _TERMS_TO_TRUST = 15
 _CLOSE = 0.4
 _HINT = (
@@ -29,7 +33,9 @@ _HINT = (
 
 
 class Embedder:
-    def __init__(self, model: str, index: Index, progress: Progress) -> None:
+    def __init__(
+        self, model: str, index: Index, bodies: Callable[[list[Doc]], Iterable[str]], progress: Progress
+    ) -> None:
         self.model, self.index = model, index
         try:
             self._session = onnxruntime.InferenceSession(_file(model, "model.onnx"))
@@ -37,61 +43,63 @@ class Embedder:
         except Exception as error:  # noqa: BLE001 - both libraries raise classes of their own, from native code.
             raise BadInput(f"The model {model} cannot be loaded: {str(error).splitlines()[0]}", _HINT) from None
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        self._fill(progress)
+        self._fill(bodies, progress)
         rows = index.db.execute("SELECT key, vector FROM vectors WHERE model = ?", (model,)).fetchall()
         self._keys = [key for key, _ in rows]
         self._vectors = numpy.array([numpy.frombuffer(vector, numpy.float32) for _, vector in rows])
+        # What all of a library's pages have in common tells none of them apart.
+        self._centre = self._vectors.sum(0) / (len(rows) + _PAGES_TO_CENTRE)
+        self._centred = _unit(self._vectors - self._centre) if rows else self._vectors
 
-    def _embed(self, text: str) -> Any:
+    def _embed(self, text: str, tokens: int = _TOKENS) -> Any:
         """The mean of the token vectors, at unit length."""
-        encoding = self._tokenizer.encode(text[: _TOKENS * 20].encode(errors="replace").decode())
+        encoding = self._tokenizer.encode(text[: tokens * 20].encode(errors="replace").decode())
         ids = [int(token) for token, counts in zip(encoding.ids, encoding.attention_mask, strict=True) if counts]
-        row = numpy.array([ids if len(ids) <= _TOKENS else [*ids[: _TOKENS - 1], ids[-1]]], numpy.int64)
+        row = numpy.array([ids if len(ids) <= tokens else [*ids[: tokens - 1], ids[-1]]], numpy.int64)
         inputs = {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
-        vector = self._session.run(None, {item.name: inputs[item.name] for item in self._session.get_inputs()})[0][
-            0
-        ].mean(0)
-        return (vector / numpy.linalg.norm(vector)).astype(numpy.float32)
+        outputs = self._session.run(None, {item.name: inputs[item.name] for item in self._session.get_inputs()})
+        return _unit(outputs[0][0].mean(0))
 
-    def _fill(self, progress: Progress) -> None:
-        """Embed the pages that this model has not seen."""
+    def _fill(self, bodies: Callable[[list[Doc]], Iterable[str]], progress: Progress) -> None:
+        """Embed the pages that this model has not seen: their name and description, and how their body opens."""
         db = self.index.db
         query = "SELECT key FROM pages WHERE key NOT IN (SELECT key FROM vectors WHERE model = ?)"
+        docs = [doc for (key,) in db.execute(query, (self.model,)).fetchall() if (doc := self.index.pages.get(key))]
         rows = []
-        for (key,) in progress(db.execute(query, (self.model,)).fetchall(), "Embedding"):
-            if doc := self.index.pages.get(key):
-                title = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", doc.name)
-                rows.append((self.model, key, self._embed(f"{title}: {doc.description}").tobytes()))
-        with db:
-            db.execute("BEGIN")
-            db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        for doc, body in zip(progress(docs, "Embedding"), bodies(docs), strict=True):
+            title = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", doc.name)
+            vector = self._embed(f"{title}: {doc.description}")
+            if opening := re.sub(r"[#*`|>=-]+", " ", body[:3000]).strip():
+                vector = _unit(vector + _OPENING_WEIGHT * self._embed(opening, _OPENING_TOKENS))
+            rows.append((self.model, doc.key, vector.tobytes()))
+        if rows:
+            with db:
+                db.execute("BEGIN")
+                db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
     def blend(self, text: str, hits: list[Hit], project: str | None) -> list[Hit]:
         """Add the likeness of meaning. Words count for more the more of them the best match shares."""
         if not self._keys or not text.strip():
             return hits
-        likeness = self._vectors @ self._embed(text)
+        vector = self._embed(text)
+        likeness = self._centred @ _unit(vector - self._centre)
         by_key = dict(zip(self._keys, likeness.tolist(), strict=True))
+        close = {self._keys[at] for at in numpy.flatnonzero(self._vectors @ vector >= _CLOSE)}
         weight = _WORDS_WEIGHT * min(1, len(hits[0].why.get("text", ())) / _TERMS_TO_TRUST) if hits else 0
         found = {hit.doc.key: hit for hit in hits}
         nearest = (self.index.pages.get(self._keys[at], project) for at in numpy.argsort(-likeness)[:_NEAREST])
         found |= {doc.key: Hit(doc, 0, True) for doc in nearest if doc and doc.key not in found}
-        blended = [
-            Hit(
-                hit.doc,
-                near + weight * hit.score,
-                hit.is_weak and near < _CLOSE,
-                {
-                    **{
-                        field: {term: weight * gain for term, gain in gains.items()} for field, gains in hit.why.items()
-                    },
-                    "meaning": {self.model: near},
-                },
-            )
-            for key, hit in found.items()
-            for near in [by_key.get(key, 0.0)]
-        ]
+        blended = []
+        for key, hit in found.items():
+            near = by_key.get(key, 0.0)
+            why = {field: {term: weight * gain for term, gain in gains.items()} for field, gains in hit.why.items()}
+            why["meaning"] = {self.model: near}
+            blended.append(Hit(hit.doc, near + weight * hit.score, hit.is_weak and key not in close, why))
         return sorted(blended, key=lambda hit: -hit.score)
+
+
+def _unit(vectors: Any) -> Any:
+    return (vectors / numpy.linalg.norm(vectors, axis=-1, keepdims=True)).astype(numpy.float32)
 
 
 def _file(model: str, name: str) -> str:
