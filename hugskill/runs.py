@@ -72,6 +72,11 @@ def tool_name(name: str) -> str:
     return SHELL if name.lower() in _SHELL_TOOLS else name
 
 
+def names_of(tool: str) -> tuple[str, ...]:
+    """What a Rule may call a tool. Hosts put `mcp__<server>__` before the names of a server's tools."""
+    return (tool, tool.split("__", 2)[-1]) if tool.startswith("mcp__") and tool.count("__") > 1 else (tool,)
+
+
 def make_call(tool: str, args: dict[str, Any]) -> Call:
     """A call in which any host's shell tool is `shell`, with its command line in `args.command`."""
     key = "command" if "command" in args else "cmd"

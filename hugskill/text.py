@@ -2,13 +2,13 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKDOWN = re.compile(r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)")
+# These are compiled at first use, which a hook that lets a call through never reaches.
+_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_MARKDOWN = r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)"
 STOP_WORDS = frozenset(
     "a about after all also am an and any are as at be been before but by can could d do does for from had has have"
     " here how i if in into is it its just ll m me my need no not of on or our please re s should so some t than that"
@@ -19,7 +19,9 @@ STOP_WORDS = frozenset(
 
 def printable(text: str) -> str:
     """Drop terminal escapes, and replace characters that could move the cursor or reorder a line."""
-    return _CONTROL.sub("\ufffd", _ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROL, "\ufffd", re.sub(_ESCAPE, "", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str, limit: int = 120) -> str:
@@ -29,7 +31,7 @@ def one_line(text: str, limit: int = 120) -> str:
 
 def prose(text: str, limit: int = 120) -> str:
     """One line of Markdown that renders as exactly these characters."""
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text, limit))
+    return re.sub(_MARKDOWN, r"\\\g<0>", one_line(text, limit))
 
 
 def code(text: str, limit: int = 120) -> str:
@@ -51,6 +53,8 @@ def _longest_ticks(text: str) -> int:
 
 def slug(text: str, limit: int = 48) -> str:
     """Lowercase ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
+    import unicodedata
+
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return "-".join(re.findall("[a-z0-9]+", plain.lower()))[:limit].strip("-")
 

@@ -10,6 +10,7 @@ from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.notes import FADED
 from hugskill.library.skills import Skill, folder_of
+from hugskill.library.teachings import teachings_of
 from hugskill.ontology.rules import Rule
 from hugskill.replay.evidence import Evidence, has_started_to_work, try_guard
 
@@ -63,7 +64,7 @@ class Examiner:
         good = [case for case in loaded if case.outcome == "success"]
         # Being retrieved renews nothing, and time alone costs nothing: a rare lesson that works stays.
         since = [case for case in met if not good or case.order > good[-1].order]
-        passed_over = len({self.evidence.sessions[case.id] for case in since if skill.name not in case.run.skills})
+        passed_over = len({self.evidence.sessions[case.id] for case in since if self._passed_over(skill, case)})
         strength = 1.0 if skill.is_pinned else 0.5 ** (passed_over / _PASSES_THAT_HALVE / (1 + len(good)) ** 0.5)
         return Health(
             skill.name,
@@ -76,6 +77,14 @@ class Examiner:
             next(self._drift(skill, [case for case in since if skill.name in case.run.skills]), None),
             list(self._mistakes(skill)),
             skill.is_faded,
+        )
+
+    def _passed_over(self, skill: Skill, case: Case) -> bool:
+        """A prompt can hold all that an agent needs of a Skill, which it then follows without loading."""
+        kinds = {lesson.kind for lesson in self.library.lessons.get(skill.folder, ())}
+        is_a_reminder = skill.listed("origin") == ["learned"] and not kinds & {"procedure", "workflow"}
+        return not (
+            is_a_reminder or skill.name in case.run.skills or any(map(teachings_of(skill.body).advises, case.steps))
         )
 
     def _drift(self, skill: Skill, uses: list[Case]) -> Iterator[str]:

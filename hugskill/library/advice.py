@@ -11,9 +11,10 @@ _STEP = re.compile(r"(?i)\s*(?:#+\s*)?(?:\*\*)?(?:step\s*)?\d+[.):]")
 _PROMPT = re.compile(r"^\s*[$%] ")
 _SHELL_FENCES = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "shell-session", "text")
 _NEGATION = re.compile(
-    r"(?i)\b(?:never|avoid|not|no|nor|without|instead of|rather than|in place"
-    r" of|forbid\w*|prohibit\w*|refus\w+|reject\w*"
-    r"|block(?:s|ed)?|den(?:y|ies|ied)|detect\w*|flag(?:s|ged)?|dangerous|bad|wrong|failed:)(?![\w-])|n['’]t\b|❌|🚫|⛔|✗|禁止|不要"
+    r"(?i)\b(?:never|avoid|not|no|nor|without|instead of|rather than|in place of|forbid\w*|prohibit\w*|refus\w+"
+    r"|reject\w*|block(?:s|ed)?|den(?:y|ies|ied)|detect\w*|flag(?:s|ged)?|dangerous|bad|wrong|failed:|triggers on"
+    r"|nunca|evit[ae]r?|errado|incorrecto|jamais|niemals|falsch|asla|yanlış|никогда|нельзя|неправильно)(?![\w-])"
+    r"|n['’]t\b|[❌🚫⛔✗]|禁止|不要|切勿|避免|[错錯][误誤]|危[险險険]|[触觸][发發]条件|拦截|悪い|避け|금지|잘못"
 )
 _RESUMES = re.compile(
     r"(?i)\b(?:forget|hesitate|afraid|worry|matter)\b|(?:[,;:—]|\b(?:but|then|just|so))\s*(?:\w+"
@@ -23,6 +24,11 @@ _CONDITION = re.compile(r"(?i)\b(?:if|when|unless|where|once|should)\b[^,;:]*(?:
 _CONDEMNS = re.compile(
     r"(?i)^\W*(?:\w+ )?(?:is|are|was|were) (?:forbidden|prohibited|not"
     r" allowed|never|blocked|refused|banned)|^\W*(?:fails?|must (?:not|never))\b"
+)
+# A comment that labels the commands under it, up to the next blank line or comment.
+_BAD_EXAMPLE = re.compile(
+    r"(?i)\s*#+ *(?:[❌🚫⛔✗]|(?:bad|wrong|incorrect|avoid|never|don['’]t|anti-?pattern|errado|incorrecto|yanlış|falsch"
+    r"|неправильно|плохо|[错錯][误誤]|悪い|잘못된|나쁜)(?: ?\w+){0,2} *(?:[:：!—–-]|$))"
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\*\*)?\s")
 
@@ -55,13 +61,15 @@ def _warns(lead: str) -> bool:
 
 def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Line]:
     fence, is_shell = ("\0", True) if is_script else ("", False)
-    in_step = lead_warns = False
+    in_step = lead_warns = is_bad_example = False
     for number, line in enumerate(text.split("\n"), first):
         marker = _FENCE.match(line)
         if fence and marker and marker[1].startswith(fence) and not marker[2]:
-            fence, lead_warns = "", False
+            fence, lead_warns, is_bad_example = "", False, False
         elif fence:
-            yield Line(number, line, True, is_shell, in_step, lead_warns)
+            if not is_script and (not line.strip() or line.lstrip().startswith("#")):
+                is_bad_example = bool(_BAD_EXAMPLE.match(line))
+            yield Line(number, line, True, is_shell, in_step, lead_warns or is_bad_example)
         elif marker and line.count(marker[1]) == 1:
             fence, is_shell = marker[1], marker[2].lower() in _SHELL_FENCES
         elif line.strip():

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.library.schemas import load_checked
@@ -21,6 +22,7 @@ class Config:
     max_skill_lines: int = 200
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each project's check command."""
+    hooks: Mapping[str, Any] = field(default_factory=dict)
 
 
 def read_config(tree: Tree) -> Config:
@@ -35,4 +37,4 @@ def read_config(tree: Tree) -> Config:
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
     limits = {name: value for name, value in settings.items() if name.startswith("max_")}
-    return Config(**(settings.get("evidence") or {}), **limits, checks=checks)
+    return Config(**(settings.get("evidence") or {}), **limits, checks=checks, hooks=settings.get("hooks") or {})

@@ -51,6 +51,11 @@ class Skill(NamedTuple):
     def is_pinned(self) -> bool:
         return [value.lower() for value in self.listed("pinned")] in (["true"], ["yes"])
 
+    @property
+    def only_guards(self) -> bool:
+        """Whether its lesson is written down elsewhere, so that there is nothing in it for a prompt."""
+        return bool(self.listed("stated-in"))
+
     def applies_to(self, project: str | None) -> bool:
         return project is None or not self.projects or project in self.projects
 

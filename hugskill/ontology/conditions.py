@@ -1,19 +1,20 @@
 """CEL conditions that are true, false, or say why they are neither."""
 
 import re
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from cel_expr_python import cel
-from cel_expr_python.ext import ext_lists, ext_math, ext_strings
-
-from hugskill.ontology import cel_source
-from hugskill.ontology.cel_source import Fields
 from hugskill.runs import CLIPPED
 
+Fields = dict[str, Any]
+"""A tree of field names. None at a leaf means that the whole value is needed."""
+
 _LARGEST = 2**63
+_EXTENSIONS: tuple[str, ...] = ("Strings", "Math", "Lists")
+_BUILT_IN = frozenset(
+    "all contains double endsWith exists filter has in int map matches size startsWith string type".split()
+)
 
 
 class BadCondition(ValueError):
@@ -29,17 +30,24 @@ class Clipped(Exception):
 
 
 @cache
-def _environment(variables: frozenset[str]) -> cel.Env:
-    extensions = [ext_strings.ExtStrings(), ext_math.ExtMath(), ext_lists.ExtLists()]
-    return cel.NewEnv(variables=dict.fromkeys(variables, cel.Type.DYN), extensions=extensions)
+def _environment(variables: frozenset[str], extensions: tuple[str, ...]) -> Any:
+    from cel_expr_python import cel
+
+    modules = [__import__(f"cel_expr_python.ext.ext_{name.lower()}", fromlist=["_"]) for name in extensions]
+    loaded = [getattr(module, f"Ext{name}")() for name, module in zip(extensions, modules, strict=True)]
+    return cel.NewEnv(variables=dict.fromkeys(variables, cel.Type.DYN), extensions=loaded)
 
 
 class Condition:
-    __slots__ = ("_fields", "_program", "source")
+    """One that was pickled loads CEL, and only the extensions that it needs, when it is first evaluated."""
+
+    __slots__ = ("_extensions", "_fields", "_program", "_variables", "source")
 
     def __init__(self, source: str, variables: frozenset[str]) -> None:
-        self.source = source
-        environment = _environment(variables)
+        from hugskill.ontology import cel_source
+
+        self.source, self._variables, self._extensions = source, variables, _EXTENSIONS
+        environment = _environment(variables, _EXTENSIONS)
         try:
             kind = str(environment.compile(source).return_type())
             tokens = cel_source.tokens_of(source)
@@ -54,8 +62,18 @@ class Condition:
             if isinstance(problem := environment.compile(f"''.matches({pattern})").eval(data={}).value(), str):
                 raise BadCondition(_tidy(problem))
 
+    def __getstate__(self) -> tuple[Any, ...]:
+        called = set(re.findall(r"(\w+)\s*\(", self.source))
+        extensions = () if called <= _BUILT_IN else self._extensions
+        return self.source, self._variables, extensions, self._fields, self._program.serialize()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.source, self._variables, self._extensions, self._fields, self._program = state
+
     def holds(self, scope: Mapping[str, Any], recorded: bool = False) -> bool:
         clipped: list[str] | None = [] if recorded else None
+        if type(self._program) is bytes:
+            self._program = _environment(self._variables, self._extensions).deserialize(self._program)
         try:
             value = self._program.eval(data=_project(scope, self._fields, clipped)).value()
         except RuntimeError as error:
@@ -103,6 +121,8 @@ def _safe(value: Any, clipped: list[str] | None) -> Any:
     if kind is str:
         if clipped is not None and CLIPPED in value:
             # No operation on text accepts a number, so only a condition that uses this value fails.
+            import zlib
+
             clipped.append(value)
             return float(zlib.crc32(value.encode(errors="replace")))
         if "\0" in value or not value.isascii():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hugskill.runs import Call
+from hugskill.runs import Call, names_of
 from hugskill.shell import Command
 from hugskill.text import parsed
 
@@ -31,6 +31,8 @@ class History:
         self.length = 0
         self.by_tool: dict[str, list[Entry]] = {}
         """The calls that ran."""
+        self.by_name: dict[str, list[Entry]] = {}
+        """The same, under each name that a Rule may use."""
         self.refused: dict[str, list[Call]] = {}
         """The calls that hugskill blocked."""
         self.scope: dict[str, Any] = {"project": project or ""}
@@ -50,8 +52,17 @@ class History:
         if call.blocked == "hugskill":
             self.refused.setdefault(call.tool, []).append(call)
         elif not call.blocked:
-            self.by_tool.setdefault(call.tool, []).append(Entry(self.length, call))
+            self.keep(call.tool, [Entry(self.length, call)])
         self.length += 1
+
+    def keep(self, tool: str, entries: list[Entry]) -> None:
+        self.by_tool.setdefault(tool, []).extend(entries)
+        for name in names_of(tool):
+            known = self.by_name.setdefault(name, [])
+            is_ordered = not known or known[-1].number < entries[0].number
+            known.extend(entries)
+            if not is_ordered:
+                known.sort(key=lambda entry: entry.number)
 
 
 class Moment:

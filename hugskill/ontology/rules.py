@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hugskill.ontology.conditions import Condition
 from hugskill.ontology.requirements import Requirement
 from hugskill.ontology.selectors import Selector, is_glob
-from hugskill.runs import SHELL
+from hugskill.runs import SHELL, names_of
 from hugskill.text import as_text, one_line
 
 OUTPUT = "final output"
@@ -15,7 +15,7 @@ OUTPUT = "final output"
 LEVELS = {"log": "log", "warn": "warn", "review": "review", "enforce": "deny"}
 """Each mode, weakest first, with the level of its findings."""
 
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([A-Za-z_]\w*(?:\.\w+|\[\d+\])*)\}")
+_PLACEHOLDER = r"\{\{|\}\}|\{([A-Za-z_]\w*(?:\.\w+|\[\d+\])*)\}"
 
 
 class Rule(NamedTuple):
@@ -52,7 +52,10 @@ class RuleSet:
         key = (project, tool, stage)
         if key not in self._found:
             globbed = [at for at in self._globbed if self.rules[at].selector.has_tool(tool)]
-            rules = (self.rules[at] for at in sorted({*self._named.get(tool, ()), *globbed}))
+            rules = (
+                self.rules[at]
+                for at in sorted({*globbed, *(at for name in names_of(tool) for at in self._named.get(name, ()))})
+            )
             self._found[key] = tuple(
                 rule for rule in rules if rule.stage == stage and (rule.projects is None or project in rule.projects)
             )
@@ -60,7 +63,7 @@ class RuleSet:
 
 
 def placeholders(template: str) -> list[str]:
-    return [found[1] for found in _PLACEHOLDER.finditer(template) if found[1]]
+    return [found[1] for found in re.finditer(_PLACEHOLDER, template) if found[1]]
 
 
 def fill(template: str, scope: Mapping[str, Any]) -> str:
@@ -77,7 +80,7 @@ def fill(template: str, scope: Mapping[str, Any]) -> str:
                 return f"<{found[1]}>"
         return one_line(as_text(value), 200)
 
-    return _PLACEHOLDER.sub(value_of, template) if "{" in template or "}" in template else template
+    return re.sub(_PLACEHOLDER, value_of, template) if "{" in template or "}" in template else template
 
 
 def literal(text: str) -> str:

@@ -1,16 +1,14 @@
 """Which calls a Rule speaks of: the one that it judges, and earlier ones."""
 
-import heapq
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
 from hugskill.ontology.conditions import Condition, Unevaluable
 from hugskill.ontology.history import Entry, Moment
-from hugskill.runs import SHELL, Call
+from hugskill.runs import SHELL, Call, names_of
 from hugskill.shell import Command, parse
 from hugskill.text import listed
-from hugskill.traces import activity
 
 Position = tuple[int, int]
 """The number of a call, and of a command within it."""
@@ -53,11 +51,13 @@ class Selector:
         return listed(names, "or")
 
     def has_tool(self, tool: str) -> bool:
-        return any(fnmatchcase(tool, name) for name in self.tools)
+        return any(
+            own == name or (is_glob(name) and fnmatchcase(own, name)) for name in self.tools for own in names_of(tool)
+        )
 
     def has_command(self, command: Command) -> bool:
-        return any(command.matches(words, self.exact) for words in self.commands) or (
-            self.edits and activity.command_edits(command)
+        return any(command.matches(words, self.exact) for words in self.commands) or bool(
+            self.edits and _activity().command_edits(command)
         )
 
     def binds(self, moment: Moment, prior: View) -> bool:
@@ -69,10 +69,12 @@ class Selector:
     def earlier(self, moment: Moment, failed_too: bool = False) -> Iterator[tuple[Position, View]]:
         """The matching calls that worked, newest first. `where` is for the caller to apply."""
         if self._only_tool:
-            for entry in reversed(moment.history.by_tool.get(self._only_tool, ())):
+            for entry in reversed(moment.history.by_name.get(self._only_tool, ())):
                 if (entry.call.ok and moment.is_sound(entry)) or (failed_too and entry.call.tool == SHELL):
                     yield (entry.number, 0), entry.view
             return
+        import heapq
+
         current = Entry(moment.history.length, moment.call)
         yield from self._commands(current, moment.before)
         lists = [
@@ -85,15 +87,31 @@ class Selector:
             # A command line can do part of its work before it fails.
             if not (call.ok and moment.is_sound(entry)) and not (failed_too and call.tool == SHELL):
                 continue
-            if self.has_tool(call.tool) or (self.edits and not call.command and activity.edits(call)):
+            if self.has_tool(call.tool) or (self.edits and not call.command and _activity().edits(call)):
                 yield (entry.number, 0), entry.view
-            elif call.command:
+            elif call.command and self._may_be_in(call.command):
                 yield from self._commands(entry, _readable_commands(call))
+
+    def _may_be_in(self, line: str) -> bool:
+        """Saves parsing the many earlier lines that plainly run none of these programs."""
+        programs = (words[0].rpartition("/")[2] for words in self.commands)
+        return (
+            self.edits
+            or any(mark in line for mark in "$\\{'\"")
+            or any(name in line or is_glob(name) for name in programs)
+        )
 
     def _commands(self, entry: Entry, commands: tuple[Command, ...]) -> Iterator[tuple[Position, View]]:
         for at in range(len(commands) - 1, -1, -1):
             if self.has_command(commands[at]):
                 yield (entry.number, at), {**entry.view, "cmd": commands[at].to_json()}
+
+
+def _activity() -> Any:
+    """Few Rules speak of edits, and a hook should not pay for its import."""
+    from hugskill.traces import activity
+
+    return activity
 
 
 def _readable_commands(call: Call) -> tuple[Command, ...]:

@@ -1,7 +1,7 @@
 """The requirement that a value fits a JSON Schema."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from hugskill.ontology.conditions import BadCondition, Clipped, Unevaluable, checked_pattern, matches
@@ -16,15 +16,19 @@ _DATA = ("const", "enum", "default", "examples")
 class Fits:
     def __init__(self, schema: Any, variable: str) -> None:
         from jsonschema import SchemaError
-        from referencing import Registry
 
         try:
             _validator_class().check_schema(schema, format_checker=None)
         except SchemaError as error:
             raise BadCondition(one_line(error.message, 200)) from None
         _vet(schema, schema)
-        self.variable = variable
-        self.validator = _validator_class()(schema, registry=Registry())
+        self.schema, self.variable = schema, variable
+
+    @cached_property
+    def validator(self) -> Any:
+        from referencing import Registry
+
+        return _validator_class()(self.schema, registry=Registry())
 
     def breach(self, moment: Moment) -> str | None:
         try:

@@ -22,9 +22,8 @@ _TOKENS = 256
 _NEAREST = 60
 _OPENING_TOKENS = 128
 _OPENING_WEIGHT = 0.5
-_WORDS_WEIGHT = 2.0
-_PAGES_TO_CENTRE = 50
-_TERMS_TO_TRUST = 15
+_WORDS_WEIGHT = 3.0
+_TERMS_TO_TRUST = 25
 _CLOSE = 0.4
 _HINT = (
     "Name a Hugging Face model with onnx/model.onnx, such as Xenova/all-MiniLM-L6-v2, or a folder with model.onnx and"
@@ -47,9 +46,6 @@ class Embedder:
         rows = index.db.execute("SELECT key, vector FROM vectors WHERE model = ?", (model,)).fetchall()
         self._keys = [key for key, _ in rows]
         self._vectors = numpy.array([numpy.frombuffer(vector, numpy.float32) for _, vector in rows])
-        # What all of a library's pages have in common tells none of them apart.
-        self._centre = self._vectors.sum(0) / (len(rows) + _PAGES_TO_CENTRE)
-        self._centred = _unit(self._vectors - self._centre) if rows else self._vectors
 
     def _embed(self, text: str, tokens: int = _TOKENS) -> Any:
         """The mean of the token vectors, at unit length."""
@@ -67,7 +63,7 @@ class Embedder:
         docs = [doc for (key,) in db.execute(query, (self.model,)).fetchall() if (doc := self.index.pages.get(key))]
         rows = []
         for doc, body in zip(progress(docs, "Embedding"), bodies(docs), strict=True):
-            title = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", doc.name)
+            title = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", doc.extra["title"])
             vector = self._embed(f"{title}: {doc.description}")
             if opening := re.sub(r"[#*`|>=-]+", " ", body[:3000]).strip():
                 vector = _unit(vector + _OPENING_WEIGHT * self._embed(opening, _OPENING_TOKENS))
@@ -81,10 +77,8 @@ class Embedder:
         """Add the likeness of meaning. Words count for more the more of them the best match shares."""
         if not self._keys or not text.strip():
             return hits
-        vector = self._embed(text)
-        likeness = self._centred @ _unit(vector - self._centre)
+        likeness = self._vectors @ self._embed(text)
         by_key = dict(zip(self._keys, likeness.tolist(), strict=True))
-        close = {self._keys[at] for at in numpy.flatnonzero(self._vectors @ vector >= _CLOSE)}
         weight = _WORDS_WEIGHT * min(1, len(hits[0].why.get("text", ())) / _TERMS_TO_TRUST) if hits else 0
         found = {hit.doc.key: hit for hit in hits}
         nearest = (self.index.pages.get(self._keys[at], project) for at in numpy.argsort(-likeness)[:_NEAREST])
@@ -94,12 +88,12 @@ class Embedder:
             near = by_key.get(key, 0.0)
             why = {field: {term: weight * gain for term, gain in gains.items()} for field, gains in hit.why.items()}
             why["meaning"] = {self.model: near}
-            blended.append(Hit(hit.doc, near + weight * hit.score, hit.is_weak and key not in close, why))
+            blended.append(Hit(hit.doc, near + weight * hit.score, hit.is_weak and near < _CLOSE, why))
         return sorted(blended, key=lambda hit: -hit.score)
 
 
-def _unit(vectors: Any) -> Any:
-    return (vectors / numpy.linalg.norm(vectors, axis=-1, keepdims=True)).astype(numpy.float32)
+def _unit(vector: Any) -> Any:
+    return (vector / numpy.linalg.norm(vector)).astype(numpy.float32)
 
 
 def _file(model: str, name: str) -> str:

@@ -41,8 +41,10 @@ class Index:
         self.db.execute("CREATE TABLE vectors(model TEXT, key TEXT, vector BLOB, PRIMARY KEY (key, model))")
 
     def add_page(self, skill: Skill, **extra: Any) -> None:
-        if not skill.is_faded:
-            self.pages.add(doc_of(skill, **extra), skill.projects, skill.name, skill.body)
+        if not skill.is_faded and not skill.only_guards:
+            # A name that was imported as `PdfReader` has two words that `pdfreader` has lost.
+            title = next((name for name in skill.listed("original-name") if name != name.lower()), skill.name)
+            self.pages.add(doc_of(skill, title=title, **extra), skill.projects, title, skill.body)
 
     def search(
         self, text: str, depth: int = DEPTH, project: str | None = None, by_description: bool = False

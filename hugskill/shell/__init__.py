@@ -1,6 +1,19 @@
 """Shell command lines as the commands that they run."""
 
+from functools import lru_cache
+
 from hugskill.shell.command import Command
-from hugskill.shell.parser import parse
 
 __all__ = ["Command", "parse"]
+
+
+@lru_cache(maxsize=1 << 15)
+def parse(line: str) -> tuple[Command, ...]:
+    """Every command on the line, also inside wrappers, substitutions and `sh -c`.
+
+    Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
+    line nested hundreds of levels deep.
+    """
+    from hugskill.shell.parser import commands_in
+
+    return commands_in(line)

@@ -79,9 +79,9 @@ class Command(NamedTuple):
         if exact and self.via:
             return False
         if exact or "/" in name:
-            if not fnmatchcase(self.path, name):
+            if not _fits(self.path, name):
                 return False
-        elif not fnmatchcase(self.program, name):
+        elif not _fits(self.program, name):
             return False
         options = [word for word in pattern[1:] if is_option(word)]
         operands = [word for word in pattern[1:] if not is_option(word)]
@@ -110,6 +110,11 @@ class Command(NamedTuple):
         }
 
 
+def _fits(word: str, pattern: str) -> bool:
+    """Most patterns are plain words, and need no regular expression."""
+    return fnmatchcase(word, pattern) if "*" in pattern or "?" in pattern or "[" in pattern else word == pattern
+
+
 def is_option(word: str) -> bool:
     return word.startswith("-") and word not in ("-", "--")
 
@@ -135,7 +140,7 @@ def _leads(wanted: Sequence[str], args: Sequence[str]) -> bool:
         if is_option(word):
             may_be_value = "=" not in word
             continue
-        if fnmatchcase(word.removeprefix("./"), wanted[matched].removeprefix("./")):
+        if _fits(word.removeprefix("./"), wanted[matched].removeprefix("./")):
             matched += 1
         elif not may_be_value:
             return False

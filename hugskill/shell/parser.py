@@ -1,9 +1,9 @@
 """Walk a command line's syntax tree and list the commands that it runs, in order."""
 
-from functools import cache, lru_cache
+from functools import cache
+from importlib.machinery import PathFinder
 from typing import NamedTuple
 
-import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from hugskill.shell.command import Command, resolve
@@ -14,13 +14,7 @@ _DEEPEST = 32
 _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
 
 
-@lru_cache(maxsize=1 << 15)
-def parse(line: str) -> tuple[Command, ...]:
-    """Every command on the line, also inside wrappers, substitutions and `sh -c`.
-
-    Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
-    line nested hundreds of levels deep.
-    """
+def commands_in(line: str) -> tuple[Command, ...]:
     walk = _Walk()
     walk.script(line, _Context())
     return tuple(walk.commands)
@@ -28,7 +22,13 @@ def parse(line: str) -> tuple[Command, ...]:
 
 @cache
 def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
+    """The grammar's binding is loaded by itself, since its package takes longer to import than Python to start."""
+    package = PathFinder.find_spec("tree_sitter_bash")
+    binding = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
+    grammar = binding.loader.create_module(binding) if binding and binding.loader else None
+    if grammar is None or not hasattr(grammar, "language"):
+        grammar = __import__("tree_sitter_bash")
+    return Parser(Language(grammar.language()))
 
 
 class _Context(NamedTuple):

@@ -81,3 +81,12 @@ def test_check_judges_by_the_bases_ontology_even_if_the_branch_removes_it(hub):
 def test_a_merged_pack_governs_the_next_proposal(hub):
     merge(hub, ROOT / "ontology/industry-research.yaml")
     assert problems(hub.propose(skill("research", "1. `query_risk`\n2. `verify_company`"))) == ["IR-001"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "verdict"),
+    [("# BAD: rewrites history", "pass"), ("# 错误：重写公共历史", "pass"), ("# Publish it", "fail")],
+)
+def test_a_command_that_a_comment_labels_as_wrong_is_no_advice(hub, comment, verdict):
+    body = f"```sh\n{comment}\ngit push --force origin main\n\ngit status\n```"
+    assert hub.propose(skill("history", body)).verdict == verdict

@@ -166,3 +166,9 @@ def test_replay_carries_a_sessions_calls_into_its_next_task_and_skips_blocked_on
 def test_a_malformed_request_is_bad_input(hub, request_):
     with pytest.raises(BadInput, match="cannot judge"):
         hub.gate(request_)
+
+
+def test_a_rule_knows_a_servers_tool_by_its_own_name():
+    text = "constraints:\n- {id: A, tool: pay, after: {tool: verify}}"
+    verified = [{"tool": "mcp__bank__verify"}]
+    assert [decide(text, {"tool": "mcp__bank__pay"}, past).decision for past in ([], verified)] == ["deny", "allow"]
