@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+HOSTS ?= .hosts
+
+.PHONY: demo test lint bench hosts
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -23,3 +25,7 @@ lint: $(VENV)/.installed
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks
+
+# The real agents that some tests run, against a scripted model. Set HUGSKILL_HOSTS to this folder.
+hosts:
+	npm install --prefix $(HOSTS) --no-audit --no-fund --no-package-lock @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from hugskill.hosts.places import hub_around
 from hugskill.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from hugskill.evolution.recalling import Recalled
     from hugskill.evolution.signoffs import Review
     from hugskill.findings import Finding
+    from hugskill.hosts.export import Exported
+    from hugskill.hosts.setup.connect import Wired
+    from hugskill.hosts.setup.doctor import Check
     from hugskill.library.cases import Case
     from hugskill.library.notes import Note
     from hugskill.library.store import Store
@@ -42,14 +46,14 @@ def _paths(locations: Locations) -> list[Path]:
 
 
 class Hub:
-    """The hub at `path`, else at HUGSKILL_HUB, else around the current directory.
+    """The hub at `path`, else at HUGSKILL_HUB, else around the current directory or connected to its project.
 
     Whatever a user could have got wrong raises a `hugskill.HugskillError`. Each result's `to_json()` is
     what the command of the same name prints with `--json`.
     """
 
     def __init__(self, path: Location | None = None, progress: Progress = no_progress) -> None:
-        self.path = Path(path or os.environ.get("HUGSKILL_HUB") or ".").expanduser().absolute()
+        self.path = Path(path or os.environ.get("HUGSKILL_HUB") or hub_around(".") or ".").expanduser().absolute()
         self._progress = progress
 
     @cached_property
@@ -91,10 +95,17 @@ class Hub:
     ) -> Ingested:
         """Read transcripts into the inbox as Cases."""
         from hugskill.evolution.casebook import ingest
+        from hugskill.hosts.capture import with_offers
 
-        return self._kept_up(
-            ingest(self._store, self._take_in(paths, project, outcome, outcomes).require_runs(), self._progress)
-        )
+        store = self._store
+        intake = with_offers(store, self._take_in(paths, project, outcome, outcomes).require_runs())
+        return self._kept_up(ingest(store, intake, self._progress))
+
+    def record(self, run: Mapping[str, Any]) -> Case:
+        """Keep one Run, given in hugskill's own format, as a Case."""
+        from hugskill.hosts.capture import record
+
+        return self._kept_up(record(self._store, run))
 
     def cases(self, project: str | None = None) -> list[Case]:
         from hugskill.evolution.casebook import all_cases
@@ -118,20 +129,15 @@ class Hub:
     ) -> Learned:
         """Ingest, then propose what all the hub's Cases teach.
 
-        With no paths it reads the current project's Claude Code transcripts. `again` also proposes lessons
-        that were rejected or rolled back. A dry run writes nothing, and needs no hub.
+        With no paths it reads what the hooks have queued, and the current project's transcripts. `again` also
+        proposes lessons that were rejected or rolled back. A dry run writes nothing, and needs no hub.
         """
-        from hugskill.evolution import learn, projects
+        from hugskill.evolution.intake import Source
+        from hugskill.hosts.capture import learn_from
 
-        store = self._optional_store if dry_run else self._store
-        if given := _paths(paths):
-            intake = self._take_in(given, project, outcome, outcomes).require_runs()
-        else:
-            found = projects.find_transcripts(Path.cwd(), required=store is None)
-            intake = self._take_in(found, project or projects.project_of(os.getcwd()), outcome, outcomes)
-        if store and not dry_run:
-            return self._kept_up(learn.learn(store, intake, again, self._progress))
-        return learn.preview(store, intake, again, self._progress)
+        source = Source(_paths(paths), project, outcome, Path(outcomes) if outcomes else None)
+        learned = learn_from(self._optional_store if dry_run else self._store, source, dry_run, again, self._progress)
+        return learned if dry_run else self._kept_up(learned)
 
     def attribute(
         self, paths: Locations = (), project: str | None = None, outcomes: Location | None = None
@@ -163,6 +169,12 @@ class Hub:
 
         return propose(self._store, _paths(paths))
 
+    def propose_text(self, name: str, description: str, body: str, project: str | None = None) -> Report:
+        """Propose a Skill that is not on disk."""
+        from hugskill.evolution.propose import propose_text
+
+        return propose_text(self._store, name, description, body, project)
+
     def propose_as_own(self, proposal: str) -> Report:
         """Take on a learned Proposal that is short of evidence, so that it can be merged as unproven."""
         from hugskill.evolution.propose import propose_as_own
@@ -187,7 +199,7 @@ class Hub:
         """Merge a Proposal that passes on the current base. `confirm` can look at the report first."""
         from hugskill.evolution.decide import approve
 
-        return self._kept_up(approve(self._store, proposal, confirm))
+        return self._followed(approve(self._store, proposal, confirm))
 
     def reject(self, proposal: str, reason: str = "") -> Decided:
         from hugskill.evolution.decide import reject
@@ -198,7 +210,7 @@ class Hub:
         """Revert a merged Proposal. Its Cases stay."""
         from hugskill.evolution.decide import rollback
 
-        return self._kept_up(rollback(self._store, proposal, reason, confirm))
+        return self._followed(rollback(self._store, proposal, reason, confirm))
 
     def log(self) -> list[Event]:
         """Approvals, rejections and rollbacks, newest first."""
@@ -211,6 +223,12 @@ class Hub:
         from hugskill.evolution.inspection import show
 
         return show(self._store, name, level)
+
+    def load(self, name: str, level: str = "full") -> Shown:
+        """A merged Skill or Workflow."""
+        from hugskill.evolution.inspection import load
+
+        return load(self._store, name, level)
 
     def lint(self, paths: Locations = (), fix: bool = False) -> list[Finding]:
         """Lint files as they are on disk: these, which needs no hub, or else the hub's."""
@@ -324,6 +342,51 @@ class Hub:
         from hugskill.evolution.upkeep import health
 
         return health(self._store)
+
+    def connect(
+        self,
+        host: str,
+        folder: Location = ".",
+        project: str | None = None,
+        adopt: bool | Callable[[list[str]], bool] = False,
+    ) -> Wired:
+        """Put the hooks, the MCP server and the Skills into a project. `adopt` can look at the project's own first."""
+        from hugskill.hosts.setup.connect import connect
+
+        adopts = adopt if callable(adopt) else lambda _: adopt
+        return connect(self._store, host, Path(folder), project, adopts, self._progress)
+
+    def disconnect(self, host: str, folder: Location = ".") -> Wired:
+        from hugskill.hosts.setup.connect import disconnect
+
+        return disconnect(host, Path(folder))
+
+    def doctor(self, folder: Location = ".") -> list[Check]:
+        from hugskill.hosts.setup.doctor import examine
+
+        return examine(Path(folder).absolute(), self.path)
+
+    def export(
+        self,
+        folder: Location,
+        project: str | None = None,
+        index: Location | bool = True,
+        budget: int | None = None,
+    ) -> Exported:
+        """Write the Skills and Workflows into a skills folder, or those of a project's hosts.
+
+        `index` is the file to list them in. True means the host's own, where the folder is a host's.
+        """
+        from hugskill.hosts.destinations import export_at
+
+        return export_at(self._store, Path(folder), project, index if isinstance(index, bool) else Path(index), budget)
+
+    def _followed(self, decided: Decided) -> Decided:
+        from dataclasses import replace
+
+        from hugskill.hosts.following import follow
+
+        return replace(self._kept_up(decided), warnings=tuple(follow(self._store)))
 
     def _kept_up(self, result: T) -> T:
         from hugskill.evolution.indexing import keep_up

@@ -1,12 +1,15 @@
 import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from hugskill import Hub
-from tests.support import mistaken_runs, write_runs
+from tests.support import git, mistaken_runs, write_runs
 
 DATA = os.environ.get("HUGSKILL_DATA") and os.path.abspath(os.environ["HUGSKILL_DATA"])
 MODEL_ACCESS = {
@@ -15,6 +18,7 @@ MODEL_ACCESS = {
     if re.match(r"(?i)HF_HUB_|HF_ENDPOINT|SSL_CERT|REQUESTS_CA|\w+_proxy", name)
 }
 """What it takes to download a public model from here."""
+HOSTS = os.environ.get("HUGSKILL_HOSTS") and os.path.abspath(os.environ["HUGSKILL_HOSTS"])
 IN_CI = bool(os.environ.get("CI"))
 
 settings.register_profile(
@@ -41,6 +45,7 @@ def home(tmp_path, monkeypatch):
     (folder / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.chdir(tmp_path)
     return folder
 
@@ -65,3 +70,21 @@ def data():
     if not DATA or not Path(DATA).is_dir():
         pytest.skip("HUGSKILL_DATA does not name the folder of public runs")
     return Path(DATA)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A project's repository."""
+    (tmp_path / "shop").mkdir()
+    git(tmp_path / "shop", "init", "-q")
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def real_hosts():
+    """The folder with the `claude` and `codex` that `make hosts` installs. Never the machine's own."""
+    if not HOSTS or not Path(HOSTS, "node_modules/.bin/claude").exists():
+        pytest.skip("HUGSKILL_HOSTS does not name a folder with Claude Code and Codex; see `make hosts`")
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        pytest.skip("there is no network namespace to run a host in")
+    return Path(HOSTS, "node_modules/.bin")

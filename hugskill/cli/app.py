@@ -11,6 +11,7 @@ from hugskill.hub import Hub
 
 _COMMANDS = {
     "Start": ("demo", "init", "import"),
+    "Agents": ("connect", "disconnect", "doctor", "export", "hook", "mcp"),
     "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
     "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
     "Rules": ("gate", "audit", "signoff", "lint", "examples"),
@@ -31,7 +32,8 @@ for _panel, _names in _COMMANDS.items():
 def choose_hub(
     context: typer.Context,
     hub: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The hub. Else HUGSKILL_HUB, else the current directory.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The hub. Else HUGSKILL_HUB, the current directory, or its project's."),
     ] = None,
 ) -> None:
     """Turn the runs of AI agents into reviewed, tested skills that a team owns in git.

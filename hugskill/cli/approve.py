@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from hugskill.cli.options import Json, ProposalId, Yes, hub_of
-from hugskill.cli.output import ask, print_json, say
+from hugskill.cli.output import ask, print_json, say, warn
 from hugskill.cli.views import print_diff, print_report
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def command(context: typer.Context, proposal: ProposalId, yes: Yes = False, json
         return yes or ask(f"Merge {report.proposal.id}?")
 
     merged = hub_of(context).approve(proposal, None if yes and json else confirm)
+    warn(merged.warnings)
     if json:
         print_json(merged.to_json())
     else:

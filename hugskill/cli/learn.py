@@ -24,7 +24,7 @@ def command(
         list[Path] | None,
         typer.Argument(
             metavar="[PATH...]",
-            help="Transcripts to ingest first. Else this project's, from Claude Code.",
+            help="Transcripts to ingest first. Else those that hooks queued, and this project's.",
             readable=False,
         ),
     ] = None,

@@ -5,8 +5,6 @@ import io
 import os
 import sys
 
-from hugskill.cli import output
-from hugskill.cli.quick_recall import ran_quickly
 from hugskill.errors import BadInput, HugskillError
 
 _BUG = 70
@@ -14,6 +12,31 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    hub = words[0].partition("=")[2] if words and words[0].startswith("--hub=") else None
+    hub, rest = (words[1], words[2:]) if words[:1] == ["--hub"] and words[1:] else (hub, words[1:] if hub else words)
+    # A mistyped option before `hook` must not end in the exit code 2 either.
+    if "hook" in rest[:3] and "--help" not in rest and (rest[0] == "hook" or rest[0].startswith("-")):
+        _hook([word for word in rest if word != "hook"], hub)
+    _command()
+
+
+def _hook(words: list[str], hub: str | None) -> None:
+    """It leaves without tearing the interpreter down, which would take longer than judging the call did."""
+    gc.disable()
+    # Where protobuf is installed, CEL imports it for message types that no Rule has, at five times the cost of Python.
+    sys.modules["google.protobuf"] = None  # type: ignore[assignment]
+    from hugskill.hosts.live.hook import run
+
+    run(words, hub)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def _command() -> None:
+    from hugskill.cli.quick_recall import ran_quickly
+
     # Reading transcripts makes millions of objects and almost no cycles.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
@@ -45,6 +68,8 @@ def main() -> None:
 
 
 def _leave(error: HugskillError, code: int) -> None:
+    from hugskill.cli import output
+
     output.complain(error)
     if "--json" in sys.argv:
         output.print_json({"error": error.message, "hint": error.hint, **error.details})

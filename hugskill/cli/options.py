@@ -22,6 +22,10 @@ Outcomes = Annotated[
 ]
 
 
+Host = Annotated[str, typer.Argument(help="claude-code, codex, hermes or openclaw.")]
+ProjectFolder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The project's folder.")]
+
+
 def hub_of(context: typer.Context) -> Hub:
     hub: Hub = context.obj
     return hub

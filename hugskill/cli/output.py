@@ -21,9 +21,9 @@ Part = str | tuple[str, str]
 """Text, or text and its style."""
 
 _STYLES = {
-    "green": "pass allow success approved",
+    "green": "pass allow success approved ok",
     "red": "fail deny error failure",
-    "yellow": "inconclusive review warn warning pending",
+    "yellow": "inconclusive review warn warning pending todo",
 }
 _EXIT_CODES = {"fail": 1, "deny": 1, "inconclusive": 3, "review": 3}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from hugskill.cli.options import Json, ProposalId, Reason, Yes, hub_of
-from hugskill.cli.output import ask, print_json, say
+from hugskill.cli.output import ask, print_json, say, warn
 from hugskill.cli.views import print_diff
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def command(
         return ask(f"Roll back {undo.event.id}?")
 
     undone = hub_of(context).rollback(proposal, reason, None if yes else confirm)
+    warn(undone.warnings)
     if json:
         print_json(undone.to_json())
     else:

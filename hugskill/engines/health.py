@@ -81,10 +81,8 @@ class Examiner:
 
     def _passed_over(self, skill: Skill, case: Case) -> bool:
         """A prompt can hold all that an agent needs of a Skill, which it then follows without loading."""
-        kinds = {lesson.kind for lesson in self.library.lessons.get(skill.folder, ())}
-        is_a_reminder = skill.listed("origin") == ["learned"] and not kinds & {"procedure", "workflow"}
         return not (
-            is_a_reminder or skill.name in case.run.skills or any(map(teachings_of(skill.body).advises, case.steps))
+            skill.is_reminder or skill.name in case.run.skills or any(map(teachings_of(skill.body).advises, case.steps))
         )
 
     def _drift(self, skill: Skill, uses: list[Case]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from hugskill.engines.pieces import find_pieces
 from hugskill.engines.pitfalls.guards import rules_of
 from hugskill.engines.pitfalls.miner import subjects_of
 from hugskill.engines.scene import Library, Scene
+from hugskill.engines.stated import unless_stated
 from hugskill.library.config import Config
 from hugskill.library.skills import PAGE, Skill, parse_skill
 from hugskill.progress import Progress, no_progress
@@ -104,8 +105,13 @@ class Learner:
                     name
                     for name in scene.skills
                     if any(item.subjects & subjects_of(lesson) for lesson in scene.lessons(name))
+                    and not scene.skills[name].only_guards
                 )
-                yield replace(item, home=item.home or next(learned, None))
+                for kept in unless_stated(scene, replace(item, home=item.home or next(learned, None))):
+                    if isinstance(kept, Declined):
+                        self.declined.append(kept)
+                    else:
+                        yield kept
 
     def _decline(self, piece: Piece, reason: str) -> None:
         self.declined.append(Declined(piece.lesson.summary, reason, piece.seen))

@@ -1,5 +1,6 @@
 """One project as the engines see it: its Cases, and what the library already has for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,12 +17,17 @@ from hugskill.recall.search import Index
 from hugskill.replay.evidence import Evidence, Spot
 from hugskill.replay.trace import flags
 
+Instructions = tuple[str, str, str]
+"""A project, the name of its CLAUDE.md or AGENTS.md, and that file's text."""
+
 
 class Library:
     """The base branch, read once for all projects."""
 
-    def __init__(self, tree: Tree, rules: RuleSet, inbox: Tree | None = None) -> None:
-        self.tree, self.rules = tree, rules
+    def __init__(
+        self, tree: Tree, rules: RuleSet, inbox: Tree | None = None, stated: Sequence[Instructions] = ()
+    ) -> None:
+        self.tree, self.rules, self.stated = tree, rules, stated
         self.skills = read_skills(tree)
         self.notes = current_notes(tree, inbox or Tree())
         self.lessons = read_lessons(tree)

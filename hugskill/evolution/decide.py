@@ -27,6 +27,8 @@ class Decided:
     title: str
     commit: str | None
     files: list[str]
+    warnings: tuple[str, ...] = ()
+    """About the exported copies in connected projects."""
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))

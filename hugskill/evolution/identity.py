@@ -120,6 +120,7 @@ def _updated(old: Run, arrival: Arrival) -> Run:
         session=old.session,
         parent=old.parent,
         host=old.host,
+        offered=tuple(dict.fromkeys([*old.offered, *new.offered])),
         project=new.project if arrival.is_placed else old.project,
         outcome=old.outcome if new.outcome == "unknown" else new.outcome,
     )

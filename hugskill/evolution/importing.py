@@ -57,7 +57,8 @@ def pages_below(folder: Path) -> Iterator[Path]:
             yield Path(parent, pages[0])
 
 
-def import_skills(store: Store, folders: Sequence[Path], progress: Progress) -> Imported:
+def import_skills(store: Store, folders: Sequence[Path], progress: Progress, project: str | None = None) -> Imported:
+    """With a `project`, Skills that name none are scoped to it."""
     with store.lock():
         judge = Judge.of(store)
         judge.require_sound_base()
@@ -78,7 +79,7 @@ def import_skills(store: Store, folders: Sequence[Path], progress: Progress) -> 
             try:
                 skill = parse_loosely(str(page), read_file(page).data)
                 name = _free_name(skill, page, taken)
-                files = _files(skill, page, name)
+                files = _files(skill, page, name, project)
                 _vet(files, name, judge, bodies)
             except BadInput as error:
                 skipped.append(Skipped(str(page.parent), one_line(error.message, 300)))
@@ -119,7 +120,7 @@ def _free_name(skill: Skill, page: Path, taken: set[str]) -> str:
     return next(option for option in options if option not in taken)
 
 
-def _files(skill: Skill, page: Path, name: str) -> dict[str, File]:
+def _files(skill: Skill, page: Path, name: str, project: str | None) -> dict[str, File]:
     """The frontmatter is written anew, with all its keys. The body and every other file stay as they are."""
     if not skill.body.strip() and not skill.description:
         raise BadInput("the file is empty")
@@ -128,6 +129,8 @@ def _files(skill: Skill, page: Path, name: str) -> dict[str, File]:
     description = as_text(fields.get("description") or "").strip() or one_line(opening, 300)
     metadata = fields.get("metadata") or {}
     metadata = flattened(metadata) if isinstance(metadata, dict) else {"value": as_text(metadata)}
+    if project:
+        metadata.setdefault("project", project)
     if fields.get("name") not in (None, name):
         metadata["original-name"] = as_text(fields["name"])
     if len(description) > LONGEST_DESCRIPTION:

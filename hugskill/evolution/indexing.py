@@ -140,7 +140,13 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
                 "note",
                 note.id,
                 note.text,
-                {"user": note.user, "fades": note.fades, "doubts": doubts.get(note.id, []), "project": note.project},
+                {
+                    "user": note.user,
+                    "fades": note.fades,
+                    "doubts": doubts.get(note.id, []),
+                    "project": note.project,
+                    "pinned": note.pinned,
+                },
             ),
         )
         for note in notes

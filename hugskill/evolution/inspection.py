@@ -20,7 +20,7 @@ from hugskill.library.case_page import render_case
 from hugskill.library.git import File
 from hugskill.library.notes import current_notes
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import PAGE, parse_loosely, read_skills
+from hugskill.library.skills import PAGE, folder_of, parse_loosely
 from hugskill.library.store import Store
 from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, read_file, read_folder
 from hugskill.library.yamlfile import BrokenFile
@@ -43,16 +43,31 @@ class Shown:
         return {"kind": self.kind, "name": self.name, "text": self.text, **self.details}
 
 
-def show(store: Store, name: str, level: str) -> Shown | Report:
+def _page_paths(base: Tree) -> dict[str, str]:
+    paths = (path for prefix in (SKILLS, WORKFLOWS) for path in base.paths(prefix))
+    return {path.split("/")[2]: path for path in paths if path == f"{folder_of(path)}{PAGE}"}
+
+
+def load(store: Store, name: str, level: str) -> Shown:
+    """Only what is merged."""
     if level not in LEVELS:
         raise BadInput(f"{level} is not a level.", "Use stub, signature or full.")
+    base = store.base()
+    pages = _page_paths(base)
+    if name not in pages or not (file := base.file(pages[name])):
+        raise BadInput(f"There is no Skill or Workflow called {name}.", suggestion(name, pages))
+    skill = parse_loosely(pages[name], file.data)
+    text = decode(file.data) if level == "full" else staged(level, doc_of(skill), skill.body)
+    return Shown(skill.kind, name, text, {"path": skill.path, "level": level, "tokens": tokens_in(text)})
+
+
+def show(store: Store, name: str, level: str) -> Shown | Report:
     proposals = {proposal.id: proposal for proposal in open_proposals(store)}
     if proposal := proposals.get(name.removeprefix(PREFIX)):
         return Judge.of(store).check_branch(proposal)
-    pages = {skill.name: skill for skill in read_skills(store.base())}
-    if (skill := pages.get(name)) and (file := store.base().file(skill.path)):
-        text = decode(file.data) if level == "full" else staged(level, doc_of(skill), skill.body)
-        return Shown(skill.kind, name, text, {"path": skill.path, "level": level, "tokens": tokens_in(text)})
+    pages = _page_paths(store.base())
+    if name in pages or level not in LEVELS:
+        return load(store, name, level)
     if note := next((note for note in current_notes(store.base(), store.inbox()) if note.id == name), None):
         return Shown("note", name, note.text, {"note": note.to_json()})
     if case := find_case(all_cases(store).values(), name):

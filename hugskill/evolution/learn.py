@@ -1,11 +1,12 @@
 """From Cases to Proposals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from hugskill.engines.drafts import Declined, Draft
 from hugskill.engines.learner import Learner
-from hugskill.engines.scene import Library
+from hugskill.engines.scene import Instructions, Library
 from hugskill.evolution import ledger
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest
 from hugskill.evolution.check import Judge, Report
@@ -51,22 +52,36 @@ class Learned:
         }
 
 
-def learn(store: Store, intake: Intake, again: bool, progress: Progress = no_progress) -> Learned:
+def learn(
+    store: Store, intake: Intake, again: bool, progress: Progress = no_progress, stated: Sequence[Instructions] = ()
+) -> Learned:
     """One lock over all of it, so that two at once make one Proposal."""
     with store.lock():
         ingested = ingest(store, intake, progress)
-        return _learn(store, Judge.of(store), ingested, again, progress, write=True)
+        return _learn(store, Judge.of(store), ingested, again, progress, stated, write=True)
 
 
-def preview(store: Store | None, intake: Intake, again: bool, progress: Progress = no_progress) -> Learned:
+def preview(
+    store: Store | None,
+    intake: Intake,
+    again: bool,
+    progress: Progress = no_progress,
+    stated: Sequence[Instructions] = (),
+) -> Learned:
     """What `learn` would do. It writes nothing, and needs no hub."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
     unsaved, ingested = changed_cases(intake, base, inbox)
-    return _learn(store, Judge(base, inbox, unsaved), ingested, again, progress, write=False)
+    return _learn(store, Judge(base, inbox, unsaved), ingested, again, progress, stated, write=False)
 
 
 def _learn(
-    store: Store | None, judge: Judge, ingested: Ingested, again: bool, progress: Progress, write: bool
+    store: Store | None,
+    judge: Judge,
+    ingested: Ingested,
+    again: bool,
+    progress: Progress,
+    stated: Sequence[Instructions],
+    write: bool,
 ) -> Learned:
     judge.require_sound_base()
     opened = open_proposals(store) if store else []
@@ -75,7 +90,7 @@ def _learn(
     refused = {key: why for key, why in refused.items() if not any(key in other.lessons for other in opened)}
     evidence = Evidence(judge.cases.values())
     learner = Learner(
-        evidence, judge.config, Library(judge.base, judge.ontology.rules, judge.inbox), refused, names
+        evidence, judge.config, Library(judge.base, judge.ontology.rules, judge.inbox, stated), refused, names
     ).run(progress)
     checked = [(_checked(store, judge, draft, opened), draft) for draft in progress(learner.drafts, "Checking")]
     chosen, waiting = _best_few(checked, opened, judge.config.max_open_proposals)

@@ -16,9 +16,11 @@ from hugskill.evolution.proposals import (
 from hugskill.evolution.receipts import digest_of
 from hugskill.evolution.safety import without_secrets
 from hugskill.evolution.skill_lint import NAME_FIX, is_valid_name
+from hugskill.library import frontmatter
 from hugskill.library.git import Changes, File
+from hugskill.library.lessons import LESSONS
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import PAGE, folder_of, parse_skill, read_skills
+from hugskill.library.skills import EXPORT_MANIFEST, GUARDS, PAGE, folder_of, parse_skill, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import (
     CONFIG,
@@ -46,22 +48,40 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
         changes: dict[str, File | None] = {}
         for path in paths:
             changes |= documents_at(path, base, store.repo.root)
-        current = {path: base.file(path) for path in changes}
-        changes = {
-            path: file and without_secrets(_without_mark(path, file))
-            for path, file in changes.items()
-            if file != current[path]
-        }
-        if not changes:
-            raise BadInput(
-                f"There is nothing to propose: {store.base_name} already has exactly this.", "Edit it first."
-            )
-        names = list(dict.fromkeys(Path(folder_of(path) or path).stem for path in changes))
-        is_new = not any(base.paths(folder_of(path) or path) for path in changes)
-        title = f"{'Add' if is_new else 'Change'} {listed(names[:3])}" + (
-            f", and {len(names) - 3} more" if len(names) > 3 else ""
+        return _propose_changes(store, base, changes)
+
+
+def propose_text(store: Store, name: str, description: str, body: str, project: str | None) -> Report:
+    """A Skill that is there keeps its other keys and files, and its scope."""
+    if not is_valid_name(name):
+        raise BadInput(f"The name {one_line(repr(name), 80)} is refused.", NAME_FIX)
+    with store.lock():
+        base = store.base()
+        path = f"{WORKFLOWS if base.paths(f'{WORKFLOWS}{name}/') else SKILLS}{name}/{PAGE}"
+        head, body = frontmatter.cut(decode(old.data) if (old := base.file(path)) else "")[0], frontmatter.cut(body)[1]
+        text = (
+            f"{frontmatter.with_key(head, 'description', description)}\n{body.strip()}\n"
+            if head
+            else frontmatter.render(name, description, {"project": project, "origin": "agent"}, body)
         )
-        return open_proposal(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes)
+        return _propose_changes(store, base, {path: File(text.encode(errors="replace"))})
+
+
+def _propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
+    current = {path: base.file(path) for path in changes}
+    changes = {
+        path: file and without_secrets(_without_mark(path, file))
+        for path, file in changes.items()
+        if file != current[path]
+    }
+    if not changes:
+        raise BadInput(f"There is nothing to propose: {store.base_name} already has exactly this.", "Edit it first.")
+    names = list(dict.fromkeys(Path(folder_of(path) or path).stem for path in changes))
+    is_new = not any(base.paths(folder_of(path) or path) for path in changes)
+    title = f"{'Add' if is_new else 'Change'} {listed(names[:3])}" + (
+        f", and {len(names) - 3} more" if len(names) > 3 else ""
+    )
+    return open_proposal(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes)
 
 
 def _without_mark(path: str, file: File) -> File:
@@ -120,7 +140,10 @@ def documents_at(path: Path, base: Tree, root: Path | None) -> dict[str, File | 
         if not (path / PAGE).is_file():
             raise BadInput(f"{path} has no {PAGE}.", _WHAT)
         folder = _folder_for(path / PAGE, base, inside)
-        return {**dict.fromkeys(base.paths(folder)), **read_folder(path, folder)}
+        # An exported copy lacks the guards and the evidence, and does not mean to drop them.
+        is_copy = (path.absolute().parent / EXPORT_MANIFEST).exists()
+        replaced = [old for old in base.paths(folder) if not (is_copy and old in (folder + GUARDS, folder + LESSONS))]
+        return {**dict.fromkeys(replaced), **read_folder(path, folder)}
     file = File(read_file(path).data)
     if path.name == PAGE:
         return {_folder_for(path, base, inside) + PAGE: file}

@@ -6,7 +6,7 @@ import json
 import operator
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hugskill.errors import BadInput
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _CASES_SHOWN = 3
 _TERMS_EXPLAINED = 8
+_UNASKED = 3
+_STANDING = 40
 _BODY = re.compile(r"\A\ufeff?\s*---.*?^---[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _CONDITION = re.compile(r"\s*([\w.+-]+?)\s*(>=|<=|==|!=|>|<|=)\s*v?(\d[\d.]*)\s*")
 _COMPARE = {
@@ -99,6 +101,46 @@ class Recaller:
             return self._recall(text, request)
 
     def _recall(self, text: str, request: Request) -> Recalled:
+        pages, notes, like = self._found(text, request)
+        cases = _as_one(like)[:_CASES_SHOWN]
+        # A stale Skill is still listed, and no longer put into a prompt.
+        offered = [hit for hit in pages if not hit.doc.extra["stale"]]
+        budget = stages.BUDGET if request.budget is None else request.budget
+        context, _ = stages.context(state(self.index, "soul"), offered, notes, cases, self._bodies_of(offered), budget)
+        return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[: request.k or DEPTH], cases, context)
+
+    def unasked(self, text: str, project: str, budget: int, known: Set[str], is_first: bool) -> tuple[str, list[str]]:
+        """For a hook: a context of strong matches that are not `known`, and their names.
+
+        The first of a session also has the project's own lessons and Notes, whatever the text.
+        """
+        try:
+            return self._unasked(text, project, budget, known, is_first)
+        except DAMAGE:
+            self._open(anew=True)
+            return self._unasked(text, project, budget, known, is_first)
+
+    def _unasked(self, text: str, project: str, budget: int, known: Set[str], is_first: bool) -> tuple[str, list[str]]:
+        pages, notes, _ = self._found(text, Request(_UNASKED, project)) if text.strip() else ([], [], [])
+        pages, notes = ([hit for hit in hits if not hit.is_weak] for hits in (pages, notes))
+        stale = json.loads(state(self.index, "stale") or "{}")
+        bodies = self._bodies_of([hit for hit in pages if hit.doc.name not in known])
+        if is_first:
+            pages += [Hit(doc, 0) for doc in self.index.pages.own(project, _STANDING) if doc.extra["is_reminder"]]
+            standing = self.index.notes.own(project, _STANDING, general_too=True)
+            notes += [Hit(doc, 0) for doc in standing if self._is_mine(doc) and _is_standing(doc)]
+        pages, notes = (
+            [
+                hit
+                for name, hit in {hit.doc.name: hit for hit in hits}.items()
+                if name not in known and name not in stale
+            ]
+            for hits in (pages, notes)
+        )
+        return stages.context(state(self.index, "soul") * is_first, pages, notes, [], bodies, budget)
+
+    def _found(self, text: str, request: Request) -> tuple[list[Hit], list[Hit], list[Hit]]:
+        """Pages, Notes and like Cases."""
         index, query, depth = self.index, query_of(text), request.k or DEPTH
         like = [hit for hit in index.like_cases(query, request.project) if self._lives(hit.doc)]
         hits = index.pages.search(query, request.project)
@@ -110,13 +152,13 @@ class Recaller:
         stale = json.loads(state(index, "stale") or "{}")
         fitting = [hit for hit in index.with_cases(hits, like, request.project) if _meets(hit.doc, request)]
         pages = [_with(hit, stale=stale.get(hit.doc.name)) for hit in workflow_first(fitting, query)[:depth]]
-        notes, cases = self._notes(query, request.project, depth), _as_one(like)[:_CASES_SHOWN]
-        # A stale Skill is still listed, and no longer put into a prompt.
-        offered = [hit for hit in pages if not hit.doc.extra["stale"]]
-        bodies = dict(zip((hit.doc.key for hit in offered), self._bodies([hit.doc for hit in offered]), strict=True))
-        budget = stages.BUDGET if request.budget is None else request.budget
-        context = stages.context(state(index, "soul"), offered, notes, cases, bodies, budget)
-        return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[:depth], cases, context)
+        return pages, self._notes(query, request.project, depth), like
+
+    def _bodies_of(self, hits: list[Hit]) -> dict[str, str]:
+        return dict(zip((hit.doc.key for hit in hits), self._bodies([hit.doc for hit in hits]), strict=True))
+
+    def _is_mine(self, note: Doc) -> bool:
+        return self._lives(note) and (not note.extra["user"] or note.extra["user"] == self.store.repo.identity[1])
 
     def _bodies(self, docs: list[Doc]) -> Iterator[str]:
         blobs = self.store.repo.blobs([doc.extra["oid"] for doc in docs])
@@ -133,14 +175,15 @@ class Recaller:
 
     def _notes(self, query: Mapping[str, int], project: str | None, depth: int) -> list[Hit]:
         """With each Note comes any other that may speak of the same thing."""
-        found = [hit for hit in self.index.notes.search(query, project) if self._lives(hit.doc)]
-        found = [
-            hit for hit in found if not hit.doc.extra["user"] or hit.doc.extra["user"] == self.store.repo.identity[1]
-        ]
+        found = [hit for hit in self.index.notes.search(query, project) if self._is_mine(hit.doc)]
         best = [hit for hit in found[:depth] if hit.score >= found[0].score / 2]
         doubted = {name for hit in best for name in hit.doc.extra["doubts"]}
         chosen = best + [hit for hit in found[len(best) :] if hit.doc.name in doubted][:depth]
         return [hit._replace(score=hit.score * (0.45 if hit.is_weak else 0.9)) for hit in chosen]
+
+
+def _is_standing(note: Doc) -> bool:
+    return bool(note.extra["project"] or note.extra["pinned"])
 
 
 def _with(hit: Hit, **extra: Any) -> Hit:

@@ -12,6 +12,7 @@ from hugskill.transcripts.records import decode
 
 PAGE = "SKILL.md"
 GUARDS = "guards.yaml"
+EXPORT_MANIFEST = ".hugskill-export.json"
 
 
 class Skill(NamedTuple):
@@ -55,6 +56,12 @@ class Skill(NamedTuple):
     def only_guards(self) -> bool:
         """Whether its lesson is written down elsewhere, so that there is nothing in it for a prompt."""
         return bool(self.listed("stated-in"))
+
+    @property
+    def is_reminder(self) -> bool:
+        """Whether it holds for every task of its project: learned pitfalls and rules, or a Skill that is pinned."""
+        is_play = self.kind == "workflow" or "\n## Steps\n" in self.body
+        return self.is_pinned or (self.listed("origin") == ["learned"] and not is_play)
 
     def applies_to(self, project: str | None) -> bool:
         return project is None or not self.projects or project in self.projects

@@ -95,6 +95,15 @@ class Postings:
     def keys(self) -> list[str]:
         return [key for (key,) in self.db.execute(f"SELECT key FROM {self.name}")]
 
+    def own(self, project: str, most: int, general_too: bool = False) -> list[Doc]:
+        """The newest documents that are scoped to a project."""
+        query = (
+            f"SELECT doc FROM {self.name} WHERE (projects != '' OR :general) AND {_IN_SCOPE} ORDER BY id DESC LIMIT"
+            " :most"
+        )
+        rows = self.db.execute(query, {"project": project, "most": most, "general": general_too})
+        return [Doc(*json.loads(doc)) for (doc,) in rows]
+
     def get(self, key: str, project: str | None = None) -> Doc | None:
         rows = self.db.execute(
             f"SELECT doc FROM {self.name} WHERE key = :key AND {_IN_SCOPE}", {"key": key, "project": project}

@@ -44,7 +44,9 @@ class Index:
         if not skill.is_faded and not skill.only_guards:
             # A name that was imported as `PdfReader` has two words that `pdfreader` has lost.
             title = next((name for name in skill.listed("original-name") if name != name.lower()), skill.name)
-            self.pages.add(doc_of(skill, title=title, **extra), skill.projects, title, skill.body)
+            self.pages.add(
+                doc_of(skill, title=title, is_reminder=skill.is_reminder, **extra), skill.projects, title, skill.body
+            )
 
     def search(
         self, text: str, depth: int = DEPTH, project: str | None = None, by_description: bool = False

@@ -53,14 +53,19 @@ def staged(level: str, doc: Doc, body: str) -> str:
 
 def context(
     soul: str, pages: Sequence[Hit], notes: Sequence[Hit], cases: Sequence[Hit], bodies: Mapping[str, str], budget: int
-) -> str:
-    """Everything that fits gets its shortest form first. What is left then goes to the best matches."""
+) -> tuple[str, list[str]]:
+    """The text, and the names in it. All that fits gets its shortest form first, and the best matches what is left.
+
+    A page with no body is a reminder: its description, whole or not at all.
+    """
     lead = _within(soul.strip(), max(0, budget - tokens_in(_PREFACE) - 2) or budget)
     forms: list[list[str]] = []
     for hit in pages:
         label = f"[{hit.doc.kind}{', a weak match' * hit.is_weak}] "
         forms.append(
             [label + staged(level, hit.doc, bodies[hit.doc.key]) for level in LEVELS[: 1 if hit.is_weak else 3]]
+            if hit.doc.key in bodies
+            else [f"{label}{hit.doc.name}: {one_line(hit.doc.description, 600)}"]
         )
     forms += [
         [f"[note{', in doubt' * bool(hit.doc.extra['doubts'])}] {one_line(hit.doc.description, 2000)}"] for hit in notes
@@ -83,7 +88,7 @@ def context(
         for chosen[at] in (*options, kept):
             if tokens_in(text()) <= budget:
                 break
-    return text()
+    return text(), [hit.doc.name for hit, form in zip([*pages, *notes], chosen, strict=False) if form]
 
 
 def _case_line(hit: Hit) -> str:

@@ -10,6 +10,11 @@ evidence:
   max_false_flags: 0.1
   max_stopped_runs: 0.05
 
+# What the hooks add to a prompt, in tokens, and what becomes of a call that they cannot judge.
+hooks:
+  budget: 600
+  on_fault: auto
+
 # A Run with no recorded outcome is a success if its project's check passed after its last edit.
 # projects:
 #   shop:

@@ -130,7 +130,7 @@ def unheeded(scene: Scene, name: str, mistake: Mistake) -> Piece | Declined:
     cases = [group[0].case for group in grouped(learning, lambda sighting: sighting.session).values()]
     others = [case for case in scene.cases if all(case is not sighting.case for sighting in mistake)]
     topic = telling_words(cases, others) if len(cases) >= scene.config.min_sessions else []
-    if not topic:
+    if not topic or scene.skills[name].only_guards:
         return Declined.covered(wording.complaint(mistake), name, wording.seen(mistake))
     addition = f"Also use it for tasks about {listed(topic)}."
     triggers = Pitfall.triggers_of(learning)

@@ -1,0 +1,19 @@
+"""Write a file whole or not at all."""
+
+import os
+
+
+def write_whole(path: str | os.PathLike[str], data: bytes, mode: int | None = None) -> None:
+    """A file that is there keeps its permissions, and a link to it stays a link."""
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    if mode is None and os.path.exists(target):
+        mode = os.stat(target).st_mode & 0o777
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666 if mode is None else mode), "wb") as file:
+            file.write(data)
+        os.replace(draft, target)
+    finally:
+        if os.path.exists(draft):
+            os.unlink(draft)

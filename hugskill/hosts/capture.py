@@ -1,0 +1,118 @@
+"""Take in what connected agents have done: the transcripts that hooks queued, and Runs sent over MCP."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from hugskill.engines.grouping import grouped
+from hugskill.errors import BadInput
+from hugskill.evolution import casebook, identity, learn, projects
+from hugskill.evolution.intake import Arrival, Intake, Source, take_in
+from hugskill.hosts import following
+from hugskill.hosts.live.queueing import QUEUE
+from hugskill.hosts.live.session import OFFERED, Session
+from hugskill.hosts.places import connection_around, git_dir_of, upwards
+from hugskill.library.cases import Case, read_cases
+from hugskill.library.store import Store
+from hugskill.progress import Progress
+from hugskill.transcripts.clipping import clip_run
+from hugskill.transcripts.native import run_from_json
+from hugskill.transcripts.redaction import Redactor
+
+_LAG_SECONDS = 10
+"""How long after the prompt hook a host may stamp that prompt in its transcript."""
+
+
+class Queue:
+    """As it stood when this was made."""
+
+    def __init__(self, store: Store) -> None:
+        self._entries: dict[Path, tuple[int, dict[str, str]]] = {}
+        for path in sorted((store.repo.git_dir / "hugskill" / QUEUE).glob("*.json")):
+            with suppress(OSError, ValueError):
+                self._entries[path] = path.stat().st_mtime_ns, json.loads(path.read_bytes())
+
+    def add_to(self, intake: Intake, source: Source, progress: Progress) -> Intake:
+        """A queued session knows its project, so it replaces the same one where that was also found on disk."""
+        entries = [entry for _, entry in self._entries.values()]
+        for project, group in grouped(entries, lambda entry: entry["project"]).items():
+            files = [Path(entry["transcript"]) for entry in group]
+            agents = [agent for file in files for agent in sorted(file.with_suffix("").glob("subagents/*.jsonl"))]
+            more = take_in(source._replace(paths=[*files, *agents], project=source.project or project), progress)
+            # Hermes keeps the sessions of every project in one store.
+            own = {entry["session"] for entry in group}
+            runs = [
+                arrival
+                for arrival in more.arrivals
+                if arrival.run.host != "hermes" or own & {arrival.run.session, arrival.run.parent}
+            ]
+            known = {(arrival.run.id, arrival.run.time) for arrival in runs}
+            intake.arrivals = [*(old for old in intake.arrivals if (old.run.id, old.run.time) not in known), *runs]
+            intake.skipped += [item for item in more.skipped if item not in intake.skipped]
+            intake.redactions += more.redactions
+        return intake
+
+    def clear(self) -> None:
+        """A session that was queued again meanwhile stays."""
+        for path, (changed, _) in self._entries.items():
+            with suppress(OSError):
+                if path.stat().st_mtime_ns == changed:
+                    path.unlink()
+
+
+def with_offers(store: Store, intake: Intake) -> Intake:
+    """Give each Run the Skills and Notes that the hook put before the agent while it was the current one."""
+    places = [at for at, arrival in enumerate(intake.arrivals) if arrival.run.session and not arrival.run.parent]
+    for name, group in grouped(places, lambda at: intake.arrivals[at].run.session or "").items():
+        for time, names in Session(str(store.repo.git_dir / "hugskill"), name).values(OFFERED):
+            begun = [at for at in group if _began(intake.arrivals[at]) <= time + _LAG_SECONDS]
+            at = min(begun, key=lambda at: abs(_began(intake.arrivals[at]) - time), default=group[0])
+            run = intake.arrivals[at].run
+            offered = tuple(dict.fromkeys([*run.offered, *(names or ())]))
+            intake.arrivals[at] = intake.arrivals[at]._replace(run=run._replace(offered=offered))
+    return intake
+
+
+def _began(arrival: Arrival) -> float:
+    return datetime.fromisoformat(arrival.run.time).timestamp() if arrival.run.time else 0
+
+
+def learn_from(store: Store | None, source: Source, dry_run: bool, again: bool, progress: Progress) -> learn.Learned:
+    here = connection_around(".")
+    project = here["project"] if here else projects.project_of(os.getcwd())
+    queue = Queue(store) if store and not source.paths else None
+    if source.paths:
+        intake = take_in(source, progress).require_runs()
+    else:
+        found = projects.find_transcripts(Path.cwd(), required=store is None)
+        intake = take_in(source._replace(paths=found, project=source.project or project), progress)
+        intake = queue.add_to(intake, source, progress) if queue else intake
+    roots = {other["root"]: other["project"] for other in following.connections(store)} if store else {}
+    top = here["root"] if here else next(filter(git_dir_of, upwards(".")), os.getcwd())
+    stated = list(following.instructions({**roots, top: project}))
+    intake = with_offers(store, intake) if store else intake
+    if not store or dry_run:
+        return learn.preview(store, intake, again, progress, stated)
+    learned = learn.learn(store, intake, again, progress, stated)
+    if queue:
+        queue.clear()
+    return learned
+
+
+def record(store: Store, fields: Mapping[str, Any]) -> Case:
+    """One Run in hugskill's own format."""
+    redactor = Redactor()
+    try:
+        run = run_from_json(dict(fields))
+    except BadInput as error:
+        raise BadInput(f"This is not a Run: {error.message}.", error.hint) from None
+    safe = clip_run(redactor.run(run._replace(project=run.project or "unknown", cwd=None)))
+    arrivals = [Arrival(safe, run.project, False)]
+    casebook.ingest(store, Intake(arrivals))
+    opening = identity.opening_of(arrivals[0])
+    alike = read_cases(store.base(), store.inbox(), wanted=lambda case_id: identity.opening_in(case_id) == opening)
+    return identity.cases_of(arrivals, alike.values())[0]

@@ -1,0 +1,57 @@
+"""What the hook keeps of one agent session: a log that is only appended to, and marks that are set once.
+
+Each record is one write to a file in append mode, so parallel calls and sub-agents need no lock.
+"""
+
+import json
+import os
+from typing import Any
+
+RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED = b"c", b"r", b"s", b"t", b"u", b"a", b"o"
+SESSIONS = "sessions"
+
+Record = list[bytes]
+"""Its kind, the tool, the call's id, and a JSON array."""
+
+
+def file_name(text: str) -> str:
+    return "".join(letter for letter in text[:80] if letter.isascii() and (letter.isalnum() or letter in "-_")) or "_"
+
+
+class Session:
+    def __init__(self, state_dir: str, name: str) -> None:
+        self.name = file_name(name)
+        self.folder = os.path.join(state_dir, SESSIONS, self.name)
+
+    def open(self, name: str, flags: int) -> int:
+        os.makedirs(self.folder, mode=0o700, exist_ok=True)
+        return os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | flags, 0o600)
+
+    def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
+        """The caller has redacted it. A newline leads, so that a record cut short by a full disk spoils no other."""
+        fields = (" ".join(tool.split()), file_name(call_id), json.dumps(value))
+        file = self.open("log", os.O_APPEND)
+        try:
+            os.write(file, b"\n" + b"\t".join([kind, *(field.encode(errors="replace") for field in fields)]) + b"\t")
+        finally:
+            os.close(file)
+
+    def records(self) -> list[Record]:
+        try:
+            with open(os.path.join(self.folder, "log"), "rb") as file:
+                return [line[:-1].split(b"\t", 3) for line in file.read().split(b"\n") if line.endswith(b"]\t")]
+        except FileNotFoundError:
+            return []
+
+    def values(self, *kinds: bytes) -> list[Any]:
+        return [json.loads(record[3]) for record in self.records() if record[0] in kinds]
+
+    def is_first(self, *what: Any) -> bool:
+        """True for exactly one of all the processes that ask this."""
+        from hugskill.text import digest
+
+        try:
+            os.close(self.open(f"once-{digest(what, length=20)}", os.O_EXCL))
+        except FileExistsError:
+            return False
+        return True

@@ -1,0 +1,1 @@
+"""Connect a project to a hub, undo that, and check that it works."""
