@@ -19,6 +19,7 @@ from hugskill.text import count, listed
 from hugskill.traces import activity
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.files import Skipped
+from hugskill.transcripts.results import is_still_running
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Ingested:
     redactions: int
     skipped: list[Skipped]
     warnings: list[str]
+    unknown_records: dict[str, int]
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "skipped": [item._asdict() for item in self.skipped]}
@@ -43,7 +45,13 @@ def changed_cases(intake: Intake, base: Tree, inbox: Tree) -> tuple[dict[str, Ca
     changed = identity.reconcile(intake.arrivals, stored.values())
     added = len(changed.keys() - stored.keys())
     return changed, Ingested(
-        added, len(intake.arrivals) - added, len(changed) - added, intake.redactions, intake.skipped, intake.warnings
+        added,
+        len(intake.arrivals) - added,
+        len(changed) - added,
+        intake.redactions,
+        intake.skipped,
+        intake.warnings,
+        dict(intake.unknown_records.most_common()),
     )
 
 
@@ -123,5 +131,5 @@ def _ends_checked(run: Run, check: str) -> bool:
                 # Behind a pipe, `;` or `||`, the call's exit status is not the check's.
                 rest = call.command.rpartition(command.text)[2]
                 is_seen = not command.piped and not any(mark in rest.strip() for mark in ("||", ";", "\n"))
-                (passed.add if call.ok and is_seen else passed.discard)(words)
+                (passed.add if call.ok and is_seen and not is_still_running(call) else passed.discard)(words)
     return bool(wanted) and passed.issuperset(wanted)

@@ -13,6 +13,7 @@ from hugskill.evolution.intake import Arrival
 from hugskill.library.cases import Case
 from hugskill.runs import Call, Run
 from hugskill.text import digest
+from hugskill.transcripts.results import is_still_running
 
 _OPENING = len("case-") + 6
 
@@ -109,7 +110,7 @@ def extends(later: Run, earlier: Run) -> bool:
 
 
 def _completes(later: Call, earlier: Call) -> bool:
-    return later == earlier or (earlier.result is None and later[:2] == earlier[:2])
+    return later == earlier or ((earlier.result is None or is_still_running(earlier)) and later[:2] == earlier[:2])
 
 
 def _updated(old: Run, arrival: Arrival) -> Run:

@@ -1,6 +1,7 @@
 """Read transcripts into redacted Runs that know their project and outcome."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,10 +11,10 @@ from hugskill.errors import BadInput
 from hugskill.evolution.projects import project_of
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Run
-from hugskill.text import count
+from hugskill.text import count, one_line
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.fields import outcome_of
-from hugskill.transcripts.files import Skipped, find_files, read_file
+from hugskill.transcripts.files import Skipped, find_files, read_files
 from hugskill.transcripts.outcomes import read_outcomes
 from hugskill.transcripts.redaction import Redactor
 
@@ -40,6 +41,8 @@ class Intake:
     skipped: list[Skipped] = field(default_factory=list)
     redactions: int = 0
     warnings: list[str] = field(default_factory=list)
+    unknown_records: Counter[str] = field(default_factory=Counter)
+    """How many records of each type that no reader knows were passed over."""
 
     def require_runs(self) -> "Intake":
         if not self.arrivals:
@@ -67,8 +70,8 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
     table = read_outcomes(source.outcomes) if source.outcomes else {}
     intake, redactor, locate = Intake(), Redactor(), cache(project_of)
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
-    unlisted = 0
-    for run, path in _runs(progress(files, "Reading"), intake.skipped):
+    unlisted, unknown = 0, Counter[str]()
+    for run, path in read_files(progress(files, "Reading"), intake.skipped, unknown):
         unlisted += run.id not in table
         given = table.get(run.id or "") or outcome or run.outcome
         try:
@@ -83,6 +86,8 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
             f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold the ids that"
             " `hugskill cases` shows."
         )
+    for kind, number in unknown.items():
+        intake.unknown_records[one_line(redactor.text(kind), 40)] += number
     intake.redactions = redactor.count
     intake.arrivals = _with_parents_projects(intake.arrivals)
     return intake
@@ -97,10 +102,6 @@ def _with_parents_projects(arrivals: list[Arrival]) -> list[Arrival]:
         else arrival
         for arrival in arrivals
     ]
-
-
-def _runs(files: Iterable[Path], skipped: list[Skipped]) -> Iterator[tuple[Run, Path]]:
-    return ((run, path) for path in files for run in read_file(path, skipped))
 
 
 def _is_same_file(path: Path, other: Path | None) -> bool:

@@ -1,14 +1,21 @@
 """Claude Code transcripts: JSON Lines, with one message spread over several records."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from hugskill.runs import Run
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.marks import is_denial
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
+_NOT_TURNS = frozenset(
+    "agent-name ai-title api-request-route attachment call-started cost-state custom-title last-prompt permission-mode"
+    " progress system tag tools-used".split()
+).union(_BOOKKEEPING)
 _HOST_TAGS = (
     "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
     "|user-prompt-submit-hook|task-notification|command-message"
@@ -38,14 +45,28 @@ class _Thread:
     command_time: str | None = None
 
 
-def recognises(value: Any) -> bool:
-    if not isinstance(value, dict):
-        return False
+def recognises(value: dict[str, Any]) -> bool:
     is_turn = value.get("type") in ("user", "assistant") and isinstance(value.get("message"), dict)
     return is_turn or ("type" in value and "sessionId" in value) or value.get("type") in _BOOKKEEPING
 
 
-def read(records: list[dict[str, Any]]) -> list[Run]:
+def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    return [run for session in _sessions(records) for run in _read(session, unknown)]
+
+
+def _sessions(records: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    """Files that were joined end to end. A new one opens with another session's id, and follows no record."""
+    start, session = 0, None
+    for at, record in enumerate(records):
+        if record.get("uuid") and (name := name_of(record.get("sessionId"))):
+            if session not in (None, name) and not record.get("parentUuid") and not record.get("logicalParentUuid"):
+                yield records[start:at]
+                start = at
+            session = name
+    yield records[start:]
+
+
+def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     # A resumed session begins with a copy of the earlier one's records, so the last id is the file's own.
     session = next((name for record in reversed(records) if (name := name_of(record.get("sessionId")))), None)
     threads: dict[str, _Thread] = {}
@@ -56,6 +77,8 @@ def read(records: list[dict[str, Any]]) -> list[Run]:
             continue
         key = thread_of[uuid] = _thread_key(record, thread_of)
         if record.get("type") not in ("user", "assistant"):
+            kind = name_of(record.get("type")) or "untyped"
+            unknown.update([kind] if kind not in _NOT_TURNS else [])
             continue
         if key not in threads:
             threads[key] = _Thread(Conversation(split=not key), _template(record, session, key))
@@ -90,10 +113,6 @@ def _assistant(thread: _Thread, record: dict[str, Any]) -> None:
     for block in objects(content):
         if block.get("type") == "tool_use":
             conversation.call(block.get("id"), name_of(block.get("name")) or "unknown", block.get("input"))
-            if block.get("name") == "Skill" and (
-                skill := name_of(dig(block, "input", "skill") or dig(block, "input", "command"))
-            ):
-                conversation.skill(skill)
 
 
 def _user(thread: _Thread, record: dict[str, Any]) -> None:
@@ -102,6 +121,11 @@ def _user(thread: _Thread, record: dict[str, Any]) -> None:
         if block.get("type") == "tool_result":
             _result(thread.conversation, block, record)
     text = _HOST_TEXT.sub("", text_of(content)).strip()
+    if thread.command and text.startswith("Base directory for this skill:"):
+        name, _, request = thread.command[1:].partition(" ")
+        thread.conversation.invoke([name], request, thread.command_time)
+        thread.command = None
+        return
     if not text or record.get("isMeta") or record.get("isCompactSummary"):
         return
     time = optional_time(record.get("timestamp"))
@@ -120,7 +144,9 @@ def _user(thread: _Thread, record: dict[str, Any]) -> None:
 def _result(conversation: Conversation, block: dict[str, Any], record: dict[str, Any]) -> None:
     text = _REMINDER.sub("", text_of(block.get("content")))
     failed, blocked, reason = bool(block.get("is_error")), None, None
-    if failed and _BY_USER.match(text):
+    if failed and not text.startswith("Exit code") and not _BY_USER.match(text) and is_denial(text):
+        blocked = "hugskill"
+    elif failed and _BY_USER.match(text):
         blocked, reason = "user", found[1].strip() if (found := _USERS_REASON.search(text)) else None
     elif failed and (_BY_HOST.match(text) or dig(record, "permissionDecision", "decision") in ("reject", "deny")):
         blocked = "host"

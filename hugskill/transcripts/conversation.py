@@ -5,6 +5,9 @@ from typing import Any
 
 from hugskill.runs import Call, Run, UserMessage, make_call
 from hugskill.text import parsed
+from hugskill.transcripts.fields import name_of
+from hugskill.transcripts.marks import users_words, without_context
+from hugskill.transcripts.skill_loads import loaded_by
 from hugskill.transcripts.tasks import Turn, starts_new_task
 
 
@@ -27,11 +30,14 @@ class Conversation:
         self._split = split
         self._tasks: list[_Task] = []
         self._waiting: list[tuple[Any, _Task, int]] = []
+        self._answered: dict[str, tuple[_Task, int]] = {}
         self._last_time: str | None = None
         self._cut_short = False
         self._cleared = False
 
     def user(self, text: str, time: str | None = None) -> None:
+        if not (text := users_words(text)):
+            return
         if not self._tasks or self._cleared or (self._split and starts_new_task(self._turn(text, time))):
             self._tasks.append(_Task(text, time))
         elif not self._tasks[-1].text:
@@ -41,10 +47,17 @@ class Conversation:
         self._cut_short = self._cleared = False
         self._last_time = time or self._last_time
 
+    def invoke(self, skills: list[str], request: str, time: str | None) -> None:
+        """The user called Skills by name, and the host put their text in the message."""
+        self.user(" ".join([*(f"/{name}" for name in skills), request.strip()]).strip(), time)
+        for name in skills:
+            self.skill(name)
+
     def remark(self, text: str) -> None:
         """Something that the user said within the current task."""
-        task = self._current(None)
-        task.said.append(UserMessage(len(task.calls) - 1, text))
+        if text := users_words(text):
+            task = self._current(None)
+            task.said.append(UserMessage(len(task.calls) - 1, text))
 
     def interrupt(self) -> None:
         self._cut_short = True
@@ -71,13 +84,31 @@ class Conversation:
         task.calls.append(call._replace(ok=False, blocked="host"))
         task.reply = ""
 
-    def result(self, call_id: Any, result: Any, ok: bool, blocked: str | None = None) -> None:
+    def chat_calls(self, calls: list[dict[str, Any]], late_results: bool = False) -> None:
+        """The `tool_calls` of a chat message. Without `late_results`, earlier calls can no longer be answered."""
+        if calls and not late_results:
+            self.abandon_calls()
+        for call in calls:
+            function = call["function"] if isinstance(call.get("function"), dict) else call
+            self.call(call.get("id"), name_of(function.get("name")) or "unknown", function.get("arguments"))
+
+    def result(self, call_id: Any, result: str, ok: bool, blocked: str | None = None) -> None:
         """Answer the oldest unanswered call with this id. Ids can repeat, or be missing."""
         for at, (waiting_id, task, index) in enumerate(self._waiting):
             if call_id is None or waiting_id in (call_id, None):
-                task.calls[index] = task.calls[index]._replace(result=result, ok=ok, blocked=blocked)
                 del self._waiting[at]
+                self._answered[str(call_id)] = task, index
+                self.revise(call_id, result, ok, blocked)
                 return
+
+    def revise(self, call_id: Any, result: str, ok: bool, blocked: str | None = None) -> None:
+        """Replace the result of the call that was last answered under this id."""
+        if place := self._answered.get(str(call_id)):
+            task, index = place
+            call = task.calls[index] = task.calls[index]._replace(
+                result=without_context(result), ok=ok, blocked=blocked
+            )
+            task.skills += loaded_by(call) if call.worked else []
 
     def abandon_calls(self) -> None:
         """No result can come any more for the calls made so far."""
@@ -93,7 +124,7 @@ class Conversation:
                 time=task.time or template.time,
                 calls=tuple(task.calls),
                 user_messages=tuple(task.said),
-                skills=tuple(task.skills),
+                skills=tuple(dict.fromkeys(task.skills)),
                 model=task.model or template.model,
                 output=task.reply or None,
             )

@@ -45,9 +45,10 @@ def optional_time(value: Any) -> str | None:
 
 
 def _readings(text: str) -> Iterator[datetime]:
-    if text.replace(".", "", 1).isdecimal() and 1e9 <= float(text) < 1e13:
-        seconds = float(text)
-        yield datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+    if text.replace(".", "", 1).isdecimal():
+        # Seconds since 1970, or their thousandths, millionths or billionths.
+        readings = (float(text) / 1000**power for power in range(4))
+        yield from (datetime.fromtimestamp(seconds, UTC) for seconds in readings if 1e9 <= seconds < 1e10)
     text = text.removesuffix(" UTC")
     for layout in (None, *(day + time for day in _DATE_FORMATS for time in _TIME_FORMATS), "email"):
         try:
@@ -73,7 +74,7 @@ def _block_text(block: Any) -> str:
         return as_text(block)
     if isinstance(block.get("text"), str):
         return str(block["text"])
-    return "[image]" if str(block.get("type")).startswith("image") else ""
+    return "[image]" if str(block.get("type")).startswith(("image", "input_image")) else ""
 
 
 def name_of(value: Any) -> str | None:

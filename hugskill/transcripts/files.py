@@ -1,18 +1,19 @@
-"""Find transcript files, and give each to the reader that recognises its content."""
+"""Find transcript files and read them. Whatever cannot be read is named, and costs only itself."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hugskill.errors import BadInput
 from hugskill.runs import Run
-from hugskill.transcripts import claude_code, mini_swe, native, openai_chat, tau
+from hugskill.transcripts import atif, atif_links, formats, stores
+from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.records import Record, decode, read_records
+from hugskill.transcripts.sources import STDIN, bytes_of
 
-# Formats in which one JSON value holds whole Runs. The more particular ones come first.
-_READERS = (native, tau, mini_swe, openai_chat)
-_UNKNOWN = "not a known transcript format (hugskill's own, Claude Code, OpenAI chat, tau-bench, tau2, mini-swe-agent)"
+_NO_TASK = "holds no task that an agent worked on"
 _PASSED_OVER = frozenset({".git", "node_modules", "__pycache__", ".DS_Store"})
 _NAMED_LINES = 10
 
@@ -30,7 +31,7 @@ def find_files(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
 
     found: dict[str, Path] = {}
     for path in paths:
-        below = [] if path.is_dir() else [path]
+        below = [] if path != STDIN and os.path.isdir(path) else [path]
         for folder, folders, names in os.walk(path, onerror=note) if not below else ():
             folders[:] = sorted(set(folders) - _PASSED_OVER)
             below += [Path(folder, name) for name in sorted(set(names) - _PASSED_OVER)]
@@ -42,72 +43,74 @@ def find_files(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
 
 
 def read_file(path: Path, skipped: list[Skipped]) -> list[Run]:
-    """The Runs in a file. Whatever cannot be read is added to `skipped`, and costs only itself."""
-    reasons: list[str] = []
-    runs: list[Run] = []
-    try:
-        runs = _read(path, reasons.append)
-        if not runs and not reasons:
-            reasons.append("holds no task that an agent worked on")
-    except OSError as error:
-        reasons = [_unreadable(error)]
-    except BadInput as error:
-        reasons = [error.message]
-    if len(reasons) > _NAMED_LINES:
-        reasons[_NAMED_LINES:] = [f"and {len(reasons) - _NAMED_LINES} more lines"]
-    skipped.extend(Skipped(str(path), reason) for reason in reasons)
-    return runs
+    return [run for run, _ in read_files([path], skipped, Counter())]
+
+
+def read_files(paths: Iterable[Path], skipped: list[Skipped], unknown: Counter[str]) -> Iterator[tuple[Run, Path]]:
+    """Each Run with its file. `unknown` counts the records that were passed over, by their type."""
+    batch = _Batch(unknown)
+    for path in paths:
+        reasons: list[str] = []
+        try:
+            yield from ((run, path) for run in batch.read(path, reasons))
+        except OSError as error:
+            reasons = [_unreadable(error)]
+        except BadInput as error:
+            reasons = [error.message]
+        except RecursionError:
+            reasons = ["nested too deeply"]
+        if len(reasons) > _NAMED_LINES:
+            reasons[_NAMED_LINES:] = [f"and {len(reasons) - _NAMED_LINES} more lines"]
+        skipped.extend(Skipped(str(path), reason) for reason in reasons)
+    yield from atif_links.join(batch.trajectories)
+    for path, session in batch.idle:
+        if session not in batch.sessions:
+            skipped.append(Skipped(str(path), _NO_TASK + ": it is a sub-agent that never began one" * bool(session)))
+
+
+class _Batch:
+    """Files that are read together, since one can continue another or belong to it."""
+
+    def __init__(self, unknown: Counter[str]) -> None:
+        self.unknown = unknown
+        self.trajectories: list[atif_links.Trajectory] = []
+        self.sessions: set[str] = set()
+        self.idle: list[tuple[Path, str | None]] = []
+        """Files with no Run, each with the session that it is a sub-agent of."""
+
+    def read(self, path: Path, reasons: list[str]) -> list[Run]:
+        owner, held = None, len(self.trajectories)
+        if path != STDIN and (stores.is_store(path) or stores.is_store(path.parent)):
+            runs = stores.read(path, reasons.append, self.unknown)
+        elif records := _records(path, reasons.append):
+            values = formats.objects_in(records)
+            if any(map(atif.recognises, values)):
+                self.trajectories += [part for value in values for part in atif.read(value, path, self.unknown)]
+                runs = []
+            else:
+                runs = formats.runs_in(records, reasons.append, self.unknown)
+            owner = next((name_of(value.get("sessionId")) for value in values if value.get("isSidechain")), None)
+        else:
+            runs = []
+        self.sessions.update(run.session for run in runs if run.session)
+        if not runs and not reasons and held == len(self.trajectories):
+            self.idle.append((path, owner))
+        return runs
 
 
 def _unreadable(error: OSError) -> str:
     return f"cannot be read: {error.strerror or error}"
 
 
-def _read(path: Path, skip: Callable[[str], None]) -> list[Run]:
-    if path.exists() and not path.is_file():
-        raise BadInput("not a regular file")
-    text = decode(path.read_bytes())
+def _records(path: Path, skip: Callable[[str], None]) -> list[Record]:
+    text = decode(bytes_of(path, skip))
     if not text or text.isspace():
-        raise BadInput("the file is empty")
-    faults: list[str] = []
+        raise BadInput("standard input is empty" if path == STDIN else "the file is empty")
     records: list[Record] = []
     try:
-        records.extend(read_records(text, faults.append))
+        records.extend(read_records(text, skip))
     except BadInput as error:
-        faults.append(error.message)
-    looks_like_json = text[:200].lstrip()[:1] in ("{", "[")
-    del text
-    runs = _read_records(records, faults.append)
-    if runs is None and (records or not looks_like_json):
-        raise BadInput(_UNKNOWN)
-    for fault in faults:
-        skip(fault)
-    return runs or []
-
-
-def _read_records(records: list[Record], skip: Callable[[str], None]) -> list[Run] | None:
-    """None if no reader knows these records."""
-    items = [(f"line {record.line}", record.value) for record in records]
-    if len(items) == 1 and isinstance(whole := items[0][1], list) and not openai_chat.recognises(whole):
-        items = [(f"item {number}", value) for number, value in enumerate(whole, 1)]
-    values = [value for _, value in items if isinstance(value, dict)]
-    if any(map(claude_code.recognises, values)):
-        return claude_code.read(values)
-    if values and all("role" in value for value in values):
-        items = [("line 1", values)]
-    readers = [next((reader for reader in _READERS if reader.recognises(value)), None) for _, value in items]
-    if not any(readers):
-        return None
-    runs: list[Run] = []
-    for (where, value), reader in zip(items, readers, strict=True):
-        try:
-            runs += _read_value(reader, value)
-        except BadInput as error:
-            skip(f"{where}: {error.message}. {error.hint}".rstrip(". "))
-    return runs
-
-
-def _read_value(reader: Any, value: Any) -> list[Run]:
-    if reader is None:
-        raise BadInput("not a Run: it needs `task` and `calls`")
-    return list(reader.read(value))
+        skip(error.message)
+    if not records and text[:200].lstrip()[:1] not in ("{", "["):
+        raise BadInput(formats.UNKNOWN)
+    return records

@@ -1,25 +1,27 @@
 """OpenAI chat messages: a bare list, or an object with `messages`."""
 
-import re
+from collections import Counter
 from typing import Any
 
 from hugskill.runs import Run
-from hugskill.text import digest, parsed
+from hugskill.text import digest
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, outcome_of, text_of
+from hugskill.transcripts.fields import name_of, objects, optional_time, outcome_of, text_of
+from hugskill.transcripts.results import reads_as_error
 
-_ERROR = re.compile(r"\s*(?:error\b|traceback \(most recent|exit code:? *[1-9])", re.IGNORECASE)
-_EXIT_KEYS = ("exit_code", "returncode", "exitCode")
+_ROLES = ("user", "assistant", "tool", "function", "system", "developer")
 
 
 def recognises(value: Any) -> bool:
-    return any("role" in message for message in _messages(value)[:3])
+    return any("role" in message for message in messages_in(value)[:3])
 
 
-def read(value: Any) -> list[Run]:
-    fields = value if isinstance(value, dict) else {}
+def read(value: Any, unknown: Counter[str]) -> list[Run]:
+    return runs_of(value if isinstance(value, dict) else {}, converse(messages_in(value), True, unknown))
+
+
+def runs_of(fields: dict[str, Any], conversation: Conversation) -> list[Run]:
     run_id = name_of(fields.get("id"))
-    conversation = converse(_messages(value), split=True)
     runs = conversation.runs(
         Run(
             "",
@@ -38,11 +40,13 @@ def read(value: Any) -> list[Run]:
     return runs
 
 
-def _messages(value: Any) -> list[dict[str, Any]]:
+def messages_in(value: Any) -> list[dict[str, Any]]:
     return objects(value.get("messages") if isinstance(value, dict) else value)
 
 
-def converse(messages: list[dict[str, Any]], split: bool) -> Conversation:
+def converse(
+    messages: list[dict[str, Any]], split: bool, unknown: Counter[str], late_results: bool = False
+) -> Conversation:
     conversation = Conversation(split)
     # In a chat, an exchange with no calls is more of the same conversation rather than a task.
     last_call = max((at for at, message in enumerate(messages) if _calls(message)), default=-1)
@@ -54,26 +58,15 @@ def converse(messages: list[dict[str, Any]], split: bool) -> Conversation:
             has_task = True
         elif role == "assistant":
             conversation.agent(text)
-            if _calls(message):
-                conversation.abandon_calls()
-            for call in _calls(message):
-                function = call["function"] if isinstance(call.get("function"), dict) else call
-                conversation.call(call.get("id"), name_of(function.get("name")) or "unknown", function.get("arguments"))
+            conversation.chat_calls(_calls(message), late_results)
         elif role in ("tool", "function") and message.get("requestor") != "user":
-            failed = message.get("error") or message.get("is_error") or _reads_as_error(text)
+            failed = message.get("error") or message.get("is_error") or reads_as_error(text)
             conversation.result(message.get("tool_call_id") or message.get("id"), text, ok=not failed)
+        elif role not in _ROLES:
+            unknown[name_of(message.get("role") or message.get("type")) or "untyped"] += 1
     return conversation
 
 
 def _calls(message: dict[str, Any]) -> list[dict[str, Any]]:
     calls = objects(message.get("tool_calls")) or objects([message.get("function_call")])
     return calls if str(message.get("role")).strip().lower() == "assistant" else []
-
-
-def _reads_as_error(text: str) -> bool:
-    """The format has no flag for failure, so tools say it in the content."""
-    value = parsed(text)
-    if not isinstance(value, dict):
-        return bool(_ERROR.match(text))
-    exit_code = next((code for key in _EXIT_KEYS if (code := value.get(key, dig(value, "metadata", key)))), 0)
-    return bool(value.get("error") or exit_code or value.get("ok") is False or value.get("success") is False)

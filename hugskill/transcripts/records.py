@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput
+from hugskill.text import parsed
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -56,6 +57,7 @@ def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:
             if not _opens_document(text, start, end):
                 skip(f"line {line}: {_fault(error, end == len(text))}")
                 at = end
+                yield from _after_stray_text(text[start:end], line)
                 continue
             value, at = _document(text, start)
         if isinstance(value, dict | list):
@@ -63,6 +65,13 @@ def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:
         else:
             skip(f"line {line}: not a JSON object")
             at = end
+
+
+def _after_stray_text(text: str, line: int) -> Iterator[Record]:
+    """A whole object that something was typed or logged in front of."""
+    stray, brace, rest = text.partition('{"')
+    if brace and stray[:1] not in ("", "{", "[", '"') and isinstance(value := parsed(brace + rest), dict):
+        yield Record(line, value)
 
 
 def _opens_document(text: str, start: int, end: int) -> bool:

@@ -1,6 +1,7 @@
 """Result files of tau-bench and tau2. They also hold the gold actions, which are never read."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from hugskill.runs import Run
@@ -14,10 +15,10 @@ def recognises(value: Any) -> bool:
     return isinstance(value, dict) and ("simulations" in value or ("traj" in value and "task_id" in value))
 
 
-def read(value: Any) -> list[Run]:
+def read(value: Any, unknown: Counter[str]) -> list[Run]:
     if "simulations" not in value:
         run_id = f"{value['task_id']}-{value.get('trial', 0)}"
-        return _runs(value["traj"], Run("", (), run_id, outcome=_outcome(value), host="tau-bench"))
+        return _runs(value["traj"], Run("", (), run_id, outcome=_outcome(value), host="tau-bench"), unknown)
     tickets = {str(task.get("id")): task.get("ticket") for task in objects(value.get("tasks"))}
     return [
         run
@@ -34,18 +35,19 @@ def read(value: Any) -> list[Run]:
                 host="tau2",
                 model=name_of(dig(value, "info", "agent_info", "llm")),
             ),
+            unknown,
         )
     ]
 
 
-def _runs(messages: Any, template: Run) -> list[Run]:
+def _runs(messages: Any, template: Run, unknown: Counter[str]) -> list[Run]:
     spoken = [
         {**message, "content": _SIMULATOR_MARK.sub("", message["content"])}
         if isinstance(message.get("content"), str)
         else message
         for message in objects(messages)
     ]
-    return converse(spoken, split=False).runs(template)
+    return converse(spoken, False, unknown).runs(template)
 
 
 def _outcome(scored: Any) -> str:

@@ -1,0 +1,134 @@
+"""Codex rollouts: JSON Lines of `{type, payload}`, or of bare items in early versions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from hugskill.runs import Run
+from hugskill.transcripts.codex_calls import CALLS, ENDS, HOSTED, OUTPUTS, Calls
+from hugskill.transcripts.conversation import Conversation
+from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+
+_WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
+_BOOKKEEPING = frozenset(
+    "compacted compaction ghost_snapshot inter_agent_communication_metadata reasoning session_meta state"
+    " token_usage_record world_state".split()
+)
+_INJECTED = re.compile(
+    r"# AGENTS\.md instructions|</?image\b[^>]*>$|Warning: apply_patch was requested"
+    r"|<(\w+_(?:context|instructions|notification)|hook_prompt|recommended_plugins|skill|turn_aborted"
+    r"|user_action|user_shell_command)\b.*</\1>$",
+    re.DOTALL,
+)
+_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
+_CWD = re.compile(r"<cwd>([^<]+)</cwd>|Current working directory: (.+)")
+_REQUEST = "## My request for Codex:"
+
+
+def recognises(value: dict[str, Any]) -> bool:
+    kind = value.get("type")
+    if kind in _WRAPPERS:
+        return isinstance(value.get("payload"), dict)
+    is_message = kind == "message" and any(block.get("type") == "input_text" for block in objects(value.get("content")))
+    return is_message or kind in ("function_call", "local_shell_call") or value.get("record_type") == "state"
+
+
+def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    return [run for rollout in _rollouts(records) for run in _read(rollout, unknown)]
+
+
+def _rollouts(records: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    """Files that were joined end to end. A fork also holds the headers of the sessions that it came from."""
+    start, related = 0, set[str | None]()
+    for at, record in enumerate(records):
+        if record.get("type") == "session_meta":
+            own = name_of(dig(record, "payload", "id"))
+            if related and own not in related:
+                yield records[start:at]
+                start, related = at, set()
+            related |= {own, _parent(record.get("payload")), name_of(dig(record, "payload", "forked_from_id"))}
+    yield records[start:]
+
+
+def _parent(header: Any) -> str | None:
+    spawn = dig(header, "source", "subagent", "thread_spawn")
+    return name_of(dig(header, "parent_thread_id") or dig(spawn, "parent_thread_id"))
+
+
+def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    items = list(map(_item, records))
+    header = next((item for item in items if item["type"] == "session_meta"), {})
+    parent = _parent(header)
+    conversation = Conversation(split=not parent)
+    calls = Calls(conversation, items)
+    model, cwd = None, name_of(header.get("cwd"))
+    for record, item in zip(records, items, strict=True):
+        kind, time = item["type"], optional_time(record.get("timestamp") or record.get("created_at"))
+        if kind in CALLS or kind in HOSTED:
+            conversation.agent("", time, model)
+            calls.call(item)
+        elif kind in OUTPUTS:
+            calls.output(item)
+        elif kind in ENDS:
+            calls.end(item)
+        elif kind == "turn_context":
+            model, cwd = name_of(item.get("model")) or model, cwd or name_of(item.get("cwd"))
+        elif kind == "turn_aborted":
+            conversation.interrupt()
+        elif record.get("type") == "event_msg":
+            continue
+        elif kind == "message" and item.get("role") == "assistant":
+            conversation.agent(text_of(item.get("content") or item.get("message")), time, model)
+        elif (kind == "message" and item.get("role") == "user") or (kind == "agent_message" and parent):
+            cwd = _user(conversation, item, time, cwd)
+        elif kind not in _BOOKKEEPING and kind not in ("message", "agent_message"):
+            unknown[kind] += 1
+    calls.finish()
+    thread = name_of(header.get("id"))
+    template = Run(
+        "",
+        (),
+        id=thread,
+        time=optional_time(header.get("timestamp")),
+        session=name_of(header.get("session_id")) or parent or thread,
+        parent=parent or name_of(header.get("forked_from_id")),
+        host="codex",
+        cwd=cwd,
+    )
+    return conversation.runs(template)
+
+
+def _item(record: dict[str, Any]) -> dict[str, Any]:
+    """What a record holds, always with a `type`."""
+    kind, item = record.get("type"), record
+    if isinstance(record.get("payload"), dict):
+        item = record["payload"]
+        if item.get("type") == "item_completed" and isinstance(item.get("item"), dict):
+            item = item["item"]
+        kind = item.get("type") if kind in ("response_item", "event_msg") else kind
+    elif kind is None:
+        kind = "message" if "role" in record else "session_meta" if "id" in record else record.get("record_type")
+    return {**item, "type": name_of(kind) or "untyped"}
+
+
+def _user(conversation: Conversation, item: dict[str, Any], time: str | None, cwd: str | None) -> str | None:
+    """Gives the working directory, which early versions state only in the context that they inject."""
+    content = item.get("content") or item.get("message")
+    blocks = content if isinstance(content, list) else [content]
+    kinds = dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
+    if not isinstance(kinds, list) or len(kinds) != len(blocks) or item["type"] != "message":
+        kinds = ["unknown"] * len(blocks)
+    words, skills = [], []
+    for block, kind in zip(blocks, kinds, strict=True):
+        text = text_of([block] if block else None).strip()
+        if skill := _SKILL.match(text):
+            skills.append(skill[1].strip())
+        elif text.startswith("<environment_context>") and (found := _CWD.search(text)):
+            cwd = cwd or (found[1] or found[2]).strip()
+        elif not _INJECTED.match(text) and str(kind).startswith(("user.", "unknown")):
+            words.append(text.split(_REQUEST, 1)[-1].strip())
+    conversation.user("\n".join(words).strip(), time)
+    for name in skills:
+        conversation.skill(name)
+    return cwd

@@ -1,0 +1,72 @@
+"""Give a file's records to the reader that recognises them."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from hugskill.errors import BadInput
+from hugskill.runs import Run
+from hugskill.transcripts import (
+    anthropic,
+    claude_code,
+    codex,
+    hermes,
+    mini_swe,
+    native,
+    openai_chat,
+    openclaw,
+    otel,
+    sharegpt,
+    tau,
+)
+from hugskill.transcripts.fields import objects
+from hugskill.transcripts.records import Record
+
+Reader = Callable[[Any, Counter[str]], list[Run]]
+
+UNKNOWN = "not a known transcript format; docs/formats.md lists them"
+# Formats in which a Run is spread over records.
+_LOGS = (claude_code, codex, openclaw, hermes, otel)
+# Formats in which one JSON value holds whole Runs. The more particular ones come first.
+_DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
+    (sharegpt.recognises, sharegpt.read),
+    (native.recognises, lambda value, _: native.read(value)),
+    (tau.recognises, tau.read),
+    (mini_swe.recognises, lambda value, _: mini_swe.read(value)),
+    (anthropic.recognises, anthropic.read),
+    (openai_chat.recognises, openai_chat.read),
+)
+
+
+def objects_in(records: list[Record]) -> list[dict[str, Any]]:
+    """The records, whether they were saved one after another or as one array."""
+    return objects(
+        records[0].value if len(records) == 1 and isinstance(records[0].value, list) else [r.value for r in records]
+    )
+
+
+def runs_in(records: list[Record], skip: Callable[[str], None], unknown: Counter[str]) -> list[Run]:
+    values = objects_in(records)
+    if values and all("hook_event_name" in value for value in values):
+        raise BadInput("a log of hook payloads, not a transcript; their `transcript_path` names that")
+    if not any(isinstance(value.get("calls"), list) and "task" in value for value in values):
+        for log in _LOGS:
+            if any(map(log.recognises, values)):
+                return list(log.read(values, unknown))
+    items = [(f"line {record.line}", record.value) for record in records]
+    if 2 * sum("role" in value for value in values) > len(values):
+        items = [("line 1", values)]
+    elif len(items) == 1 and isinstance(whole := items[0][1], list):
+        items = [(f"item {number}", value) for number, value in enumerate(whole, 1)]
+    readers = [next((read for recognises, read in _DOCUMENTS if recognises(value)), None) for _, value in items]
+    if not any(readers):
+        raise BadInput(UNKNOWN)
+    runs: list[Run] = []
+    for (where, value), read in zip(items, readers, strict=True):
+        try:
+            if read is None:
+                raise BadInput("not a Run: it needs `task` and `calls`")
+            runs += read(value, unknown)
+        except BadInput as error:
+            skip(f"{where}: {error.message}. {error.hint}".rstrip(". "))
+    return runs
