@@ -1,5 +1,6 @@
 """Read transcripts into redacted Runs that know their project and outcome."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -72,12 +73,15 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
     unlisted, unknown = 0, Counter[str]()
     for run, path in read_files(progress(files, "Reading"), intake.skipped, unknown):
-        unlisted += run.id not in table
-        given = table.get(run.id or "") or outcome or run.outcome
+        # macOS spells an accent as a character of its own, in folder names too.
+        name, project = (
+            unicodedata.normalize("NFC", text)
+            for text in (run.id or "", source.project or run.project or locate(run.cwd))
+        )
+        unlisted += name not in table
+        given = table.get(name) or outcome or run.outcome
         try:
-            safe = redactor.run(
-                run._replace(project=source.project or run.project or locate(run.cwd), outcome=given, cwd=None)
-            )
+            safe = redactor.run(run._replace(project=project, outcome=given, cwd=None))
             intake.arrivals.append(Arrival(safe if whole else clip_run(safe), run.project, bool(source.project)))
         except RecursionError:
             intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))

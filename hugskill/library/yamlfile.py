@@ -26,6 +26,15 @@ _CONSTANTS = {
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d{0,30})")
 _FLOAT = re.compile(r"[-+]?\d+\.\d+(?:[eE][-+]?\d+)?")
 _QUOTE = "Put quotes round a value that holds `: ` or ` #`, or that starts with one of ! & * [ { \" '."
+_PASTED = (
+    (
+        re.compile(r"^ *(?:- )?(?:-|[\w.-]+:)?[\xa0\u3000]", re.MULTILINE),
+        "a no-break or wide space stands where a plain one is needed",
+        "Text from a web page has these. Type the spaces of this line again.",
+    ),
+    (re.compile(r"\A\s*```"), "it is inside a Markdown code fence", "Remove the ``` lines."),
+)
+"""What copying leaves in a file, for which the parser blames something else."""
 
 
 class BrokenFile(BadInput):
@@ -61,6 +70,9 @@ def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> Doc
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
         problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
         fix = "Indent with spaces, not tabs." if "\t" in "".join(text.split("\n")[line : line + 1]) else _QUOTE
+        for pattern, cause, remedy in _PASTED:
+            if found := pattern.search(text):
+                line, problem, fix = text.count("\n", 0, found.start()), cause, remedy
         raise BrokenFile(
             [Finding("yaml", f"Not valid YAML: {problem}.", fix, path=path, line=line + first_line)]
         ) from None

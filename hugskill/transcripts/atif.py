@@ -11,7 +11,7 @@ from hugskill.runs import SHELL, Run
 from hugskill.text import parsed
 from hugskill.transcripts.atif_links import Trajectory
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.results import reads_as_error
 
 _TERMINUS_TASK = re.compile(r"\nTask Description:\n(.*)\nCurrent terminal state:", re.DOTALL)
@@ -38,7 +38,7 @@ def _read(document: dict[str, Any], path: Path, parent: Run | None, unknown: Cou
     steps = objects(document.get("steps"))
     session = name_of(document.get("session_id"))
     template = Run(
-        task=next((_task(step) for step in steps if step.get("source") == "user"), ""),
+        task=next((_task(step) for step in steps if keyword_of(step.get("source")) == "user"), ""),
         calls=(),
         id=name_of(document.get("trajectory_id")) or session,
         session=parent.session or parent.id if parent else session,
@@ -77,7 +77,7 @@ def _converse(steps: list[dict[str, Any]], unknown: Counter[str]) -> Conversatio
     conversation = Conversation(split=False)
     is_handoff = False
     for step in (step for step in steps if not step.get("is_copied_context")):
-        source, time = name_of(step.get("source")) or "untyped", optional_time(step.get("timestamp"))
+        source, time = keyword_of(step.get("source")) or "untyped", optional_time(step.get("timestamp"))
         if source == "agent":
             conversation.agent(text_of(step.get("message")), time, name_of(step.get("model_name")))
             _act(conversation, step)

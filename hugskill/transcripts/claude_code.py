@@ -8,7 +8,7 @@ from typing import Any
 
 from hugskill.runs import Run
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.marks import is_denial
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
@@ -76,13 +76,13 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
         if uuid and uuid in thread_of:
             continue
         key = thread_of[uuid] = _thread_key(record, thread_of)
-        if record.get("type") not in ("user", "assistant"):
-            kind = name_of(record.get("type")) or "untyped"
+        kind = keyword_of(record.get("type")) or "untyped"
+        if kind not in ("user", "assistant"):
             unknown.update([kind] if kind not in _NOT_TURNS else [])
             continue
         if key not in threads:
             threads[key] = _Thread(Conversation(split=not key), _template(record, session, key))
-        (_user if record["type"] == "user" else _assistant)(threads[key], record)
+        (_user if kind == "user" else _assistant)(threads[key], record)
     runs = [run for thread in threads.values() for run in thread.conversation.runs(thread.template)]
     # The host warms up sub-agents that are never given a task.
     return [run for run in runs if run.calls or run.task not in ("", "Warmup")]

@@ -8,7 +8,7 @@ from typing import Any
 from hugskill.runs import Run
 from hugskill.transcripts.codex_calls import CALLS, ENDS, HOSTED, OUTPUTS, Calls
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = frozenset(
@@ -65,6 +65,7 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     model, cwd = None, name_of(header.get("cwd"))
     for record, item in zip(records, items, strict=True):
         kind, time = item["type"], optional_time(record.get("timestamp") or record.get("created_at"))
+        role = keyword_of(item.get("role")) if kind == "message" else ""
         if kind in CALLS or kind in HOSTED:
             conversation.agent("", time, model)
             calls.call(item)
@@ -78,12 +79,12 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
             conversation.interrupt()
         elif record.get("type") == "event_msg":
             continue
-        elif kind == "message" and item.get("role") == "assistant":
+        elif role == "assistant":
             conversation.agent(text_of(item.get("content") or item.get("message")), time, model)
-        elif (kind == "message" and item.get("role") == "user") or (kind == "agent_message" and parent):
+        elif role == "user" or (kind == "agent_message" and parent):
             cwd = _user(conversation, item, time, cwd)
-        elif kind not in _BOOKKEEPING and kind not in ("message", "agent_message"):
-            unknown[kind] += 1
+        elif kind not in _BOOKKEEPING and kind != "agent_message" and role not in ("developer", "system"):
+            unknown[role or kind] += 1
     calls.finish()
     thread = name_of(header.get("id"))
     template = Run(

@@ -1,5 +1,7 @@
 """Read single fields as people and programs write them."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -15,11 +17,17 @@ _OUTCOME_WORDS = {
 }
 _OUTCOMES = {word: outcome for outcome, words in _OUTCOME_WORDS.items() for word in words.split()}
 _DATE_FORMATS = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
-_TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?")
+_TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
+
+
+def keyword_of(value: Any) -> str:
+    """A word from a fixed list, such as a role, however it was typed. "" if there is none."""
+    return "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().removesuffix(".").lower()
 
 
 def outcome_of(value: Any) -> str:
-    word = str(value).strip().lower() or "unknown"
+    word = keyword_of(value) or "unknown"
     if word not in _OUTCOMES:
         raise BadInput(f"{one_line(repr(value), 40)} is not an outcome", "Use success, failure or unknown.")
     return _OUTCOMES[word]
@@ -50,6 +58,13 @@ def _readings(text: str) -> Iterator[datetime]:
         readings = (float(text) / 1000**power for power in range(4))
         yield from (datetime.fromtimestamp(seconds, UTC) for seconds in readings if 1e9 <= seconds < 1e10)
     text = text.removesuffix(" UTC")
+    if found := _YEAR_LAST.match(text):
+        first, second = int(found[1]), int(found[3])
+        # Only dots, or a number too large for a month, tell which comes first.
+        if found[2] != "." and first != second and max(first, second) <= 12:
+            return
+        day, month = (second, first) if second > 12 else (first, second)
+        text = f"{found[4]}/{month}/{day}{text[found.end() :].replace('T', ' ', 1)}"
     for layout in (None, *(day + time for day in _DATE_FORMATS for time in _TIME_FORMATS), "email"):
         try:
             if layout is None:

@@ -8,7 +8,7 @@ from typing import Any
 from hugskill.runs import Run
 from hugskill.text import as_text, parsed
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.marks import is_denial, without_context
 from hugskill.transcripts.results import reads_as_error
 
@@ -127,7 +127,7 @@ def _calls(row: Row) -> list[Row]:
 def converse(rows: list[Row], unknown: Counter[str]) -> Conversation:
     conversation = Conversation(split=True)
     for row in rows:
-        role, text, time = name_of(row.get("role")) or "untyped", _text(row), optional_time(row.get("timestamp"))
+        role, text, time = keyword_of(row.get("role")) or "untyped", _text(row), optional_time(row.get("timestamp"))
         if role == "user":
             _user(conversation, _NOTES.sub("", text).strip(), time)
         elif role == "assistant":

@@ -6,7 +6,7 @@ from typing import Any
 from hugskill.runs import Run
 from hugskill.text import digest
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import name_of, objects, optional_time, outcome_of, text_of
+from hugskill.transcripts.fields import keyword_of, name_of, objects, optional_time, outcome_of, text_of, time_of
 from hugskill.transcripts.results import reads_as_error
 
 _ROLES = ("user", "assistant", "tool", "function", "system", "developer")
@@ -30,7 +30,7 @@ def runs_of(fields: dict[str, Any], conversation: Conversation) -> list[Run]:
             session=run_id,
             project=name_of(fields.get("project")),
             model=name_of(fields.get("model")),
-            time=optional_time(fields.get("time") or fields.get("created")),
+            time=time_of(fields.get("time")) or optional_time(fields.get("created")),
             outcome=outcome_of(fields.get("outcome")),
         )
     )
@@ -52,7 +52,7 @@ def converse(
     last_call = max((at for at, message in enumerate(messages) if _calls(message)), default=-1)
     has_task = False
     for at, message in enumerate(messages):
-        role, text = str(message.get("role")).strip().lower(), text_of(message.get("content"))
+        role, text = keyword_of(message.get("role")), text_of(message.get("content"))
         if role == "user" and text.strip():
             (conversation.remark if has_task and at > last_call else conversation.user)(text.strip())
             has_task = True
@@ -69,4 +69,4 @@ def converse(
 
 def _calls(message: dict[str, Any]) -> list[dict[str, Any]]:
     calls = objects(message.get("tool_calls")) or objects([message.get("function_call")])
-    return calls if str(message.get("role")).strip().lower() == "assistant" else []
+    return calls if keyword_of(message.get("role")) == "assistant" else []

@@ -7,11 +7,11 @@ from typing import Any
 
 from hugskill.runs import Run
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.results import STILL_RUNNING, reads_as_error
 
 _BOOKKEEPING = frozenset(
-    "bashExecution branch_summary branchSummary compaction compactionSummary custom custom_message hookMessage label"
+    "bashexecution branch_summary branchsummary compaction compactionsummary custom custom_message hookmessage label"
     " model_change session session_info system thinking_level_change".split()
 )
 _STARTUP = "A new session was started via /"
@@ -42,8 +42,8 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     is_startup = is_chore = False
     for record in _last_branch([record for record in records if record is not header]):
         message, time = record.get("message"), optional_time(record.get("timestamp"))
-        kind = name_of(dig(message, "role") if record.get("type") == "message" else record.get("type")) or "untyped"
-        if kind not in ("user", "assistant", "toolResult") or not isinstance(message, dict):
+        kind = keyword_of(dig(message, "role") if record.get("type") == "message" else record.get("type")) or "untyped"
+        if kind not in ("user", "assistant", "toolresult") or not isinstance(message, dict):
             unknown.update([kind] if kind not in _BOOKKEEPING else [])
         elif kind == "user":
             text = _ENVELOPE.sub("", text_of(message.get("content"))).strip()
@@ -53,7 +53,7 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
                 conversation.interrupt()
             elif not is_chore:
                 _user(conversation, text, time)
-        elif kind == "toolResult":
+        elif kind == "toolresult":
             _result(conversation, message)
         elif not is_chore and not _is_mirror(record):
             _assistant(conversation, message, time, is_startup)

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import unicodedata
 from pathlib import Path
 
 from hugskill.errors import BadInput
+from hugskill.text import printable
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.records import decode
 
@@ -22,6 +24,8 @@ def read_outcomes(path: Path) -> dict[str, str]:
         raise BadInput(f"Cannot read {path}: {getattr(error, 'strerror', error)}.", _HINT) from None
     outcomes: dict[str, str] = {}
     for line, row in rows:
+        if row[id_column : id_column + 1] == [""]:
+            continue
         if len(row) <= outcome_column or len(row) <= id_column:
             raise BadInput(f"{path}:{line}: this row has no outcome.", _HINT)
         try:
@@ -56,5 +60,9 @@ def _names(row: list[str]) -> list[str]:
 
 def _rows(text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip("\ufeff\x1a \t\xa0") for cell in row]) for row in reader]
-    return [(line, row) for line, row in rows if any(row) and not row[0].startswith("#")]
+    rows = [(reader.line_num, [_clean(cell) for cell in row]) for row in reader]
+    return [(line, row) for line, row in rows if any(row) and not row[0].startswith(("#", "```"))]
+
+
+def _clean(cell: str) -> str:
+    return unicodedata.normalize("NFC", printable(cell)).strip("\ufeff\ufffd \t\n\xa0")

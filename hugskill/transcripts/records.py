@@ -16,6 +16,8 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTENT = re.compile(r"[^\s\ufeff\x00\x1a]")
+_ASIDES = ("```", "//", "#")
+"""How a comment starts, or the fence round text that was copied from a chat."""
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -50,6 +52,9 @@ def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:
         start = found.start()
         line, counted = line + text.count("\n", counted, start), start
         end = text.find("\n", start) % (len(text) + 1)
+        if text.startswith(_ASIDES, start):
+            at = end
+            continue
         try:
             value, length = _DECODER.raw_decode(text[start:end])
             at = start + length
@@ -90,6 +95,9 @@ def _document(text: str, start: int) -> tuple[Any, int]:
 def _fault(error: Exception, at_end: bool) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
+    before, after = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 1]
+    if "trailing comma" in error.msg or (before == "," and after in ("}", "]")):
+        return "not valid JSON (a comma before a closing bracket)"
     ran_out = error.msg.startswith("Unterminated") or not re.search(r"[\]},]", error.doc[error.pos :])
     if ran_out and at_end and error.pos:
         return "the JSON is truncated; if the agent is still running, read it again later"

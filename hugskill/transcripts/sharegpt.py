@@ -9,7 +9,7 @@ from typing import Any
 from hugskill.runs import Run
 from hugskill.text import digest
 from hugskill.transcripts import hermes
-from hugskill.transcripts.fields import name_of, objects, optional_time, outcome_of, text_of
+from hugskill.transcripts.fields import keyword_of, name_of, objects, outcome_of, text_of, time_of
 
 _ROLES = {"human": "user", "gpt": "assistant", "observation": "tool", "function_call": "assistant"}
 _THINKING = re.compile(r"<(think|REASONING_SCRATCHPAD)>.*?</\1>", re.DOTALL)
@@ -28,7 +28,7 @@ def read(value: Any, unknown: Counter[str]) -> list[Run]:
         (),
         id=name,
         project=name_of(value.get("project")),
-        time=optional_time(value.get("timestamp")),
+        time=time_of(value.get("timestamp")),
         outcome=outcome_of(value.get("outcome")),
         host="hermes",
         model=name_of(value.get("model")),
@@ -40,7 +40,7 @@ def read(value: Any, unknown: Counter[str]) -> list[Run]:
 
 
 def _rows(turn: dict[str, Any]) -> Iterator[hermes.Row]:
-    speaker, text = str(turn.get("from")).strip().lower(), text_of(turn.get("value"))
+    speaker, text = keyword_of(turn.get("from")), text_of(turn.get("value"))
     role = _ROLES.get(speaker, speaker)
     if role == "assistant":
         text = f"<tool_call>{text}</tool_call>" if speaker == "function_call" else _THINKING.sub("", text)
