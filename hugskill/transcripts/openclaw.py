@@ -32,6 +32,7 @@ def recognises(value: dict[str, Any]) -> bool:
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    records = [{**record, "type": keyword_of(record.get("type"))} for record in records]
     starts = sorted({0, *(at for at, record in enumerate(records) if record.get("type") == "session"), len(records)})
     return [run for start, end in pairwise(starts) for run in _read(records[start:end], unknown)]
 

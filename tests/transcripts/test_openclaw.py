@@ -19,6 +19,11 @@ def test_a_branch_that_the_user_went_back_from_is_left_out():
     assert summary(run) == [("kept", "ok", True)]
 
 
+def test_an_entrys_type_is_read_in_any_case():
+    text = lines(*pi_session(TASK, *pi_call("a", "ok")))
+    assert read(text.replace('"type": "message"', '"type": "Message"', 1)) == read(text)
+
+
 def test_a_damaged_line_does_not_cut_off_what_came_before():
     records = pi_session(TASK, *pi_call("a", "ok"), says("assistant", "Hm"), *pi_call("b", "ok"))
     [run], skipped = read("junk" + lines(*records[:4]) + '{"type": "mess\n' + lines(*records[5:]))
