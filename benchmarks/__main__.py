@@ -19,6 +19,7 @@ NAMES = (
     "recall_quality",
     "recall_speed",
     "preferences",
+    "hook",
 )
 
 

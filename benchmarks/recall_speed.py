@@ -8,12 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.skills import rows
+from benchmarks.skills import add_copies, rows
 from benchmarks.support import Figure, temporary_hub
 from hugskill import Hub
-from hugskill.library import frontmatter
-from hugskill.library.git import File, Repo
-from hugskill.library.skills import parse_loosely
 
 BASELINE = """
 import re, sys
@@ -23,18 +20,6 @@ words = lambda text: re.findall(r"\\w+", text.lower())
 pages = Path(sys.argv[1]).glob("*/SKILL.md")
 BM25Okapi([words(page.read_text(encoding="utf-8")) for page in pages]).get_scores(words(sys.argv[2]))
 """
-
-
-def _add(hub: Hub, pages: list[tuple[str, str]], start: int, stop: int) -> None:
-    """Straight onto the base, as a pull would bring them."""
-    repo = Repo(hub.path)
-    for first in range(start, stop, 5000):
-        files = {}
-        for number in range(first, min(stop, first + 5000)):
-            name, text = pages[number % len(pages)]
-            files[f"library/skills/{name}-{number}/SKILL.md"] = File(text.encode())
-        head = repo.resolve("main") or ""
-        repo.move_ref("refs/heads/main", repo.commit([head], files, "Add Skills\n"), head)
 
 
 def _seconds(*args: str) -> float:
@@ -62,14 +47,9 @@ def _batch(hub: Hub, queries: list[str]) -> tuple[float, float]:
 
 
 def measure() -> Iterator[Figure]:
-    skills = [parse_loosely(row["dir_name"], row["text"].encode()) for row in rows("corpus.jsonl.gz")]
-    pages = [
-        (skill.path, frontmatter.block({"name": skill.path, "description": skill.description}) + skill.body)
-        for skill in skills
-    ]
     queries = [row["query"] for row in rows("queries.jsonl")][::4]
     with temporary_hub() as hub:
-        _add(hub, pages, 0, 10_000)
+        add_copies(hub, 0, 10_000)
         subprocess.run(["git", "-C", str(hub.path), "reset", "-q", "--hard"], check=True)
         yield Figure("building the index for 10,000", f"{_recall(hub, queries[0]):.0f} s")
         pairs = [(_seconds("-c", "pass"), _recall(hub, query)) for query in queries[::4]]
@@ -89,13 +69,13 @@ def measure() -> Iterator[Figure]:
         )
         after = []
         for number in range(10_000, 10_007):
-            _add(hub, pages, number, number + 1)
+            add_copies(hub, number, number + 1)
             after.append(_recall(hub, queries[0]) / _recall(hub, queries[0]))
         yield Figure(
             "just after one change", f"{median(after):.2f} times the usual", "at most 2 times", median(after) <= 2
         )
         small, _ = _batch(hub, queries)
-        _add(hub, pages, 10_007, 100_000)
+        add_copies(hub, 10_007, 100_000)
         yield Figure("adding 90,000 to the index", f"{_recall(hub, queries[0]):.0f} s")
         large, peak = _batch(hub, queries)
         yield Figure(

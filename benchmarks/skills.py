@@ -5,11 +5,15 @@ import json
 import re
 import subprocess
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from benchmarks.support import data
 from hugskill import Hub
+from hugskill.library import frontmatter
+from hugskill.library.git import File, Repo
+from hugskill.library.skills import parse_loosely
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -33,6 +37,27 @@ def write_out(skills: Iterable[dict[str, Any]], root: Path) -> dict[str, dict[st
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
+
+
+@cache
+def _pages() -> list[tuple[str, str]]:
+    skills = [parse_loosely(row["dir_name"], row["text"].encode()) for row in rows("corpus.jsonl.gz")]
+    return [
+        (skill.path, frontmatter.block({"name": skill.path, "description": skill.description}) + skill.body)
+        for skill in skills
+    ]
+
+
+def add_copies(hub: Hub, start: int, stop: int) -> None:
+    """The public skills over and over, straight onto the base, as a pull would bring them."""
+    repo, pages = Repo(hub.path), _pages()
+    for first in range(start, stop, 5000):
+        files = {}
+        for number in range(first, min(stop, first + 5000)):
+            name, text = pages[number % len(pages)]
+            files[f"library/skills/{name}-{number}/SKILL.md"] = File(text.encode())
+        head = repo.resolve("main") or ""
+        repo.move_ref("refs/heads/main", repo.commit([head], files, "Add Skills\n"), head)
 
 
 def commit_all(hub: Hub) -> None:

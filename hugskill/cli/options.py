@@ -13,7 +13,10 @@ ByAgent = Annotated[bool, typer.Option("--request", help="For an agent: only ask
 Reason = Annotated[str, typer.Option(help="Why, for the log.")]
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.")]
 Transcripts = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help="Transcript files, or folders of them.", readable=False)
+    list[Path],
+    typer.Argument(
+        metavar="PATH...", help="Transcript files, folders of them, or - for standard input.", readable=False
+    ),
 ]
 Project = Annotated[str | None, typer.Option(metavar="P", help="The project of these Runs. Else each Run's own.")]
 Outcome = Annotated[str | None, typer.Option(metavar="O", help="Their outcome: success, failure or unknown.")]

@@ -21,6 +21,8 @@ _BUDGET = 15_000
 _CANDIDATES = 120
 _QUERY_TERMS = 400
 _STRONG = 0.4
+_UNSEEN = 20
+"""Added to the size of a set, so that in a tiny one a word which two documents share is not taken for common."""
 
 
 class Doc(NamedTuple):
@@ -128,7 +130,7 @@ class Postings:
             scale = weight / total / (max(sum(each.values()) for each in scores) or 1)
             for part, each in zip(parts, scores, strict=True):
                 part[FIELDS[at]] = {term: score * scale for term, score in each.items()}
-        rarity = {term: _rarity(counts[term][-1] if term in counts else 1, size) for term in terms}
+        rarity = {term: _rarity(counts[term][-1] if term in counts else 1, size + _UNSEEN) for term in terms}
         needed = _STRONG * sum(sorted(rarity.values())[-4:])
         hits = (
             Hit(
