@@ -65,7 +65,7 @@ def measure() -> Iterator[Figure]:
         for name, tool, args, target, says in (
             ("a shell call", "Bash", {"command": "cd src && make test | tail"}, 5, ""),
             ("a shell call that conditions judge", "Bash", {"command": "git push origin topic"}, 5, ""),
-            ("a tool with no Rule", "Read", {"file_path": "a.py"}, 3.5, ""),
+            ("a read that a condition judges", "Read", {"file_path": "a.py"}, 3.5, ""),
             ("a tool bound to the oldest call", "query_risk", {"company_id": "c0"}, 3.5, ""),
             ("a refusal", "query_risk", {"company_id": "c1"}, 0, "IR-001"),
         ):
