@@ -2,9 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-HOSTS ?= .hosts
-
-.PHONY: demo test lint bench hosts
+.PHONY: demo test lint bench
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -25,7 +23,3 @@ lint: $(VENV)/.installed
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks
-
-# The real agents that some tests run, against a scripted model. Set HUGSKILL_HOSTS to this folder.
-hosts:
-	npm install --prefix $(HOSTS) --no-audit --no-fund --no-package-lock @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3

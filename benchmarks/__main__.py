@@ -20,6 +20,8 @@ NAMES = (
     "recall_speed",
     "preferences",
     "hook",
+    "agent_statistics",
+    "sandbox",
 )
 
 

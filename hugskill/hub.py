@@ -26,15 +26,18 @@ if TYPE_CHECKING:
     from hugskill.evolution.ledger import Event
     from hugskill.evolution.memory import Remembered
     from hugskill.evolution.recalling import Recalled
+    from hugskill.evolution.replaying import Evaluated, Replayed
     from hugskill.evolution.signoffs import Review
     from hugskill.findings import Finding
     from hugskill.hosts.export import Exported
     from hugskill.hosts.setup.connect import Wired
     from hugskill.hosts.setup.doctor import Check
     from hugskill.library.cases import Case
+    from hugskill.library.evals import Tool
     from hugskill.library.notes import Note
     from hugskill.library.store import Store
     from hugskill.ontology.pack_lint import ExampleResult
+    from hugskill.replay.agent.results import Made
 
 T = TypeVar("T")
 Location = str | os.PathLike[str]
@@ -140,16 +143,20 @@ class Hub:
         return learned if dry_run else self._kept_up(learned)
 
     def attribute(
-        self, paths: Locations = (), project: str | None = None, outcomes: Location | None = None
+        self,
+        paths: Locations = (),
+        project: str | None = None,
+        outcomes: Location | None = None,
+        ask_model: bool = False,
     ) -> Attributed:
         """Who answers for each of these Runs, which needs no hub, or else for the hub's Cases. Nothing is stored."""
         from hugskill.evolution.blame import attribute
 
         if given := _paths(paths):
             return attribute(
-                self._optional_store, self._take_in(given, project, None, outcomes).require_runs(), project
+                self._optional_store, self._take_in(given, project, None, outcomes).require_runs(), project, ask_model
             )
-        return attribute(self._store, None, project)
+        return attribute(self._store, None, project, ask_model)
 
     def overrule(self, case: str, owner: str, call: int | None = None, reason: str = "") -> Case:
         """Record who a person says answers for a Case."""
@@ -167,13 +174,13 @@ class Hub:
         """Propose Skill folders, packs or the config, new or edited."""
         from hugskill.evolution.propose import propose
 
-        return propose(self._store, _paths(paths))
+        return self._reviewed(propose(self._store, _paths(paths)))
 
     def propose_text(self, name: str, description: str, body: str, project: str | None = None) -> Report:
         """Propose a Skill that is not on disk."""
         from hugskill.evolution.propose import propose_text
 
-        return propose_text(self._store, name, description, body, project)
+        return self._reviewed(propose_text(self._store, name, description, body, project))
 
     def propose_as_own(self, proposal: str) -> Report:
         """Take on a learned Proposal that is short of evidence, so that it can be merged as unproven."""
@@ -193,13 +200,15 @@ class Hub:
         """Check a Proposal, or any branch that changes the hub."""
         from hugskill.evolution.check import check
 
-        return check(self._store, proposal)
+        return self._reviewed(check(self._store, proposal))
 
     def approve(self, proposal: str, confirm: Callable[[Report], bool] | None = None) -> Decided:
         """Merge a Proposal that passes on the current base. `confirm` can look at the report first."""
         from hugskill.evolution.decide import approve
 
-        return self._followed(approve(self._store, proposal, confirm))
+        return self._followed(
+            approve(self._store, proposal, confirm and (lambda report: confirm(self._reviewed(report))))
+        )
 
     def reject(self, proposal: str, reason: str = "") -> Decided:
         from hugskill.evolution.decide import reject
@@ -380,6 +389,57 @@ class Hub:
         from hugskill.hosts.destinations import export_at
 
         return export_at(self._store, Path(folder), project, index if isinstance(index, bool) else Path(index), budget)
+
+    def replay(
+        self,
+        proposal: str,
+        confirm: Callable[[str], bool] | None = None,
+        tell: Callable[[Made], None] = lambda _: None,
+        out: Location | None = None,
+        collect: Locations = (),
+        **caps: Any,
+    ) -> Replayed:
+        """Run the configured agent on a Proposal's evals, with it and without.
+
+        `confirm` is told the plan first. `caps` are `jobs`, `runs`, `minutes`, `cost`, and `shard` as (I, N).
+        """
+        from hugskill.evolution.replaying import replay
+
+        return replay(self._store, proposal, caps, confirm, tell, Path(out) if out else None, _paths(collect))
+
+    def evals(self, agent: bool = False, confirm: Callable[[str], bool] | None = None) -> Evaluated:
+        """Run the merged library's tests again, and with `agent` its evals too."""
+        from hugskill.evolution.replaying import evaluate
+
+        return evaluate(self._store, agent, confirm)
+
+    def draft_eval(self, case: str, into: Location | None = None) -> dict[str, Any]:
+        """An eval that starts from a Case. `into` is a Skill's folder to add it to."""
+        from hugskill.evolution.forging import draft_eval
+
+        return draft_eval(self._store, case, Path(into) if into else None)
+
+    def tools(self, skill: str) -> list[Tool]:
+        from hugskill.evolution.forging import kit_of
+
+        return list(kit_of(self._store, skill).tools.values())
+
+    def run(self, skill: str, tool: str, given: Any) -> Any:
+        """Call a merged Skill's tool in the sandbox, with both its schemas checked."""
+        from hugskill.evolution.forging import run_tool
+
+        return run_tool(self._store, skill, tool, given)
+
+    def propose_tool(self, skill: str, name: str, source: str, suffix: str = ".py", **manifest: Any) -> Report:
+        """`manifest` is its `description`, `input_schema`, `output_schema` and `tests`."""
+        from hugskill.evolution.forging import propose_tool
+
+        return self._reviewed(propose_tool(self._store, skill, name, source, suffix, {"description": name, **manifest}))
+
+    def _reviewed(self, report: Report) -> Report:
+        from hugskill.evolution.consulting import reviewed
+
+        return reviewed(self._store, report)
 
     def _followed(self, decided: Decided) -> Decided:
         from dataclasses import replace

@@ -105,4 +105,24 @@ def server_for(hub: Hub, own_project: str | None) -> MCPServer:
         """Propose a new Skill, or new text for one, in Markdown. It is checked, and a person decides."""
         return hub.propose_text(name, description, body, project or own_project).to_json()
 
+    @tool()
+    def propose_tool(
+        skill: str,
+        name: str,
+        description: str,
+        source: str,
+        input_schema: dict[str, Any],
+        output_schema: dict[str, Any],
+        tests: list[dict[str, Any]],
+        suffix: str = ".py",
+    ) -> dict[str, Any]:
+        """Propose a script that reads one JSON value and prints one. Each test is {input, output}. A person decides."""
+        manifest = {"description": description, "input_schema": input_schema, "output_schema": output_schema}
+        return hub.propose_tool(skill, name, source, suffix, **manifest, tests=tests).to_json()
+
+    @tool(only_reads=True)
+    def run_tool(skill: str, tool: str, input: Any) -> dict[str, Any]:
+        """Call a merged Skill's tool, in a sandbox with no network and none of the project's files."""
+        return {"output": hub.run(skill, tool, input)}
+
     return server

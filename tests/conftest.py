@@ -9,7 +9,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hugskill import Hub
-from tests.support import git, mistaken_runs, write_runs
+from hugskill.replay.sandbox.jobs import Job
+from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
+from tests.support import ROOT, git, mistaken_runs, write_runs
 
 DATA = os.environ.get("HUGSKILL_DATA") and os.path.abspath(os.environ["HUGSKILL_DATA"])
 MODEL_ACCESS = {
@@ -18,7 +20,7 @@ MODEL_ACCESS = {
     if re.match(r"(?i)HF_HUB_|HF_ENDPOINT|SSL_CERT|REQUESTS_CA|\w+_proxy", name)
 }
 """What it takes to download a public model from here."""
-HOSTS = os.environ.get("HUGSKILL_HOSTS") and os.path.abspath(os.environ["HUGSKILL_HOSTS"])
+PROGRAMS = Path(os.environ.get("HUGSKILL_PROGRAMS") or ROOT / ".programs").absolute()
 IN_CI = bool(os.environ.get("CI"))
 
 settings.register_profile(
@@ -81,10 +83,31 @@ def shop(tmp_path):
 
 
 @pytest.fixture
-def real_hosts():
-    """The folder with the `claude` and `codex` that `make hosts` installs. Never the machine's own."""
-    if not HOSTS or not Path(HOSTS, "node_modules/.bin/claude").exists():
-        pytest.skip("HUGSKILL_HOSTS does not name a folder with Claude Code and Codex; see `make hosts`")
+def program():
+    """Finds what `.ci/programs` has installed. Never an agent of the machine's own."""
+
+    def find(name):
+        found = [
+            path for folder in ("", "conda/bin", "node_modules/.bin") if (path := PROGRAMS / folder / name).exists()
+        ]
+        return found[0] if found else pytest.skip(f"{name} is not installed; see .ci/programs")
+
+    return find
+
+
+@pytest.fixture
+def real_hosts(program):
+    """The folder with the real `claude` and `codex`."""
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
         pytest.skip("there is no network namespace to run a host in")
-    return Path(HOSTS, "node_modules/.bin")
+    return program("claude").parent
+
+
+@pytest.fixture
+def sandbox():
+    try:
+        if Sandbox({}).run(Job(["python3", "-V"], {})).code:
+            pytest.skip("the sandbox has no python3")
+    except NoSandbox as error:
+        pytest.skip(error.message)
+    return Sandbox({})

@@ -2,8 +2,10 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from benchmarks import support
@@ -135,6 +137,19 @@ def cli(*args, stdin="", code=0, **env):
     out, err = process.communicate(stdin)
     assert (process.returncode, "Traceback" in err) == (code, False), out + err
     return json.loads(out) if "--json" in args else out + err
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(port):
+    for _ in range(300):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
 
 
 class Session:

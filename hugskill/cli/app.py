@@ -14,6 +14,7 @@ _COMMANDS = {
     "Agents": ("connect", "disconnect", "doctor", "export", "hook", "mcp"),
     "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
     "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
+    "Evals and tools": ("replay", "evals", "draft-eval", "run"),
     "Rules": ("gate", "audit", "signoff", "lint", "examples"),
     "Recall and memory": ("recall", "remember", "forget", "notes", "health"),
 }
@@ -24,7 +25,7 @@ app = typer.Typer(
 for _panel, _names in _COMMANDS.items():
     for _name in _names:
         app.command(_name, rich_help_panel=_panel)(
-            import_module(f"hugskill.cli.{_name.replace('import', 'import_')}").command
+            import_module(f"hugskill.cli.{_name.replace('import', 'import_').replace('-', '_')}").command
         )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -50,6 +49,7 @@ def print_report(report: Report, stderr: bool = False) -> None:
             f"In all Cases in scope, {guard} flags {count(len(trial.failed), 'call')} that failed and"
             f" {len(trial.worked)} that worked."
         )
+    lines += replay.execution.agent.lines() if replay.execution.agent else []
     if replay.ran and not replay.is_proven and not report.rules:
         lines.append("Its benefit is unproven.")
     if replay.cases_added:
@@ -70,15 +70,10 @@ def print_report(report: Report, stderr: bool = False) -> None:
 
 
 def print_diff(base: Tree, changes: Changes, stderr: bool = False) -> None:
-    """Cases are only counted, in the report. A Skill's page comes before its data."""
-    from hugskill.library.tree import CASES
+    from hugskill.library.diffs import diffs_of
 
-    for path in sorted(path for path in changes if not path.startswith(CASES)):
-        old, new = (
-            file.data.decode(errors="replace").splitlines() if file else [] for file in (base.file(path), changes[path])
-        )
-        say(("\n" + path, "bold"), " (deleted)" if changes[path] is None else "" if old else " (new)", stderr=stderr)
-        for line in list(difflib.unified_diff(old, new, lineterm=""))[2:]:
-            if (old and new) or not line.startswith("@@"):
-                say((line, {"+": "green", "-": "red", "@": "cyan"}.get(line[0], "")), stderr=stderr)
+    for diff in diffs_of(base, changes):
+        say(("\n" + diff.path, "bold"), f" ({diff.state})" * (diff.state != "changed"), stderr=stderr)
+        for line in diff.lines:
+            say((line, {"+": "green", "-": "red", "@": "cyan"}.get(line[0], "")), stderr=stderr)
     say("", stderr=stderr)

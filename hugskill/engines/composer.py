@@ -27,7 +27,7 @@ _HEADINGS = (
     "Pitfalls",
     "Evidence",
 )
-_LEADS = ("workflow", "procedure", "checkpoint", "pitfall", "replacement", "correction", "description")
+_LEADS = ("workflow", "procedure", "checkpoint", "pitfall", "replacement", "correction", "contrast", "description")
 _NAME = 56
 
 

@@ -94,7 +94,7 @@ class Examiner:
         ]
         if len({self.evidence.sessions[case.id] for case in failed if self._is_to_blame(case)}) >= _FAILURES_IN_A_ROW:
             yield f"its last {len(failed)} uses failed"
-        pitfalls = {lesson.guard for lesson in lessons if lesson.kind != "checkpoint"}
+        pitfalls = {lesson.guard for lesson in lessons if lesson.kind not in ("checkpoint", "contrast")}
         for rule in self._guards.get(skill.folder, ()):
             trial = try_guard(
                 [rule], self.evidence.in_scope(rule.projects) if rule.id in pitfalls or not lessons else []

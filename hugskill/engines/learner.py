@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from hugskill.engines import composer
 from hugskill.engines.attribution.gate import Attribution
 from hugskill.engines.drafts import Declined, Draft, Piece
+from hugskill.engines.forge import forge_tools
 from hugskill.engines.grouping import connected
 from hugskill.engines.health import Examiner
 from hugskill.engines.memory import learned_notes, upkeep
@@ -60,6 +61,7 @@ class Learner:
             groups = [composer.in_order(group) for group in connected(pieces, self._links)]
             for group in sorted(groups, key=lambda group: -sum(piece.seen.saving for piece in group)):
                 self._draft(scene, group)
+            self.take(forge_tools(scene))
         self._tend()
         self.drafts.sort(key=lambda draft: -draft.saving)
         self.declined.sort(
@@ -79,10 +81,13 @@ class Learner:
     def _tend(self) -> None:
         """The memory engine goes last, so that a patch to a Skill is tried before its retirement."""
         examiner = Examiner(self.evidence, self.config, self.library)
-        for item in [
-            *learned_notes(self.evidence, self.library),
-            *upkeep(examiner, {draft.name for draft in self.drafts}),
-        ]:
+        self.take(
+            [*learned_notes(self.evidence, self.library), *upkeep(examiner, {draft.name for draft in self.drafts})]
+        )
+
+    def take(self, found: Iterable[Draft | Declined]) -> None:
+        """Drafts that come whole, unless people have turned them down."""
+        for item in found:
             if isinstance(item, Declined):
                 self.declined.append(item)
             elif reason := self._refusal(item.keys):

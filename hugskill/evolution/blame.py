@@ -1,8 +1,9 @@
 """Attribute Runs, and keep what a person says instead."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from hugskill.drafting.opinions import opinion_of
 from hugskill.engines.attribution.gate import Attribution, went_wrong
 from hugskill.engines.attribution.verdicts import Verdict
 from hugskill.engines.scene import Library, Scene
@@ -10,6 +11,7 @@ from hugskill.errors import BadInput
 from hugskill.evolution import identity
 from hugskill.evolution.casebook import amend, changed_cases
 from hugskill.evolution.check import Judge
+from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
 from hugskill.library.cases import CAUSES, OWNERS, Case
 from hugskill.library.store import Store
@@ -25,10 +27,14 @@ class Attributed:
     verdicts: list[tuple[str | None, Case, Verdict]]
     """With each Run's own id, which a copy does not share with its Case."""
     skipped: list[Skipped]
+    opinions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """A model's, by Case."""
+    warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         runs = [
             {"run": run, "case": case.id, "went_wrong": is_of_note(case, verdict), **verdict.to_json()}
+            | ({"opinion": self.opinions[case.id]} if case.id in self.opinions else {})
             for run, case, verdict in self.verdicts
         ]
         return {"runs": runs, "skipped": [item._asdict() for item in self.skipped]}
@@ -38,7 +44,7 @@ def is_of_note(case: Case, verdict: Verdict) -> bool:
     return verdict.confidence > 0 or went_wrong(case)
 
 
-def attribute(store: Store | None, intake: Intake | None, project: str | None) -> Attributed:
+def attribute(store: Store | None, intake: Intake | None, project: str | None, ask_model: bool = False) -> Attributed:
     """These Runs, or else the hub's Cases, in the light of all of both. Nothing is stored."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
     judge = Judge(base, inbox, changed_cases(intake, base, inbox)[0] if intake else {})
@@ -57,9 +63,18 @@ def attribute(store: Store | None, intake: Intake | None, project: str | None) -
     gates = {
         name: Attribution(Scene(name, evidence, judge.config, library)) for name in {case.project for _, case in chosen}
     }
-    return Attributed(
+    done = Attributed(
         [(run, case, gates[case.project].verdict(case)) for run, case in chosen], intake.skipped if intake else []
     )
+    if ask_model:
+        if not (model := model_of(store, judge)) or not model.does("opinion"):
+            raise BadInput("No model is configured for opinions.", "Set `model` in hugskill.yaml; see docs/model.md.")
+        for _, case, verdict in done.verdicts:
+            is_unclear = case.outcome == "failure" and verdict.cause == "unclear" and not case.ruling
+            if is_unclear and (opinion := opinion_of(model, case)):
+                done.opinions[case.id] = opinion
+        done.warnings.extend(model.warnings)
+    return done
 
 
 def overrule(store: Store, name: str, owner: str, call: int | None, reason: str) -> Case:

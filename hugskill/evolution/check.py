@@ -7,6 +7,7 @@ from typing import Any
 
 from hugskill.evolution import identity
 from hugskill.evolution.casebook import judged
+from hugskill.evolution.execution import execute
 from hugskill.evolution.governance import govern
 from hugskill.evolution.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.evolution.proposals import Proposal, find_proposal, in_hub
@@ -126,6 +127,8 @@ class Judge:
         if folders or proposal.is_learned:
             sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
             replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
+            if not errors_in(findings):
+                replay.add(execute(self.base, own, self.config, proposal.origin))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
             rules = compare_rules(self.ontology, ontology, evidence)
             replay = Replay(len(evidence.cases), findings=rules.findings, ran=True)

@@ -18,6 +18,7 @@ from hugskill.evolution.safety import secrets_in
 from hugskill.evolution.skill_lint import LONGEST_DESCRIPTION, flattened, is_valid_name, lint_page
 from hugskill.findings import Finding, errors_in
 from hugskill.library import frontmatter
+from hugskill.library.evals import read_kit
 from hugskill.library.git import File
 from hugskill.library.skills import GUARDS, PAGE, Skill, parse_loosely, read_skills
 from hugskill.library.store import Store
@@ -160,6 +161,7 @@ def _vet(files: dict[str, File], name: str, judge: Judge, bodies: dict[tuple[str
     skill = parse_loosely(folder + PAGE, files[folder + PAGE].data)
     if twin := bodies.get((skill.description, skill.body)):
         raise BadInput(f"it is in the library already, as {twin}")
+    read_kit(Tree(changes=files), folder)
     if guards := files.get(folder + GUARDS):
         parse_pack(GUARDS, guards)
     findings: list[Finding] = [finding for path, file in files.items() for finding in secrets_in(path, file)]

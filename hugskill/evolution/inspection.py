@@ -17,6 +17,7 @@ from hugskill.evolution.safety import scan
 from hugskill.evolution.skill_lint import lint_page, mended
 from hugskill.findings import Finding
 from hugskill.library.case_page import render_case
+from hugskill.library.evals import read_kit
 from hugskill.library.git import File
 from hugskill.library.notes import current_notes
 from hugskill.library.schemas import suggestion
@@ -157,6 +158,7 @@ def _lint_alone(page: Path) -> list[Finding]:
         findings = [finding for path, file in files.items() for finding in scan(path, file)]
         findings += lint_page(folder + PAGE, read_file(page))
         findings += Ontology(Tree(changes=files)).findings
+        read_kit(Tree(changes=files), folder)
     except BrokenFile as error:
         findings = error.findings
     except BadInput as error:

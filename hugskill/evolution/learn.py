@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hugskill.drafting.contrast import contrasted
+from hugskill.drafting.model import Model
+from hugskill.drafting.wording import reworded
 from hugskill.engines.drafts import Declined, Draft
 from hugskill.engines.learner import Learner
-from hugskill.engines.scene import Instructions, Library
+from hugskill.engines.scene import Instructions, Library, Scene
 from hugskill.evolution import ledger
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest
 from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
 from hugskill.evolution.proposals import PREFIX, Proposal, open_proposals, unused_id, write_proposal
+from hugskill.findings import errors_in
 from hugskill.library.cases import case_id_in
 from hugskill.library.git import File
 from hugskill.library.skills import folder_of
@@ -92,13 +97,41 @@ def _learn(
     learner = Learner(
         evidence, judge.config, Library(judge.base, judge.ontology.rules, judge.inbox, stated), refused, names
     ).run(progress)
-    checked = [(_checked(store, judge, draft, opened), draft) for draft in progress(learner.drafts, "Checking")]
+    model = model_of(store, judge) if write else None
+    if model and model.does("contrast"):
+        taught = {lesson.project for draft in learner.drafts for lesson in draft.lessons}
+        for project in sorted({case.project for case in evidence.cases.values()} - taught):
+            learner.take(filter(None, [contrasted(model, Scene(project, evidence, judge.config, learner.library))]))
+    checked = []
+    for draft in progress(learner.drafts, "Checking"):
+        report = _checked(store, judge, draft, opened)
+        # A tool that does not do in the sandbox what it did for the agent, or a model's failing draft, wastes a review.
+        if report.verdict == "fail" and not report.proposal.tip and draft.lessons[0].kind in ("tool", "contrast"):
+            learner.declined.insert(
+                0, Declined(draft.lessons[0].summary, errors_in(report.findings)[0].message, draft.seen[0])
+            )
+        else:
+            checked.append((report, draft))
     chosen, waiting = _best_few(checked, opened, judge.config.max_open_proposals)
+    if model and model.does("wording"):
+        chosen = [_best_worded(model, judge, evidence, report, draft) for report, draft in progress(chosen, "Wording")]
+    ingested = replace(ingested, warnings=[*ingested.warnings, *(model.warnings if model else ())])
     proposals = [
         (_written(store, judge, report, draft) if store and write else report, draft) for report, draft in chosen
     ]
     sessions = len(set(evidence.sessions.values()))
     return Learned(proposals, [*waiting, *learner.declined], len(evidence.cases), sessions, ingested, not write)
+
+
+def _best_worded(model: Model, judge: Judge, evidence: Evidence, report: Report, draft: Draft) -> tuple[Report, Draft]:
+    if report.verdict != "pass" or report.proposal.tip or not (worded := reworded(model, draft, evidence)):
+        return report, draft
+    again = judge.check(report.proposal, worded.changes)
+    if again.verdict == "pass":
+        return again, worded
+    why = next(finding.message for finding in again.findings if finding.level in ("error", "pending"))
+    model.warnings.append(f"The wording that {model.name} gave {draft.name} was dropped: {why}")
+    return report, draft
 
 
 def _best_few(

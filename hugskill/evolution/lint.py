@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from hugskill.evolution.skill_lint import lint_page
 from hugskill.findings import Finding
 from hugskill.library.config import read_config
+from hugskill.library.evals import is_test_file, read_kit
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.skills import PAGE, Skill, files_named, folder_of, read_skills
 from hugskill.library.tree import CONFIG, LIBRARY, SKILLS, WORKFLOWS, Tree
@@ -26,8 +27,11 @@ def lint_paths(tree: Tree, ontology: Ontology, paths: Iterable[str]) -> list[Fin
     folders = {folder for path in chosen if (folder := folder_of(path))}
     pages, lessons = (files_named(tree, name, folders) for name in (PAGE, LESSONS))
     present = {folder_of(path) for prefix in (SKILLS, WORKFLOWS) for path in tree.paths(prefix)}
+    tested = {folder_of(path) for prefix in (SKILLS, WORKFLOWS) for path in tree.paths(prefix) if is_test_file(path)}
     for folder in sorted(folders & present):
         try:
+            if folder in tested:
+                read_kit(tree, folder)
             if folder + LESSONS in lessons:
                 parse_lessons(folder + LESSONS, lessons[folder + LESSONS])
             if folder + PAGE in pages:

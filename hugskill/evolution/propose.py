@@ -17,10 +17,10 @@ from hugskill.evolution.receipts import digest_of
 from hugskill.evolution.safety import without_secrets
 from hugskill.evolution.skill_lint import NAME_FIX, is_valid_name
 from hugskill.library import frontmatter
+from hugskill.library.delivery import is_delivered
 from hugskill.library.git import Changes, File
-from hugskill.library.lessons import LESSONS
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import EXPORT_MANIFEST, GUARDS, PAGE, folder_of, parse_skill, read_skills
+from hugskill.library.skills import EXPORT_MANIFEST, PAGE, folder_of, parse_skill, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import (
     CONFIG,
@@ -48,7 +48,7 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
         changes: dict[str, File | None] = {}
         for path in paths:
             changes |= documents_at(path, base, store.repo.root)
-        return _propose_changes(store, base, changes)
+        return propose_changes(store, base, changes)
 
 
 def propose_text(store: Store, name: str, description: str, body: str, project: str | None) -> Report:
@@ -64,10 +64,11 @@ def propose_text(store: Store, name: str, description: str, body: str, project: 
             if head
             else frontmatter.render(name, description, {"project": project, "origin": "agent"}, body)
         )
-        return _propose_changes(store, base, {path: File(text.encode(errors="replace"))})
+        return propose_changes(store, base, {path: File(text.encode(errors="replace"))})
 
 
-def _propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
+def propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
+    """The caller holds the lock."""
     current = {path: base.file(path) for path in changes}
     changes = {
         path: file and without_secrets(_without_mark(path, file))
@@ -140,9 +141,9 @@ def documents_at(path: Path, base: Tree, root: Path | None) -> dict[str, File | 
         if not (path / PAGE).is_file():
             raise BadInput(f"{path} has no {PAGE}.", _WHAT)
         folder = _folder_for(path / PAGE, base, inside)
-        # An exported copy lacks the guards and the evidence, and does not mean to drop them.
+        # An exported copy lacks the guards, the evals and the evidence, and does not mean to drop them.
         is_copy = (path.absolute().parent / EXPORT_MANIFEST).exists()
-        replaced = [old for old in base.paths(folder) if not (is_copy and old in (folder + GUARDS, folder + LESSONS))]
+        replaced = [old for old in base.paths(folder) if not (is_copy and not is_delivered(old.removeprefix(folder)))]
         return {**dict.fromkeys(replaced), **read_folder(path, folder)}
     file = File(read_file(path).data)
     if path.name == PAGE:

@@ -148,11 +148,21 @@ def compare_settings(old: Config, new: Config) -> list[Finding]:
         "max_false_flags": new.max_false_flags > old.max_false_flags,
         "max_stopped_runs": new.max_stopped_runs > old.max_stopped_runs,
     }
+    reach = {
+        "sandbox": "It changes where, and within what limits, code from Proposals runs",
+        "agent": "It changes what agent replay runs, what that can reach, or whether it is required",
+        "model": "It changes which model is sent Cases, or the command that is run for it",
+    }
+    fix = "Make sure that this is meant."
     return [
+        Finding(name, f"{what}, on everyone's machine.", fix, "warning", "hugskill.yaml")
+        for name, what in reach.items()
+        if getattr(old, name) != getattr(new, name)
+    ] + [
         Finding(
             name,
             f"The evidence rules are weakened: {name} goes from {getattr(old, name)} to {getattr(new, name)}.",
-            "Make sure that this is meant.",
+            fix,
             "warning",
             "hugskill.yaml",
         )

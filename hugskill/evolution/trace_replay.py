@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from hugskill.evolution.execution import Execution
 from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.library.lessons import LESSONS, Lesson, read_lessons
@@ -29,16 +30,34 @@ class Replay:
     trials: dict[str, Trial] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     ran: bool = False
+    execution: Execution = field(default_factory=Execution)
+
+    def add(self, execution: Execution) -> None:
+        """What a real agent has shown needs no more recorded Cases."""
+        self.execution = execution
+        kept = (
+            finding for finding in self.findings if not (self._helped_an_agent and finding.rule == "short-of-evidence")
+        )
+        self.findings = [*kept, *execution.findings]
+
+    @property
+    def _helped_an_agent(self) -> bool:
+        return self.execution.agent is not None and self.execution.agent.judgement.verdict == "pass"
 
     @property
     def is_proven(self) -> bool:
-        return bool(self.benefits) and not any(benefit.shortfall for benefit in self.benefits)
+        return self._helped_an_agent or (
+            bool(self.benefits) and not any(benefit.shortfall for benefit in self.benefits)
+        )
 
     @property
     def summary(self) -> str:
         if not self.ran:
             return "Nothing was replayed, and no agent ran."
-        return f"Trace replay over {count(self.cases, 'recorded Case')}; no agent ran."
+        tests, agent = self.execution.tests, self.execution.agent
+        sandboxed = f"; {count(len(tests), 'test')} in the sandbox" * bool(tests)
+        real = f"a real agent ran {count(len(agent.made), 'time')}" if agent else "no agent ran"
+        return f"Trace replay over {count(self.cases, 'recorded Case')}{sandboxed}; {real}."
 
     def to_json(self) -> dict[str, Any]:
         guards = [
@@ -46,8 +65,10 @@ class Replay:
             for guard, trial in self.trials.items()
         ]
         return {
-            "kind": "trace" if self.ran else "none",
-            "agent": False,
+            "kind": "agent" if self.execution.agent else "trace" if self.ran else "none",
+            "agent": bool(self.execution.agent),
+            **({"agent_replay": self.execution.agent.to_json()} if self.execution.agent else {}),
+            "tests": [test.to_json() for test in self.execution.tests],
             "cases": self.cases,
             "cases_added": self.cases_added,
             "evidence": "proven" if self.is_proven else "unproven",
@@ -102,7 +123,7 @@ def replay_library(
             tried,
             evidence,
             config,
-            is_pitfall=any(lesson.guard == guard and lesson.kind != "checkpoint" for lesson in lessons),
+            next((lesson.kind for lesson in lessons if lesson.guard == guard), None),
         ):
             example = "call {1} of {0}".format(*tried.worked[0])
             replay.findings.append(

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from hugskill.errors import BadInput
 from hugskill.evolution.projects import project_of
-from hugskill.hosts import following, listing
+from hugskill.hosts import following
 from hugskill.hosts.export import Exported, export
 from hugskill.hosts.following import INDEXES
 from hugskill.hosts.places import connection_at
+from hugskill.library import listing
 from hugskill.library.store import Store
 
 

@@ -2,22 +2,19 @@
 
 import json
 import os
-import posixpath
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from hugskill.evolution.indexing import open_index, state
-from hugskill.hosts import listing
 from hugskill.hosts.copies import Copies, fingerprint
-from hugskill.hosts.marked import MARKDOWN, put_block
-from hugskill.library import frontmatter
+from hugskill.library import listing
+from hugskill.library.delivery import delivered, delivered_paths, offered_in
 from hugskill.library.git import SYMLINK, File
-from hugskill.library.lessons import LESSONS
-from hugskill.library.skills import GUARDS, PAGE, Skill, parse_loosely, read_skills
+from hugskill.library.marked import MARKDOWN, put_block
+from hugskill.library.skills import PAGE, Skill, parse_loosely, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import SKILLS, Tree, read_file
-from hugskill.transcripts.records import decode
 
 
 @dataclass
@@ -48,19 +45,15 @@ def export(
         stale, adopted = json.loads(state(open_index(store), "stale") or "{}"), copies.adopted()
         library = {skill.name: skill for skill in read_skills(base)}
         chosen = [
-            skill
-            for name, skill in library.items()
-            if skill.applies_to(project)
-            and not (skill.is_faded or skill.only_guards or name in stale or name in adopted)
+            skill for skill in offered_in(project, list(library.values())) if skill.name not in {*stale, *adopted}
         ]
-        chosen.sort(key=lambda skill: (not skill.projects, not skill.is_pinned, skill.kind != "workflow", skill.name))
         taken = {skill.name for skill in chosen if copies.is_foreign(skill.name) or skill.name in adopted.values()}
         done.warnings += [f"{folder / name} was not written by hugskill, and is left alone." for name in sorted(taken)]
         fitted = listing.fit([skill for skill in chosen if skill.name not in taken], _others(copies), budget)
         done.warnings += filter(None, [fitted.warning])
         for name in sorted({*fitted.descriptions, *copies.skills} - set(adopted.values())):
             is_wanted = name in fitted.descriptions
-            _put(copies, name, _files(base, library[name], fitted.descriptions[name]) if is_wanted else {}, done)
+            _put(copies, name, delivered(base, library[name], fitted.descriptions[name]) if is_wanted else {}, done)
         for name, place in adopted.items() if adopted_too else ():
             if name in library:
                 _update_adopted(store, base, copies, place, library[name], done)
@@ -104,25 +97,8 @@ def _put(copies: Copies, name: str, wanted: dict[str, File], done: Exported) -> 
     return not edited
 
 
-def _own_paths(base: Tree, folder: str) -> list[str]:
-    return [path for path in base.paths(folder) if path.removeprefix(folder) not in (GUARDS, LESSONS)]
-
-
-def _files(base: Tree, skill: Skill, description: str) -> dict[str, File]:
-    """A link becomes the file that it points to, if that is the Skill's own."""
-    stored = dict(base.files(skill.folder, _own_paths(base, skill.folder)))
-    files = {}
-    for path, file in stored.items():
-        target = posixpath.join(posixpath.dirname(path), os.fsdecode(file.data)) if file.mode == SYMLINK else path
-        if (real := stored.get(posixpath.normpath(target))) and real.mode != SYMLINK:
-            files[path.removeprefix(skill.folder)] = real
-    if description != skill.description and PAGE in files:
-        files[PAGE] = File(frontmatter.with_key(decode(files[PAGE].data), "description", description).encode())
-    return files
-
-
 def _blobs(tree: Tree, folder: str) -> dict[str, str]:
-    entries = tree.entries_at(_own_paths(tree, folder))
+    entries = tree.entries_at(delivered_paths(tree, folder))
     return {path.removeprefix(folder): entry.oid for path, entry in entries.items() if entry.mode != SYMLINK}
 
 
@@ -143,7 +119,7 @@ def _update_adopted(store: Store, base: Tree, copies: Copies, place: str, skill:
     if now == record["synced"]:
         return
     wanted = {}
-    for file, new in _files(base, skill, skill.description).items():
+    for file, new in delivered(base, skill, skill.description).items():
         path = copies.folder / place / file
         if file in record["synced"] and path.is_file():
             [old], ours = store.repo.blobs([record["synced"][file]]), read_file(path)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from hugskill.disk import write_whole
 from hugskill.errors import HugskillError
 from hugskill.hosts.copies import Copies
-from hugskill.hosts.marked import COMMENTS, MARKDOWN, put_block, text_in, with_block
 from hugskill.hosts.places import connection_at, git_dir_of, text_at, upwards
+from hugskill.library.marked import COMMENTS, MARKDOWN, put_block, text_in, with_block
 from hugskill.library.skills import EXPORT_MANIFEST
 from hugskill.library.store import Store
 

@@ -23,6 +23,9 @@ class Config:
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each project's check command."""
     hooks: Mapping[str, Any] = field(default_factory=dict)
+    sandbox: Mapping[str, Any] = field(default_factory=dict)
+    agent: Mapping[str, Any] = field(default_factory=dict)
+    model: Mapping[str, Any] = field(default_factory=dict)
 
 
 def read_config(tree: Tree) -> Config:
@@ -37,4 +40,5 @@ def read_config(tree: Tree) -> Config:
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
     limits = {name: value for name, value in settings.items() if name.startswith("max_")}
-    return Config(**(settings.get("evidence") or {}), **limits, checks=checks, hooks=settings.get("hooks") or {})
+    sections: dict[str, Any] = {name: settings.get(name) or {} for name in ("hooks", "sandbox", "agent", "model")}
+    return Config(**(settings.get("evidence") or {}), **limits, checks=checks, **sections)

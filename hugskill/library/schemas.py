@@ -17,9 +17,18 @@ if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError
 
 
-def load_checked(file: File, path: str, schema: str) -> Document:
-    """A YAML file that has the schema's shape. Raises BrokenFile with every place where it has not."""
-    document = load(decode(file.data), path)
+def load_checked(file: File, path: str, schema: str, value: Any = None) -> Document:
+    """A YAML file that has the schema's shape. Raises BrokenFile with every place where it has not.
+
+    For a JSON file, give its `value`. It is then read as YAML only to find the lines.
+    """
+    try:
+        document = load(decode(file.data), path)
+    except BrokenFile:
+        if value is None:
+            raise
+        document = Document(path, value, {})
+    document = document if value is None else document._replace(value=value)
     if document.value is None:
         document = document._replace(value={})
     findings = [

@@ -30,6 +30,15 @@ class Fits:
 
         return _validator_class()(self.schema, registry=Registry())
 
+    def misfit(self, value: Any) -> str | None:
+        try:
+            return next(map(self._worded, self.validator.iter_errors(value)), None)
+        except RecursionError:
+            return "it is nested too deeply"
+
+    def _worded(self, error: Any) -> str:
+        return one_line(f"{error.json_path.replace('$', self.variable, 1)}: {error.message}", 200)
+
     def breach(self, moment: Moment) -> str | None:
         try:
             errors = list(self.validator.iter_errors(moment.scope[self.variable]))
@@ -38,9 +47,7 @@ class Fits:
         whole = [error for error in errors if not (moment.history.recorded and _needs_clipped_text(error))]
         if errors and not whole:
             raise Clipped
-        return (
-            one_line(f"{whole[0].json_path.replace('$', self.variable, 1)}: {whole[0].message}", 200) if whole else None
-        )
+        return self._worded(whole[0]) if whole else None
 
 
 def _needs_clipped_text(error: Any) -> bool:

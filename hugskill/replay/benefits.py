@@ -11,6 +11,7 @@ from hugskill.recall.search import Index
 from hugskill.replay.evidence import Evidence, Trial
 from hugskill.text import count
 from hugskill.traces.actions import SKILL, follows, is_named, name_of
+from hugskill.traces.helpers import helpers_in
 from hugskill.traces.preferences import preferences_in, relation
 from hugskill.traces.remarks import Correction, corrections_in
 from hugskill.traces.steps import Words
@@ -54,7 +55,7 @@ def enough_cases(benefits: Sequence[Benefit]) -> list[str]:
     """Few Cases that between them show every one of these benefits."""
     chosen: list[str] = []
     for benefit in benefits:
-        needed = 2 if benefit.lesson.kind in ("procedure", "workflow", "correction", "note") else 1
+        needed = 2 if benefit.lesson.kind in ("procedure", "workflow", "correction", "note", "contrast") else 1
         spare = sorted(
             (case_id for case_id in benefit.helped if case_id not in chosen),
             key=lambda case_id: -sum(case_id in other.helped for other in benefits),
@@ -85,6 +86,10 @@ def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: 
             showing = _followed(lesson, evidence, held_out, shelf)
         case "checkpoint":
             showing = _obeyed(lesson, trial, held_out)
+        case "tool":
+            showing = _written_again(lesson, held_out)
+        case "contrast":
+            showing = _set_apart(trial, evidence, held_out)
         case "description":
             showing = _found(lesson, held_out, shelf)
         case _:
@@ -159,6 +164,19 @@ def _obeyed(lesson: Lesson, trial: Trial | None, held_out: list[Case]) -> _Showi
     obeyed = [case for case in made if case.id not in stopped]
     lack = None if trial and 2 * len(obeyed) > len(made) else "it needs held-out good Runs that obey it"
     return _Showing(obeyed, f"{len(obeyed)} of {count(len(made), 'held-out good Run')} obey it", lack, can_wait=False)
+
+
+def _written_again(lesson: Lesson, held_out: list[Case]) -> _Showing:
+    again = [case for case in held_out if any((helper.shape,) == lesson.goal for helper in helpers_in(case.steps))]
+    lack = None if again else "it needs one more session in which an agent writes it"
+    return _Showing(again, f"{count(len(again), 'held-out Run')} wrote it again", lack)
+
+
+def _set_apart(trial: Trial | None, evidence: Evidence, held_out: list[Case]) -> _Showing:
+    flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
+    failed = _one_each((case for case in held_out if case.outcome == "failure" and case.id in flagged), evidence)
+    lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
+    return _Showing(failed, f"it flags {count(len(failed), 'held-out failed Run')}", None if len(failed) > 1 else lack)
 
 
 def _said_again(lesson: Lesson, evidence: Evidence, cases: list[Case]) -> _Showing:

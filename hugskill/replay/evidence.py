@@ -58,12 +58,14 @@ def has_started_to_work(trial: Trial, evidence: Evidence) -> bool:
     return len(since) > 1
 
 
-def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config, is_pitfall: bool) -> str | None:
+def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config, kind: str | None) -> str | None:
     """Why a guard does too much harm, if it does.
 
-    A hand-written guard on the order of calls is a checkpoint: it is there for calls that would work.
+    `kind` is that of its lesson. A checkpoint, a model's contrast and a hand-written guard on the order of calls are
+    there for calls that would work, and spoil the Run.
     """
-    if is_pitfall or not any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements):
+    is_about_order = any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements)
+    if kind != "contrast" and not (is_about_order and kind in ("checkpoint", None)):
         if trial.false_share <= config.max_false_flags:
             return None
         total = count(len(trial.worked) + len(trial.failed), "call")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from skills_ref.validator import validate
 
 from hugskill import BadInput
-from hugskill.hosts.marked import MARKDOWN, with_block
+from hugskill.library.marked import MARKDOWN, with_block
 from hugskill.library.skills import parse_loosely
 from tests.support import cli, commit, merge, page, skill, write_tree
 

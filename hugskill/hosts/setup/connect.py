@@ -20,10 +20,10 @@ from hugskill.hosts.export import adopt, withdraw
 from hugskill.hosts.following import INDEXES, SKILL_FOLDERS
 from hugskill.hosts.live.compiling import compile_hub
 from hugskill.hosts.live.queueing import SEEN
-from hugskill.hosts.marked import MARKDOWN, put_block
 from hugskill.hosts.places import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.hosts.setup.settings import Settings, without_empties
 from hugskill.hosts.setup.wiring import BY_HAND, Wire, check_host, has_mcp, wires
+from hugskill.library.marked import MARKDOWN, put_block
 from hugskill.library.skills import PAGE, parse_loosely, read_skills
 from hugskill.library.store import Store
 from hugskill.progress import Progress

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput
-from hugskill.hosts.marked import COMMENTS, with_block
+from hugskill.library.marked import COMMENTS, with_block
 from hugskill.transcripts.records import decode
 
 

@@ -1,0 +1,1 @@
+"""The optional model. Whatever it writes is checked against the evidence, and nothing depends on it."""

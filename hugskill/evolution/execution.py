@@ -1,0 +1,115 @@
+"""The part of `check` that runs code, and that counts what a real agent did."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hugskill.evolution.safety import scan
+from hugskill.findings import Finding
+from hugskill.library.config import Config
+from hugskill.library.delivery import is_delivered
+from hugskill.library.evals import EVALS_FOLDER, Kit, is_test_file, read_kit
+from hugskill.library.git import Changes, Repo
+from hugskill.library.skills import PAGE, folder_of
+from hugskill.library.tree import Tree
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.replay.agent.experiment import Experiment
+from hugskill.replay.agent.results import Standing
+from hugskill.replay.executable import Outcome, run_tests
+from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
+
+
+@dataclass
+class Execution:
+    tests: list[Outcome] = field(default_factory=list)
+    agent: Standing | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+
+def results_folder(repo: Repo) -> Path:
+    """Outside anything that a branch can carry."""
+    return repo.git_dir / "hugskill" / "replays"
+
+
+def testable(*trees: Tree, prefixes: tuple[str, ...]) -> set[str]:
+    paths = (path for tree in trees for prefix in prefixes for path in tree.paths(prefix))
+    return {folder for path in paths if is_test_file(path) and (folder := folder_of(path))}
+
+
+def tested_folders(base: Tree, changes: Changes) -> set[str]:
+    changed = {folder for path in changes if (folder := folder_of(path))}
+    return changed & testable(
+        base, base.changed(changes), prefixes=tuple({f"library/{f.split('/')[1]}/" for f in changed})
+    )
+
+
+def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execution:
+    """The caller has found no error, so nothing runs that the scan or lint refused."""
+    after, folders, done = base.changed(changes), tested_folders(base, changes), Execution()
+    sandbox = Sandbox(config.sandbox)
+    try:
+        for folder in sorted(folder for folder in folders if after.paths(folder)):
+            _test(sandbox, base, read_kit(after, folder), done)
+    except NoSandbox as error:
+        done.findings.append(Finding("no-sandbox", f"Its tests did not run. {error.message}", error.hint, "pending"))
+    experiment = Experiment(base, after, folders, config.agent)
+    if base.repo and config.agent and experiment.tasks:
+        standing = experiment.standing(results_folder(base.repo))
+        done.agent = standing if standing.made else None
+    is_needed = config.agent.get("required") and origin != "upkeep" and _changes_what_agents_read(after, changes)
+    done.findings += _agent_findings(done.agent, bool(is_needed), bool(experiment.tasks))
+    return done
+
+
+def _test(sandbox: Sandbox, base: Tree, kit: Kit, done: Execution) -> None:
+    scripts = {kit.folder + tool.script: kit.files[tool.script] for tool in kit.tools.values()}
+    if hazards := [found._replace(level="error") for path, file in scripts.items() for found in scan(path, file)]:
+        done.findings += hazards
+        return
+    outcomes = [*run_tests(sandbox, kit), *_of_the_base(sandbox, base, kit)]
+    done.tests += outcomes
+    fix = "Mend the script. To change what a test of the base demands, first propose the new test by itself."
+    done.findings += [
+        Finding("test", f"{one.name[0].upper()}{one.name[1:]} fails: {one.fault}.", fix, path=one.path)
+        for one in outcomes
+        if one.fault
+    ]
+
+
+def _of_the_base(sandbox: Sandbox, base: Tree, kit: Kit) -> Iterator[Outcome]:
+    """Tests that the Proposal edits or drops, on its scripts. One that fails on the base too holds nothing back."""
+    with suppress(BrokenFile):
+        old = read_kit(base, kit.folder)
+        judges = {path: file for path, file in old.files.items() if path.startswith(EVALS_FOLDER)}
+        is_same = all(kit.files.get(path) == file for path, file in judges.items() if not path.endswith("/evals.json"))
+        old = old._replace(
+            smoke=[smoke for smoke in old.smoke if not is_same or smoke not in kit.smoke],
+            tools={
+                name: tool._replace(tests=[test for test in tool.tests if test not in kit.tools[name].tests])
+                for name, tool in old.tools.items()
+                if name in kit.tools
+            },
+        )
+        tools = {name: kit.tools[name]._replace(tests=tool.tests) for name, tool in old.tools.items()}
+        new = old._replace(files={**kit.files, **judges}, tools=tools)
+        for was, now in zip(run_tests(sandbox, old), run_tests(sandbox, new), strict=True):
+            if not was.fault:
+                yield now._replace(name=f"the base's test, {now.name},")
+
+
+def _changes_what_agents_read(after: Tree, changes: Changes) -> bool:
+    return any(
+        (folder := folder_of(path)) and is_delivered(path.removeprefix(folder)) and after.file(folder + PAGE)
+        for path in changes
+    )
+
+
+def _agent_findings(standing: Standing | None, is_needed: bool, has_evals: bool) -> Iterator[Finding]:
+    verdict = standing.judgement.verdict if standing else None
+    if standing and verdict == "fail":
+        yield Finding("agent-replay", f"In agent replay, {standing.judgement.reason}.", "Mend the Skill.")
+    elif is_needed and verdict != "pass":
+        state = standing.judgement.reason if standing else "none has been made of these contents"
+        fix = "Run `hugskill replay ID`." if has_evals else "Give the Skill an eval with a `check`; see docs/replay.md."
+        yield Finding("agent-replay", f"The config asks for an agent replay that passes, and {state}.", fix, "pending")

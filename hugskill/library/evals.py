@@ -1,0 +1,116 @@
+"""What a Skill can be tested by: `evals/evals.json`, and its forged tools in `tools/<name>.tool.json`."""
+
+import json
+import posixpath
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hugskill.findings import Finding
+from hugskill.library.git import SYMLINK, File
+from hugskill.library.schemas import load_checked
+from hugskill.library.tree import Tree
+from hugskill.library.yamlfile import BrokenFile, Document
+from hugskill.transcripts.records import decode
+
+EVALS_FOLDER = "evals/"
+EVALS = "evals/evals.json"
+TOOLS, TOOL_SUFFIX = "tools/", ".tool.json"
+INTERPRETERS = {".py": "python3", ".sh": "sh", ".bash": "bash", ".js": "node", ".rb": "ruby", ".pl": "perl"}
+_INPUTS = "evals/files/"
+
+
+class Eval(NamedTuple):
+    id: str
+    prompt: str
+    files: dict[str, File]
+    """What the agent's folder starts with."""
+    check: str | None
+
+
+class Smoke(NamedTuple):
+    command: str
+    stdin: str = ""
+    contains: str = ""
+    exit_code: int = 0
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    script: str
+    input_schema: Any
+    output_schema: Any
+    tests: list[dict[str, Any]]
+    style: str = "json"
+
+
+class Kit(NamedTuple):
+    """One Skill's files, by their paths within it, and what they can be tested by."""
+
+    folder: str
+    files: dict[str, File]
+    evals: list[Eval]
+    smoke: list[Smoke]
+    tools: dict[str, Tool]
+
+    @property
+    def name(self) -> str:
+        return self.folder.split("/")[2]
+
+
+def tool_path(name: str) -> str:
+    return f"{TOOLS}{name}{TOOL_SUFFIX}"
+
+
+def is_test_file(path: str) -> bool:
+    within = path.split("/", 3)[-1]
+    return within == EVALS or (posixpath.dirname(within) + "/" == TOOLS and within.endswith(TOOL_SUFFIX))
+
+
+def read_kit(tree: Tree, folder: str) -> Kit:
+    """Raises BrokenFile. An evals.json of another tool's making, with nothing to run, is left as it is."""
+    files = {path.removeprefix(folder): file for path, file in tree.files(folder)}
+    evals, smoke, tools = [], [], {}
+    if EVALS in files and any(f'"{key}"' in decode(files[EVALS].data) for key in ("check", "smoke")):
+        document = _load(files[EVALS], folder + EVALS, "evals")
+        evals = [_eval(document, at, files) for at in range(len(document.value.get("evals", ())))]
+        smoke = [Smoke(**item) for item in document.value.get("smoke", ())]
+    for path in (path for path in files if path != EVALS and is_test_file(folder + path)):
+        document, name = _load(files[path], folder + path, "tool"), path.removeprefix(TOOLS).removesuffix(TOOL_SUFFIX)
+        tools[name] = Tool(name, **document.value)
+        if tools[name].script not in files or posixpath.splitext(tools[name].script)[1] not in INTERPRETERS:
+            fix = f"Name a file of the Skill that ends in one of {', '.join(INTERPRETERS)}."
+            raise BrokenFile([document.finding(["script"], "tool", f"{tools[name].script} cannot be run.", fix)])
+    return Kit(folder, files, evals, smoke, tools)
+
+
+def _load(file: File, path: str, schema: str) -> Document:
+    try:
+        value = json.loads(decode(file.data))
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", 1)
+        raise BrokenFile(
+            [Finding("json", f"This is not JSON: {error}.", "Correct it.", path=path, line=line)]
+        ) from None
+    return load_checked(file, path, schema, value)
+
+
+def _eval(document: Document, at: int, files: Mapping[str, File]) -> Eval:
+    spec = document.value["evals"][at]
+    inputs: dict[str, File] = {}
+    for name in spec.get("files") or ():
+        wanted = posixpath.normpath(name)
+        found = [path for path in files if wanted in (path, *_folders_of(path)) and files[path].mode != SYMLINK]
+        if not found:
+            message, fix = f"The Skill has no file {name}.", f"Put an eval's files under {_INPUTS}."
+            raise BrokenFile([document.finding(["evals", at, "files"], "eval", message, fix)])
+        # A folder's contents, or a single file, go to the top of the agent's folder.
+        start = (
+            wanted if wanted not in files else _INPUTS[:-1] if wanted.startswith(_INPUTS) else posixpath.dirname(wanted)
+        )
+        inputs |= {posixpath.relpath(path, start or "."): files[path] for path in found}
+    return Eval(str(spec.get("id", at + 1)), spec["prompt"], inputs, spec.get("check"))
+
+
+def _folders_of(path: str) -> list[str]:
+    return [path[:at] for at, letter in enumerate(path) if letter == "/"]
