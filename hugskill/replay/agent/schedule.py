@@ -60,7 +60,8 @@ def make_runs(
     with ThreadPoolExecutor(caps.jobs) as pool:
         while True:
             while waiting and len(running) < caps.jobs and not standing.judgement.is_final and not cap():
-                running[pool.submit(run, *waiting[0])] = waiting.pop(0)
+                place = waiting.pop(0)
+                running[pool.submit(run, *place)] = place
             if not running:
                 return standing, cap() if waiting and not standing.judgement.is_final else None
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -12,7 +12,7 @@ from math import comb, sqrt
 from typing import NamedTuple
 
 ALPHA = 0.05
-_TO_CONVICT = 4
+_TO_CONVICT = 5
 """How often an eval of the base must have been lost, and never passed with the change, to be a regression."""
 
 
