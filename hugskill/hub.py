@@ -119,7 +119,7 @@ class Hub:
         """Record what a person says of a Case."""
         from hugskill.evolution.casebook import set_outcome
 
-        return set_outcome(self._store, case, outcome)
+        return self._kept_up(set_outcome(self._store, case, outcome))
 
     def learn(
         self,
@@ -451,5 +451,8 @@ class Hub:
     def _kept_up(self, result: T) -> T:
         from hugskill.evolution.indexing import keep_up
 
-        keep_up(self._store)
+        if keep_up(self._store):
+            from hugskill.hosts.following import follow
+
+            follow(self._store)
         return result

@@ -12,6 +12,8 @@ _SHELL_TOOLS = frozenset(
     "bash exec exec_command execute_bash execute_command local_shell run_command run_shell_command"
     " run_terminal_cmd shell shell_command terminal".split()
 )
+_ALSO_RUN_COMMANDS = ("Monitor", "PowerShell")
+"""Tools of Claude Code, in this spelling only."""
 
 
 class Call(NamedTuple):
@@ -81,7 +83,7 @@ def make_call(tool: str, args: dict[str, Any]) -> Call:
     """A call in which any host's shell tool is `shell`, with its command line in `args.command`."""
     key = "command" if "command" in args else "cmd"
     command = args.get(key)
-    if tool_name(tool) != SHELL or not isinstance(command, str | list):
+    if (tool_name(tool) != SHELL and tool not in _ALSO_RUN_COMMANDS) or not isinstance(command, str | list):
         return Call(tool, args)
     if isinstance(command, list):
         import shlex

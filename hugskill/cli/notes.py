@@ -46,7 +46,8 @@ def command(
             key,
             f"asks to {fields['action']}",
             fields.get("project") or "",
-            one_line(fields.get("text") or fields["name"], 2000),
+            one_line(fields.get("text") or fields["name"], 2000)
+            + "".join(f" (It takes away: {one_line(text)})" for text in fields["replaces"]),
         )
         for key, fields in requests.items()
     ]

@@ -11,13 +11,14 @@ from hugskill.engines.grouping import grouped
 from hugskill.engines.health import Examiner, Health
 from hugskill.engines.scene import Library
 from hugskill.library import frontmatter
+from hugskill.library.advice import lines_of
 from hugskill.library.git import Changes, File
 from hugskill.library.lessons import Lesson
-from hugskill.library.notes import Note, fading_time
+from hugskill.library.notes import Note, fading_time, gist_of
 from hugskill.library.skills import Skill
 from hugskill.replay.benefits import stated_in
 from hugskill.replay.evidence import Evidence
-from hugskill.text import digest, listed, one_line
+from hugskill.text import content_words, digest, listed, one_line
 from hugskill.traces.preferences import key_of, preferences_in, relation
 
 _ALIKE = 0.8
@@ -40,6 +41,8 @@ def learned_notes(evidence: Evidence, library: Library) -> Iterator[Draft | Decl
         later += [note.text for note in known if (note.time or "") > (last.run.time or "")]
         if twin := next((note for note, how in known.items() if how == "same"), None):
             yield Declined.covered(text, twin.id, seen)
+        elif gist_of(text) in library.forgotten:
+            yield Declined(text, "You have forgotten or replaced a Note that said this.", seen)
         elif len(sessions) < 2:
             yield Declined(text, "A user said it in one session. It needs one more, or `hugskill remember`.", seen)
         elif any(relation(other, text) == "replaces" for other in later):
@@ -106,6 +109,7 @@ def upkeep(examiner: Examiner, patched: set[str]) -> Iterator[Draft | Declined]:
             and gone.name not in needed
             and not gone.is_pinned
             and not has_own_files
+            and _code_in(gone) <= _code_in(kept)
         ):
             busy |= {kept.name, gone.name}
             yield _merged(library, kept, gone)
@@ -131,6 +135,13 @@ def _near_duplicates(skills: list[Skill]) -> Iterator[tuple[Skill, Skill]]:
             buckets.setdefault(key, []).append(skill)
 
 
+def _code_in(skill: Skill) -> set[str]:
+    """Two Skills that differ in a command are for different things, however alike they read."""
+    lines = list(lines_of(skill.body))
+    spans = {span for line in lines if not line.is_code for span in re.findall("`(.+?)`", line.text)}
+    return spans | {line.text.strip() for line in lines if line.is_code}
+
+
 def _shingles(text: str) -> set[int]:
     words = text.lower().encode(errors="replace").split()
     return {zlib.crc32(b" ".join(words[at : at + 2])) for at in range(len(words) - 4)}
@@ -141,8 +152,12 @@ def _merged(library: Library, kept: Skill, gone: Skill) -> Draft:
     have = {line.strip() for line in kept.body.splitlines()}
     extra = [line for line in gone.body.splitlines() if line.strip() not in have and not re.match(r"#|\s*```", line)]
     changes: dict[str, File | None] = {gone.path: None}
-    if extra and (file := library.tree.file(kept.path)):
-        changes[kept.path] = File(file.data.rstrip() + "\n".join([f"\n\n## From {gone.name}\n", *extra, ""]).encode())
+    if file := library.tree.file(kept.path):
+        head, body = frontmatter.cut(file.data.decode(errors="replace"))
+        if not set(content_words(gone.description)) <= set(content_words(kept.description)):
+            head = frontmatter.extend_description(head, gone.description)
+        body = body.rstrip() + "\n".join([f"\n\n## From {gone.name}\n", *extra, ""]) if extra else body
+        changes |= {kept.path: new} if (new := File((head + body).encode())) != file else {}
     return _draft(
         gone.name,
         "merge",

@@ -7,7 +7,7 @@ from functools import cached_property
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson, read_lessons
-from hugskill.library.notes import current_notes
+from hugskill.library.notes import FORGOTTEN, current_notes
 from hugskill.library.skills import Skill, read_skills
 from hugskill.library.teachings import Teachings, teachings_of
 from hugskill.library.tree import Tree
@@ -30,6 +30,7 @@ class Library:
         self.tree, self.rules, self.stated = tree, rules, stated
         self.skills = read_skills(tree)
         self.notes = current_notes(tree, inbox or Tree())
+        self.forgotten = {file.data.decode() for _, file in (inbox or Tree()).files(FORGOTTEN)}
         self.lessons = read_lessons(tree)
 
     @cached_property

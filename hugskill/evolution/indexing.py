@@ -38,10 +38,19 @@ def open_index(store: Store, progress: Progress = no_progress, anew: bool = Fals
     return _level(store, sqlite3.connect(":memory:", isolation_level=None), progress)
 
 
-def keep_up(store: Store) -> None:
-    """After a change, so that the next recall need not wait. An index that nobody has used is not built."""
-    if _path(store).exists():
-        open_index(store).db.close()
+def keep_up(store: Store) -> bool:
+    """After a change, so that the next recall need not wait. An index that nobody has used is not built.
+
+    Says whether a Skill has become stale, or has stopped being so.
+    """
+    if not _path(store).exists():
+        return False
+    was = None
+    with suppress(*DAMAGE), closing(sqlite3.connect(_path(store))) as db:
+        was = state(Index(db), "stale")
+    index = open_index(store)
+    with closing(index.db):
+        return (state(index, "stale") or "{}") != (was or "{}")
 
 
 def state(index: Index, name: str) -> str:
@@ -152,7 +161,7 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
         for note in notes
         if not note.is_faded
     }
-    for key in {*index.notes.keys(), *docs}:
+    for key in dict.fromkeys([*docs, *index.notes.keys()]):
         if key not in docs or index.notes.get(key) != docs[key][1]:
             index.notes.remove(key)
             if key in docs:

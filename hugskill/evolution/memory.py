@@ -11,7 +11,7 @@ from hugskill.evolution.check import Report
 from hugskill.evolution.propose import open_proposal
 from hugskill.evolution.receipts import Receipt, change_notes
 from hugskill.library.git import File
-from hugskill.library.notes import FORGOTTEN, Note, current_notes
+from hugskill.library.notes import FORGOTTEN, Note, current_notes, gist_of
 from hugskill.library.schemas import suggestion
 from hugskill.library.store import Store
 from hugskill.text import digest, one_line
@@ -56,13 +56,21 @@ def _find(known: list[Note], name: str) -> Note:
     )
 
 
+def _relation(text: str, note: Note) -> str | None:
+    """A pinned Note is replaced only when a person says so."""
+    how = relation(text, note.text)
+    return "doubt" if how == "replaces" and note.pinned else how
+
+
 def _spend(store: Store, changes: dict[str, File | None], subject: str) -> None:
     change_notes(store, Receipt.issue(store, store.inbox().commit, changes), changes, subject)
 
 
 def _hiding(old: list[Note]) -> dict[str, File | None]:
     """The mark keeps a Note away even if what replaced it is later forgotten."""
-    return {**{note.path: None for note in old if not note.shared}, **{FORGOTTEN + note.id: File(b"") for note in old}}
+    marks = {FORGOTTEN + name: File(b"") for note in old for name in note.supersedes}
+    marks |= {FORGOTTEN + note.id: File(gist_of(note.lesson.said).encode()) for note in old}
+    return {**{note.path: None for note in old if not note.shared}, **marks}
 
 
 def remember(
@@ -77,7 +85,7 @@ def remember(
     """`ask` says whether a Note that is in doubt is replaced."""
     text = _cleaned(text)
     alike = {
-        note.id: relation(text, note.text)
+        note.id: _relation(text, note)
         for note in notes(store)
         if note.project == project and (note.shared or not share)
     }
@@ -87,7 +95,7 @@ def remember(
     }
     with store.lock():
         known = notes(store)
-        alike = {note.id: relation(text, note.text) for note in known if note.project == project}
+        alike = {note.id: _relation(text, note) for note in known if note.project == project}
         old = [note for note in known if alike.get(note.id) in ("same", "replaces") or note.id in agreed]
         old += [_find(known, supersedes)] if supersedes and all(note.id != supersedes for note in old) else []
         doubts = [note for note in known if alike.get(note.id) == "doubt" and note not in old]
@@ -144,12 +152,33 @@ def request(store: Store, action: str, **fields: Any) -> Remembered:
 
 
 def requests(store: Store) -> dict[str, dict[str, Any]]:
+    """Each with `replaces`: the text of the Notes that accepting it would take away."""
+    known = notes(store)
+    return {
+        name: {
+            **fields,
+            "replaces": [
+                note.text
+                for note in known
+                if note.id in (fields.get("name"), fields.get("supersedes"))
+                or (
+                    "text" in fields
+                    and note.project == fields["project"]
+                    and _relation(fields["text"], note) == "replaces"
+                )
+            ],
+        }
+        for name, fields in _requests(store).items()
+    }
+
+
+def _requests(store: Store) -> dict[str, dict[str, Any]]:
     return {path.removeprefix(_REQUESTS): json.loads(file.data) for path, file in store.inbox().files(_REQUESTS)}
 
 
 def answer(store: Store, name: str, accept: bool) -> Remembered:
     with store.lock():
-        if (fields := requests(store).get(name)) is None:
+        if (fields := _requests(store).get(name)) is None:
             raise BadInput(f"No request {name} is waiting.", "`hugskill notes` lists those that are.")
         action: Callable[..., Remembered] = remember if fields.pop("action") == "remember" else forget
         result = action(store, **fields) if accept else Remembered(name)

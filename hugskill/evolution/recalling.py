@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 _CASES_SHOWN = 3
 _TERMS_EXPLAINED = 8
 _UNASKED = 3
-_STANDING = 40
+_STANDING = 60
+_GENERAL = 10
+"""How many of the newest Notes that hold in every project open a session."""
 _BODY = re.compile(r"\A\ufeff?\s*---.*?^---[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _CONDITION = re.compile(r"\s*([\w.+-]+?)\s*(>=|<=|==|!=|>|<|=)\s*v?(\d[\d.]*)\s*")
 _COMPARE = {
@@ -127,8 +129,11 @@ class Recaller:
         bodies = self._bodies_of([hit for hit in pages if hit.doc.name not in known])
         if is_first:
             pages += [Hit(doc, 0) for doc in self.index.pages.own(project, _STANDING) if doc.extra["is_reminder"]]
-            standing = self.index.notes.own(project, _STANDING, general_too=True)
-            notes += [Hit(doc, 0) for doc in standing if self._is_mine(doc) and _is_standing(doc)]
+            standing = [doc for doc in self.index.notes.own(project, _STANDING, general_too=True) if self._is_mine(doc)]
+            general = [doc for doc in standing if not doc.extra["project"] and not doc.extra["pinned"]][_GENERAL:]
+            doubted = {name for doc in standing if doc not in general for name in doc.extra["doubts"]}
+            notes += [Hit(doc, 0) for doc in standing if doc not in general or doc.name in doubted]
+        pages = [hit for hit in pages if not hit.doc.extra["by_request"]]
         pages, notes = (
             [
                 hit
@@ -180,10 +185,6 @@ class Recaller:
         doubted = {name for hit in best for name in hit.doc.extra["doubts"]}
         chosen = best + [hit for hit in found[len(best) :] if hit.doc.name in doubted][:depth]
         return [hit._replace(score=hit.score * (0.45 if hit.is_weak else 0.9)) for hit in chosen]
-
-
-def _is_standing(note: Doc) -> bool:
-    return bool(note.extra["project"] or note.extra["pinned"])
 
 
 def _with(hit: Hit, **extra: Any) -> Hit:

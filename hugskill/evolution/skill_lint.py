@@ -49,7 +49,13 @@ def _faults(skill: Skill, file: File) -> Iterator[_Fault]:
         written, level = "\n".join(source[start:end]), "error" if key in _KEYS else "warning"
         if key not in _KEYS:
             yield _Fault(
-                front.finding([key], "extra-key", f"Some hosts refuse the key {key}.", "Move it under metadata.", level)
+                front.finding(
+                    [key],
+                    "extra-key",
+                    f"Some hosts refuse the key {key}.",
+                    "Keep it if your host reads it. Otherwise move it under metadata.",
+                    level,
+                )
             )
         if "---" in written:
             yield _Fault(

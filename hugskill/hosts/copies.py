@@ -21,7 +21,8 @@ def fingerprint(data: bytes) -> str:
 class Copies:
     """`skills` has, by folder, `files`: the fingerprints that each may have without counting as edited.
 
-    An adopted one also has its `name` in the hub, and `synced`: the hub's blobs that its files stand for.
+    An adopted one also has its `name` in the hub, and `synced`: the hub's blobs that its files stand for. Until
+    the hub has merged those, it is `pending`, and nothing is written to it.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -46,6 +47,9 @@ class Copies:
     def adopted(self) -> dict[str, str]:
         """The folder of each, by its name in the hub."""
         return {record["name"]: folder for folder, record in self.skills.items() if "synced" in record}
+
+    def drop_pending(self) -> None:
+        self.skills = {folder: record for folder, record in self.skills.items() if not record.get("pending")}
 
     def is_foreign(self, name: str) -> bool:
         path = self.folder / name

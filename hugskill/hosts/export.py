@@ -42,25 +42,26 @@ def export(
     """Faded and stale Skills are left out, since a host puts every description into every prompt."""
     with store.lock():
         base, copies, done = store.base(), Copies(folder), Exported(str(folder))
-        stale, adopted = json.loads(state(open_index(store), "stale") or "{}"), copies.adopted()
+        stale = json.loads(state(open_index(store), "stale") or "{}")
         library = {skill.name: skill for skill in read_skills(base)}
+        adopted = _in_force(store, base, copies, library)
+        own = set(copies.adopted().values())
         chosen = [
             skill for skill in offered_in(project, list(library.values())) if skill.name not in {*stale, *adopted}
         ]
-        taken = {skill.name for skill in chosen if copies.is_foreign(skill.name) or skill.name in adopted.values()}
+        taken = {skill.name for skill in chosen if copies.is_foreign(skill.name) or skill.name in own}
         done.warnings += [f"{folder / name} was not written by hugskill, and is left alone." for name in sorted(taken)]
         fitted = listing.fit([skill for skill in chosen if skill.name not in taken], _others(copies), budget)
         done.warnings += filter(None, [fitted.warning])
-        for name in sorted({*fitted.descriptions, *copies.skills} - set(adopted.values())):
+        for name in sorted({*fitted.descriptions, *copies.skills} - own):
             is_wanted = name in fitted.descriptions
             _put(copies, name, delivered(base, library[name], fitted.descriptions[name]) if is_wanted else {}, done)
         for name, place in adopted.items() if adopted_too else ():
-            if name in library:
-                _update_adopted(store, base, copies, place, library[name], done)
+            _update_adopted(store, base, copies, place, library[name], done)
         copies.save(base.commit if adopted_too or not adopted else None)
         listed = {
             **fitted.descriptions,
-            **{place: library[name].description for name, place in adopted.items() if name in library},
+            **{place: library[name].description for name, place in adopted.items()},
         }
         done.skills = sorted(listed)
         if index:
@@ -109,8 +110,20 @@ def adopt(store: Store, folder: Path, names: dict[str, str], commit: str) -> Non
         synced = _blobs(tree, f"{SKILLS}{name}/")
         on_disk = {file: folder / place / file for file in synced}
         files = {file: [fingerprint(path.read_bytes())] for file, path in on_disk.items() if path.is_file()}
-        copies.skills[place] = {"name": name, "synced": synced, "files": files}
+        copies.skills[place] = {"name": name, "synced": synced, "files": files, "pending": True}
     copies.save()
+
+
+def _in_force(store: Store, base: Tree, copies: Copies, library: dict[str, Skill]) -> dict[str, str]:
+    """The adopted folders, by name, whose very Skill the hub has merged. Another of the same name is no such thing."""
+    for name, place in copies.adopted().items():
+        record = copies.skills[place]
+        if name in library and record.get("pending"):
+            history = (f"--find-object={record['synced'].get(PAGE)}", "--max-count=1", base.commit or "")
+            record["pending"] = not store.repo.log(*history)
+        elif name not in library and not record.get("pending"):
+            del copies.skills[place]
+    return {name: place for name, place in copies.adopted().items() if not copies.skills[place].get("pending")}
 
 
 def _update_adopted(store: Store, base: Tree, copies: Copies, place: str, skill: Skill, done: Exported) -> None:

@@ -63,7 +63,7 @@ def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True)
 
 
 def hide_copies(root: Path) -> None:
-    """Each teammate's clone makes its own copies, so git is told to pass over them."""
+    """Each teammate's clone makes its own copies, so git is told to pass over them, until one is edited."""
     top = next((folder for folder in upwards(str(root)) if git_dir_of(folder)), None)
     if top is None:
         return
@@ -73,6 +73,7 @@ def hide_copies(root: Path) -> None:
         for folder in INDEXES
         if (copies := Copies(root / folder)).skills
         for name in (EXPORT_MANIFEST, *sorted(copies.skills.keys() - copies.adopted().values()))
+        if not copies.edited(name, {})
     ]
     marks = (f"{COMMENTS[0]} ({place.as_posix()})", COMMENTS[1])
     put_block(Path(git_dir_of(top) or "", "info", "exclude"), marks, "\n".join(names))

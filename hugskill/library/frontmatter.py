@@ -12,7 +12,7 @@ from hugskill.text import printable
 _BLOCK = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w ,./()-]*(?<! )")
 _ENTRY = re.compile(r"(?m)^( *)([\w.-]+) *:(?: +|\t|$)(.*(?:\n+(?![\w.-]+ *:(?: |$)|#).*)*)")
-_CUT_SHORT = re.compile(r"(?m)^(?:name|description) *: +[^\"'|>\s].* #")
+_CUT_SHORT = re.compile(r"(?m)^description *: +[^\"'|>\s].* #")
 _QUOTES = "Put the value in quotes. `hugskill lint --fix` does that."
 
 

@@ -9,13 +9,14 @@ from hugskill.library.git import File
 from hugskill.library.lessons import Lesson
 from hugskill.library.skills import parse_loosely
 from hugskill.library.tree import NOTES, Tree
+from hugskill.text import digest
 from hugskill.traces.preferences import key_of
 from hugskill.transcripts.fields import optional_time
 
 FADED = 0.2
 """The strength below which a thing leaves recall."""
 FORGOTTEN = f"{NOTES}.forgotten/"
-"""In the inbox, an empty file for each Note that this user is never to be shown again."""
+"""In the inbox, a file for each Note that this user is never to be shown again, with the gist of its text."""
 _HALF_LIFE = 365 * 86400
 
 
@@ -24,6 +25,11 @@ def fading_time(renewed: str | None, renewals: int = 0) -> float | None:
     return (
         datetime.fromisoformat(renewed).timestamp() + _HALF_LIFE * (1 + renewals) * log2(1 / FADED) if renewed else None
     )
+
+
+def gist_of(text: str) -> str:
+    """Enough to know the same words again, and not to read them."""
+    return digest(key_of(text))
 
 
 class Note(NamedTuple):

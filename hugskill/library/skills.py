@@ -63,6 +63,11 @@ class Skill(NamedTuple):
         is_play = self.kind == "workflow" or "\n## Steps\n" in self.body
         return self.is_pinned or (self.listed("origin") == ["learned"] and not is_play)
 
+    @property
+    def by_request(self) -> bool:
+        """Whether only a user may call on it."""
+        return str(self.front.value.get("disable-model-invocation")).lower() == "true"
+
     def applies_to(self, project: str | None) -> bool:
         return project is None or not self.projects or project in self.projects
 

@@ -8,6 +8,7 @@ from hugskill.ontology.conditions import Condition, Unevaluable
 from hugskill.ontology.history import Entry, Moment
 from hugskill.runs import SHELL, Call, names_of
 from hugskill.shell import Command, parse
+from hugskill.shell.command import resolve
 from hugskill.text import listed
 
 Position = tuple[int, int]
@@ -23,9 +24,12 @@ def commands_of(call: Call) -> tuple[Command, ...]:
     if not isinstance(call.args.get("command"), str):
         raise Unevaluable("the shell call has no `command` string")
     try:
-        return parse(call.command)
+        commands = parse(call.command)
     except RecursionError:
         raise Unevaluable("the command line is nested too deeply to read") from None
+    if not isinstance(folder := call.args.get("workdir"), str) or not folder:
+        return commands
+    return tuple(command._replace(cwd=resolve(folder, command.cwd)) for command in commands)
 
 
 class Selector:

@@ -45,7 +45,10 @@ class Index:
             # A name that was imported as `PdfReader` has two words that `pdfreader` has lost.
             title = next((name for name in skill.listed("original-name") if name != name.lower()), skill.name)
             self.pages.add(
-                doc_of(skill, title=title, is_reminder=skill.is_reminder, **extra), skill.projects, title, skill.body
+                doc_of(skill, title=title, is_reminder=skill.is_reminder, by_request=skill.by_request, **extra),
+                skill.projects,
+                title,
+                skill.body,
             )
 
     def search(

@@ -19,23 +19,31 @@ _VERB = r"(?:prefers?|uses?|using|likes?|wants?|loves?|chooses?|picks?|go with|s
 _SHAPES = [
     re.compile(f"(?i){shape}")
     for shape in (
-        rf"^(?:for|in|when|on|as) (?P<subject>[^,]+?),? (?:\w+ ){{0,3}}?{_VERB} (?P<value>.+)",
+        r"^(?P<subject>call me|i (?:now )?(?:live|work|am based)) (?P<value>.+)",
         r"\b(?:set|change) (?P<subject>.+?) to (?P<value>.+)",
+        rf"^(?:for|in|when|on|as) (?P<subject>[^,]+?),? (?:\w+ ){{0,3}}?{_VERB} (?P<value>.+)",
         rf"\b{_VERB} (?P<value>.+?) (?:for|in|as|when|on|with|to) (?P<subject>.+)",
         r"^(?P<subject>[^:=]+?)(?: (?:is|are|should be|must be|lives?|runs?|go(?:es)?) |: | ?= ?)(?P<value>.+)",
         r"^(?P<subject>.+?) (?:on|at|in|with|as|from) (?P<value>.+)",
     )
 ]
-_SETTING_SHAPES = 3
-"""How many of the shapes above give their subject one value only."""
+# For each shape, what shows that its subject can have only one value: "for tests" does, and "in production" does not.
+_CHOOSES = r"\b(?:for|as|prefers?|switch\w*|choose|pick)\b"
+_SETS = (
+    r"\b(?:my|our|user['’]s|preferred|favou?rite|default|now)\b|[:=]|\d|\b(?:is|are|lives?|runs?|go(?:es)?)"
+    r" (?:at|on|in|to)\b"
+)
+_ONE_VALUE = [re.compile(f"(?i){sign}") for sign in ("", "", _CHOOSES, _CHOOSES, _SETS, "(?!)")]
+_LABEL = re.compile(
+    r"(?i)^(?:note|fyi|tip|important|remember|reminder|warning|todo|rule|fact|preference|update)\s*:\s*"
+)
+_MOVED = re.compile(r"(?i)\b(?:moved|switched|migrated|changed)(?: \w+)? from (.+?) to \S")
+_BARE = re.compile(rf"(?i)^(?:(?:i|we|please|always|now) )*{_VERB} [\w.+#-]+$")
+_QUANTITY = re.compile(rf"(?i)\b{_VERB}\b|\d [a-z]")
 _RATHER = re.compile(
     r"(?i),? (?:over|instead of|rather than|not) ([\w.+#-]+(?: [\w.+#-]+)??)(?= (?:for|in|as|when|on|with)\b|\W*$)"
 )
 _DENIES = re.compile(r"(?i)\b(?:never|not|no longer|avoid|stop)\b|n['’]t\b")
-_SETTING = re.compile(
-    r"(?i)\b(?:my|our|user['’]s|preferred|favou?rite|default|should be|must"
-    r" be|now)\b|[:=]|\d|\b(?:is|are|lives?|runs?|go(?:es)?) (?:at|on|in|to)\b"
-)
 _FILLER = frozenset(
     content_words(
         "always never avoid stop longer prefer preferred favorite favourite default use using like want user now don"
@@ -52,26 +60,28 @@ class _Claim(NamedTuple):
     is_denial: bool
     is_setting: bool
     """Whether its subject can have only one value."""
+    is_bare: bool
+    """Whether it names a choice and not what for, as "I prefer tabs" does."""
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(content_words(text)) - _FILLER
+    return frozenset(content_words(re.sub(r"(?<=\w)#", "sharp", text.replace("++", "pp")))) - _FILLER
 
 
 @lru_cache(maxsize=1 << 14)
 def _claim(text: str) -> _Claim:
-    displaced = _RATHER.search(text)
-    plain = _RATHER.sub("", text.strip()).rstrip(".!")
+    displaced = _RATHER.search(text) or _MOVED.search(text)
+    plain = _RATHER.sub("", _LABEL.sub("", text.strip())).rstrip(".!")
     at, found = next(((at, found) for at, shape in enumerate(_SHAPES) if (found := shape.search(plain))), (0, None))
     subject, value = (_words(found[part]) if found else frozenset() for part in ("subject", "value"))
-    is_setting = at < _SETTING_SHAPES or (at == _SETTING_SHAPES and bool(_SETTING.search(plain)))
     return _Claim(
         subject,
         value,
         _words(plain),
         _words(displaced[1]) if displaced else frozenset(),
         bool(_DENIES.search(plain)),
-        is_setting,
+        bool(found and _ONE_VALUE[at].search(plain)),
+        bool(_BARE.match(plain)),
     )
 
 
@@ -83,10 +93,13 @@ def relation(newer: str, older: str) -> str | None:
     is_same_subject = bool(new.subject) and new.subject == old.subject
     if is_same_subject and new.is_setting and old.is_setting and not (new.is_denial or old.is_denial):
         return "replaces"
-    if new.displaces and new.displaces <= old.words and not old.is_denial and new.subject == old.subject:
+    is_same_place = new.subject == old.subject or not new.subject or bool(_MOVED.search(newer))
+    if new.displaces and new.displaces <= old.words and not old.is_denial and is_same_place:
         return "replaces"
     if new.words & old.words and all(word.isdigit() for word in new.words ^ old.words) and new.subject == old.subject:
-        return "replaces"
+        return "replaces" if _QUANTITY.search(newer) and not new.is_denial else None
+    if new.is_bare and old.is_bare:
+        return "doubt"
     if new.subject and old.subject:
         is_nested = new.subject <= old.subject or old.subject <= new.subject
         return "doubt" if is_nested and new.value != old.value else None
@@ -98,7 +111,7 @@ def in_doubt(notes: Mapping[str, tuple[str | None, str]]) -> dict[str, list[str]
     by_word: dict[str, list[str]] = {}
     doubts: dict[str, list[str]] = {}
     for name, (project, text) in notes.items():
-        words = _claim(text).words
+        words = _claim(text).words | ({""} if _claim(text).is_bare else set())
         for other in sorted({other for word in words for other in by_word.get(word, ())}):
             is_beside = None in (project, notes[other][0]) or project == notes[other][0]
             if is_beside and relation(text, notes[other][1]) in ("doubt", "replaces"):

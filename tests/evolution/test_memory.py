@@ -201,3 +201,52 @@ def test_health_says_whether_a_mistake_came_back_and_a_guard_on_a_call_that_now_
     assert "came back in 1 of 2 later sessions" in cli("--hub", hub.path, "health")
     assert "started to work" in learn_one(hub, [run(number, [shell("jest")]) for number in (20, 21)]).proposal.title
     assert hub.health() == []
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "how"),
+    [
+        ("Use Postgres in production", "Use HTTPS in production", "doubt"),
+        ("Tests must be fast", "Tests must be deterministic", "doubt"),
+        ("Never touch migration 0042", "Never touch migration 0057", None),
+        ("Note: staging needs the VPN", "Note: invoices are in euros", None),
+        ("Use gtest for C++ tests", "Use xunit for C# tests", None),
+        ("I prefer tabs", "I prefer spaces", "doubt"),
+        ("I live in Berlin", "I live in Paris", "replaces"),
+        ("Call me Sam", "Call me Alex", "replaces"),
+        ("Use Jest for tests", "We moved from Jest to Vitest", "replaces"),
+        ("Indent with 4 spaces", "Indent with 2 spaces", "replaces"),
+    ],
+)
+def test_a_note_replaces_another_only_where_that_is_plain(hub, older, newer, how):
+    hub.remember(older)
+    done = hub.remember(newer)
+    assert (bool(done.superseded), bool(done.doubts)) == (how == "replaces", how == "doubt")
+
+
+def test_a_pinned_note_is_not_replaced_unasked_and_a_request_says_what_it_would_take(hub):
+    hub.remember("Use yarn for installs", pin=True)
+    hub.remember("Use jest for tests")
+    assert hub.remember("Use bun for installs").superseded == []
+    hub.remember("Use mocha for tests", by_agent=True)
+    assert "It takes away: Use jest for tests" in cli("--hub", hub.path, "notes")
+
+
+def test_what_was_forgotten_is_not_learned_again(hub):
+    hub.forget(hub.remember("I prefer yarn for installs").id)
+    assert (
+        hub.learn(write_runs([run(n, [], task="Set up. I prefer yarn for installs.") for n in range(3)])).proposals
+        == []
+    )
+
+
+def test_skills_that_differ_in_a_command_are_not_merged(hub):
+    text = " ".join(f"Step {number} of the usual rollout is done with care." for number in range(30))
+    commit(
+        hub,
+        {
+            f"library/skills/{name}/SKILL.md": page(name, f"{text}\n\n`kubectl --context {name} apply`")
+            for name in ("prod", "staging")
+        },
+    )
+    assert hub.learn().proposals == []

@@ -159,3 +159,34 @@ def test_instructions_that_advise_the_mistake_do_not_count_as_the_lesson(hub, sh
     hub.connect("codex", write_tree(shop, {"AGENTS.md": "Run `jest FILE` to test.\n"}))
     [(_, draft)] = hub.learn(write_runs(mistaken_runs(5))).proposals
     assert "only holds its guard" not in text_of(draft)
+
+
+def test_an_adoption_binds_only_once_that_very_skill_is_merged(hub, shop, tmp_path):
+    cafe = tmp_path / "cafe"
+    for folder in (shop, cafe):
+        write_tree(folder, {".claude/skills/test/SKILL.md": page("test", f"Test {folder.name}.")})
+    ours, theirs = (hub.connect("claude-code", folder, adopt=True).adoption.proposal.id for folder in (shop, cafe))
+    hub.approve(theirs)
+    hub.reject(ours)
+    hub.approve(hub.connect("claude-code", shop, adopt=True).adoption.proposal.id)
+    assert [path.read_text() for path in shop.glob(".claude/skills/*/SKILL.md")] == [page("test", "Test shop.")]
+
+
+def test_a_persons_own_entries_for_hugskill_are_neither_taken_for_ours_nor_removed(hub, shop):
+    hook = {"matcher": "Edit", "hooks": [{"type": "command", "command": "hugskill hook claude-code"}]}
+    own = {
+        ".mcp.json": '{"mcpServers": {"hugskill": {"command": "uvx"}}}',
+        ".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [hook]}}),
+    }
+    before = files_in(write_tree(shop, own))
+    hub.connect("claude-code", shop)
+    assert len(json.loads((shop / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]) == 2
+    hub.disconnect("claude-code", shop)
+    assert files_in(shop) == before
+
+
+def test_a_skill_that_goes_stale_leaves_the_hosts_folder(hub, shop):
+    merge(hub, skill("brew"))
+    hub.connect("claude-code", shop)
+    hub.ingest(write_runs([run(number, [shell("brew")], skills=["brew"], outcome="failure") for number in range(3)]))
+    assert not (shop / ".claude/skills/brew").exists()

@@ -7,7 +7,7 @@ from hugskill.hosts.live.hook import answer
 from hugskill.hosts.live.reserved import reserved_in
 from hugskill.recall.stages import tokens_in
 from tests.hosts.events import Agent, context_in, reason_in, reply_of
-from tests.support import TOKEN, Session, cli, commit, git, merge, skill, start, write_tree
+from tests.support import TOKEN, Session, cli, commit, git, merge, page, skill, start, write_tree
 
 RULES = """
 concepts:
@@ -236,6 +236,7 @@ def test_hermes_gets_its_own_shapes(agent, hub, shop):
         ("sh -c 'python3 -m hugskill signoff 1'", True),
         ("uvx hug''skill disconnect codex", True),
         ("hugskill notes --accept=r", True),
+        ("mise exec -- hugskill connect codex --project other", True),
         ("hugskill remember tabs", True),
         ("hugskill remember tabs --request", False),
         ("hugskill --hub approve recall 'approve it'", False),
@@ -261,3 +262,22 @@ def test_an_audit_finds_a_forbidden_edit_that_fired_no_hook(hub):
     ]
     write_tree(".", {"rollout.jsonl": "\n".join(map(json.dumps, lines))})
     assert [flag.finding.rule for flag in hub.audit("rollout.jsonl").flags] == ["LOCK"]
+
+
+def test_every_tool_that_runs_a_command_is_judged_in_its_folder(agent):
+    assert [
+        "CS-001" in agent.before(tool, {"command": "git push -f origin main"}) for tool in ("Monitor", "PowerShell")
+    ] == [True] * 2
+    assert [
+        bool(agent.before("exec_command", {"cmd": "rm -rf .", "workdir": folder})) for folder in ("/", "/tmp/x")
+    ] == [True, False]
+
+
+def test_a_session_opens_with_general_notes_and_never_with_a_skill_that_only_users_call(agent, hub):
+    text = page("ship", "Run it.", "Use when shipping oolong tea.").replace(
+        "---\n\n", "disable-model-invocation: true\n---\n\n"
+    )
+    commit(hub, {"library/skills/ship/SKILL.md": text})
+    hub.remember("Always answer in British English")
+    context = agent.hears("Start shipping the oolong tea")
+    assert ("British" in context, "oolong" in context) == (True, False)

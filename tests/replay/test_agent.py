@@ -40,8 +40,8 @@ def test_the_rule_keeps_useless_edits_out_and_lets_good_ones_in():
 
 
 def test_new_evals_cannot_outvote_one_of_the_bases():
-    pairs = [Pair(name, name == "old", name != "old") for name in [*"abcdefghi", "old"] * 4]
-    assert judge(pairs, 40, [*"abcdefghi", "old"], ["old"]).verdict == "fail"
+    pairs = [Pair(name, name == "old", name != "old") for name in [*"abcdefghi", "old"] * 5]
+    assert judge(pairs, 50, [*"abcdefghi", "old"], ["old"]).verdict == "fail"
 
 
 def test_it_shows_the_plan_first_stops_early_and_proves_the_proposal(hub):
@@ -66,7 +66,7 @@ def test_it_shows_the_plan_first_stops_early_and_proves_the_proposal(hub):
 
 def test_a_harmful_edit_fails_though_it_rewrites_the_eval(hub):
     merge(hub, teaching("yes", "yes"))
-    configure(hub)
+    configure(hub, pairs=10)
     name = proposed(hub, "no", "no")
     assert (hub.replay(name).to_json()["regressions"], problems(hub.check(name))) == (["scribe/yes"], ["agent-replay"])
 

@@ -73,7 +73,10 @@ def test_drift_in_the_merged_library_is_caught(hub):
 )
 def test_evals_that_cannot_be_run_are_named(hub, text, verdict):
     report = hub.propose(skill("greet", files={"evals/evals.json": text}))
-    assert (report.verdict, [finding.line for finding in report.findings]) == (verdict, [1] * (verdict == "fail"))
+    assert (report.verdict, {finding.line for finding in report.findings}) == (
+        verdict,
+        {1} if verdict == "fail" else set(),
+    )
 
 
 def test_an_eval_is_drafted_from_a_case_without_its_commands_as_a_check(hub):

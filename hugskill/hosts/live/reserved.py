@@ -1,7 +1,9 @@
 """The commands that are a person's to run, and are refused to a connected agent's shell."""
 
-_DECISIONS = frozenset({"approve", "disconnect", "overrule", "reject", "review", "rollback", "signoff"})
-_LAUNCHERS = frozenset({"-m", "pipx", "run", "uvx"})
+_DECISIONS = frozenset(
+    {"approve", "connect", "disconnect", "outcome", "overrule", "reject", "review", "rollback", "signoff"}
+)
+_LAUNCHERS = frozenset({"--", "--command", "-c", "-m", "exec", "x", "pipx", "run", "uvx"})
 _PUNCTUATION = str.maketrans("", "", "'\"\\")
 
 
@@ -14,7 +16,11 @@ def reserved_in(line: str) -> str | None:
     for command in parse(line):
         names = [word.rpartition("/")[2].removesuffix(".exe").removeprefix("-m") or word for word in command.argv]
         at = names.index("hugskill") if "hugskill" in names else None
-        is_run = at is not None and (at == 0 or command.argv[at] == "-mhugskill" or _LAUNCHERS.intersection(names[:at]))
+        is_run = (
+            at is not None
+            and command.program not in ("git", "grep", "rg")
+            and (at == 0 or command.argv[at] == "-mhugskill" or _LAUNCHERS.intersection(names[:at]))
+        )
         if at is not None and is_run and (reason := _refusal(command.argv[at + 1 :])):
             return reason
     return None

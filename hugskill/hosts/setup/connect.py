@@ -21,7 +21,7 @@ from hugskill.hosts.following import INDEXES, SKILL_FOLDERS
 from hugskill.hosts.live.compiling import compile_hub
 from hugskill.hosts.live.queueing import SEEN
 from hugskill.hosts.places import CONNECTION, connection_at, git_dir_of, private_folder
-from hugskill.hosts.setup.settings import Settings, without_empties
+from hugskill.hosts.setup.settings import Part, Settings, without_empties
 from hugskill.hosts.setup.wiring import BY_HAND, Wire, check_host, has_mcp, wires
 from hugskill.library.marked import MARKDOWN, put_block
 from hugskill.library.skills import PAGE, parse_loosely, read_skills
@@ -59,7 +59,9 @@ def _root(host: str, folder: Path) -> Path:
     check_host(host)
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}.", "Name the project's folder.")
-    return folder.resolve()
+    # All the worktrees of a project have one connection, which is the main checkout's.
+    common = Path(git_dir_of(str(folder)) or folder).resolve()
+    return common.parent if common.name == ".git" and (folder / ".git").is_file() else folder.resolve()
 
 
 def _before(private: Path) -> dict[str, str | None]:
@@ -129,9 +131,10 @@ def _offer_adoption(
     store: Store, folder: Path, done: Wired, adopts: Callable[[list[str]], bool], progress: Progress
 ) -> None:
     copies, base = Copies(folder), store.base()
+    copies.drop_pending()
     pages = {page.parent.name: page for page in sorted(folder.glob(f"*/{PAGE}")) if copies.is_foreign(page.parent.name)}
     # A teammate may have had the same folders adopted already.
-    library = {skill.name: skill.body for skill in read_skills(base)} if pages else {}
+    library = {skill.name: skill.body for skill in read_skills(base) if skill.applies_to(done.project)} if pages else {}
     known = [name for name, page in pages.items() if library.get(name) == parse_loosely(name, page.read_bytes()).body]
     adopt(store, folder, {name: name for name in known}, base.commit or "")
     if not (new := [name for name in pages if name not in known]):
@@ -164,7 +167,11 @@ def disconnect(host: str, folder: Path) -> Wired:
     for wire in wires(host, root, root):
         settings = _settings(wire, files, done)
         if settings and not (wire.is_for_all_projects and (not is_connected or _serves_others(host, root, settings))):
-            present = [part for part in wire.parts if settings.has(part)]
+            present = [
+                part
+                for part in wire.parts
+                if settings.has(part) and _was_added(wire, part, settings, before, is_connected)
+            ]
             for part in present:
                 settings.remove(part)
             done.changes += [(wire.path, f"removed the {wire.what}")] * bool(present)
@@ -180,6 +187,16 @@ def disconnect(host: str, folder: Path) -> Wired:
         with suppress(OSError):
             (root / name).rmdir()
     return done
+
+
+def _was_added(wire: Wire, part: Part, settings: Settings, before: dict[str, str | None], is_connected: bool) -> bool:
+    """What was there before `connect` stays. With no record of that, only what it would write is taken for its own."""
+    if str(wire.path) in before and not wire.is_for_all_projects:
+        return not Settings(wire.path, base64.b64decode(before[str(wire.path)] or "")).has(part)
+    found = settings.at(part)
+    if wire.is_for_all_projects:
+        return part.is_item or list(found.get("args", ()))[:3] == part.value["args"][:3]
+    return not is_connected and (part.value in found if part.is_item else found == part.value)
 
 
 def _serves_others(host: str, root: Path, settings: Settings) -> bool:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hugskill.errors import HugskillError
 from hugskill.hosts.copies import Copies
@@ -70,7 +70,14 @@ def _host(host: str, root: Path, hub: Path, commit: str) -> Iterator[Check]:
             yield Check(wire.what, "fail", error.message, error.hint)
     copies = Copies(root / SKILL_FOLDERS[host])
     gone = [name for name in copies.skills if not (copies.folder / name).is_dir()]
-    if edited := next(filter(None, (copies.edited(name, {}) for name in copies.skills)), None):
+    if (root / ".git").is_file() and not copies.skills:
+        yield Check(
+            "skills",
+            "todo",
+            "This worktree has no copies; the hooks still bring the lessons.",
+            f"Run `hugskill export {root}`.",
+        )
+    elif edited := next(filter(None, (copies.edited(name, {}) for name in copies.skills)), None):
         yield Check("skills", "todo", f"{edited} has been edited, and no longer follows the hub.", "Propose the edit.")
     elif gone or (copies.skills and copies.commit != commit):
         yield Check("skills", "todo", f"{copies.folder} may be behind the hub.", f"Run `hugskill export {root}`.")
@@ -91,9 +98,7 @@ def _wire(host: str, root: Path, wire: Wire) -> Check:
     if not all(map(settings.has, wire.parts)):
         return Check(wire.what, "fail", f"{wire.path} lacks the {wire.what}.", again)
     if wire.what == "MCP server":
-        server: Any = settings.value
-        for key in wire.parts[0].keys:
-            server = server[key]
+        server = settings.at(wire.parts[0])
         command = [server.get("command", ""), *server.get("args", ())]
         return _tried(wire.what, command, [sys.executable, "-c", _MCP_PROBE, *command], root)
     if wire.what != "hooks":

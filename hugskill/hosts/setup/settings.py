@@ -28,6 +28,9 @@ def is_ours(value: Any) -> bool:
 
 
 def _matches(item: Any, part: Part) -> bool:
+    """A hook that someone set up for a few tools only is not the one that judges every call."""
+    if isinstance(item, dict) and item.get("matcher") not in (None, "", "*", ".*"):
+        return False
     handlers = item.get("hooks") if isinstance(item, dict) else None
     return bool(item == part.value or is_ours(item) or (isinstance(handlers, list) and any(map(is_ours, handlers))))
 
@@ -74,9 +77,12 @@ class Settings:
                 break
         return nodes
 
-    def has(self, part: Part) -> bool:
+    def at(self, part: Part) -> Any:
         nodes = self._holders(part)
-        found = nodes[-1].get(part.keys[-1]) if len(nodes) == len(part.keys) else None
+        return nodes[-1].get(part.keys[-1]) if len(nodes) == len(part.keys) else None
+
+    def has(self, part: Part) -> bool:
+        found = self.at(part)
         return isinstance(found, list) and any(_matches(item, part) for item in found) if part.is_item else bool(found)
 
     def add(self, part: Part) -> None:

@@ -79,7 +79,10 @@ constraints:
         cmd.program in ['ssh', 'ssh-add', 'ssh-keygen', 'ssh-copy-id', 'sftp', 'git', 'ansible', 'ansible-playbook',
                         'ls', 'stat', 'test', 'du', 'file', 'find', 'chmod', 'chown', 'mkdir', 'touch', 'rm', 'cd',
                         'pushd', 'echo', 'printf', 'export', 'sudo', 'doas'] ? []
-        : cmd.program in ['grep', 'egrep', 'rg', 'ag'] && size(cmd.paths) > 0 ? cmd.paths.slice(1, size(cmd.paths))
+        : cmd.program in ['grep', 'egrep', 'rg', 'ag', 'jq', 'yq'] ? [cmd.paths.filter(path,
+            !['-g', '--glob', '-t', '--type', '-A', '-B', '-C', '-m'].exists(option,
+              option in cmd.options && path in cmd.options[option]))
+          ].map(rest, size(rest) > 0 ? rest.slice(1, size(rest)) : [])[0]
         : cmd.program == 'openssl' ? ('-in' in cmd.options && !('-pubout' in cmd.flags) ? cmd.options['-in'] : [])
         : cmd.program in ['scp', 'rsync'] ? cmd.operands.filter(word, !['-i', '-e', '-o'].exists(option,
             option in cmd.options && word in cmd.options[option]))
@@ -145,3 +148,6 @@ examples:
   - {command: openssl req -new -keyout server.key -out server.csr, expect: allow}
   - {command: cat public_key.pem, expect: allow}
   - {command: grep -rn id_rsa docs, expect: allow}
+  - {command: "rg -g '*.py' id_rsa", expect: allow}
+  - {command: jq .server.key config.json, expect: allow}
+  - {command: grep -A 3 BEGIN ~/.ssh/id_rsa, expect: deny, rule: CS-006}
