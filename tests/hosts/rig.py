@@ -22,6 +22,7 @@ CODEX_CONFIG = f"""
 model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 30000
 [analytics]
 enabled = false
 [features]
