@@ -22,3 +22,10 @@ class Finding(NamedTuple):
 
 def errors_in(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.level == "error"]
+
+
+def as_lines(findings: list[Finding]) -> str:
+    """To follow the first line of an error."""
+    return "".join(
+        f"\n  {' '.join(filter(None, [finding.place, f'[{finding.rule}]', finding.message]))}" for finding in findings
+    )

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from hugskill.engines.health import Health
     from hugskill.evolution.blame import Attributed
     from hugskill.evolution.casebook import Ingested
-    from hugskill.evolution.check import Report
-    from hugskill.evolution.decide import Decided, Undo
+    from hugskill.evolution.decide import Decided
     from hugskill.evolution.gating import Answer, Audit
     from hugskill.evolution.importing import Imported
     from hugskill.evolution.inspection import Shown
@@ -27,11 +26,18 @@ if TYPE_CHECKING:
     from hugskill.evolution.memory import Remembered
     from hugskill.evolution.recalling import Recalled
     from hugskill.evolution.replaying import Evaluated, Replayed
+    from hugskill.evolution.report import Report
     from hugskill.evolution.signoffs import Review
+    from hugskill.evolution.undo import Undo
     from hugskill.findings import Finding
     from hugskill.hosts.export import Exported
+    from hugskill.hosts.github.actions import Checked
+    from hugskill.hosts.github.pulls import Pull
+    from hugskill.hosts.github.remote import Outgoing
+    from hugskill.hosts.github.sync import Synced
     from hugskill.hosts.setup.connect import Wired
     from hugskill.hosts.setup.doctor import Check
+    from hugskill.hosts.setup.start import Started
     from hugskill.library.cases import Case
     from hugskill.library.evals import Tool
     from hugskill.library.notes import Note
@@ -73,11 +79,11 @@ class Hub:
             return self._store
         return None
 
-    def init(self) -> str | None:
-        """Make the hub. Gives its first commit, or None if it was there already."""
-        from hugskill.library.store import Store
+    def init(self, workflows: Sequence[str] = (), github: bool = True, action: str | None = None) -> Started:
+        """Make the hub. `workflows` are the optional ones, and `action` is hugskill's repository as OWNER/REPO@REF."""
+        from hugskill.hosts.setup.start import start
 
-        return Store.create(self.path)[1]
+        return start(self.path, workflows, github, action)
 
     def _take_in(
         self,
@@ -202,24 +208,92 @@ class Hub:
 
         return self._reviewed(check(self._store, proposal))
 
-    def approve(self, proposal: str, confirm: Callable[[Report], bool] | None = None) -> Decided:
-        """Merge a Proposal that passes on the current base. `confirm` can look at the report first."""
-        from hugskill.evolution.decide import approve
+    def approve(
+        self, proposal: str, confirm: Callable[[Report], bool] | None = None, pull_request: bool | None = None
+    ) -> Decided:
+        """Merge a Proposal that passes on the current base. `confirm` can look at the report first.
 
+        With `pull_request`, which the config can make the default, this and the next two happen on GitHub.
+        """
+        from hugskill.evolution.decide import approve
+        from hugskill.hosts.github.pulls import merge_pull
+
+        merge = merge_pull if self._is_by_pull(pull_request) else approve
         return self._followed(
-            approve(self._store, proposal, confirm and (lambda report: confirm(self._reviewed(report))))
+            merge(self._store, proposal, confirm and (lambda report: confirm(self._reviewed(report))))
         )
 
-    def reject(self, proposal: str, reason: str = "") -> Decided:
+    def reject(self, proposal: str, reason: str = "", pull_request: bool | None = None) -> Decided:
         from hugskill.evolution.decide import reject
+        from hugskill.hosts.github.pulls import close_pull
 
-        return reject(self._store, proposal, reason)
+        return (close_pull if self._is_by_pull(pull_request) else reject)(self._store, proposal, reason)
 
-    def rollback(self, proposal: str, reason: str = "", confirm: Callable[[Undo], bool] | None = None) -> Decided:
+    def rollback(
+        self,
+        proposal: str,
+        reason: str = "",
+        confirm: Callable[[Undo], bool] | None = None,
+        pull_request: bool | None = None,
+    ) -> Decided:
         """Revert a merged Proposal. Its Cases stay."""
         from hugskill.evolution.decide import rollback
+        from hugskill.hosts.github.pulls import rollback_by_pull
 
-        return self._followed(rollback(self._store, proposal, reason, confirm))
+        undo = rollback_by_pull if self._is_by_pull(pull_request) else rollback
+        return self._followed(undo(self._store, proposal, reason, confirm))
+
+    def edit(self, proposal: str, change: Callable[[list[Path]], None]) -> Report:
+        """Let `change` edit copies of a Proposal's files, commit that on its branch, and check it again."""
+        from hugskill.evolution.editing import edit
+
+        return edit(self._store, proposal, change)
+
+    def pr(self, proposal: str, confirm: Callable[[Outgoing], bool] | None = None) -> Pull:
+        """Push a Proposal, and open or update its pull request. `confirm` is shown which Cases would leave."""
+        from hugskill.hosts.github.pulls import open_pull
+
+        pull = open_pull(self._store, proposal, confirm)
+        self._follow()
+        return pull
+
+    def sync(
+        self,
+        push: bool = False,
+        publish: bool | Sequence[str] = False,
+        project: str | None = None,
+        confirm: Callable[[Outgoing], bool] | None = None,
+    ) -> Synced:
+        """Catch up with the remote. `push` sends decisions made here, and `publish` these Cases of the inbox or all."""
+        from hugskill.hosts.github.sync import sync
+
+        cases = ([] if publish else None) if isinstance(publish, bool) else publish or None
+        synced = sync(self._store, push, cases, project, confirm)
+        synced.warnings += self._follow()
+        return synced
+
+    def ci(self, results: Location | None = None, shard: tuple[int, int] | None = None) -> Checked | Replayed:
+        """Check the pull request of a GitHub Actions job, or with `shard` make that share of its agent replay."""
+        from hugskill.hosts.github.actions import run_job
+
+        return run_job(self.path, Path(results) if results else None, shard)
+
+    def render(self, report: Report, form: str) -> str:
+        """A Proposal's report as `markdown` or `html`."""
+        from hugskill.hosts.github.api import Repository
+        from hugskill.hosts.github.pulls import report_text
+        from hugskill.reports.html import html_of
+
+        return html_of(report) if form == "html" else report_text(report, Repository.of(self._store.repo))
+
+    def report(self, shared: bool = False) -> str:
+        """One HTML page about the hub. With `shared`, it draws on no private Case."""
+        from hugskill.library.store import Store
+        from hugskill.reports.html import page_of
+        from hugskill.reports.overview import overview_of
+
+        store = Store(self._store.repo, self._store.base().commit) if shared else self._store
+        return page_of(overview_of(store, self._progress))
 
     def log(self) -> list[Event]:
         """Approvals, rejections and rollbacks, newest first."""
@@ -403,9 +477,11 @@ class Hub:
 
         `confirm` is told the plan first. `caps` are `jobs`, `runs`, `minutes`, `cost`, and `shard` as (I, N).
         """
+        from hugskill.evolution.proposals import find_proposal
         from hugskill.evolution.replaying import replay
 
-        return replay(self._store, proposal, caps, confirm, tell, Path(out) if out else None, _paths(collect))
+        found = find_proposal(self._store, proposal)
+        return replay(self._store, found, caps, confirm, tell, Path(out) if out else None, _paths(collect))
 
     def evals(self, agent: bool = False, confirm: Callable[[str], bool] | None = None) -> Evaluated:
         """Run the merged library's tests again, and with `agent` its evals too."""
@@ -441,12 +517,21 @@ class Hub:
 
         return reviewed(self._store, report)
 
+    def _is_by_pull(self, asked: bool | None) -> bool:
+        from hugskill.evolution.decide import review_setting
+
+        return review_setting(self._store, "pull_requests") if asked is None else asked
+
     def _followed(self, decided: Decided) -> Decided:
         from dataclasses import replace
 
+        return replace(decided, warnings=(*decided.warnings, *self._follow()))
+
+    def _follow(self) -> list[str]:
+        """After the base has moved. Gives the warnings."""
         from hugskill.hosts.following import follow
 
-        return replace(self._kept_up(decided), warnings=tuple(follow(self._store)))
+        return list(follow(self._kept_up(self._store)))
 
     def _kept_up(self, result: T) -> T:
         from hugskill.evolution.indexing import keep_up

@@ -9,6 +9,7 @@ from typing import Any
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKDOWN = r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)"
+JOINER = "\u2060"
 STOP_WORDS = frozenset(
     "a about after all also am an and any are as at be been before but by can could d do does for from had has have"
     " here how i if in into is it its just ll m me my need no not of on or our please re s should so some t than that"
@@ -41,14 +42,19 @@ def code(text: str, limit: int = 120) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, language: str = "text") -> str:
     """A Markdown code block that its content cannot end."""
     fence = "`" * max(3, _longest_ticks(text) + 1)
-    return f"{fence}text\n{printable(text).strip()}\n{fence}"
+    return "\n".join([fence + language, printable(text).rstrip().lstrip("\n"), fence])
 
 
 def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
+
+
+def unlinked(text: str) -> str:
+    """For a title or a commit message, where GitHub knows no escapes: it then mentions nobody, and closes no issue."""
+    return re.sub(r"(?<!\w)@(?=\w)|#(?=\d)|\[(?=(?i:skip |no ci|ci skip|actions skip))", f"\\g<0>{JOINER}", text)
 
 
 def slug(text: str, limit: int = 48) -> str:

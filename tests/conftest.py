@@ -20,6 +20,10 @@ MODEL_ACCESS = {
     if re.match(r"(?i)HF_HUB_|HF_ENDPOINT|SSL_CERT|REQUESTS_CA|\w+_proxy", name)
 }
 """What it takes to download a public model from here."""
+PACKAGE_ACCESS = {
+    **{name: value for name, value in os.environ.items() if re.match(r"(?i)PIP_|SSL_CERT|REQUESTS_CA|\w+_proxy", name)},
+    "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"),
+}
 PROGRAMS = Path(os.environ.get("HUGSKILL_PROGRAMS") or ROOT / ".programs").absolute()
 IN_CI = bool(os.environ.get("CI"))
 
@@ -72,6 +76,15 @@ def data():
     if not DATA or not Path(DATA).is_dir():
         pytest.skip("HUGSKILL_DATA does not name the folder of public runs")
     return Path(DATA)
+
+
+@pytest.fixture
+def package_access():
+    """The variables with which pip reaches its index from here."""
+    probe = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--retries=0", "-d", "probe", "filelock"]
+    if subprocess.run(probe, env={**os.environ, **PACKAGE_ACCESS}, capture_output=True).returncode:
+        pytest.skip("pip cannot reach a package index")
+    return PACKAGE_ACCESS
 
 
 @pytest.fixture

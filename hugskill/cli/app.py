@@ -14,6 +14,7 @@ _COMMANDS = {
     "Agents": ("connect", "disconnect", "doctor", "export", "hook", "mcp"),
     "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
     "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
+    "Team review": ("review", "pr", "sync", "report", "ci"),
     "Evals and tools": ("replay", "evals", "draft-eval", "run"),
     "Rules": ("gate", "audit", "signoff", "lint", "examples"),
     "Recall and memory": ("recall", "remember", "forget", "notes", "health"),

@@ -7,7 +7,7 @@ import typer
 
 from hugskill.cli.options import Json, Outcome, Outcomes, Project, hub_of
 from hugskill.cli.output import print_findings, print_json, say, warn, word
-from hugskill.cli.views import print_ingested, warn_skipped
+from hugskill.cli.views import LABELS, print_ingested, warn_skipped
 from hugskill.text import count, listed
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from hugskill.evolution.learn import Learned
 
 _NEAR_MISSES = 6
-_QUOTED = {"failed": "red", "error": "dim", "worked": "green"}
 
 
 def command(
@@ -108,8 +107,8 @@ def _print_seen(title: str, seen: Seen) -> None:
     quotes = [
         (label, text)
         for label, text in seen.example.items()
-        if label in _QUOTED and (label != "error" or text not in title)
+        if label in LABELS and (label != "error" or text not in title)
     ]
     say(f"    {calls} {count(seen.sessions, 'session')} of {seen.project}{runs}{', such as:' if quotes else '.'}")
     for label, text in quotes:
-        say((f"      {label:8}", _QUOTED[label]), text)
+        say((f"      {label:8}", LABELS[label]), text)

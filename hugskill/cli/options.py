@@ -10,6 +10,9 @@ from hugskill.hub import Hub
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. The checks still run.")]
 ByAgent = Annotated[bool, typer.Option("--request", help="For an agent: only ask, and wait for a person.")]
+ByPull = Annotated[
+    bool | None, typer.Option("--pr/--local", help="On GitHub, or in this clone. Else as `review.pull_requests` says.")
+]
 Reason = Annotated[str, typer.Option(help="Why, for the log.")]
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.")]
 Transcripts = Annotated[

@@ -4,14 +4,16 @@ Nothing is printed as markup, and control characters are taken out, since much o
 """
 
 import json
+import os
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hugskill.errors import BadInput, HugskillError
 from hugskill.findings import Finding
-from hugskill.text import printable
+from hugskill.text import JOINER, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -43,7 +45,14 @@ def say(*parts: Part, stderr: bool = False) -> None:
 
         _console(stderr).print(Text.assemble(*styled))
     else:
-        print("".join(text for text, _ in styled), file=stream)
+        print(_inert("".join(text for text, _ in styled)), file=stream)
+
+
+def _inert(text: str) -> str:
+    """The runner of GitHub Actions obeys `::` at the start of a line, and `##[` anywhere."""
+    if not os.environ.get("GITHUB_ACTIONS"):
+        return text
+    return re.sub(r"(?m)^\s*:(?=:)|##(?=\[)", f"\\g<0>{JOINER}", text)
 
 
 def word(text: str) -> Part:
@@ -52,7 +61,7 @@ def word(text: str) -> Part:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=1))
+    print(json.dumps(value, indent=1).replace("##[", "#\\u0023["))
 
 
 def warn(lines: Iterable[str]) -> None:
@@ -74,10 +83,16 @@ def print_findings(findings: Iterable[Finding], stderr: bool = False) -> None:
             say(f"  → {finding.fix}", stderr=stderr)
 
 
+def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Part]:
+    cells = [[" ".join(printable(cell).split()) for cell in row] for row in ([header] if header else []) + [*rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for at, row in enumerate(cells):
+        yield "  ".join(map(str.ljust, row, widths)).rstrip(), "bold" if header and not at else ""
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        say(("  ".join(map(str.ljust, row, widths)).rstrip(), "bold" if row is header else ""))
+    for line in table_lines(header, rows):
+        say(line)
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
@@ -88,13 +103,19 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
     return track(items, label, console=_console(True), transient=True)
 
 
-def ask(question: str) -> bool:
-    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+def prompt(question: str) -> str | None:
+    """None if there is nobody to answer."""
+    print(f"{printable(question)} ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
-    if not answer:
+    if not answer or not sys.stdin.isatty():
         print(file=sys.stderr)
+    return answer.strip() if answer else None
+
+
+def ask(question: str) -> bool:
+    if (answer := prompt(f"{question} [y/N]")) is None:
         raise BadInput("Nobody answered, so nothing was changed.", "Run this in a terminal, or add --yes.")
-    return answer.strip().lower() in ("y", "yes")
+    return answer.lower() in ("y", "yes")
 
 
 def finish(result: str) -> None:

@@ -5,11 +5,11 @@ import typer
 
 from hugskill.cli.options import Json, hub_of
 from hugskill.cli.output import finish, print_json, say
-from hugskill.cli.views import print_report
+from hugskill.cli.views import print_verdict
 from hugskill.errors import BadInput
 
 if TYPE_CHECKING:
-    from hugskill.evolution.check import Report
+    from hugskill.evolution.report import Report
 
 
 def command(
@@ -32,7 +32,7 @@ def print_proposed(report: "Report", json: bool) -> None:
     if json:
         print_json(report.to_json())
     else:
-        print_report(report)
+        print_verdict(report)
         if report.verdict == "pass":
             say(f"Next: hugskill approve {report.proposal.id}")
     finish(report.verdict)

@@ -33,13 +33,9 @@ def command(
     json: Json = False,
 ) -> None:
     """Run a real agent on a Proposal's evals, with it and without, until the difference is clear."""
-    parts = re.fullmatch(r"(\d+)/(\d+)", shard)
-    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
-        raise BadInput(f"{shard} is not a shard.", "Write it as 2/4, counting from 1.")
+    share = shard_in(shard)
     caps = {"jobs": jobs, "runs": max_runs, "minutes": max_minutes, "cost": max_cost}
-    done = hub_of(context).replay(
-        proposal, confirming(yes), _tell, out, collect or (), **caps, shard=(int(parts[1]), int(parts[2]))
-    )
+    done = hub_of(context).replay(proposal, confirming(yes), _tell, out, collect or (), **caps, shard=share)
     if json:
         print_json(done.to_json())
     else:
@@ -47,7 +43,14 @@ def command(
         if done.stopped_by:
             say(f"It stopped at {done.stopped_by}. Run it again to go on.")
     # A shard has no verdict of its own.
-    finish(done.verdict if parts[2] == "1" or done.stopped_by else "pass")
+    finish(done.verdict if share[1] == 1 or done.stopped_by else "pass")
+
+
+def shard_in(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise BadInput(f"{text} is not a shard.", "Write it as 2/4, counting from 1.")
+    return int(parts[1]), int(parts[2])
 
 
 def confirming(yes: bool) -> Callable[[str], bool]:

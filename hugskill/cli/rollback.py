@@ -4,16 +4,21 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hugskill.cli.options import Json, ProposalId, Reason, Yes, hub_of
-from hugskill.cli.output import ask, print_json, say, warn
-from hugskill.cli.views import print_diff
+from hugskill.cli.options import ByPull, Json, ProposalId, Reason, Yes, hub_of
+from hugskill.cli.output import ask, print_json, warn
+from hugskill.cli.views import print_decided, print_diff
 
 if TYPE_CHECKING:
-    from hugskill.evolution.decide import Undo
+    from hugskill.evolution.undo import Undo
 
 
 def command(
-    context: typer.Context, proposal: ProposalId, reason: Reason = "", yes: Yes = False, json: Json = False
+    context: typer.Context,
+    proposal: ProposalId,
+    reason: Reason = "",
+    yes: Yes = False,
+    pr: ByPull = None,
+    json: Json = False,
 ) -> None:
     """Revert a merged Proposal. Its Cases stay, and its lessons are not proposed again."""
 
@@ -21,9 +26,9 @@ def command(
         print_diff(undo.base, undo.changes, stderr=json)
         return ask(f"Roll back {undo.event.id}?")
 
-    undone = hub_of(context).rollback(proposal, reason, None if yes else confirm)
-    warn(undone.warnings)
+    undone = hub_of(context).rollback(proposal, reason, None if yes else confirm, pr)
     if json:
+        warn(undone.warnings)
         print_json(undone.to_json())
     else:
-        say(f"Rolled back {undone.id} in {undone.commit:.10}.")
+        print_decided("Rolled back" if undone.commit else "Proposed rolling back", undone)

@@ -4,7 +4,7 @@ import typer
 
 from hugskill.cli.options import Json, hub_of
 from hugskill.cli.output import print_json, say
-from hugskill.cli.views import print_diff, print_report
+from hugskill.cli.views import print_report
 
 
 def command(
@@ -14,13 +14,12 @@ def command(
     json: Json = False,
 ) -> None:
     """Show a Skill, a Case, or a Proposal with its diff."""
-    from hugskill.evolution.check import Report
+    from hugskill.evolution.report import Report
 
     shown = hub_of(context).show(name, level)
     if json:
         print_json(shown.to_json())
     elif isinstance(shown, Report):
-        print_diff(shown.base, shown.changes)
         print_report(shown)
     else:
         say(shown.text.rstrip())

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from hugskill.cli.output import print_findings, say, warn, word
-from hugskill.text import count, listed
+from hugskill.cli.output import Part, ask, print_findings, say, table_lines, warn, word
+from hugskill.text import count, one_line
 
 if TYPE_CHECKING:
     from hugskill.evolution.casebook import Ingested
-    from hugskill.evolution.check import Report
+    from hugskill.evolution.decide import Decided
+    from hugskill.evolution.report import Report
+    from hugskill.hosts.github.pulls import Pull
+    from hugskill.hosts.github.remote import Outgoing
     from hugskill.library.git import Changes
     from hugskill.library.tree import Tree
+    from hugskill.reports.blocks import Block, Line
     from hugskill.transcripts.files import Skipped
 
-_CALLS_LISTED = 20
+LABELS = {"failed": "red", "error": "dim", "worked": "green"}
+_SIGNS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def warn_skipped(skipped: Iterable[Skipped]) -> None:
@@ -32,48 +37,98 @@ def print_ingested(ingested: Ingested) -> None:
 
 
 def print_report(report: Report, stderr: bool = False) -> None:
-    proposal, replay = report.proposal, report.replay
-    say(
-        (proposal.id, "bold"),
-        f" ({proposal.origin} {proposal.kind}): ",
-        word(report.verdict),
-        stderr=stderr,
-    )
-    lines = [proposal.title, replay.summary]
-    for benefit in replay.benefits:
-        lines.append(
-            f"A {benefit.lesson.kind}, drawn from {count(benefit.learned_from, 'session')}: {benefit.account}."
-        )
-    for guard, trial in replay.trials.items():
-        lines.append(
-            f"In all Cases in scope, {guard} flags {count(len(trial.failed), 'call')} that failed and"
-            f" {len(trial.worked)} that worked."
-        )
-    lines += replay.execution.agent.lines() if replay.execution.agent else []
-    if replay.ran and not replay.is_proven and not report.rules:
-        lines.append("Its benefit is unproven.")
-    if replay.cases_added:
-        lines.append(f"It brings {count(replay.cases_added, 'Case')}, which anyone who can read the hub will then see.")
-    if report.rules:
-        lines += [f"New Rules: {listed(report.rules.added)}."] * bool(report.rules.added)
-        for verb, calls in (("stopped", report.rules.newly_stopped), ("allowed", report.rules.newly_allowed)):
-            lines += [
-                f"Newly {verb}: {call['case']} call {call['call']}, {call['tool']} {call['text']} ({call['rule']})"
-                for call in calls[:_CALLS_LISTED]
-            ]
-            lines += [f"… and {len(calls) - _CALLS_LISTED} more newly {verb}; --json lists all."] * (
-                len(calls) > _CALLS_LISTED
-            )
-    for line in lines:
-        say(f"  {line}", stderr=stderr)
-    print_findings(report.findings, stderr)
+    from hugskill.reports.proposal import document_of
+
+    document = document_of(report)
+    say((document.name, "bold"), f" ({document.about}): ", word(document.verdict), stderr=stderr)
+    for section in document.sections:
+        if section.title:
+            say((f"\n{section.title}", "bold"), stderr=stderr)
+        for line in (line for block in section.blocks for line in _lines_of(block)):
+            say("  ", *line, stderr=stderr)
+    say("\nVerdict: ", word(document.verdict), stderr=stderr)
+
+
+def print_verdict(report: Report) -> None:
+    """For whoever has just written the change, and need not read it again."""
+    say((report.proposal.id, "bold"), f" ({report.proposal.origin} {report.proposal.kind}): ", word(report.verdict))
+    is_unproven = report.replay.ran and not report.replay.is_proven and not report.rules
+    say(f"  {report.proposal.title}. {report.replay.summary}{' Its benefit is unproven.' * is_unproven}")
+    print_findings(report.findings)
 
 
 def print_diff(base: Tree, changes: Changes, stderr: bool = False) -> None:
     from hugskill.library.diffs import diffs_of
+    from hugskill.reports.proposal import change_of
 
-    for diff in diffs_of(base, changes):
-        say(("\n" + diff.path, "bold"), f" ({diff.state})" * (diff.state != "changed"), stderr=stderr)
-        for line in diff.lines:
-            say((line, {"+": "green", "-": "red", "@": "cyan"}.get(line[0], "")), stderr=stderr)
-    say("", stderr=stderr)
+    for line in (line for diff in diffs_of(base, changes) for line in _lines_of(change_of(diff))):
+        say("  ", *line, stderr=stderr)
+
+
+def _lines_of(block: Block) -> Iterator[Sequence[Part]]:
+    from hugskill.reports.blocks import Change, Excerpt, Paragraph
+
+    if isinstance(block, Paragraph):
+        yield _styled(block.line)
+    elif isinstance(block, Excerpt):
+        yield ["  ", *_styled(block.caption)]
+        for label, text in block.lines:
+            yield [(f"    {label:8}", LABELS.get(label, "dim")), text]
+    elif isinstance(block, Change):
+        diff = block.diff
+        folded = f": the record of its evidence, in {count(len(diff.lines), 'line')}" * block.is_folded
+        yield [(diff.path, "cyan"), f" ({diff.state}){folded}"]
+        yield from ([(line, _SIGNS.get(line[0], ""))] for line in diff.lines if not block.is_folded)
+    else:
+        rows = [[_plain(cell) for cell in row] for row in block.rows]
+        yield from ([line] for line in table_lines(block.header, rows))
+
+
+def _styled(line: Line) -> list[Part]:
+    from hugskill.reports.blocks import Code, Status
+
+    return [
+        part.replace("\n", " ")
+        if isinstance(part, str)
+        else word(part.text)
+        if isinstance(part, Status)
+        else (f"`{part.text}`" if isinstance(part, Code) else part.text, "cyan")
+        for part in line
+    ]
+
+
+def _plain(line: Line) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in line)
+
+
+def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
+    def confirm(outgoing: Outgoing) -> bool:
+        if not outgoing.cases:
+            return True
+        say(f"{count(len(outgoing.cases), 'Case')} will leave this machine for {outgoing.address}:", stderr=True)
+        rows = [
+            (case.id, case.project, count(len(case.run.calls), "call"), one_line(case.run.task, 70))
+            for case in outgoing.cases
+        ]
+        for line in table_lines((), rows):
+            say("  ", line, stderr=True)
+        say("`hugskill show CASE --json` prints all of one. A revert does not erase what was pushed.", stderr=True)
+        return yes or ask(f"Push {outgoing.branch}?")
+
+    return confirm
+
+
+def print_pull(pull: Pull) -> None:
+    opening = {"theirs": "A teammate has proposed this lesson already, as"}.get(pull.state, pull.state.capitalize())
+    say(f"{opening} {pull.id}: {pull.url}")
+    if pull.verdict != "pass":
+        warn([f"On the shared Cases alone it is {pull.verdict}, so the action will not pass it yet."])
+
+
+def print_decided(verb: str, decided: Decided) -> None:
+    warn(decided.warnings)
+    say(
+        f"{verb} {decided.id}",
+        f" in {decided.commit:.10}" if decided.commit else "",
+        f": {decided.pull_request}" if decided.pull_request else ".",
+    )

@@ -1,19 +1,23 @@
 """Judge a Proposal by the base's config and ontology: lint, ontology validation, safety and trace replay."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
+from hugskill.errors import HugskillError
 from hugskill.evolution import identity
+from hugskill.evolution.account import Grounds
 from hugskill.evolution.casebook import judged
 from hugskill.evolution.execution import execute
 from hugskill.evolution.governance import govern
 from hugskill.evolution.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.evolution.proposals import Proposal, find_proposal, in_hub
-from hugskill.evolution.rule_changes import RuleChanges, compare_rules, compare_settings
+from hugskill.evolution.report import Report
+from hugskill.evolution.rule_changes import compare_rules, compare_settings
 from hugskill.evolution.safety import scan_changes, scan_history
 from hugskill.evolution.trace_replay import Replay, Side, replay_library
+from hugskill.evolution.undo import Undo, plan_undo
 from hugskill.findings import Finding, errors_in
 from hugskill.library.cases import Case, case_id_in, read_cases
 from hugskill.library.config import Config, read_config
@@ -25,35 +29,6 @@ from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import Ontology
 from hugskill.replay.evidence import Evidence
 from hugskill.text import count, listed
-
-
-@dataclass(frozen=True)
-class Report:
-    proposal: Proposal
-    findings: list[Finding]
-    """An `error` fails the Proposal, and a `pending` one leaves it inconclusive."""
-    replay: Replay = field(default_factory=Replay)
-    rules: RuleChanges | None = None
-    base: Tree = field(default_factory=Tree)
-    changes: Changes = field(default_factory=dict)
-    """What merging would do to `base`."""
-
-    @property
-    def verdict(self) -> str:
-        levels = {finding.level for finding in self.findings}
-        return "fail" if "error" in levels else "inconclusive" if "pending" in levels else "pass"
-
-    def brief(self) -> dict[str, Any]:
-        return {**self.proposal.to_json(), "verdict": self.verdict}
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "verdict": self.verdict,
-            "findings": [finding.to_json() for finding in self.findings],
-            "replay": self.replay.to_json(),
-            "proposal": self.brief(),
-            **({"ontology": self.rules.to_json()} if self.rules else {}),
-        }
 
 
 class Judge:
@@ -96,8 +71,24 @@ class Judge:
                 proposal,
                 [Finding("conflict", message.format(path), conflict.hint, path=path) for path in conflict.paths],
             )
-        report = self.check(proposal, changes)
+        if undo := self._undo_in(proposal, changes):
+            report = Report(proposal, undo.dangling(), base=self.base, changes=changes)
+            if any(path.startswith(ONTOLOGY) for path in changes):
+                rules = compare_rules(
+                    self.ontology, Ontology(self.base.changed(changes)), Evidence(self.cases.values())
+                )
+                report = replace(report, findings=report.findings + rules.findings, rules=rules)
+        else:
+            report = self.check(replace(proposal, undoes=None), changes)
         return replace(report, findings=report.findings + scan_history(self.base.repo, proposal.fork, proposal.tip))
+
+    def _undo_in(self, proposal: Proposal, changes: Changes) -> Undo | None:
+        """Only a branch that is exactly the revert of a merged Proposal is spared the other checks."""
+        if proposal.undoes and self.base.repo:
+            with suppress(HugskillError):
+                undo = plan_undo(Store(self.base.repo, self.base.commit), proposal.undoes)
+                return undo if undo.changes == changes else None
+        return None
 
     def check(self, proposal: Proposal, changes: Changes) -> Report:
         after = self.base.changed(changes)
@@ -123,9 +114,9 @@ class Judge:
             return Report(proposal, findings + error.findings, base=self.base, changes=changes)
         evidence = Evidence([*self.cases.values(), *brought])
         replay, rules = Replay(), None
+        sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
         folders = {folder for path in own if (folder := folder_of(path))}
         if folders or proposal.is_learned:
-            sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
             replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
             if not errors_in(findings):
                 replay.add(execute(self.base, own, self.config, proposal.origin))
@@ -137,7 +128,8 @@ class Judge:
             findings += compare_settings(self.config, read_config(after))
         published = {case_id_in(path) for path in self.base.paths(CASES)}
         replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
-        return Report(proposal, [*dict.fromkeys(findings + replay.findings)], replay, rules, self.base, changes)
+        findings = [*dict.fromkeys(findings + replay.findings)]
+        return Report(proposal, findings, replay, rules, self.base, changes, Grounds(*sides, evidence, self.config))
 
     def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
         """A Proposal cannot pick its judge."""
@@ -158,6 +150,10 @@ class Judge:
                 f"It also changes {count(len(outside), 'file')} outside the hub, which were not checked.",
                 "Review those yourself.",
                 "warning",
+            )
+        if CONFIG in changes and not changes[CONFIG]:
+            yield Finding(
+                "config", f"Without {CONFIG} this is no hub, and nothing is checked.", "Keep it.", path=CONFIG
             )
         if not changes:
             yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")

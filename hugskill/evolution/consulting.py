@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from hugskill.drafting.model import Model
 from hugskill.drafting.opinions import review_of
-from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.check import Judge
+from hugskill.evolution.report import Report
 from hugskill.findings import Finding
 from hugskill.library.diffs import diffs_of
 from hugskill.library.lessons import LESSONS

@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from hugskill.errors import BadInput, Inconclusive, Refused
+from hugskill.errors import Inconclusive, Refused
 from hugskill.evolution import ledger
-from hugskill.evolution.check import Report, check
-from hugskill.evolution.governance import unknown_concepts
-from hugskill.evolution.lint import dangling_members
-from hugskill.evolution.proposals import PREFIX, close_branch, find_proposal
+from hugskill.evolution.check import check
+from hugskill.evolution.messages import PREFIX, UNDO, message
+from hugskill.evolution.proposals import Proposal, close_branch, find_proposal, write_proposal
 from hugskill.evolution.receipts import Receipt
-from hugskill.findings import Finding
+from hugskill.evolution.report import Report
+from hugskill.evolution.undo import Undo, plan_undo
+from hugskill.findings import as_lines
+from hugskill.library.config import read_config
 from hugskill.library.git import Changes
-from hugskill.library.schemas import suggestion
 from hugskill.library.store import Store
-from hugskill.library.tree import CASES, Conflict, Tree, carried_over
-from hugskill.ontology.packs import Ontology
-from hugskill.text import listed
+from hugskill.library.yamlfile import BrokenFile
 from hugskill.transcripts.redaction import Redactor
 
 
@@ -29,26 +28,18 @@ class Decided:
     files: list[str]
     warnings: tuple[str, ...] = ()
     """About the exported copies in connected projects."""
+    pull_request: str | None = None
+    """Its address, where the decision was made on GitHub or waits there."""
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
-
-
-class Undo(NamedTuple):
-    """What a rollback is about to do."""
-
-    event: ledger.Event
-    base: Tree
-    changes: Changes
 
 
 def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **trailers: Any) -> str:
     """The only place where hugskill changes the base branch of a hub. The caller holds the lock."""
     store.refuse_if_edited(changes)
     receipt = Receipt.issue(store, parents[0], changes)
-    commit = store.repo.commit(
-        parents, changes, ledger.message(subject, body, **trailers, receipt=str(receipt)), sign=True
-    )
+    commit = store.repo.commit(parents, changes, message(subject, body, **trailers, receipt=str(receipt)), sign=True)
     store.advance(receipt.base, commit, changes)
     return commit
 
@@ -57,18 +48,20 @@ def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = 
     """`confirm` is shown the report first. What it agreed to is then checked again, on the base as it is by then."""
     shown = None
     if confirm:
-        shown = _passing(store, name)
+        shown = approvable(store, name)
         store.refuse_if_edited(shown.changes)
         if not confirm(shown):
             raise Refused("Not approved. Nothing was changed.")
     with store.lock():
-        report = _passing(store, name)
+        report = approvable(store, name)
         proposal, base = report.proposal, report.base.commit
         if not base or (shown and shown.proposal.tip != proposal.tip):
             raise Refused(
                 f"{proposal.id} has changed since it was shown.", f"Run `hugskill approve {proposal.id}` again."
             )
-        evidence = "" if report.replay.is_proven or proposal.kind in ("ontology", "config") else " Unproven."
+        evidence = (
+            "" if report.replay.is_proven or proposal.kind in ("ontology", "config", "rollback") else " Unproven."
+        )
         commit = _land(
             store,
             [base, proposal.tip],
@@ -83,105 +76,65 @@ def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = 
     return Decided(proposal.id, proposal.title, commit, proposal.files)
 
 
-def _passing(store: Store, name: str) -> Report:
+def review_setting(store: Store, name: str) -> bool:
+    """A broken config asks for nothing, so that it can be repaired."""
+    try:
+        return bool(read_config(store.base()).review.get(name))
+    except BrokenFile:
+        return False
+
+
+def approvable(store: Store, name: str) -> Report:
     report = check(store, name)
     if report.verdict == "pass":
+        if review_setting(store, "separate_approver") and store.repo.identity[1].lower() in report.proposal.authors:
+            raise Refused(
+                f"You have committed on {report.proposal.id}, and this hub wants someone else to approve it.",
+                f"Ask a teammate. `hugskill pr {report.proposal.id}` opens a pull request.",
+            )
         return report
     blocking = [finding for finding in report.findings if finding.level in ("error", "pending")]
     kind = Refused if report.verdict == "fail" else Inconclusive
     raise kind(
-        f"{report.proposal.id} cannot be approved: its verdict is {report.verdict}.{_lines(blocking)}",
+        f"{report.proposal.id} cannot be approved: its verdict is {report.verdict}.{as_lines(blocking)}",
         blocking[0].fix,
         report.to_json(),
     )
 
 
-def _lines(findings: list[Finding]) -> str:
-    return "".join(
-        f"\n  {' '.join(filter(None, [finding.place, f'[{finding.rule}]', finding.message]))}" for finding in findings
-    )
-
-
 def reject(store: Store, name: str, reason: str = "") -> Decided:
-    """The branch lives on under a private ref, with the reason, so that its lessons are not proposed again."""
     with store.lock():
         proposal = find_proposal(store, name)
-        ref = f"{ledger.REJECTED}{proposal.tip}"
-        if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.branch.startswith(PREFIX):
+        if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.is_local:
             raise Refused(f"{proposal.branch} is checked out.", "Switch to another branch, and reject it then.")
-        text = ledger.message(
-            f"Reject {proposal.id}",
-            "",
-            proposal=proposal.id,
-            title=proposal.title,
-            lessons=proposal.lessons,
-            reason=Redactor().text(reason),
-        )
-        store.repo.move_ref(ref, store.repo.commit([proposal.tip], {}, text), store.repo.resolve(ref))
+        record_rejection(store, proposal, reason)
         close_branch(store, proposal)
     return Decided(proposal.id, proposal.title, None, proposal.files)
 
 
+def record_rejection(store: Store, proposal: Proposal, reason: str, **trailers: str) -> None:
+    """The branch lives on under a private ref, with the reason, so that its lessons are not proposed again."""
+    ref = f"{ledger.REJECTED}{proposal.tip}"
+    about: dict[str, Any] = {"proposal": proposal.id, "title": proposal.title, "lessons": proposal.lessons}
+    text = message(f"Reject {proposal.id}", "", **about, reason=Redactor().text(reason), **trailers)
+    store.repo.move_ref(ref, store.repo.commit([proposal.tip], {}, text), store.repo.resolve(ref))
+
+
 def rollback(store: Store, name: str, reason: str = "", confirm: Callable[[Undo], bool] | None = None) -> Decided:
-    if confirm and not confirm(_plan_undo(store, name)):
-        raise Refused("Not rolled back. Nothing was changed.")
+    if confirm:
+        shown = plan_undo(store, name).require_sound()
+        store.refuse_if_edited(shown.changes)
+        if not confirm(shown):
+            raise Refused("Not rolled back. Nothing was changed.")
     with store.lock():
-        event, base, changes = _plan_undo(store, name)
-        body = f"This reverts commit {event.commit}.\nIts Cases are kept."
-        commit = _land(
-            store,
-            [base.commit or ""],
-            changes,
-            f'Revert "{event.title}"',
-            body,
-            proposal=event.id,
-            reason=Redactor().text(reason),
-        )
-    return Decided(event.id, event.title, commit, sorted(changes))
+        undo = plan_undo(store, name).require_sound()
+        about = {"proposal": undo.event.id, "reason": Redactor().text(reason)}
+        commit = _land(store, [undo.base.commit or ""], undo.changes, undo.subject, undo.body, **about)
+    return Decided(undo.event.id, undo.event.title, commit, sorted(undo.changes))
 
 
-def _plan_undo(store: Store, name: str) -> Undo:
-    history = ledger.merges_and_reverts(store)
-    short = name.removeprefix(PREFIX)
-    named = next(
-        (event.id for event in history if event.id == short or (len(name) > 6 and event.commit.startswith(name))), None
-    )
-    event = next((event for event in reversed(history) if event.id == named), None)
-    if event is None:
-        raise BadInput(
-            f"No Proposal {name} was merged.",
-            suggestion(short, {event.id for event in history}) or "`hugskill log` lists the merges.",
-        )
-    if event.action != "approved":
-        raise Refused(f"{event.id} has been rolled back already.", "`hugskill log` lists the changes.")
-    base = store.base()
-    try:
-        changes = carried_over(store.repo, event.commit, f"{event.commit}^", base.commit or "", leave=CASES)
-    except Conflict as conflict:
-        later = [
-            other.id
-            for other in history[history.index(event) + 1 :]
-            if other.action == "approved"
-            and store.repo.differences(f"{other.commit}^", other.commit).keys() & conflict.paths
-        ]
-        hint = (
-            f"Roll back {listed(reversed(later))} first."
-            if later
-            else "Undo that later edit first, or remove the files in a commit of your own."
-        )
-        raise Refused(conflict.message, hint) from None
-    if not changes:
-        raise Refused(f"Nothing of {event.id} is left to roll back. Cases are never rolled back.")
-    if dangling := [finding for finding in _dangling(base.changed(changes)) if finding not in _dangling(base)]:
-        details = {"findings": [finding.to_json() for finding in dangling]}
-        raise Refused(
-            f"Rolling back {event.id} would leave dangling references.{_lines(dangling)}",
-            "Roll back or change those first.",
-            details,
-        )
-    store.refuse_if_edited(changes)
-    return Undo(event, base, changes)
-
-
-def _dangling(tree: Tree) -> list[Finding]:
-    return [*dangling_members(tree), *unknown_concepts(tree, Ontology(tree))]
+def propose_rollback(store: Store, undo: Undo, reason: str) -> Proposal:
+    name = UNDO + undo.event.id
+    proposal = Proposal(name, PREFIX + name, undo.subject, tuple(undo.changes), "hand-written")
+    with store.lock():
+        return write_proposal(store, proposal, undo.changes, undo.body, Redactor().text(reason))

@@ -11,13 +11,14 @@ from hugskill.library.config import Config
 from hugskill.library.delivery import is_delivered
 from hugskill.library.evals import EVALS_FOLDER, Kit, is_test_file, read_kit
 from hugskill.library.git import Changes, Repo
-from hugskill.library.skills import PAGE, folder_of
-from hugskill.library.tree import Tree
+from hugskill.library.skills import PAGE, folder_of, parse_loosely
+from hugskill.library.tree import LIBRARY, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.replay.agent.experiment import Experiment
 from hugskill.replay.agent.results import Standing
 from hugskill.replay.executable import Outcome, run_tests
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
+from hugskill.text import plain_words
 
 
 @dataclass
@@ -57,7 +58,8 @@ def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execut
     if base.repo and config.agent and experiment.tasks:
         standing = experiment.standing(results_folder(base.repo))
         done.agent = standing if standing.made else None
-    is_needed = config.agent.get("required") and origin != "upkeep" and _changes_what_agents_read(after, changes)
+    is_upkeep = origin == "upkeep" and _says_nothing_new(base, changes)
+    is_needed = config.agent.get("required") and not is_upkeep and _changes_what_agents_read(after, changes)
     done.findings += _agent_findings(done.agent, bool(is_needed), bool(experiment.tasks))
     return done
 
@@ -96,6 +98,21 @@ def _of_the_base(sandbox: Sandbox, base: Tree, kit: Kit) -> Iterator[Outcome]:
         for was, now in zip(run_tests(sandbox, old), run_tests(sandbox, new), strict=True):
             if not was.fault:
                 yield now._replace(name=f"the base's test, {now.name},")
+
+
+def _says_nothing_new(base: Tree, changes: Changes) -> bool:
+    """Any branch can call itself upkeep. True upkeep only moves or drops what the base's pages say."""
+    old = {path: parse_loosely(path, file.data) for path, file in base.files(LIBRARY, changes)}
+    known = {line for page in old.values() for line in page.body.splitlines()}
+    known |= {"", *(f"## From {page.name}" for page in old.values())}
+    words = {word for page in old.values() for word in plain_words(page.description)}
+    pages = (parse_loosely(path, file.data) for path, file in changes.items() if file)
+    return all(
+        page.path in old
+        and known.issuperset(page.body.splitlines())
+        and words.issuperset(plain_words(page.description))
+        for page in pages
+    )
 
 
 def _changes_what_agents_read(after: Tree, changes: Changes) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput
 from hugskill.evolution.casebook import all_cases, find_case
-from hugskill.evolution.check import Report
 from hugskill.evolution.inspection import load
 from hugskill.evolution.propose import propose_changes
+from hugskill.evolution.report import Report
 from hugskill.evolution.skill_lint import NAME_FIX, is_valid_name
 from hugskill.library import frontmatter
 from hugskill.library.config import read_config

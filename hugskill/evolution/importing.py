@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.errors import BadInput
-from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.check import Judge
 from hugskill.evolution.governance import govern
 from hugskill.evolution.propose import open_proposal
 from hugskill.evolution.receipts import digest_of
+from hugskill.evolution.report import Report
 from hugskill.evolution.safety import secrets_in
 from hugskill.evolution.skill_lint import LONGEST_DESCRIPTION, flattened, is_valid_name, lint_page
 from hugskill.findings import Finding, errors_in

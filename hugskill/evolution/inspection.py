@@ -8,11 +8,13 @@ from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.evolution.casebook import all_cases, find_case
-from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.check import Judge
 from hugskill.evolution.governance import govern
 from hugskill.evolution.importing import pages_below
 from hugskill.evolution.lint import dangling_members, lint_paths
-from hugskill.evolution.proposals import PREFIX, open_proposals
+from hugskill.evolution.messages import PREFIX
+from hugskill.evolution.proposals import open_proposals
+from hugskill.evolution.report import Report
 from hugskill.evolution.safety import scan
 from hugskill.evolution.skill_lint import lint_page, mended
 from hugskill.findings import Finding

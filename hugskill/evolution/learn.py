@@ -12,10 +12,12 @@ from hugskill.engines.learner import Learner
 from hugskill.engines.scene import Instructions, Library, Scene
 from hugskill.evolution import ledger
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest
-from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.check import Judge
 from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
-from hugskill.evolution.proposals import PREFIX, Proposal, open_proposals, unused_id, write_proposal
+from hugskill.evolution.messages import PREFIX
+from hugskill.evolution.proposals import Proposal, open_proposals, unused_id, write_proposal
+from hugskill.evolution.report import Report
 from hugskill.findings import errors_in
 from hugskill.library.cases import case_id_in
 from hugskill.library.git import File

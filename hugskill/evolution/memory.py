@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hugskill.errors import BadInput
-from hugskill.evolution.check import Report
 from hugskill.evolution.propose import open_proposal
 from hugskill.evolution.receipts import Receipt, change_notes
+from hugskill.evolution.report import Report
 from hugskill.library.git import File
 from hugskill.library.notes import FORGOTTEN, Note, current_notes, gist_of
 from hugskill.library.schemas import suggestion

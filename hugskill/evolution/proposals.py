@@ -1,21 +1,22 @@
 """Proposals: a branch each, made without touching the checkout."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count as counter
 from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.evolution import ledger
+from hugskill.evolution.messages import PREFIX, UNDO, message, reverted_in, title_of, trailers
 from hugskill.evolution.receipts import digest_of
 from hugskill.library.cases import case_id_in
 from hugskill.library.git import Changes
 from hugskill.library.schemas import suggestion
 from hugskill.library.store import Store
-from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, carried_over
+from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, Conflict, carried_over
 from hugskill.text import count
 
-PREFIX = "hugskill/"
 _ATTIC = "refs/hugskill/attic"
 _KINDS = ((CONFIG, "config"), (ONTOLOGY, "ontology"), (WORKFLOWS, "workflow"), (SKILLS, "skill"))
 
@@ -36,13 +37,26 @@ class Proposal:
     fork: str = ""
     is_edited: bool = False
     """Whether a person has committed on a branch that hugskill made."""
+    authors: frozenset[str] = frozenset()
+    """The addresses of all who have committed on it."""
+    seconds: float = 0
+    """When it last changed."""
+    undoes: str | None = None
+    """The Proposal or commit that it claims to roll back. `check` holds it to that."""
 
     @property
     def is_learned(self) -> bool:
         return self.origin == "learned"
 
     @property
+    def is_local(self) -> bool:
+        """Whether its branch is one that hugskill names in this clone, and not a remote's or a person's own."""
+        return self.branch.startswith(PREFIX)
+
+    @property
     def kind(self) -> str:
+        if self.undoes:
+            return "rollback"
         return next((kind for prefix, kind in _KINDS if any(path.startswith(prefix) for path in self.paths)), "memory")
 
     @property
@@ -69,14 +83,34 @@ def _branches(store: Store) -> dict[str, tuple[str, str]]:
     return found
 
 
+def all_proposals(store: Store) -> list[Proposal]:
+    """With those that have been decided and still have a branch."""
+    loaded = (load_proposal(store, name, branch, tip) for name, (branch, tip) in sorted(_branches(store).items()))
+    return list(filter(None, loaded))
+
+
 def open_proposals(store: Store) -> list[Proposal]:
-    loaded = (_load(store, name, branch, tip) for name, (branch, tip) in sorted(_branches(store).items()))
-    return [proposal for proposal in loaded if proposal and not _is_rejected(store, proposal)]
+    return [one for one in all_proposals(store) if not _is_rejected(store, one) and not settled_by(store, one)]
+
+
+def settled_by(store: Store, proposal: Proposal) -> ledger.Event | None:
+    """The merge since it began that has brought it in, or else the same lesson from another clone.
+
+    A squash leaves the branch behind. Work that a person has added to it since then keeps it open.
+    """
+    for event in reversed(ledger.merges_and_reverts(store)):
+        is_twin = proposal.lessons & event.lessons and not proposal.is_edited and proposal.origin != "hand-written"
+        is_own = proposal.id == UNDO * (event.action != "approved") + event.id and (
+            not proposal.is_edited or proposal.seconds <= event.seconds
+        )
+        if (is_twin or is_own) and not store.repo.is_ancestor(event.commit, proposal.fork):
+            return event
+    return None
 
 
 def _is_rejected(store: Store, proposal: Proposal) -> bool:
     """A remote branch, or a person's own, outlives its rejection. One of ours that is here again was asked for."""
-    return not proposal.branch.startswith(PREFIX) and bool(store.repo.resolve(ledger.REJECTED + proposal.tip))
+    return not proposal.is_local and bool(store.repo.resolve(ledger.REJECTED + proposal.tip))
 
 
 def find_proposal(store: Store, name: str) -> Proposal:
@@ -85,12 +119,13 @@ def find_proposal(store: Store, name: str) -> Proposal:
     short = name.removeprefix(PREFIX)
     branch, tip = branches.get(short) or (
         name,
-        store.repo.resolve(name) or store.repo.resolve(f"refs/remotes/origin/{name}"),
+        store.repo.resolve(name) or store.repo.resolve(f"refs/remotes/{store.repo.remote}/{name}"),
     )
-    proposal = (
-        _load(store, short if short in branches else name.rpartition(f"/{PREFIX}")[2], branch, tip) if tip else None
-    )
-    if proposal and not _is_rejected(store, proposal):
+    own_name = short if short in branches else name.rpartition(f"/{PREFIX}")[2]
+    proposal = load_proposal(store, own_name, branch, tip) if tip else None
+    if proposal and (event := settled_by(store, proposal)) and event.id != proposal.id.removeprefix(UNDO):
+        raise BadInput(f"{short} is no longer open: {event.id} has brought the same lesson.", "Run `hugskill learn`.")
+    if proposal and not event and not _is_rejected(store, proposal):
         return proposal
     if past := next(
         (event for event in ledger.events(store) if event.id == (proposal.id if proposal else short)), None
@@ -106,23 +141,33 @@ def find_proposal(store: Store, name: str) -> Proposal:
     )
 
 
-def _load(store: Store, name: str, branch: str, tip: str) -> Proposal | None:
+def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | None:
     repo, base = store.repo, store.base().commit
     fork = repo.merge_base(base, tip) if base else None
-    if not fork and (repo.git_dir / "shallow").exists():
+    if not fork and repo.is_shallow:
         raise BadInput(f"This clone is too shallow to see where {branch} began.", "Run `git fetch --unshallow`.")
     paths = tuple(repo.differences(fork, tip)) if fork else ()
     if not fork or not any(map(in_hub, paths)):
         return None
     commits = repo.log(f"{fork}..{tip}")
-    own = next((commit for commit in commits if "proposal" in ledger.trailers(commit)), commits[0])
-    fields = ledger.trailers(own)
+    own = next((commit for commit in commits if "proposal" in trailers(commit)), commits[0])
+    fields = trailers(own)
     is_edited = own is not commits[0] or fields.get("content") != digest_of(
         carried_over(repo, fork, tip, fork, leave=CASES)
     )
-    lessons = frozenset(fields.get("lessons", "").split())
     return Proposal(
-        name, branch, ledger.subject(own), paths, fields.get("origin", "hand-written"), lessons, tip, fork, is_edited
+        name,
+        branch,
+        title_of(own),
+        paths,
+        fields.get("origin", "hand-written"),
+        frozenset(fields.get("lessons", "").split()),
+        tip,
+        fork,
+        is_edited,
+        frozenset(commit.email.lower() for commit in commits if len(commit.parents) == 1),
+        datetime.fromisoformat(commits[0].time).timestamp(),
+        name.removeprefix(UNDO) if name.startswith(UNDO) else reverted_in(own),
     )
 
 
@@ -132,11 +177,11 @@ def unused_id(store: Store, wanted: str, taken: Iterable[str] = ()) -> str:
     return next(name for number in counter(1) if (name := wanted if number == 1 else f"{wanted}-{number}") not in used)
 
 
-def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str) -> Proposal:
+def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str, reason: str = "") -> Proposal:
     """Make the branch on the current base, or make it anew if its content would differ. The caller holds the lock."""
     repo, base, ref = store.repo, store.base(), f"refs/heads/{proposal.branch}"
     old = repo.resolve(ref)
-    current = _load(store, proposal.id, proposal.branch, old) if old else None
+    current = load_proposal(store, proposal.id, proposal.branch, old) if old else None
     if current and (current.is_edited or ref in repo.worktrees().values()):
         return current
     if (
@@ -145,25 +190,33 @@ def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str
         and carried_over(repo, current.fork, current.tip, current.fork) == changes
     ):
         return current
+    return _write_branch(store, proposal, changes, body, reason)
+
+
+def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str, reason: str) -> Proposal:
+    repo, base, ref = store.repo, store.base(), f"refs/heads/{proposal.branch}"
+    old = repo.resolve(ref)
     parents = [base.commit] if base.commit else []
-    if cases := {path: file for path, file in changes.items() if path.startswith(CASES)}:
-        parents = [repo.commit(parents, cases, f"Add {count(len(proposal.cases), 'Case')} as evidence\n", sign=True)]
+    cases = {path: file for path, file in changes.items() if path.startswith(CASES)}
     own = {path: file for path, file in changes.items() if path not in cases}
-    text = ledger.message(
+    if cases and own:
+        parents = [repo.commit(parents, cases, f"Add {count(len(proposal.cases), 'Case')} as evidence\n", sign=True)]
+    text = message(
         proposal.title,
         body,
         proposal=proposal.id,
         origin=proposal.origin,
         lessons=proposal.lessons,
         content=digest_of(own),
+        reason=reason,
     )
-    tip = repo.commit(parents, own, text, sign=True)
-    _retire(store, old)
+    tip = repo.commit(parents, own or cases, text, sign=True)
+    keep_in_attic(store, old)
     repo.move_ref(ref, tip, old)
     return find_proposal(store, proposal.id)
 
 
-def _retire(store: Store, tip: str | None) -> None:
+def keep_in_attic(store: Store, tip: str | None) -> None:
     """Keep a replaced commit in a reflog, from where git expires it in its own time."""
     if tip:
         store.repo.move_ref(_ATTIC, tip, store.repo.resolve(_ATTIC))
@@ -172,5 +225,26 @@ def _retire(store: Store, tip: str | None) -> None:
 def close_branch(store: Store, proposal: Proposal) -> None:
     """Delete a branch that hugskill names, unless it is checked out. A person's own branch is theirs."""
     ref = f"refs/heads/{proposal.branch}"
-    if proposal.branch.startswith(PREFIX) and ref not in store.repo.worktrees().values():
+    if proposal.is_local and ref not in store.repo.worktrees().values():
         store.repo.move_ref(ref, None, proposal.tip)
+
+
+def refreshed(store: Store, proposal: Proposal) -> Proposal:
+    """The user's own Proposal, on the current base if nobody has edited it. The caller holds the lock."""
+    is_own = proposal.is_local and not proposal.is_edited and proposal.authors == {store.repo.identity[1].lower()}
+    return remade(store, proposal) if is_own and proposal.fork != store.base().commit else proposal
+
+
+def remade(store: Store, proposal: Proposal) -> Proposal:
+    """With just its own change, on the current base. One that conflicts stays as it is."""
+    try:
+        changes = carried_over(store.repo, proposal.fork, proposal.tip, store.base().commit or proposal.fork)
+    except Conflict:
+        return proposal
+    if not changes or f"refs/heads/{proposal.branch}" in store.repo.worktrees().values():
+        return proposal
+    [commit] = store.repo.log("-1", proposal.tip)
+    body = "\n\n".join(commit.message.split("\n\n")[1:-1])
+    # `learn` must still not write over a person's edit.
+    moved = replace(proposal, paths=tuple(changes), origin="hand-written" if proposal.is_edited else proposal.origin)
+    return _write_branch(store, moved, changes, body, trailers(commit).get("reason", ""))

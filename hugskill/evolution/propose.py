@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hugskill.errors import BadInput
-from hugskill.evolution.check import Judge, Report
+from hugskill.evolution.check import Judge
+from hugskill.evolution.messages import PREFIX
 from hugskill.evolution.proposals import (
-    PREFIX,
     Proposal,
     close_branch,
     find_proposal,
@@ -14,6 +14,7 @@ from hugskill.evolution.proposals import (
     write_proposal,
 )
 from hugskill.evolution.receipts import digest_of
+from hugskill.evolution.report import Report
 from hugskill.evolution.safety import without_secrets
 from hugskill.evolution.skill_lint import NAME_FIX, is_valid_name
 from hugskill.library import frontmatter

@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from hugskill.errors import Refused
-from hugskill.evolution import ledger
+from hugskill.evolution.messages import message
 from hugskill.library.git import Changes
 from hugskill.library.store import INBOX, Store
 from hugskill.text import digest
@@ -38,4 +38,4 @@ def change_notes(store: Store, receipt: Receipt, changes: Changes, subject: str)
     with store.lock():
         if (store.repo.resolve(INBOX) or "none") != receipt.base:
             raise Refused("This Receipt has been spent, or the inbox has changed since it was issued.", "Ask again.")
-        store.write_inbox(store.inbox(), changes, ledger.message(subject, "", receipt=str(receipt)))
+        store.write_inbox(store.inbox(), changes, message(subject, "", receipt=str(receipt)))

@@ -9,7 +9,7 @@ from typing import Any
 from hugskill.errors import BadInput, Inconclusive, Refused
 from hugskill.evolution.check import Judge
 from hugskill.evolution.execution import results_folder, testable, tested_folders
-from hugskill.evolution.proposals import find_proposal
+from hugskill.evolution.proposals import Proposal
 from hugskill.findings import errors_in
 from hugskill.library.config import read_config
 from hugskill.library.evals import EVALS, read_kit
@@ -43,7 +43,7 @@ class Replayed:
 
 def replay(
     store: Store,
-    name: str,
+    proposal: Proposal,
     limits: dict[str, Any],
     confirm: Confirm | None,
     tell: Callable[[Made], None],
@@ -52,7 +52,7 @@ def replay(
 ) -> Replayed:
     """`limits` override the config's caps. With `collect`, results that CI made are taken in, and nothing runs."""
     judge, folder = Judge.of(store), results_folder(store.repo)
-    report = judge.check_branch(find_proposal(store, name))
+    report, name = judge.check_branch(proposal), proposal.id
     if faults := [finding for finding in errors_in(report.findings) if finding.rule != "agent-replay"]:
         raise Refused(f"{name} fails `check`, so no agent is given it: {faults[0].message}", faults[0].fix)
     folders = tested_folders(report.base, report.changes)

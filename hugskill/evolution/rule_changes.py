@@ -151,6 +151,7 @@ def compare_settings(old: Config, new: Config) -> list[Finding]:
     reach = {
         "sandbox": "It changes where, and within what limits, code from Proposals runs",
         "agent": "It changes what agent replay runs, what that can reach, or whether it is required",
+        "review": "It changes who may approve, or where",
         "model": "It changes which model is sent Cases, or the command that is run for it",
     }
     fix = "Make sure that this is meant."

@@ -26,6 +26,7 @@ class Config:
     sandbox: Mapping[str, Any] = field(default_factory=dict)
     agent: Mapping[str, Any] = field(default_factory=dict)
     model: Mapping[str, Any] = field(default_factory=dict)
+    review: Mapping[str, Any] = field(default_factory=dict)
 
 
 def read_config(tree: Tree) -> Config:
@@ -40,5 +41,8 @@ def read_config(tree: Tree) -> Config:
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
     limits = {name: value for name, value in settings.items() if name.startswith("max_")}
-    sections: dict[str, Any] = {name: settings.get(name) or {} for name in ("hooks", "sandbox", "agent", "model")}
+    sections: dict[str, Any] = {
+        name: settings.get(name) or {} for name in ("hooks", "sandbox", "agent", "model", "review")
+    }
+    sections["review"] = {name: True for name, is_on in sections["review"].items() if is_on}
     return Config(**(settings.get("evidence") or {}), **limits, checks=checks, **sections)

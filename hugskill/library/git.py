@@ -18,7 +18,11 @@ REGULAR, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
 
 
 class GitError(HugskillError):
-    """git itself refused, and the message is git's."""
+    """git itself refused."""
+
+    def __init__(self, command: str, folder: Path, said: str) -> None:
+        super().__init__(f"git {command} failed in {folder}: {said}", "Mend what git names, and try again.")
+        self.said = said
 
 
 class File(NamedTuple):
@@ -35,8 +39,17 @@ class Commit(NamedTuple):
     sha: str
     parents: tuple[str, ...]
     author: str
+    email: str
+    written: int
+    """When it was authored, in seconds. A rebase keeps this, and changes `time`."""
     time: str
     message: str
+    changes: dict[str, tuple[str, str]]
+    """The object ids of each file before and after, "" for none. Only `Repo.history` fills this in."""
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
 
 
 Changes = Mapping[str, File | None]
@@ -81,8 +94,7 @@ class Repo:
     def run(self, *args: str, data: bytes = b"", **env: str) -> bytes:
         done = _run(self.root, args, data, **env)
         if done.returncode:
-            said = _text(done.stderr or done.stdout).strip()
-            raise GitError(f"git {args[0]} failed in {self.root}: {said}", "Mend what git names, and try again.")
+            raise GitError(args[0], self.root, _text(done.stderr or done.stdout).strip())
         return done.stdout
 
     def _ask(self, *args: str) -> str | None:
@@ -106,10 +118,20 @@ class Repo:
         name, _, rest = (self._ask("var", "GIT_AUTHOR_IDENT") or "hugskill <hugskill@localhost>").partition(" <")
         return name, rest.partition(">")[0]
 
-    def remote_url(self) -> str | None:
+    @cached_property
+    def remote(self) -> str | None:
         remotes = (self._ask("remote") or "").split()
-        name = "origin" if "origin" in remotes else next(iter(remotes), None)
-        return self.config(f"remote.{name}.url") if name else None
+        return "origin" if "origin" in remotes else next(iter(remotes), None)
+
+    def remote_url(self) -> str | None:
+        return self.config(f"remote.{self.remote}.url") if self.remote else None
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.git_dir / "shallow").exists()
+
+    def editor(self) -> str | None:
+        return self._ask("var", "GIT_EDITOR")
 
     def resolve(self, name: str) -> str | None:
         return self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
@@ -130,6 +152,9 @@ class Repo:
 
     def merge_base(self, first: str, second: str) -> str | None:
         return self._ask("merge-base", first, second)
+
+    def is_ancestor(self, old: str, new: str) -> bool:
+        return self._ask("merge-base", "--is-ancestor", old, new) is not None
 
     def worktrees(self) -> dict[Path, str | None]:
         """Each checkout, the main one first, with the branch that it is on."""
@@ -172,10 +197,23 @@ class Repo:
             )
         return found
 
-    def log(self, *selection: str) -> list[Commit]:
-        output = _text(self.run("log", "-z", "--no-show-signature", "--format=%H%n%P%n%an%n%aI%n%B", *selection, "--"))
-        rows = (row.split("\n", 4) for row in output.split("\0") if row)
-        return [Commit(sha, tuple(parents.split()), *rest) for sha, parents, *rest in rows]
+    def log(self, *selection: str, paths: Sequence[str] = ()) -> list[Commit]:
+        options = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%P%n%an%n%ae%n%at%n%cI%n%B")
+        fields = iter(_text(self.run("log", *options, "--no-follow", *selection, "--", *paths)).split("\0"))
+        commits: list[Commit] = []
+        for field in filter(None, (field.lstrip("\n") for field in fields)):
+            if field.startswith(":"):
+                old, new = (oid * bool(oid.strip("0")) for oid in field.split(" ")[2:4])
+                commits[-1].changes[next(fields)] = old, new
+            else:
+                sha, parents, author, email, written, *rest = field.split("\n", 6)
+                commits.append(Commit(sha, tuple(parents.split()), author, email, int(written), rest[0], rest[1], {}))
+        return commits
+
+    def history(self, *selection: str, paths: Sequence[str]) -> list[Commit]:
+        """Oldest first, each with what it changes below these paths against its first parent, which may be nothing."""
+        options = ("--root", "--no-abbrev", "--no-renames", "--full-history", "--diff-merges=first-parent")
+        return self.log(*options, "--raw", "--sparse", "--topo-order", "--reverse", *selection, paths=paths)
 
     def commit(self, parents: Sequence[str], changes: Changes, message: str, sign: bool = False) -> str:
         """Write a commit of the first parent's tree with these changes. No ref moves."""
@@ -215,6 +253,17 @@ class Repo:
             done = _run(self.root, ["merge-file", "--stdout", *map(str, paths)])
         return None if done.returncode else done.stdout
 
+    def fetch(self, remote: str, *refspecs: str, prune: bool = False) -> None:
+        options = ["--prune"] * prune + ["--unshallow"] * self.is_shallow
+        self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *options, remote, *refspecs)
+
+    def push(self, remote: str, commit: str, branch: str, replacing: str | None) -> None:
+        """Only if the remote's branch is still at `replacing`. Nothing else goes with it, not even a tag."""
+        ref = f"refs/heads/{branch}"
+        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        self.run("push", *options, f"--force-with-lease={ref}:{replacing or ''}", remote, f"{commit}:{ref}")
+        self.run("update-ref", f"refs/remotes/{remote}/{branch}", commit)
+
     def uncommitted(self, paths: Iterable[str]) -> dict[str, str]:
         """The status letters of each of these paths, or file below them, that is edited, staged or untracked."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
@@ -233,3 +282,9 @@ class Repo:
             "--no-squash",
         )
         self.run("merge", *options, commit)
+
+    def move_checkout(self, old: str, new: str) -> None:
+        """As `fast_forward`, to a commit that does not descend from the checkout's."""
+        self.run("update-index", "-q", "--refresh")
+        self.run("read-tree", "-m", "-u", old, new)
+        self.run("update-ref", "-m", "hugskill", "HEAD", new, old)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hugskill.errors import BadInput, Refused
 from hugskill.library.git import Changes, File, GitError, Repo
-from hugskill.library.tree import CASES, CONFIG, Tree, read_file
+from hugskill.library.tree import CASES, CONFIG, LIBRARY, Tree, read_file
 from hugskill.text import listed
 
 if TYPE_CHECKING:
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 INBOX = "refs/hugskill/inbox"
 _BASE_SETTING = "hugskill.base"
 _LOCK_SECONDS = 600
+_ATTRIBUTES = ".gitattributes"
+_FOLDED = "** linguist-generated=true\n"
+"""GitHub folds such files in a diff."""
 
 
 class NoHub(BadInput):
@@ -28,8 +31,10 @@ class NoHub(BadInput):
 
 
 class Store:
-    def __init__(self, repo: Repo) -> None:
-        self.repo = repo
+    """With `pinned`, that commit is the base and there is no inbox: the hub as anyone else would see it."""
+
+    def __init__(self, repo: Repo, pinned: str | None = None) -> None:
+        self.repo, self._pinned = repo, pinned
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
@@ -39,7 +44,7 @@ class Store:
         return store
 
     @classmethod
-    def create(cls, folder: Path) -> tuple["Store", str | None]:
+    def create(cls, folder: Path, more: Changes | None = None) -> tuple["Store", str | None]:
         """Make a hub, or add one to the repository whose root this is. Also gives the commit, if one was needed."""
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -51,7 +56,10 @@ class Store:
             base = store.base()
             if base.paths(CONFIG):
                 return store, None
-            missing = {path: file for path, file in _starter_files() if not base.paths(path)}
+            has_own = base.paths(_ATTRIBUTES) or (folder / _ATTRIBUTES).exists()
+            files = {**dict(_starter_files()), **(more or {})}
+            files[LIBRARY * bool(has_own) + _ATTRIBUTES] = File(f"{'cases/' if has_own else CASES}{_FOLDED}".encode())
+            missing = {path: file for path, file in files.items() if not base.paths(path)}
             commit = store.repo.commit(
                 [base.commit] if base.commit else [], missing, "Start a hugskill hub\n", sign=True
             )
@@ -65,7 +73,7 @@ class Store:
         repo = self.repo
         if (configured := repo.config(_BASE_SETTING)) and self._tip(configured):
             return configured
-        remote = (repo.symbolic("refs/remotes/origin/HEAD") or "").removeprefix("refs/remotes/origin/")
+        remote = (repo.symbolic(f"refs/remotes/{repo.remote}/HEAD") or "").removeprefix(f"refs/remotes/{repo.remote}/")
         current = (repo.symbolic("HEAD") or "").removeprefix("refs/heads/")
         names = [name for name in (remote, "main", "master", current) if name and not name.startswith("hugskill/")]
         if current.startswith("hugskill/") and not any(map(self._tip, names)):
@@ -76,13 +84,15 @@ class Store:
         return next((name for name in names if self._tip(name)), current or "main")
 
     def _tip(self, branch: str) -> str | None:
-        return self.repo.resolve(f"refs/heads/{branch}") or self.repo.resolve(f"refs/remotes/origin/{branch}")
+        return self.repo.resolve(f"refs/heads/{branch}") or self.repo.resolve(
+            f"refs/remotes/{self.repo.remote}/{branch}"
+        )
 
     def base(self) -> Tree:
-        return Tree(self.repo, self._tip(self.base_name))
+        return Tree(self.repo, self._pinned or self._tip(self.base_name))
 
     def inbox(self) -> Tree:
-        return Tree(self.repo, self.repo.resolve(INBOX))
+        return Tree(self.repo, None if self._pinned else self.repo.resolve(INBOX))
 
     def write_inbox(self, inbox: Tree, changes: Changes, message: str) -> None:
         commit = self.repo.commit([inbox.commit] if inbox.commit else [], changes, message)
@@ -144,11 +154,13 @@ class Store:
         return edited
 
     def advance(self, old: str | None, new: str, changes: Changes) -> None:
-        """Move the base from `old` to its descendant `new`, with the checkout if it is on the base."""
+        """Move the base from `old` to `new`, with the checkout if it is on the base."""
         already_there = self.refuse_if_edited(changes)
         ref = f"refs/heads/{self.base_name}"
         try:
-            if checkout := self._checkout():
+            if (checkout := self._checkout()) and old and not self.repo.is_ancestor(old, new):
+                checkout.move_checkout(old, new)
+            elif checkout:
                 checkout.fast_forward(new, already_there)
             else:
                 self.repo.move_ref(ref, new, old if self.repo.resolve(ref) else None)

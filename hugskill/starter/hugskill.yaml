@@ -15,6 +15,12 @@ hooks:
   budget: 600
   on_fault: auto
 
+# With `pull_requests`, decisions are made on GitHub, as a protected branch needs.
+# With `separate_approver`, nobody approves a Proposal that they have committed on.
+review:
+  pull_requests: false
+  separate_approver: false
+
 # A Run with no recorded outcome is a success if its project's check passed after its last edit.
 # projects:
 #   shop:

@@ -151,7 +151,7 @@ def test_a_hub_can_share_a_code_repository_with_another_default_branch():
     git("code", "commit", "-qm", "Start")
     write_tree("code", {"app.c": "2"})
     hub = Hub("code")
-    assert [bool(hub.init()), bool(hub.init())] == [True, False]
+    assert [bool(hub.init().commit), bool(hub.init().commit)] == [True, False]
     merge(hub, skill("deploy"))
     assert (git("code", "status", "--porcelain"), Path("code", PAGE).exists()) == ("M app.c", True)
 

@@ -1,8 +1,9 @@
 """The commands that are a person's to run, and are refused to a connected agent's shell."""
 
 _DECISIONS = frozenset(
-    {"approve", "connect", "disconnect", "outcome", "overrule", "reject", "review", "rollback", "signoff"}
+    {"approve", "connect", "disconnect", "outcome", "overrule", "pr", "reject", "review", "rollback", "signoff"}
 )
+_DECIDING_FLAGS = {"notes": {"--accept", "--decline"}, "sync": {"--push", "--publish"}}
 _LAUNCHERS = frozenset({"--", "--command", "-c", "-m", "exec", "x", "pipx", "run", "uvx"})
 _PUNCTUATION = str.maketrans("", "", "'\"\\")
 
@@ -33,6 +34,6 @@ def _refusal(args: tuple[str, ...]) -> str | None:
         return None
     if name in ("remember", "forget") and "--request" not in flags:
         return f"Only a person changes Notes. Add --request to `hugskill {name}`, and they will decide."
-    if name in _DECISIONS or "$" in name or (name == "notes" and flags & {"--accept", "--decline"}):
+    if name in _DECISIONS or "$" in name or flags & _DECIDING_FLAGS.get(name, set()):
         return f"`hugskill {name}` is a person's decision. Ask the user to run it in their own terminal."
     return None

@@ -11,9 +11,9 @@ from typing import Any
 
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput, HugskillError
-from hugskill.evolution.check import Report
 from hugskill.evolution.importing import import_skills
 from hugskill.evolution.projects import project_of
+from hugskill.evolution.report import Report
 from hugskill.hosts import following
 from hugskill.hosts.copies import Copies
 from hugskill.hosts.export import adopt, withdraw

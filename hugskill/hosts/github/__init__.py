@@ -1,0 +1,1 @@
+"""A hub that a team shares: its remote, pull requests through `gh`, and GitHub Actions."""

@@ -1,0 +1,112 @@
+"""Bring a hub up to date with its remote and, on request, send what only this clone has."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.evolution import ledger
+from hugskill.evolution.casebook import all_cases, find_case
+from hugskill.evolution.messages import PREFIX
+from hugskill.evolution.proposals import Proposal, close_branch, write_proposal
+from hugskill.evolution.receipts import digest_of
+from hugskill.hosts.github.api import Repository
+from hugskill.hosts.github.catching_up import catch_up, reopen, unpushed
+from hugskill.hosts.github.pulls import Pull, open_pull
+from hugskill.hosts.github.rejections import take_in_rejections
+from hugskill.hosts.github.remote import Confirm, Protected, Remote
+from hugskill.library.cases import case_id_in
+from hugskill.library.store import Store
+from hugskill.library.tree import CASES
+from hugskill.text import count, listed
+
+
+@dataclass
+class Synced:
+    commit: str | None = None
+    events: list[ledger.Event] = field(default_factory=list)
+    """The decisions of others that are new here."""
+    pushed: list[str] = field(default_factory=list)
+    published: list[str] = field(default_factory=list)
+    """The Cases that left the machine."""
+    pull_request: Pull | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        pull = self.pull_request and self.pull_request.to_json()
+        return {**vars(self), "events": [event.to_json() for event in self.events], "pull_request": pull}
+
+
+def sync(store: Store, push: bool, publish: Sequence[str] | None, project: str | None, confirm: Confirm) -> Synced:
+    """`publish` names Cases of the inbox, and with none means all of them, or all of `project`."""
+    remote, done = Remote(store), Synced()
+    with store.lock():
+        known = {(event.action, event.id) for event in ledger.events(store)}
+        theirs = remote.fetch()
+        done.warnings += catch_up(remote, theirs)
+        _ask_github(remote, done)
+        done.events = [event for event in reversed(ledger.events(store)) if (event.action, event.id) not in known]
+        if push:
+            _push(remote, theirs, confirm, done)
+        elif store.base().commit != theirs:
+            done.warnings.append(
+                f"{store.base_name} is ahead of {remote.name}. `hugskill sync --push` sends your decisions."
+            )
+    if publish is not None:
+        _publish(remote, publish, project, confirm, done)
+    done.commit = store.base().commit
+    return done
+
+
+def _ask_github(remote: Remote, done: Synced) -> None:
+    if repository := Repository.of(remote.repo):
+        try:
+            take_in_rejections(remote, repository)
+        except HugskillError as error:
+            if "github" in repository.host or repository.host == os.environ.get("GH_HOST"):
+                done.warnings.append(f"Closed pull requests were not read. {error.message} {error.hint}")
+
+
+def _push(remote: Remote, theirs: str, confirm: Confirm, done: Synced) -> None:
+    store = remote.store
+    names = list(dict.fromkeys(event.id for event in unpushed(store, theirs)))
+    try:
+        done.published += [case.id for case in remote.push(store.base().commit or theirs, store.base_name, confirm)]
+        done.pushed = names
+    except Protected:
+        steps = listed(f"`hugskill pr {name}`" for name in reopen(store, theirs))
+        done.warnings.append(
+            f"{store.base_name} is protected, so what you decided here is open again.{f' Run {steps}.' * bool(steps)}"
+            " With `review.pull_requests: true` in hugskill.yaml, decisions go to GitHub from the start."
+        )
+
+
+def _publish(remote: Remote, names: Sequence[str], project: str | None, confirm: Confirm, done: Synced) -> None:
+    store = remote.store
+    with store.lock():
+        if unpushed(store, remote.tip(store.base_name) or ""):
+            raise Refused("Only this clone has some of its decisions.", "Add --push.")
+        cases, inbox, shared = all_cases(store).values(), store.inbox(), set(store.base().paths(CASES))
+        named = {name: find_case(cases, name) for name in names}
+        if unknown := [name for name, case in named.items() if not case]:
+            raise BadInput(f"There is no Case {unknown[0]}.", "`hugskill cases` lists them.")
+        ids = {case.id for case in (named.values() if names else cases) if case and project in (None, case.project)}
+        paths = [path for path in inbox.paths(CASES) if case_id_in(path) in ids and path not in shared]
+        if not (files := dict(inbox.files(CASES, paths))):
+            done.warnings.append("The inbox has nothing of that kind left to publish.")
+            return
+        name = f"cases-{digest_of(files)[:6]}"
+        title = f"Publish {count(len(set(map(case_id_in, paths))), 'Case')}"
+        proposal = write_proposal(store, Proposal(name, PREFIX + name, title, tuple(paths), "hand-written"), files, "")
+        try:
+            if Repository.of(store.repo):
+                done.pull_request = open_pull(store, name, confirm)
+                done.published += done.pull_request.cases
+            else:
+                done.published += [case.id for case in remote.push(proposal.tip, proposal.branch, confirm)]
+                done.warnings.append(f"They are on the branch {proposal.branch}, for someone to approve.")
+        finally:
+            # The Cases are still in the inbox, so a branch that was not pushed is of no use.
+            if not remote.tip(proposal.branch):
+                close_branch(store, proposal)

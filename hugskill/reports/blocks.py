@@ -1,0 +1,67 @@
+"""A document before it has a form. Every string in it is plain text, which each form must escape."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hugskill.library.diffs import Diff
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Status(NamedTuple):
+    """A verdict or a finding's level."""
+
+    text: str
+
+
+class CaseLink(NamedTuple):
+    text: str
+    """The Case's id."""
+
+
+Part = str | Code | Status | CaseLink
+Line = Sequence[Part]
+
+
+class Paragraph(NamedTuple):
+    line: Line
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+
+
+class Excerpt(NamedTuple):
+    caption: Line
+    lines: Sequence[tuple[str, str]]
+
+
+class Change(NamedTuple):
+    diff: Diff
+    is_folded: bool
+
+
+Block = Paragraph | Table | Excerpt | Change
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+class Document(NamedTuple):
+    name: str
+    verdict: str
+    about: str
+    sections: Sequence[Section]
+
+
+def line_of(text: str) -> list[Part]:
+    """hugskill's own sentences put code between backticks."""
+    pieces = re.split(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", text)
+    parts = (Code(piece.strip()) if at % 3 == 2 else piece for at, piece in enumerate(pieces) if at % 3 != 1)
+    return [part for part in parts if part]
