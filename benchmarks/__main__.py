@@ -22,6 +22,8 @@ NAMES = (
     "hook",
     "agent_statistics",
     "sandbox",
+    "start",
+    "scale",
 )
 
 

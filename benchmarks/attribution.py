@@ -27,7 +27,7 @@ def measure() -> Iterator[Figure]:
         with temporary_hub() as hub:
             outcomes = data("runs/coding/outcomes.csv") if domain == "coding" else None
             hub.ingest(data(f"runs/{domain}"), project=None if outcomes else domain, outcomes=outcomes)
-            real = [verdict for _, case, verdict in hub.attribute().verdicts if case.outcome == "failure"]
+            real = [one.verdict for one in hub.attribute().verdicts if one.case.outcome == "failure"]
             tally = Counter(verdict.cause if verdict.owner == "none" else verdict.owner for verdict in real)
             divisions.append(
                 Figure(
@@ -50,7 +50,7 @@ def measure() -> Iterator[Figure]:
                 for at, (kind, host) in enumerate(zip(kinds, chance.choices(hosts, k=len(kinds)), strict=True))
             ]
             verdicts = hub.attribute(write_runs(hub.path.parent / "planted.jsonl", runs)).verdicts
-            planted += [(kind, verdict) for kind, (_, _, verdict) in zip(kinds, verdicts, strict=True)]
+            planted += [(kind, one.verdict) for kind, one in zip(kinds, verdicts, strict=True)]
     wrong = Counter(kind for kind, verdict in planted if verdict.owner != FAULTS[kind].owner)
     outside = [(kind, verdict) for kind, verdict in planted if FAULTS[kind].cause not in ("", "unclear")]
     owned = sum(verdict.owner != "none" for _, verdict in outside)

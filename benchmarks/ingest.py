@@ -1,15 +1,12 @@
 """A whole `hugskill ingest` process on the coding runs, beside `json.load` on the same files."""
 
 import json
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.support import Figure, data, temporary_hub
+from benchmarks.support import Figure, data, temporary_hub, timed_command
 
 ROUNDS = 7
 
@@ -23,16 +20,8 @@ def _baseline(files: list[Path]) -> float:
 
 
 def _ingest(folder: Path) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the process or of any git that it ran."""
     with temporary_hub() as hub:
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "hugskill", "--hub", str(hub.path), "ingest", str(folder)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status:
-            raise subprocess.CalledProcessError(status, command)
-        return time.perf_counter() - start, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+        return timed_command(hub, "ingest", folder)[:2]
 
 
 def measure() -> Iterator[Figure]:

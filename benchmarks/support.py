@@ -2,7 +2,10 @@
 
 import json
 import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,6 +59,32 @@ def learn_and_approve(hub: Hub, paths: Any) -> list[str]:
         if report.verdict == "pass":
             hub.approve(report.proposal.id)
     return [report.verdict for report in reports]
+
+
+class Timed(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak of the process, or of any git that it ran."""
+    output: str
+
+
+def timed(*args: object, stdin: str = "") -> Timed:
+    """One whole Python process."""
+    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as output:
+        given.write(stdin)
+        given.seek(0)
+        start, command = time.perf_counter(), [sys.executable, *map(str, args)]
+        process = subprocess.Popen(command, stdin=given, stdout=output, stderr=subprocess.DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Timed(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), output.read())
+
+
+def timed_command(hub: Hub, *args: object, stdin: str = "") -> Timed:
+    return timed("-m", "hugskill", "--hub", hub.path, *args, stdin=stdin)
 
 
 def write_runs(path: Path, runs: Iterable[dict[str, Any]]) -> Path:

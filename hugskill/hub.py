@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from hugskill.hosts.setup.connect import Wired
     from hugskill.hosts.setup.doctor import Check
     from hugskill.hosts.setup.start import Started
+    from hugskill.library.cards import Card
     from hugskill.library.cases import Case
     from hugskill.library.evals import Tool
     from hugskill.library.notes import Note
@@ -110,18 +111,27 @@ class Hub:
         intake = with_offers(store, self._take_in(paths, project, outcome, outcomes).require_runs())
         return self._kept_up(ingest(store, intake, self._progress))
 
-    def record(self, run: Mapping[str, Any]) -> Case:
+    def record(self, run: Mapping[str, Any]) -> Card:
         """Keep one Run, given in hugskill's own format, as a Case."""
         from hugskill.hosts.capture import record
 
         return self._kept_up(record(self._store, run))
 
+    def cards(self, project: str | None = None) -> list[Card]:
+        """What `hugskill cases` lists: a few facts of each Case, oldest first."""
+        from hugskill.evolution.casebook import archive_of
+
+        cards = archive_of(self._store, self._progress).cards.values()
+        return [card for card in cards if project in (None, card.project)]
+
     def cases(self, project: str | None = None) -> list[Case]:
-        from hugskill.evolution.casebook import all_cases
+        """With all their calls, so a large hub's take much memory."""
+        from hugskill.evolution.casebook import archive_of
 
-        return [case for case in all_cases(self._store).values() if project in (None, case.project)]
+        archive = archive_of(self._store, self._progress)
+        return list(archive.each(card.id for card in archive.cards.values() if project in (None, card.project)))
 
-    def outcome(self, case: str, outcome: str) -> Case:
+    def outcome(self, case: str, outcome: str) -> Card:
         """Record what a person says of a Case."""
         from hugskill.evolution.casebook import set_outcome
 
@@ -199,7 +209,7 @@ class Hub:
         from hugskill.evolution.check import Judge
         from hugskill.evolution.proposals import open_proposals
 
-        judge = Judge.of(self._store)
+        judge = Judge.of(self._store, self._progress)
         return [judge.check_branch(proposal) for proposal in self._progress(open_proposals(self._store), "Checking")]
 
     def check(self, proposal: str) -> Report:

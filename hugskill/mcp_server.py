@@ -86,7 +86,7 @@ def server_for(hub: Hub, own_project: str | None) -> MCPServer:
     @tool()
     def record_outcome(case: str, outcome: Outcome) -> dict[str, Any]:
         """Say how a recorded Run turned out, once a check or the user has shown it."""
-        if any(case in (known.id, known.run.id) and known.outcome == "unknown" for known in hub.cases()):
+        if any(case in (known.id, known.run) and known.outcome == "unknown" for known in hub.cards()):
             return hub.outcome(case, outcome).to_json()
         raise Refused(f"There is no Case {case} without an outcome.", "Only a person changes one that it has.")
 

@@ -13,7 +13,7 @@ def command(
     json: Json = False,
 ) -> None:
     """List the Cases, oldest first."""
-    cases = [case.to_json() for case in hub_of(context).cases(project)]
+    cases = [case.to_json() for case in hub_of(context).cards(project)]
     if json:
         print_json({"cases": cases})
     elif cases:

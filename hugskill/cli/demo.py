@@ -28,7 +28,7 @@ def command() -> None:
     _step("Twelve Runs come in. Who answers for the four that failed?", f"attribute {history}")
     attributed = hub.attribute(history)
     print_attributed(
-        replace(attributed, verdicts=[item for item in attributed.verdicts if item[1].outcome == "failure"])
+        replace(attributed, verdicts=[item for item in attributed.verdicts if item.case.outcome == "failure"])
     )
     playbook = _learn(hub, "A playbook is learned, and the outage is declined", history)
     workflow = _learn(

@@ -62,6 +62,8 @@ def print_learned(learned: Learned) -> None:
         say("There are no Runs to learn from. Name some transcripts: hugskill learn PATH")
         return
     say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
+    if learned.sampled:
+        say(f"Counts in {listed(learned.sampled)} are of a sample (`max_cases`). Harm is judged on all Cases.")
     mistakes = all(lesson.kind == "pitfall" for _, draft in learned.proposals for lesson in draft.lessons)
     heading = "Most repeated mistakes" if mistakes else "Lessons, by what they would save"
     say((f"\n{heading}" if learned.proposals else "\nThere is no new lesson yet.", "bold"))

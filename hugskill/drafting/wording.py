@@ -27,7 +27,7 @@ def reworded(model: Model, draft: Draft, evidence: Evidence) -> Draft | None:
     file = draft.changes[path] if path else None
     if not path or not file or draft.is_patch or draft.is_upkeep or (skill := parse_skill(path, file)).only_guards:
         return None
-    cases = [evidence.cases[name] for lesson in draft.lessons for name in lesson.learned_from]
+    cases = evidence.load(name for lesson in draft.lessons for name in lesson.learned_from)
     page = file.data.decode()
     reply = model.ask(
         _TASK, lambda room: f"{page}\n{shown(cases[:_CASES], room - len(page))}", _SCHEMA, f"wording for {draft.name}"

@@ -6,16 +6,19 @@ from typing import Any
 
 from hugskill.engines.attribution.gate import Attribution
 from hugskill.engines.scene import Library, Scene
+from hugskill.library.cards import Card
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.notes import FADED
 from hugskill.library.skills import Skill, folder_of
 from hugskill.library.teachings import teachings_of
 from hugskill.ontology.rules import Rule
-from hugskill.replay.evidence import Evidence, has_started_to_work, try_guard
+from hugskill.replay.evidence import Evidence, has_started_to_work
 
 _FAILURES_IN_A_ROW = 3
 _PASSES_THAT_HALVE = 8
+_NEWEST = 200
+"""How many Cases are read for one Skill."""
 
 
 @dataclass(frozen=True)
@@ -50,73 +53,71 @@ class Examiner:
     def __init__(self, evidence: Evidence, config: Config, library: Library) -> None:
         self.evidence, self.config, self.library = evidence, config, library
         self._gates: dict[str, Attribution] = {}
-        self._met: dict[str, list[Case]] = {}
-        for case in evidence.cases.values():
-            for name in {*case.run.skills, *case.run.offered}:
-                self._met.setdefault(name, []).append(case)
+        self._met: dict[str, list[Card]] = {}
+        for card in evidence.cards.values():
+            for name in {*card.skills, *card.offered}:
+                self._met.setdefault(name, []).append(card)
         self._guards: dict[str, list[Rule]] = {}
         for rule in library.rules.rules:
             self._guards.setdefault(folder_of(rule.path or "") or "", []).append(rule)
 
     def health(self, skill: Skill) -> Health:
         met = self._met.get(skill.name, [])
-        loaded = [case for case in met if skill.name in case.run.skills]
-        good = [case for case in loaded if case.outcome == "success"]
+        loaded = [card for card in met if skill.name in card.skills]
+        good = [card for card in loaded if card.outcome == "success"]
         # Being retrieved renews nothing, and time alone costs nothing: a rare lesson that works stays.
-        since = [case for case in met if not good or case.order > good[-1].order]
-        passed_over = len({self.evidence.sessions[case.id] for case in since if self._passed_over(skill, case)})
+        since = [card for card in met if not good or card.order > good[-1].order]
+        passed_over = self._passed_over(skill, [card for card in since if skill.name not in card.skills][-_NEWEST:])
         strength = 1.0 if skill.is_pinned else 0.5 ** (passed_over / _PASSES_THAT_HALVE / (1 + len(good)) ** 0.5)
         return Health(
             skill.name,
-            sum(skill.name in case.run.offered for case in met),
+            sum(skill.name in card.offered for card in met),
             len(loaded),
             len(good),
-            sum(case.outcome == "failure" for case in loaded),
-            good[-1].run.time if good else None,
+            sum(card.outcome == "failure" for card in loaded),
+            good[-1].time or None if good else None,
             round(strength, 3),
-            next(self._drift(skill, [case for case in since if skill.name in case.run.skills]), None),
+            next(self._drift(skill, [card for card in since if skill.name in card.skills]), None),
             list(self._mistakes(skill)),
             skill.is_faded,
         )
 
-    def _passed_over(self, skill: Skill, case: Case) -> bool:
-        """A prompt can hold all that an agent needs of a Skill, which it then follows without loading."""
-        return not (
-            skill.is_reminder or skill.name in case.run.skills or any(map(teachings_of(skill.body).advises, case.steps))
+    def _passed_over(self, skill: Skill, cards: list[Card]) -> int:
+        """In how many sessions. A prompt can hold all that an agent needs of a Skill, which it then just follows."""
+        if skill.is_reminder or not cards:
+            return 0
+        archive, sessions, advises = self.evidence.archive, self.evidence.sessions, teachings_of(skill.body).advises
+        cases = archive.each(card.id for card in cards)
+        return archive.memo.of(
+            ("passed over", skill.name),
+            (skill.body, [(card.stamp, sessions[card.id]) for card in cards]),
+            lambda: len({sessions[case.id] for case in cases if not any(map(advises, case.steps))}),
         )
 
-    def _drift(self, skill: Skill, uses: list[Case]) -> Iterator[str]:
+    def _drift(self, skill: Skill, uses: list[Card]) -> Iterator[str]:
         """`uses` are those since it last succeeded. Ones that a later lesson has answered do not count."""
         lessons = self.library.lessons.get(skill.folder, [])
         answered = max((lesson.last_seen for lesson in lessons), default="")
-        failed = [
-            case for case in uses if case.outcome == "failure" and (not answered or (case.run.time or "") > answered)
-        ]
-        if len({self.evidence.sessions[case.id] for case in failed if self._is_to_blame(case)}) >= _FAILURES_IN_A_ROW:
+        failed = [card for card in uses if card.outcome == "failure" and (not answered or card.time > answered)]
+        suspects = self.evidence.load(card.id for card in failed[-_NEWEST:] if len(failed) >= _FAILURES_IN_A_ROW)
+        if len({self.evidence.sessions[case.id] for case in suspects if self._is_to_blame(case)}) >= _FAILURES_IN_A_ROW:
             yield f"its last {len(failed)} uses failed"
         pitfalls = {lesson.guard for lesson in lessons if lesson.kind not in ("checkpoint", "contrast")}
         for rule in self._guards.get(skill.folder, ()):
-            trial = try_guard(
-                [rule], self.evidence.in_scope(rule.projects) if rule.id in pitfalls or not lessons else []
-            )
-            if has_started_to_work(trial, self.evidence):
+            if (rule.id in pitfalls or not lessons) and has_started_to_work(self.evidence.trial([rule]), self.evidence):
                 yield f"the call that {rule.id} guards against has started to work"
 
     def _is_to_blame(self, case: Case) -> bool:
         if case.project not in self._gates:
-            self._gates[case.project] = Attribution(Scene(case.project, self.evidence, self.config, self.library))
+            self._gates = {case.project: Attribution(Scene(case.project, self.evidence, self.config, self.library))}
         return self._gates[case.project].leaves_to("skill", case)
 
     def _mistakes(self, skill: Skill) -> Iterator[dict[str, Any]]:
         for lesson in (lesson for lesson in self.library.lessons.get(skill.folder, ()) if lesson.fix):
-            later = [
-                case
-                for case in self.evidence.in_scope(frozenset([lesson.project]))
-                if (case.run.time or "") > lesson.last_seen
-            ]
-            again = {self.evidence.sessions[case.id] for case in later if any(map(lesson.explains, case.failures))}
+            later = [card for card in self.evidence.projects.get(lesson.project, ()) if card.time > lesson.last_seen]
+            again = {self.evidence.sessions[card.id] for card in later if card.shows(lesson)}
             yield {
                 "summary": lesson.summary,
-                "sessions_since": len({self.evidence.sessions[case.id] for case in later}),
+                "sessions_since": len({self.evidence.sessions[card.id] for card in later}),
                 "came_back": len(again),
             }

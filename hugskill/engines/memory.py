@@ -9,7 +9,7 @@ from heapq import nsmallest
 from hugskill.engines.drafts import Declined, Draft, Seen
 from hugskill.engines.grouping import grouped
 from hugskill.engines.health import Examiner, Health
-from hugskill.engines.scene import Library
+from hugskill.engines.scene import Library, Scene
 from hugskill.library import frontmatter
 from hugskill.library.advice import lines_of
 from hugskill.library.git import Changes, File
@@ -30,14 +30,15 @@ def _draft(name: str, kind: str, title: str, changes: Changes, about: object) ->
     return Draft(f"{kind}-{name}"[:60].rstrip("-"), title, changes, (lesson,), (Seen("", 0),), is_upkeep=True)
 
 
-def learned_notes(evidence: Evidence, library: Library) -> Iterator[Draft | Declined]:
-    stated = [(case, text) for case in evidence.cases.values() for text in preferences_in(case.run)]
-    for (project, _), group in grouped(stated, lambda item: (item[0].project, tuple(key_of(item[1])))).items():
+def learned_notes(scene: Scene) -> Iterator[Draft | Declined]:
+    project, evidence, library = scene.project, scene.evidence, scene.library
+    stated = [(case, text) for case in scene.cases for text in preferences_in(case.run)]
+    for group in grouped(stated, lambda item: tuple(key_of(item[1]))).values():
         last, text = group[-1]
         sessions = stated_in(text, project, evidence)
         seen = Seen(project, len(sessions), example={"said": text})
         known = {note: relation(text, note.text) for note in library.notes if note.applies_to(project)}
-        later = [other for case, other in stated if case.project == project and case.order > last.order]
+        later = [other for case, other in stated if case.order > last.order]
         later += [note.text for note in known if (note.time or "") > (last.run.time or "")]
         if twin := next((note for note, how in known.items() if how == "same"), None):
             yield Declined.covered(text, twin.id, seen)
@@ -181,9 +182,7 @@ def _note_upkeep(evidence: Evidence, notes: list[Note]) -> Iterator[Draft]:
             )
             continue
         good = [
-            case.run.time or ""
-            for case in evidence.cases.values()
-            if case.outcome == "success" and newest.id in case.run.offered
+            card.time for card in evidence.cards.values() if card.outcome == "success" and newest.id in card.offered
         ]
         fades = fading_time(max([newest.time or "", *good]), newest.renewals + len(good))
         if fades and fades < time.time() and not newest.pinned:

@@ -89,7 +89,7 @@ def _repeats_a_pitfall(piece: Piece, pieces: list[Piece]) -> bool:
 
 def _with_its_procedure(scene: Scene, piece: Piece, pieces: list[Piece]) -> Piece:
     """A pitfall on a step of a procedure, met in that procedure's Runs, goes into the same Skill."""
-    cases = [scene.evidence.cases[case_id] for case_id in piece.lesson.learned_from]
+    cases = scene.evidence.load(piece.lesson.learned_from)
     calls = [trigger.call for trigger in piece.lesson.triggers] + ([piece.lesson.fix.words] if piece.lesson.fix else [])
     for procedure in (other for other in pieces if other.lesson.kind == "procedure" and piece.lesson.kind == "pitfall"):
         is_a_step = any(call[: len(step)] == step for call in calls for step in procedure.lesson.steps)

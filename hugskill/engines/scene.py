@@ -10,12 +10,13 @@ from hugskill.library.lessons import Lesson, read_lessons
 from hugskill.library.notes import FORGOTTEN, current_notes
 from hugskill.library.skills import Skill, read_skills
 from hugskill.library.teachings import Teachings, teachings_of
-from hugskill.library.tree import Tree
+from hugskill.library.tree import SKILLS, WORKFLOWS, Tree
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import RuleSet
 from hugskill.recall.search import Index
-from hugskill.replay.evidence import Evidence, Spot
+from hugskill.replay.evidence import Evidence, Spot, logic_of
 from hugskill.replay.trace import flags
+from hugskill.text import digest
 
 Instructions = tuple[str, str, str]
 """A project, the name of its CLAUDE.md or AGENTS.md, and that file's text."""
@@ -37,6 +38,22 @@ class Library:
     def index(self) -> Index:
         return Index.of(self.skills)
 
+    def stamp(self, project: str) -> str:
+        """Differs whenever what the library has for a project does."""
+        folders = (skill.folder for skill in self.skills if skill.applies_to(project))
+        return digest(
+            [self._folders.get(folder) for folder in folders],
+            [logic_of(rule) for rule in self.rules.rules if rule.projects is None or project in rule.projects],
+            [note for note in self.notes if note.applies_to(project)],
+            [item for item in self.stated if item[0] == project],
+            sorted(self.forgotten),
+            length=32,
+        )
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        return self.tree.folders(SKILLS) | self.tree.folders(WORKFLOWS)
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -47,8 +64,8 @@ class Scene:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Oldest first."""
-        return self.evidence.in_scope(frozenset([self.project]))
+        """Those of its sample, oldest first."""
+        return self.evidence.cases_of(self.project)
 
     def session(self, case: Case) -> str:
         return self.evidence.sessions[case.id]

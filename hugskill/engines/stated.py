@@ -50,7 +50,7 @@ def _states(scene: Scene, text: str, lesson: Lesson) -> bool:
     failures = [
         failure
         for case_id in lesson.learned_from
-        for failure in scene.evidence.cases[case_id].failures
+        for failure in scene.evidence.load([case_id])[0].failures
         if lesson.explains(failure) and fix in failure.remedies
     ]
     for failure in failures:

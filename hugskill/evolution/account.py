@@ -71,7 +71,8 @@ class Account:
     held_out: int
     """How many Cases the measures are of."""
     measures: list[Measure]
-    affected: list[Affected]
+    affected: list[Affected] | None
+    """None where nothing was replayed."""
     tokens: list[Measure]
     diffs: list[Diff]
     undo: str
@@ -89,21 +90,24 @@ def account_of(
     proposal: Proposal, base: Tree, changes: Changes, replay: Replay, rules: RuleChanges | None, grounds: Grounds | None
 ) -> Account:
     folders = {folder for path in changes if (folder := folder_of(path))}
-    evidence = grounds.evidence if grounds else Evidence(())
+    tokens, diffs, undo = _tokens(base, changes), diffs_of(base, changes), _undo(proposal)
+    if not grounds:
+        return Account([proposal.title], *_owner(proposal, [], [], None), [], 0, [], None, tokens, diffs, undo)
+    evidence = grounds.evidence
     held_out = _held_out(replay.benefits, evidence)
     # A reader can open only the Cases that the base has or the Proposal brings.
-    first = {*proposal.cases, *(case.id for case in evidence.cases.values() if case.shared)}
+    first = {*proposal.cases, *(card.id for card in evidence.cards.values() if card.shared)}
     quotes = [quote for benefit in replay.benefits for quote in quotes_for(benefit, evidence, first)]
     return Account(
         [f"{benefit.lesson.summary}." for benefit in replay.benefits] or [proposal.title],
         *_owner(proposal, replay.benefits, quotes, grounds),
         quotes,
         len(held_out),
-        list(_measures(replay.benefits, held_out, folders, grounds)) if grounds and held_out else [],
+        list(_measures(replay.benefits, held_out, folders, grounds)) if held_out else [],
         _affected(replay, rules, folders, evidence),
-        _tokens(base, changes),
-        diffs_of(base, changes),
-        _undo(proposal),
+        tokens,
+        diffs,
+        undo,
     )
 
 
@@ -118,7 +122,7 @@ def _owner(
     lesson, owner = benefits[0].lesson, _OWNERS.get(proposal.kind, "skill")
     library = Library(grounds.before.tree, grounds.before.rules)
     gate = Attribution(Scene(lesson.project, grounds.evidence, grounds.config, library))
-    cases = [grounds.evidence.cases[quote.case] for quote in quotes if quote.lesson == lesson.id]
+    cases = grounds.evidence.load(quote.case for quote in quotes if quote.lesson == lesson.id)
     verdicts = (
         f" In {case.id}: {verdict.evidence}"
         for case in cases
@@ -138,7 +142,7 @@ def _held_out(benefits: list[Benefit], evidence: Evidence) -> list[Case]:
         return []
     lesson = benefits[0].lesson
     drawn = {evidence.sessions.get(case_id) for case_id in lesson.learned_from}
-    return [case for case in evidence.in_scope(frozenset([lesson.project])) if evidence.sessions[case.id] not in drawn]
+    return [case for case in evidence.cases_of(lesson.project) if evidence.sessions[case.id] not in drawn]
 
 
 def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], grounds: Grounds) -> Iterator[Measure]:
@@ -196,16 +200,17 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
         "the task is of its kind": (
             case.id
             for lesson in (benefit.lesson for benefit in replay.benefits[:1])
-            for case in evidence.in_scope(frozenset([lesson.project]))
-            if lesson.kind in ("procedure", "workflow") and _is_about(lesson, case)
+            if lesson.kind in ("procedure", "workflow")
+            for case in evidence.cases_of(lesson.project)
+            if _is_about(lesson, case)
         ),
         "the lesson holds": (case_id for benefit in replay.benefits for case_id in benefit.helped),
-        "this Skill was loaded": (case.id for case in evidence.cases.values() if names.intersection(case.run.skills)),
+        "this Skill was loaded": (card.id for card in evidence.cards.values() if names.intersection(card.skills)),
     }
     found: dict[str, str] = {}
     for how, cases in ways.items():
-        found |= {case_id: how for case_id in cases if case_id not in found and case_id in evidence.cases}
-    return [Affected(case_id, one_line(evidence.cases[case_id].run.task, 100), how) for case_id, how in found.items()]
+        found |= {case_id: how for case_id in cases if case_id not in found and case_id in evidence.cards}
+    return [Affected(case_id, one_line(evidence.cards[case_id].task, 100), how) for case_id, how in found.items()]
 
 
 def _tokens(base: Tree, changes: Changes) -> list[Measure]:

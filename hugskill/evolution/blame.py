@@ -1,11 +1,14 @@
 """Attribute Runs, and keep what a person says instead."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from hugskill.drafting.opinions import opinion_of
 from hugskill.engines.attribution.gate import Attribution, went_wrong
 from hugskill.engines.attribution.verdicts import Verdict
+from hugskill.engines.grouping import grouped
 from hugskill.engines.scene import Library, Scene
 from hugskill.errors import BadInput
 from hugskill.evolution import identity
@@ -13,68 +16,69 @@ from hugskill.evolution.casebook import amend, changed_cases
 from hugskill.evolution.check import Judge
 from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
+from hugskill.library.archive import batches
+from hugskill.library.cards import Card
 from hugskill.library.cases import CAUSES, OWNERS, Case
 from hugskill.library.store import Store
 from hugskill.library.tree import Tree
-from hugskill.replay.evidence import Evidence
 from hugskill.text import listed
 from hugskill.transcripts.files import Skipped
 from hugskill.transcripts.redaction import Redactor
 
 
-@dataclass(frozen=True)
-class Attributed:
-    verdicts: list[tuple[str | None, Case, Verdict]]
-    """With each Run's own id, which a copy does not share with its Case."""
-    skipped: list[Skipped]
-    opinions: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """A model's, by Case."""
-    warnings: list[str] = field(default_factory=list)
+class Judged(NamedTuple):
+    run: str | None
+    """The Run's own id, which a copy does not share with its Case."""
+    case: Card
+    went_wrong: bool
+    verdict: Verdict
+    opinion: dict[str, Any] | None
+    """A model's."""
 
     def to_json(self) -> dict[str, Any]:
-        runs = [
-            {"run": run, "case": case.id, "went_wrong": is_of_note(case, verdict), **verdict.to_json()}
-            | ({"opinion": self.opinions[case.id]} if case.id in self.opinions else {})
-            for run, case, verdict in self.verdicts
-        ]
-        return {"runs": runs, "skipped": [item._asdict() for item in self.skipped]}
+        about = {"run": self.run, "case": self.case.id, "went_wrong": self.went_wrong, **self.verdict.to_json()}
+        return about | ({"opinion": self.opinion} if self.opinion else {})
 
 
-def is_of_note(case: Case, verdict: Verdict) -> bool:
-    return verdict.confidence > 0 or went_wrong(case)
+@dataclass(frozen=True)
+class Attributed:
+    verdicts: list[Judged]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"runs": [one.to_json() for one in self.verdicts], "skipped": [item._asdict() for item in self.skipped]}
 
 
 def attribute(store: Store | None, intake: Intake | None, project: str | None, ask_model: bool = False) -> Attributed:
     """These Runs, or else the hub's Cases, in the light of all of both. Nothing is stored."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
-    judge = Judge(base, inbox, changed_cases(intake, base, inbox)[0] if intake else {})
+    judge = Judge(base, inbox, list(changed_cases(intake, base, inbox, Counter())) if intake else None)
     judge.require_sound_base()
-    if intake:
-        chosen = list(
-            zip(
-                (arrival.run.id for arrival in intake.arrivals),
-                identity.cases_of(intake.arrivals, judge.cases.values()),
-                strict=True,
-            )
-        )
-    else:
-        chosen = [(case.run.id, case) for case in judge.cases.values() if project in (None, case.project)]
-    evidence, library = Evidence(judge.cases.values()), Library(base, judge.ontology.rules, inbox)
-    gates = {
-        name: Attribution(Scene(name, evidence, judge.config, library)) for name in {case.project for _, case in chosen}
-    }
-    done = Attributed(
-        [(run, case, gates[case.project].verdict(case)) for run, case in chosen], intake.skipped if intake else []
+    model, archive = model_of(store, judge) if ask_model else None, judge.evidence.archive
+    if ask_model and not (model and model.does("opinion")):
+        raise BadInput("No model is configured for opinions.", "Set `model` in hugskill.yaml; see docs/model.md.")
+    chosen = (
+        list(zip((one.head.id for one in intake.arrivals), identity.cases_of(intake.arrivals, archive), strict=True))
+        if intake
+        else [(card.run, card.id) for card in archive.cards.values() if project in (None, card.project)]
     )
-    if ask_model:
-        if not (model := model_of(store, judge)) or not model.does("opinion"):
-            raise BadInput("No model is configured for opinions.", "Set `model` in hugskill.yaml; see docs/model.md.")
-        for _, case, verdict in done.verdicts:
-            is_unclear = case.outcome == "failure" and verdict.cause == "unclear" and not case.ruling
-            if is_unclear and (opinion := opinion_of(model, case)):
-                done.opinions[case.id] = opinion
-        done.warnings.extend(model.warnings)
-    return done
+    found = {}
+    for case, verdict in verdicts_of(judge, [archive.cards[name] for _, name in chosen]):
+        is_unclear = case.outcome == "failure" and verdict.cause == "unclear" and not case.ruling
+        opinion = opinion_of(model, case) if model and is_unclear else None
+        found[case.id] = archive.cards[case.id], verdict.confidence > 0 or went_wrong(case), verdict, opinion
+    verdicts = [Judged(run, *found[name]) for run, name in chosen]
+    return Attributed(verdicts, intake.skipped if intake else [], model.warnings if model else [])
+
+
+def verdicts_of(judge: Judge, cards: Iterable[Card]) -> Iterator[tuple[Case, Verdict]]:
+    """Each is judged in the light of its project's sample."""
+    library = Library(judge.base, judge.ontology.loaded, judge.inbox)
+    for project, group in grouped({card.id: card for card in cards}.values(), lambda card: card.project).items():
+        for ids in batches((card.id for card in group), judge.config.max_cases):
+            gate = Attribution(Scene(project, judge.evidence.including(ids), judge.config, library))
+            yield from ((case, gate.verdict(case)) for case in judge.evidence.archive.each(ids))
 
 
 def overrule(store: Store, name: str, owner: str, call: int | None, reason: str) -> Case:

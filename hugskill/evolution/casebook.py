@@ -1,25 +1,29 @@
 """The Cases of a hub: those on the base, and those still private in the inbox."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
-from hugskill.errors import BadInput
+from hugskill.engines.grouping import grouped
 from hugskill.evolution import identity
 from hugskill.evolution.intake import Intake
+from hugskill.library.archive import Archive, batches
+from hugskill.library.cards import Card
 from hugskill.library.case_page import page_file
-from hugskill.library.cases import Case, amendment_file, read_cases, run_file
-from hugskill.library.config import Config, read_config
+from hugskill.library.cases import Case, amendment_file, case_folder, read_records, records_in, run_file, shard_of
+from hugskill.library.checks import judged
+from hugskill.library.config import read_config
+from hugskill.library.git import Repo
+from hugskill.library.memo import Memo
 from hugskill.library.store import Store
 from hugskill.library.tree import Tree
 from hugskill.progress import Progress, no_progress
-from hugskill.runs import Call, Run
-from hugskill.text import count, listed
-from hugskill.traces import activity
+from hugskill.text import count
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.files import Skipped
-from hugskill.transcripts.results import is_still_running
 
 
 @dataclass(frozen=True)
@@ -38,16 +42,28 @@ class Ingested:
         return {**vars(self), "skipped": [item._asdict() for item in self.skipped]}
 
 
-def changed_cases(intake: Intake, base: Tree, inbox: Tree) -> tuple[dict[str, Case], Ingested]:
-    """What these Runs add to a hub. Only the stored Cases that open like one of them are read."""
-    openings = set(map(identity.opening_of, intake.arrivals))
-    stored = read_cases(base, inbox, wanted=lambda case_id: identity.opening_in(case_id) in openings)
-    changed = identity.reconcile(intake.arrivals, stored.values())
-    added = len(changed.keys() - stored.keys())
-    return changed, Ingested(
-        added,
-        len(intake.arrivals) - added,
-        len(changed) - added,
+def changed_cases(
+    intake: Intake, base: Tree, inbox: Tree, tally: Counter[str], progress: Progress = no_progress
+) -> Iterator[Case]:
+    """What these Runs add to a hub. Only the stored Cases that open like one of them are read, a few at a time."""
+    openings = {identity.opening_of(arrival) for arrival in intake.arrivals}
+    found = records_in(base, inbox, shards=sorted({shard_of(case_folder(opening)) for opening in openings}))
+    families = grouped(found, identity.opening_in)
+    for groups in progress(list(batches(identity.related(intake.arrivals), 100)), "Writing"):
+        arrivals = [arrival for group in groups for arrival in group]
+        stored = {
+            name: found[name][0] for key in set(map(identity.opening_of, arrivals)) for name in families.get(key, ())
+        }
+        for case in identity.reconcile(arrivals, read_records(base.repo, stored)).values():
+            tally["updated" if case.id in stored else "added"] += 1
+            yield case
+
+
+def ingested_of(intake: Intake, tally: Counter[str]) -> Ingested:
+    return Ingested(
+        tally["added"],
+        len(intake.arrivals) - tally["added"],
+        tally["updated"],
         intake.redactions,
         intake.skipped,
         intake.warnings,
@@ -58,44 +74,29 @@ def changed_cases(intake: Intake, base: Tree, inbox: Tree) -> tuple[dict[str, Ca
 def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> Ingested:
     """One commit on the inbox, so that either every Run is kept or none."""
     with store.lock():
-        base, inbox = store.base(), store.inbox()
+        base, inbox, tally = store.base(), store.inbox(), Counter[str]()
         config = read_config(base)
-        changed, report = changed_cases(intake, base, inbox)
-        files = dict(
-            file
-            for case in progress(list(changed.values()), "Writing")
-            for file in (run_file(case), page_file(judged(case, config)))
-        )
-        if files:
-            store.write_inbox(inbox, files, f"Ingest {count(len(changed), 'Case')}\n")
-    return report
+        cases = changed_cases(intake, base, inbox, tally, progress)
+        files = (file for case in cases for file in (run_file(case), page_file(judged(case, config))))
+        if first := next(files, None):
+            store.write_inbox(inbox, chain([first], files), f"Ingest {count(len(intake.arrivals), 'Run')}\n")
+    return ingested_of(intake, tally)
 
 
-def all_cases(store: Store) -> dict[str, Case]:
+def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:
+    return Memo(repo.git_dir / "hugskill" / "memo" if repo else None, may_write)
+
+
+def archive_of(store: Store, progress: Progress = no_progress) -> Archive:
     base = store.base()
-    config = read_config(base)
-    return {case.id: judged(case, config) for case in read_cases(base, store.inbox()).values()}
-
-
-def find_case(cases: Iterable[Case], name: str) -> Case | None:
-    """By its id, the start of its id, or its Run's id."""
-    start = name if name.startswith("case-") else f"case-{name}"
-    every = list(cases)
-    found = [case for case in every if name in (case.id, case.run.id)] or [
-        case for case in every if len(start) > 8 and case.id.startswith(start)
-    ]
-    if len(found) > 1:
-        raise BadInput(f"{name} could be {listed((case.id for case in found[:5]), 'or')}.", "Give the Case's whole id.")
-    return found[0] if found else None
+    return Archive(base, store.inbox(), read_config(base), memo_of(store.repo, not store.pinned), progress)
 
 
 def amend(store: Store, name: str, kind: str, change: Callable[[Case], tuple[Case, dict[str, Any]]]) -> Case:
     """Add what a person says of a Case as a new file. `change` gives the Case as it then is, and the record."""
     with store.lock():
         inbox = store.inbox()
-        found = find_case(all_cases(store).values(), name)
-        if found is None:
-            raise BadInput(f"There is no Case {name}.", "`hugskill cases` lists them.")
+        found = archive_of(store).require(name)
         case, record = change(replace(found, amendments=found.amendments + 1))
         record |= {"by": store.repo.identity[0], "time": datetime.now(UTC).isoformat(timespec="seconds")}
         store.write_inbox(
@@ -104,32 +105,7 @@ def amend(store: Store, name: str, kind: str, change: Callable[[Case], tuple[Cas
     return case
 
 
-def set_outcome(store: Store, name: str, outcome: str) -> Case:
+def set_outcome(store: Store, name: str, outcome: str) -> Card:
     given = outcome_of(outcome)
-    return amend(store, name, "outcome", lambda case: (replace(case, given_outcome=given), {"outcome": given}))
-
-
-def judged(case: Case, config: Config) -> Case:
-    """A Case with no outcome is a success if its project's check passed after its last edit."""
-    check = config.checks.get(case.project)
-    if check and not case.given_outcome and case.outcome == "unknown" and _ends_checked(case.run, check):
-        return replace(case, given_outcome="success")
-    return case
-
-
-def _ends_checked(run: Run, check: str) -> bool:
-    wanted = [(command.path, *command.args) for command in activity.commands(Call("shell", {"command": check}))]
-    passed: set[tuple[str, ...]] = set()
-    for call in (call for call in run.calls if not call.blocked):
-        if not call.command and call.ok and activity.edits(call):
-            passed.clear()
-        for command in activity.commands(call):
-            words = (command.path, *command.args)
-            if activity.command_edits(command):
-                passed.clear()
-            elif words in wanted:
-                # Behind a pipe, `;` or `||`, the call's exit status is not the check's.
-                rest = call.command.rpartition(command.text)[2]
-                is_seen = not command.piped and not any(mark in rest.strip() for mark in ("||", ";", "\n"))
-                (passed.add if call.ok and is_seen and not is_still_running(call) else passed.discard)(words)
-    return bool(wanted) and passed.issuperset(wanted)
+    marked = amend(store, name, "outcome", lambda case: (replace(case, given_outcome=given), {"outcome": given}))
+    return archive_of(store).cards[marked.id]

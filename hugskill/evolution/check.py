@@ -1,6 +1,6 @@
 """Judge a Proposal by the base's config and ontology: lint, ontology validation, safety and trace replay."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +8,7 @@ from functools import cached_property
 from hugskill.errors import HugskillError
 from hugskill.evolution import identity
 from hugskill.evolution.account import Grounds
-from hugskill.evolution.casebook import judged
+from hugskill.evolution.casebook import memo_of
 from hugskill.evolution.execution import execute
 from hugskill.evolution.governance import govern
 from hugskill.evolution.lint import dangling_members, lint_paths, oversized, twins
@@ -19,7 +19,8 @@ from hugskill.evolution.safety import scan_changes, scan_history
 from hugskill.evolution.trace_replay import Replay, Side, replay_library
 from hugskill.evolution.undo import Undo, plan_undo
 from hugskill.findings import Finding, errors_in
-from hugskill.library.cases import Case, case_id_in, read_cases
+from hugskill.library.archive import Archive
+from hugskill.library.cases import Case, case_id_in, read_cases, shard_of
 from hugskill.library.config import Config, read_config
 from hugskill.library.git import Changes
 from hugskill.library.skills import folder_of
@@ -27,15 +28,19 @@ from hugskill.library.store import Store
 from hugskill.library.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, Conflict, Tree, carried_over
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import Ontology
+from hugskill.progress import Progress, no_progress
 from hugskill.replay.evidence import Evidence
 from hugskill.text import count, listed
 
 
 class Judge:
-    """Holds what every Proposal on one base is judged by. `unsaved` are the Cases of a dry run."""
+    """Holds what every Proposal on one base is judged by. `unsaved` are the Cases of a dry run, which keeps nothing."""
 
-    def __init__(self, base: Tree, inbox: Tree, unsaved: Mapping[str, Case] | None = None) -> None:
-        self.base, self.inbox, self._unsaved = base, inbox, unsaved or {}
+    def __init__(
+        self, base: Tree, inbox: Tree, unsaved: Sequence[Case] | None = None, progress: Progress = no_progress
+    ) -> None:
+        self.base, self.inbox, self._unsaved, self._progress = base, inbox, unsaved, progress
+        self.memo = memo_of(base.repo, may_write=unsaved is None)
         self._faults: list[Finding] = []
         try:
             self.config = read_config(base)
@@ -43,19 +48,22 @@ class Judge:
             self.config, self._faults = Config(), error.findings
 
     @classmethod
-    def of(cls, store: Store) -> "Judge":
-        return cls(store.base(), store.inbox())
+    def of(cls, store: Store, progress: Progress = no_progress) -> "Judge":
+        """The view of a pinned store lacks the inbox, and must not replace what is kept of the whole hub."""
+        return cls(store.base(), store.inbox(), [] if store.pinned else None, progress)
 
     @cached_property
     def ontology(self) -> Ontology:
         return Ontology(self.base)
 
     @cached_property
-    def cases(self) -> dict[str, Case]:
-        return {
-            case.id: judged(case, self.config)
-            for case in {**read_cases(self.base, self.inbox), **self._unsaved}.values()
-        }
+    def evidence(self) -> Evidence:
+        archive = Archive(self.base, self.inbox, self.config, self.memo, self._progress)
+        return Evidence(archive.with_unsaved(self._unsaved or ()), self.config)
+
+    @cached_property
+    def _side(self) -> Side:
+        return Side(self.base, self.ontology.loaded)
 
     def require_sound_base(self) -> None:
         if faults := [*self._faults, *self.ontology.findings]:
@@ -74,9 +82,7 @@ class Judge:
         if undo := self._undo_in(proposal, changes):
             report = Report(proposal, undo.dangling(), base=self.base, changes=changes)
             if any(path.startswith(ONTOLOGY) for path in changes):
-                rules = compare_rules(
-                    self.ontology, Ontology(self.base.changed(changes)), Evidence(self.cases.values())
-                )
+                rules = compare_rules(self.ontology, Ontology(self.base.changed(changes)), self.evidence)
                 report = replace(report, findings=report.findings + rules.findings, rules=rules)
         else:
             report = self.check(replace(proposal, undoes=None), changes)
@@ -109,12 +115,13 @@ class Judge:
         findings += scan_changes(self.base, changes, proposal.is_learned)
         findings += govern(after, own, self.ontology)
         try:
-            brought = self._brought(after, changes, findings)
+            brought = self._brought(proposal, changes, findings)
         except BrokenFile as error:
             return Report(proposal, findings + error.findings, base=self.base, changes=changes)
-        evidence = Evidence([*self.cases.values(), *brought])
+        evidence = Evidence(self.evidence.archive.with_unsaved(brought), self.config) if brought else self.evidence
+        evidence = evidence.including(proposal.cases)
         replay, rules = Replay(), None
-        sides = Side(self.base, self.ontology.loaded), Side(after, ontology.loaded)
+        sides = self._side, Side(after, ontology.loaded)
         folders = {folder for path in own if (folder := folder_of(path))}
         if folders or proposal.is_learned:
             replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
@@ -122,18 +129,18 @@ class Judge:
                 replay.add(execute(self.base, own, self.config, proposal.origin))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
             rules = compare_rules(self.ontology, ontology, evidence)
-            replay = Replay(len(evidence.cases), findings=rules.findings, ran=True)
+            replay = Replay(len(evidence.cards), findings=rules.findings, ran=True)
             findings += self._newly_invalid(after, ontology)
         elif CONFIG in own and not errors_in(findings):
             findings += compare_settings(self.config, read_config(after))
-        published = {case_id_in(path) for path in self.base.paths(CASES)}
+        published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
         replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
         findings = [*dict.fromkeys(findings + replay.findings)]
         return Report(proposal, findings, replay, rules, self.base, changes, Grounds(*sides, evidence, self.config))
 
     def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
         """A Proposal cannot pick its judge."""
-        existing = set(self.base.paths(CASES))
+        existing = set(self.base.entries_below(sorted({shard_of(path) for path in changes if path.startswith(CASES)})))
         areas = {_area(path, changes[path] is None) for path in changes}
         for sensitive in sorted(areas & {"the ontology", "the config", "which Cases are kept"}):
             if others := sorted(areas - {sensitive}):
@@ -165,21 +172,19 @@ class Judge:
         is_repair = any(finding.path in own for finding in old)
         return [finding._replace(level="warning") if is_repair and finding in old else finding for finding in faults]
 
-    def _brought(self, after: Tree, changes: Changes, findings: list[Finding]) -> list[Case]:
+    def _brought(self, proposal: Proposal, changes: Changes, findings: list[Finding]) -> list[Case]:
         """The Cases that only the branch has. For any other, this hub's own version is the evidence."""
-        touched = {case_id_in(path) for path, file in changes.items() if file}
-        brought = read_cases(after, wanted=touched.__contains__) if touched - {None} else {}
-        for case in brought.values():
-            known = self.cases.get(case.id)
-            if (
-                known
-                and known.shared
-                and not (identity.extends(case.run, known.run) or identity.extends(known.run, case.run))
-            ):
-                findings.append(
-                    Finding("cases-are-kept", f"It would replace what happened in {case.id}.", "A Run may only grow.")
-                )
-        return [judged(case, self.config) for case in brought.values() if case.id not in self.cases]
+        touched = {case_id for path, file in changes.items() if file and (case_id := case_id_in(path))}
+        archive, brought = self.evidence.archive, []
+        for case in read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched).values():
+            if case.id not in archive.cards:
+                brought.append(case)
+            elif archive.cards[case.id].shared:
+                [known] = archive.load([case.id])
+                if not (identity.extends(case.run, known.run) or identity.extends(known.run, case.run)):
+                    message = f"It would replace what happened in {case.id}."
+                    findings.append(Finding("cases-are-kept", message, "A Run may only grow."))
+        return brought
 
     def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
         """Documents already in the library that the changed ontology would refuse."""

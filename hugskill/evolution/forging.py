@@ -7,7 +7,7 @@ from typing import Any
 
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput
-from hugskill.evolution.casebook import all_cases, find_case
+from hugskill.evolution.casebook import archive_of
 from hugskill.evolution.inspection import load
 from hugskill.evolution.propose import propose_changes
 from hugskill.evolution.report import Report
@@ -60,8 +60,7 @@ def propose_tool(store: Store, skill: str, name: str, source: str, suffix: str, 
 
 def draft_eval(store: Store, name: str, into: Path | None) -> dict[str, Any]:
     """Its check is the project's configured one, or none: a command from a transcript is only ever quoted."""
-    if not (case := find_case(all_cases(store).values(), name)):
-        raise BadInput(f"There is no Case {name}.", "`hugskill cases` lists them.")
+    case = archive_of(store).require(name)
     lessons = [
         (failure, remedy.setup or remedy.step)
         for failure in case.failures

@@ -9,41 +9,74 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from hugskill.engines.grouping import connected, grouped
 from hugskill.evolution.intake import Arrival
+from hugskill.library.archive import Archive
 from hugskill.library.cases import Case
 from hugskill.runs import Call, Run
 from hugskill.text import digest
 from hugskill.transcripts.results import is_still_running
 
+_UNBEGUN = "no call yet"
 _OPENING = len("case-") + 6
 
 
 def opening_of(arrival: Arrival) -> str:
-    return f"case-{digest(arrival.run.task, arrival.run.time, arrival.own_project, length=6)}"
+    return f"case-{digest(arrival.head.task, arrival.head.time, arrival.own_project, length=6)}"
 
 
 def opening_in(case_id: str) -> str:
     return case_id[:_OPENING]
 
 
+def related(arrivals: list[Arrival]) -> list[list[Arrival]]:
+    """Groups that can be reconciled apart: copies open alike, and a copied session takes its first one's name."""
+    return connected(arrivals, lambda one: [opening_of(one), *[(one.head.session,)] * bool(one.head.session)])
+
+
+class _Family:
+    """Cases that open alike. There can be thousands, so they are found by what two of one Run must share."""
+
+    def __init__(self) -> None:
+        self.cases: dict[str, Case] = {}
+        self._by_mark: dict[object, dict[str, None]] = defaultdict(dict)
+
+    def add(self, case: Case) -> None:
+        self.cases[case.id] = case
+        for mark in _marks(case.run):
+            self._by_mark[mark][case.id] = None
+
+    def same_as(self, run: Run) -> Case | None:
+        marks = [*_marks(run), _UNBEGUN] if run.time else _marks(run)
+        names = self.cases if run.time and not run.calls else (name for mark in marks for name in self._by_mark[mark])
+        return next((self.cases[name] for name in names if _is_same_run(self.cases[name].run, run)), None)
+
+
+def _marks(run: Run) -> list[object]:
+    if run.time:
+        return [digest(run.calls[0][:2]) if run.calls else _UNBEGUN]
+    return [(run.id,), digest([call[:2] for call in run.calls], run.output)]
+
+
 def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case]:
     """The Cases that are new or have changed. The order of `arrivals` makes no difference."""
-    families: dict[str, dict[str, Case]] = defaultdict(dict)
-    for case in stored:
-        families[opening_in(case.id)][case.id] = case
-    before = {case.id: case for family in families.values() for case in family.values()}
-    ids = Counter(arrival.run.id for arrival in arrivals)
+    families: dict[str, _Family] = defaultdict(_Family)
+    before = {case.id: case for case in sorted(stored, key=lambda case: case.order)}
+    for case in before.values():
+        families[opening_in(case.id)].add(case)
+    ids = Counter(arrival.head.id for arrival in arrivals)
     renamed: dict[str | None, str | None] = {}
-    for arrival in sorted(arrivals, key=lambda arrival: _order(arrival.run, ids)):
-        run, opening = arrival.run, opening_of(arrival)
-        family = families[opening]
-        known = next((case for case in family.values() if _is_same_run(case.run, run)), None)
-        case = replace(known, run=_updated(known.run, arrival)) if known else Case(_new_id(opening, run, family), run)
-        family[case.id] = case
+    for run, arrival in sorted(((one.run, one) for one in arrivals), key=lambda pair: _order(pair[0], ids)):
+        family = families[opening := opening_of(arrival)]
+        if known := family.same_as(run):
+            case = replace(known, run=_updated(known.run, run, arrival.is_placed))
+        else:
+            case = Case(_new_id(opening, run, family.cases), run)
+        family.add(case)
         if run.time and run.session and case.run.session and run.session != case.run.session:
             renamed[run.session] = case.run.session
     changed = {}
-    for case in (case for family in families.values() for case in family.values()):
+    for case in (case for family in families.values() for case in family.cases.values()):
         old = before.get(case.id)
         if old is None:
             # What a copied session goes on to do belongs to the session that it was copied from.
@@ -55,18 +88,17 @@ def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case
     return changed
 
 
-def cases_of(arrivals: list[Arrival], cases: Iterable[Case]) -> list[Case]:
-    """The Case that each Run is, among Cases that hold them all."""
-    families: dict[str, list[Case]] = defaultdict(list)
-    for case in cases:
-        families[opening_in(case.id)].append(case)
-    return [
-        max(
-            families[opening_of(arrival)],
-            key=lambda case: (_is_same_run(case.run, arrival.run), case.run.id == arrival.run.id),
-        )
-        for arrival in arrivals
-    ]
+def cases_of(arrivals: list[Arrival], archive: Archive) -> list[str]:
+    """The id of the Case that each Run is, in an archive that holds them all."""
+    families = grouped(archive.cards, opening_in)
+
+    def case_of(arrival: Arrival) -> str:
+        names, run = families[opening_of(arrival)], arrival.run
+        likeliest = sorted(names, key=lambda name: archive.cards[name].run != run.id)
+        same = (name for name in likeliest if len(names) == 1 or _is_same_run(archive.load([name])[0].run, run))
+        return next(same, likeliest[0])
+
+    return list(map(case_of, arrivals))
 
 
 def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:
@@ -113,8 +145,7 @@ def _completes(later: Call, earlier: Call) -> bool:
     return later == earlier or ((earlier.result is None or is_still_running(earlier)) and later[:2] == earlier[:2])
 
 
-def _updated(old: Run, arrival: Arrival) -> Run:
-    new = arrival.run
+def _updated(old: Run, new: Run, is_placed: bool) -> Run:
     longer = new if extends(new, old) else old
     return longer._replace(
         id=old.id,
@@ -122,6 +153,6 @@ def _updated(old: Run, arrival: Arrival) -> Run:
         parent=old.parent,
         host=old.host,
         offered=tuple(dict.fromkeys([*old.offered, *new.offered])),
-        project=new.project if arrival.is_placed else old.project,
+        project=new.project if is_placed else old.project,
         outcome=old.outcome if new.outcome == "unknown" else new.outcome,
     )

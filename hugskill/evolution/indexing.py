@@ -169,13 +169,17 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
 
 
 def _update_cases(index: Index, base: Tree, inbox: Tree, ids: set[str], progress: Progress) -> None:
+    from hugskill.library.archive import batches
     from hugskill.library.case_page import gist
     from hugskill.library.cases import case_folder, read_cases
     from hugskill.library.notes import fading_time
 
     for case_id in ids:
         index.cases.remove(case_folder(case_id))
-    for case in progress(list(read_cases(base, inbox, wanted=ids.__contains__).values()), "Indexing Cases"):
+    read = (
+        read_cases(base, inbox, starts=set(some)) for some in progress(list(batches(sorted(ids))), "Indexing Cases")
+    )
+    for case in (case for cases in read for case in sorted(cases.values(), key=lambda case: case.order)):
         run = case.run
         served = [f"{folder}{name}/SKILL.md" for name in run.skills for folder in (SKILLS, WORKFLOWS)] * (
             case.outcome != "failure"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.errors import BadInput
-from hugskill.evolution.casebook import all_cases, find_case
+from hugskill.evolution.casebook import archive_of
 from hugskill.evolution.check import Judge
 from hugskill.evolution.governance import govern
 from hugskill.evolution.importing import pages_below
@@ -73,8 +73,9 @@ def show(store: Store, name: str, level: str) -> Shown | Report:
         return load(store, name, level)
     if note := next((note for note in current_notes(store.base(), store.inbox()) if note.id == name), None):
         return Shown("note", name, note.text, {"note": note.to_json()})
-    if case := find_case(all_cases(store).values(), name):
-        return Shown("case", case.id, render_case(case), {"case": case.to_json(), "run": run_to_json(case.run)})
+    if case := (archive := archive_of(store)).find(name):
+        card = archive.cards[case.id]
+        return Shown("case", case.id, render_case(case), {"case": card.to_json(), "run": run_to_json(case.run)})
     hint = suggestion(name, [*pages, *proposals])
     raise BadInput(
         f"There is no Skill, Case or Proposal called {name}.", f"{hint} `hugskill cases` lists the Cases.".strip()

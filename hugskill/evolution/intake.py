@@ -1,23 +1,29 @@
 """Read transcripts into redacted Runs that know their project and outcome."""
 
+import os
+import pickle
+import tempfile
 import unicodedata
+import weakref
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.errors import BadInput
 from hugskill.evolution.projects import project_of
 from hugskill.progress import Progress, no_progress
-from hugskill.runs import Run
+from hugskill.runs import Call, Run
 from hugskill.text import count, one_line
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.files import Skipped, find_files, read_files
 from hugskill.transcripts.outcomes import read_outcomes
 from hugskill.transcripts.redaction import Redactor
+
+_IN_MEMORY = 32 << 20
 
 
 class Source(NamedTuple):
@@ -28,12 +34,36 @@ class Source(NamedTuple):
     outcomes: Path | None = None
 
 
+class Spool:
+    """Holds the calls of Runs on disk once they are many. They have been redacted by then."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def keep(self, calls: tuple[Call, ...]) -> Callable[[], tuple[Call, ...]]:
+        start = self._file.seek(0, os.SEEK_END)
+        pickle.dump(calls, self._file)
+        return partial(self._read, start)
+
+    def _read(self, start: int) -> tuple[Call, ...]:
+        self._file.seek(start)
+        calls: tuple[Call, ...] = pickle.load(self._file)
+        return calls
+
+
 class Arrival(NamedTuple):
-    run: Run
+    head: Run
+    """The Run without its calls."""
+    calls: Callable[[], tuple[Call, ...]]
     own_project: str | None
     """The project that the transcript itself names. Unlike the Run's, it is the same on every machine."""
     is_placed: bool
     """Whether the user named the project."""
+
+    @property
+    def run(self) -> Run:
+        return self.head._replace(calls=self.calls())
 
 
 @dataclass
@@ -71,7 +101,7 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
     table = read_outcomes(source.outcomes) if source.outcomes else {}
     intake, redactor, locate = Intake(), Redactor(), cache(project_of)
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
-    unlisted, unknown = 0, Counter[str]()
+    unlisted, unknown, spool = 0, Counter[str](), Spool()
     for run, path in read_files(progress(files, "Reading"), intake.skipped, unknown):
         # macOS spells an accent as a character of its own, in folder names too.
         name, project = (
@@ -82,7 +112,10 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
         given = table.get(name) or outcome or run.outcome
         try:
             safe = redactor.run(run._replace(project=project, outcome=given, cwd=None))
-            intake.arrivals.append(Arrival(safe if whole else clip_run(safe), run.project, bool(source.project)))
+            safe = safe if whole else clip_run(safe)
+            intake.arrivals.append(
+                Arrival(safe._replace(calls=()), spool.keep(safe.calls), run.project, bool(source.project))
+            )
         except RecursionError:
             intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))
     if table and unlisted and not outcome:
@@ -99,10 +132,10 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
 
 def _with_parents_projects(arrivals: list[Arrival]) -> list[Arrival]:
     """A sub-agent works on its parent's project, in whatever folder it was started."""
-    projects = {arrival.run.id: arrival.run.project for arrival in arrivals if arrival.run.id}
+    projects = {arrival.head.id: arrival.head.project for arrival in arrivals if arrival.head.id}
     return [
-        arrival._replace(run=arrival.run._replace(project=projects[arrival.run.parent]))
-        if arrival.run.parent and arrival.run.parent in projects and not arrival.own_project
+        arrival._replace(head=arrival.head._replace(project=projects[arrival.head.parent]))
+        if arrival.head.parent and arrival.head.parent in projects and not arrival.own_project
         else arrival
         for arrival in arrivals
     ]

@@ -1,6 +1,7 @@
 """From Cases to Proposals."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +9,11 @@ from hugskill.drafting.contrast import contrasted
 from hugskill.drafting.model import Model
 from hugskill.drafting.wording import reworded
 from hugskill.engines.drafts import Declined, Draft
-from hugskill.engines.learner import Learner
+from hugskill.engines.learner import Past
+from hugskill.engines.learning import Learning
 from hugskill.engines.scene import Instructions, Library, Scene
 from hugskill.evolution import ledger
-from hugskill.evolution.casebook import Ingested, changed_cases, ingest
+from hugskill.evolution.casebook import Ingested, changed_cases, ingest, ingested_of
 from hugskill.evolution.check import Judge
 from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
@@ -19,11 +21,11 @@ from hugskill.evolution.messages import PREFIX
 from hugskill.evolution.proposals import Proposal, open_proposals, unused_id, write_proposal
 from hugskill.evolution.report import Report
 from hugskill.findings import errors_in
-from hugskill.library.cases import case_id_in
+from hugskill.library.cases import case_folder
 from hugskill.library.git import File
 from hugskill.library.skills import folder_of
 from hugskill.library.store import Store
-from hugskill.library.tree import CASES, Tree
+from hugskill.library.tree import Tree
 from hugskill.progress import Progress, no_progress
 from hugskill.replay.benefits import MOST_CASES, Benefit, enough_cases
 from hugskill.replay.evidence import Evidence
@@ -36,6 +38,8 @@ class Learned:
     declined: list[Declined]
     cases: int
     sessions: int
+    sampled: list[str]
+    """The projects with more than `max_cases`, whose counts are of a sample."""
     ingested: Ingested
     is_dry_run: bool
 
@@ -54,6 +58,7 @@ class Learned:
             "declined": [item.to_json() for item in self.declined],
             "cases": self.cases,
             "sessions": self.sessions,
+            "sampled": self.sampled,
             "dry_run": self.is_dry_run,
             **self.ingested.to_json(),
         }
@@ -65,7 +70,7 @@ def learn(
     """One lock over all of it, so that two at once make one Proposal."""
     with store.lock():
         ingested = ingest(store, intake, progress)
-        return _learn(store, Judge.of(store), ingested, again, progress, stated, write=True)
+        return _learn(store, Judge.of(store, progress), ingested, again, progress, stated, write=True)
 
 
 def preview(
@@ -77,8 +82,9 @@ def preview(
 ) -> Learned:
     """What `learn` would do. It writes nothing, and needs no hub."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
-    unsaved, ingested = changed_cases(intake, base, inbox)
-    return _learn(store, Judge(base, inbox, unsaved), ingested, again, progress, stated, write=False)
+    tally = Counter[str]()
+    judge = Judge(base, inbox, list(changed_cases(intake, base, inbox, tally)), progress)
+    return _learn(store, judge, ingested_of(intake, tally), again, progress, stated, write=False)
 
 
 def _learn(
@@ -95,26 +101,14 @@ def _learn(
     names = {key: name for proposal in opened if (name := _skill_in(proposal)) for key in proposal.lessons}
     refused = ledger.refused_lessons(store) if store and not again else {}
     refused = {key: why for key, why in refused.items() if not any(key in other.lessons for other in opened)}
-    evidence = Evidence(judge.cases.values())
-    learner = Learner(
-        evidence, judge.config, Library(judge.base, judge.ontology.rules, judge.inbox, stated), refused, names
-    ).run(progress)
+    evidence, library = judge.evidence, Library(judge.base, judge.ontology.rules, judge.inbox, stated)
+    learner = Learning(evidence, judge.config, library, Past(refused, names)).run(progress)
     model = model_of(store, judge) if write else None
     if model and model.does("contrast"):
         taught = {lesson.project for draft in learner.drafts for lesson in draft.lessons}
-        for project in sorted({case.project for case in evidence.cases.values()} - taught):
+        for project in sorted(evidence.projects.keys() - taught):
             learner.take(filter(None, [contrasted(model, Scene(project, evidence, judge.config, learner.library))]))
-    checked = []
-    for draft in progress(learner.drafts, "Checking"):
-        report = _checked(store, judge, draft, opened)
-        # A tool that does not do in the sandbox what it did for the agent, or a model's failing draft, wastes a review.
-        if report.verdict == "fail" and not report.proposal.tip and draft.lessons[0].kind in ("tool", "contrast"):
-            learner.declined.insert(
-                0, Declined(draft.lessons[0].summary, errors_in(report.findings)[0].message, draft.seen[0])
-            )
-        else:
-            checked.append((report, draft))
-    chosen, waiting = _best_few(checked, opened, judge.config.max_open_proposals)
+    chosen, passed_over = _best_few(store, judge, progress(_open_first(learner.drafts, opened), "Checking"), opened)
     if model and model.does("wording"):
         chosen = [_best_worded(model, judge, evidence, report, draft) for report, draft in progress(chosen, "Wording")]
     ingested = replace(ingested, warnings=[*ingested.warnings, *(model.warnings if model else ())])
@@ -122,7 +116,9 @@ def _learn(
         (_written(store, judge, report, draft) if store and write else report, draft) for report, draft in chosen
     ]
     sessions = len(set(evidence.sessions.values()))
-    return Learned(proposals, [*waiting, *learner.declined], len(evidence.cases), sessions, ingested, not write)
+    sampled = [project for project, cards in evidence.projects.items() if len(cards) > judge.config.max_cases]
+    declined = [*passed_over, *learner.declined]
+    return Learned(proposals, declined, len(evidence.cards), sessions, sorted(sampled), ingested, not write)
 
 
 def _best_worded(model: Model, judge: Judge, evidence: Evidence, report: Report, draft: Draft) -> tuple[Report, Draft]:
@@ -136,22 +132,40 @@ def _best_worded(model: Model, judge: Judge, evidence: Evidence, report: Report,
     return report, draft
 
 
+def _open_first(drafts: list[Draft], opened: list[Proposal]) -> list[Draft]:
+    return sorted(drafts, key=lambda draft: not _twin_of(draft, opened))
+
+
 def _best_few(
-    checked: list[tuple[Report, Draft]], opened: list[Proposal], most: int
+    store: Store | None, judge: Judge, drafts: Iterable[Draft], opened: list[Proposal]
 ) -> tuple[list[tuple[Report, Draft]], list[Declined]]:
-    """Drafts come ranked by what they would save. Those that pass go first."""
+    """Drafts come ranked by what they would save. Those that pass go first, and once enough do, no more are checked."""
+    most, unfit, waiting = judge.config.max_open_proposals, [], []
+    checked: list[tuple[Report, Draft]] = []
+    for draft in drafts:
+        if sum(report.verdict == "pass" for report, _ in checked) >= most and not _twin_of(draft, opened):
+            waiting.append(draft)
+            continue
+        report = _checked(store, judge, draft, opened)
+        # A tool that does not do in the sandbox what it did for the agent, or a model's failing draft, wastes a review.
+        if report.verdict == "fail" and not report.proposal.tip and draft.lessons[0].kind in ("tool", "contrast"):
+            unfit.append(Declined(draft.lessons[0].summary, errors_in(report.findings)[0].message, draft.seen[0]))
+        else:
+            checked.append((report, draft))
     chosen: list[tuple[Report, Draft]] = []
-    waiting = []
-    open_ids = {proposal.id for proposal in opened}
-    for report, draft in sorted(
-        checked, key=lambda item: (item[0].verdict != "pass", item[0].proposal.id not in open_ids)
-    ):
-        if len(chosen) < most or report.proposal.id in open_ids:
+    for report, draft in sorted(checked, key=lambda item: item[0].verdict != "pass"):
+        if len(chosen) < most or _twin_of(draft, opened):
             chosen.append((report, draft))
         else:
-            reason = f"It waits until some of the {most} open Proposals, which would save more, are decided."
-            waiting.append(Declined(draft.lessons[0].summary, reason, draft.seen[0]))
-    return sorted(chosen, key=lambda item: (item[0].verdict != "pass", -item[1].saving)), waiting
+            waiting.append(draft)
+    reason = f"It waits until some of the {most} open Proposals, which would save more, are decided."
+    declined = [*(Declined(draft.lessons[0].summary, reason, draft.seen[0]) for draft in waiting), *unfit]
+    return sorted(chosen, key=lambda item: (item[0].verdict != "pass", -item[1].saving)), declined
+
+
+def _twin_of(draft: Draft, opened: list[Proposal]) -> Proposal | None:
+    twins = (one for one in opened if one.lessons & draft.keys or (one.is_learned and _skill_in(one) == draft.name))
+    return next(twins, None)
 
 
 def _skill_in(proposal: Proposal) -> str | None:
@@ -159,10 +173,7 @@ def _skill_in(proposal: Proposal) -> str | None:
 
 
 def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal]) -> Report:
-    twins = (
-        other for other in opened if other.lessons & draft.keys or (other.is_learned and _skill_in(other) == draft.name)
-    )
-    twin = next(twins, None)
+    twin = _twin_of(draft, opened)
     if twin and (twin.is_edited or twin.origin not in ("learned", "upkeep")):
         # A person has taken it over, and their work is never written over.
         return judge.check_branch(twin)
@@ -203,9 +214,8 @@ def evidence_files(judge: Judge, benefits: list[Benefit]) -> dict[str, File]:
     chosen = list(
         dict.fromkeys([*enough_cases(benefits), *cited, *(benefit.lesson.learned_from[0] for benefit in benefits)])
     )[:MOST_CASES]
-    published = set(judge.base.paths(CASES))
-    return dict(
-        judge.inbox.files(
-            CASES, [path for path in judge.inbox.paths(CASES) if case_id_in(path) in chosen and path not in published]
-        )
-    )
+    folders = [case_folder(case_id) for case_id in chosen]
+    published = judge.base.entries_below(folders)
+    entries = {path: entry for path, entry in judge.inbox.entries_below(folders).items() if path not in published}
+    contents = judge.inbox.repo.blobs([entry.oid for entry in entries.values()]) if judge.inbox.repo else ()
+    return dict(zip(entries, map(File, contents), strict=True))

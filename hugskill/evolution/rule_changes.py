@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from hugskill.findings import Finding
+from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.ontology.constraints import REQUIREMENTS, names
 from hugskill.ontology.packs import Ontology, is_guard
 from hugskill.ontology.rules import LEVELS, Rule, RuleSet
-from hugskill.replay.evidence import Evidence
+from hugskill.replay.evidence import Evidence, logic_of
 from hugskill.replay.trace import Flag, flags
 from hugskill.text import as_text, count, listed, one_line
 
@@ -54,8 +55,17 @@ def compare_rules(before: Ontology, after: Ontology, evidence: Evidence) -> Rule
         )
         for path in dict.fromkeys(finding.path for finding in before.findings)
     ]
-    was, now = (_strongest(RuleSet(rule for rules in side.values() for rule in rules), evidence) for side in (old, new))
-    stopped, allowed = _harsher(now, was, evidence), _harsher(was, now, evidence)
+    differing = {name for name in {*old, *new} if _logic(old.get(name, [])) != _logic(new.get(name, []))}
+    changed = [rule for side in (old, new) for name in sorted(differing) for rule in side.get(name, ())]
+    sides = [RuleSet(rule for rules in side.values() for rule in rules) for side in (old, new)]
+    stopped: list[dict[str, Any]] = []
+    allowed: list[dict[str, Any]] = []
+    # A Rule on results also decides what other Rules may rely on.
+    is_local = all(rule.stage != "result" for rule in changed)
+    for cases in evidence.replayable(evidence.within_reach(changed, None) if is_local else evidence.cards.values()):
+        was, now = (_strongest(rules, cases) for rules in sides)
+        stopped += _harsher(now, was, cases)
+        allowed += _harsher(was, now, cases)
     for calls, verb in ((stopped, "stops"), (allowed, "allows")):
         if calls:
             worked = sum(call["worked"] for call in calls)
@@ -68,6 +78,10 @@ def compare_rules(before: Ontology, after: Ontology, evidence: Evidence) -> Rule
                 )
             )
     return RuleChanges(removed, weakened, [rule for rule in new if rule not in old], stopped, allowed, findings)
+
+
+def _logic(rules: list[Rule]) -> list[object]:
+    return list(map(logic_of, rules))
 
 
 def _by_id(ontology: Ontology) -> dict[str, list[Rule]]:
@@ -114,18 +128,15 @@ def _is_stricter(key: str, was: Any, now: Any) -> bool:
     return key == "values" and all(value in was for value in now)
 
 
-def _strongest(rules: RuleSet, evidence: Evidence) -> dict[tuple[int, int | None], Flag]:
-    found = sorted(
-        flags(rules, [case.run for case in evidence.cases.values()]), key=lambda flag: _STRENGTH[flag.finding.level]
-    )
+def _strongest(rules: RuleSet, cases: list[Case]) -> dict[tuple[int, int | None], Flag]:
+    found = sorted(flags(rules, [case.run for case in cases]), key=lambda flag: _STRENGTH[flag.finding.level])
     return {flag.place: flag for flag in found if flag.finding.level != "log"}
 
 
 def _harsher(
-    these: dict[tuple[int, int | None], Flag], those: dict[tuple[int, int | None], Flag], evidence: Evidence
+    these: dict[tuple[int, int | None], Flag], those: dict[tuple[int, int | None], Flag], cases: list[Case]
 ) -> list[dict[str, Any]]:
     """The calls on which `these` decide more harshly than `those`."""
-    cases = list(evidence.cases.values())
     return [
         {
             "case": cases[flag.run].id,
@@ -146,6 +157,7 @@ def compare_settings(old: Config, new: Config) -> list[Finding]:
     looser = {
         "min_sessions": new.min_sessions < old.min_sessions,
         "max_false_flags": new.max_false_flags > old.max_false_flags,
+        "max_cases": new.max_cases < old.max_cases,
         "max_stopped_runs": new.max_stopped_runs > old.max_stopped_runs,
     }
     reach = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from hugskill.engines.grouping import grouped
 from hugskill.evolution.execution import Execution
 from hugskill.findings import Finding
 from hugskill.library.config import Config
@@ -15,10 +16,13 @@ from hugskill.library.tree import Tree
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.recall.search import Index
-from hugskill.replay.benefits import Benefit, Shelf, benefit_of
+from hugskill.replay.benefits import RECALLED, Benefit, Shelf, benefit_of
 from hugskill.replay.evidence import Evidence, Trial, harm_of, has_started_to_work, try_guard
 from hugskill.replay.lost_advice import lost_advice
-from hugskill.text import count, listed
+from hugskill.text import count, digest, listed
+
+_OWN_CASES = 30
+"""How many of its newest Cases a Skill's recall is tried on."""
 
 
 @dataclass
@@ -93,6 +97,11 @@ class Side:
     def index(self) -> Index:
         return Index.of(self.skills.values())
 
+    @cached_property
+    def stamp(self) -> str:
+        """Differs whenever recall might."""
+        return digest([(skill.path, skill.front.value, skill.body) for skill in self.skills.values()], length=32)
+
     def guards(self) -> dict[str, list[Rule]]:
         found: dict[str, list[Rule]] = {}
         for rule in filter(is_guard, self.rules.rules):
@@ -116,7 +125,7 @@ def replay_library(
     projects = frozenset(project for scope in scopes for project in scope) if scopes and all(scopes) else None
     replay = Replay(len(evidence.in_scope(projects)), ran=True)
     for guard, rules in changed.items():
-        tried = replay.trials[guard] = try_guard(rules, evidence.in_scope(rules[0].projects))
+        tried = replay.trials[guard] = evidence.trial(rules)
         replay.cases = max(replay.cases, tried.cases)
         if harm := harm_of(
             rules,
@@ -146,8 +155,7 @@ def replay_library(
     for lesson, folder in lessons.items():
         if lesson not in known:
             trial = replay.trials.get(lesson.guard, Trial(0, (), ())) if lesson.guard else None
-            shelf = Shelf(before.index, after.index, folder.split("/")[2])
-            replay.benefits.append(benefit := benefit_of(lesson, trial, evidence, config, shelf))
+            replay.benefits.append(benefit := _benefit(lesson, folder, trial, before, after, evidence, config))
             replay.findings += [_shortfall(benefit, folder)] if benefit.shortfall and is_learned else []
     for folder in sorted(folders & before.skills.keys() & after.skills.keys()):
         replay.findings += lost_advice(before.skills[folder], after.skills[folder], evidence)
@@ -165,6 +173,20 @@ def replay_library(
     )
     replay.findings += _displaced(before, after, evidence)
     return replay
+
+
+def _benefit(
+    lesson: Lesson, folder: str, trial: Trial | None, before: Side, after: Side, evidence: Evidence, config: Config
+) -> Benefit:
+    """It is shown on the project's sample, so it stands for as long as that does."""
+    sampled = trial.among({card.id for card in evidence.sample(lesson.project)}) if trial else None
+    drawn = [evidence.sessions.get(case_id) for case_id in lesson.learned_from]
+    pages = [side.stamp for side in (before, after) if lesson.kind in RECALLED]
+    return evidence.archive.memo.of(
+        ("benefit", folder, lesson.id, lesson.kind),
+        (lesson, drawn, sampled, evidence.stamp(lesson.project), pages, config),
+        lambda: benefit_of(lesson, sampled, evidence, config, Shelf(before.index, after.index, folder.split("/")[2])),
+    )
 
 
 def _logic(rules: list[Rule]) -> list[Any]:
@@ -185,10 +207,12 @@ def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidenc
     """Failed calls that a guard of the base flags, and nothing flags any more, unless such calls now work."""
     findings = []
     for guard, rules in replaced.items():
-        cases = evidence.in_scope(rules[0].projects)
-        if has_started_to_work(trial := try_guard(rules, cases), evidence):
+        if has_started_to_work(trial := evidence.trial(rules), evidence):
             continue
-        still = try_guard([rule for rule in after.rules.rules if rule.mode != "log"], cases).failed
+        rest = [rule for rule in after.rules.rules if rule.mode != "log"]
+        sessions = {evidence.sessions[case_id] for case_id, _ in trial.failed}
+        handled = (card for card in evidence.in_scope(rules[0].projects) if evidence.sessions[card.id] in sessions)
+        still = [spot for cases in evidence.replayable(handled) for spot in try_guard(rest, cases).failed]
         if lost := sorted({case_id for case_id, _ in set(trial.failed) - set(still)}):
             message = (
                 f"{count(len(lost), 'Case')} that {guard} handled would no longer be handled, such as"
@@ -211,15 +235,15 @@ def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
         if lesson.kind in ("procedure", "workflow", "pitfall")
         for case_id in lesson.learned_from
     }
-    own |= {(name, case.id) for case in evidence.cases.values() for name in case.run.skills}
-    pairs = [
-        (name, evidence.cases[case_id])
-        for name, case_id in sorted(own)
-        if name in remaining and case_id in evidence.cases
-    ]
+    own |= {(name, card.id) for card in evidence.cards.values() for name in card.skills}
+    known = sorted(
+        (pair for pair in own if pair[0] in remaining and pair[1] in evidence.cards),
+        key=lambda pair: evidence.cards[pair[1]].order,
+    )
+    pairs = [pair for group in grouped(known, lambda pair: pair[0]).values() for pair in group[-_OWN_CASES:]]
     had: Counter[str] = Counter()
     lost: Counter[str] = Counter()
-    for name, case in pairs:
+    for (name, _), case in zip(pairs, evidence.archive.each(case_id for _, case_id in pairs), strict=True):
         was, now = (
             any(hit.doc.name == name for hit in index.search(case.run.task, project=case.project))
             for index in (before.index, after.index)

@@ -4,11 +4,10 @@ from hugskill.engines.health import Examiner, Health
 from hugskill.engines.scene import Library
 from hugskill.evolution.check import Judge
 from hugskill.library.store import Store
-from hugskill.replay.evidence import Evidence
 
 
 def health(store: Store) -> list[Health]:
     judge = Judge.of(store)
     library = Library(judge.base, judge.ontology.loaded)
-    examiner = Examiner(Evidence(judge.cases.values()), judge.config, library)
+    examiner = Examiner(judge.evidence, judge.config, library)
     return [examiner.health(skill) for skill in library.skills]

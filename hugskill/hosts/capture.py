@@ -16,7 +16,7 @@ from hugskill.hosts import following
 from hugskill.hosts.live.queueing import QUEUE
 from hugskill.hosts.live.session import OFFERED, Session
 from hugskill.hosts.places import connection_around, git_dir_of, upwards
-from hugskill.library.cases import Case, read_cases
+from hugskill.library.cards import Card
 from hugskill.library.store import Store
 from hugskill.progress import Progress
 from hugskill.transcripts.clipping import clip_run
@@ -48,10 +48,10 @@ class Queue:
             runs = [
                 arrival
                 for arrival in more.arrivals
-                if arrival.run.host != "hermes" or own & {arrival.run.session, arrival.run.parent}
+                if arrival.head.host != "hermes" or own & {arrival.head.session, arrival.head.parent}
             ]
-            known = {(arrival.run.id, arrival.run.time) for arrival in runs}
-            intake.arrivals = [*(old for old in intake.arrivals if (old.run.id, old.run.time) not in known), *runs]
+            known = {(arrival.head.id, arrival.head.time) for arrival in runs}
+            intake.arrivals = [*(old for old in intake.arrivals if (old.head.id, old.head.time) not in known), *runs]
             intake.skipped += [item for item in more.skipped if item not in intake.skipped]
             intake.redactions += more.redactions
         return intake
@@ -66,19 +66,19 @@ class Queue:
 
 def with_offers(store: Store, intake: Intake) -> Intake:
     """Give each Run the Skills and Notes that the hook put before the agent while it was the current one."""
-    places = [at for at, arrival in enumerate(intake.arrivals) if arrival.run.session and not arrival.run.parent]
-    for name, group in grouped(places, lambda at: intake.arrivals[at].run.session or "").items():
+    places = [at for at, arrival in enumerate(intake.arrivals) if arrival.head.session and not arrival.head.parent]
+    for name, group in grouped(places, lambda at: intake.arrivals[at].head.session or "").items():
         for time, names in Session(str(store.repo.git_dir / "hugskill"), name).values(OFFERED):
             begun = [at for at in group if _began(intake.arrivals[at]) <= time + _LAG_SECONDS]
             at = min(begun, key=lambda at: abs(_began(intake.arrivals[at]) - time), default=group[0])
-            run = intake.arrivals[at].run
+            run = intake.arrivals[at].head
             offered = tuple(dict.fromkeys([*run.offered, *(names or ())]))
-            intake.arrivals[at] = intake.arrivals[at]._replace(run=run._replace(offered=offered))
+            intake.arrivals[at] = intake.arrivals[at]._replace(head=run._replace(offered=offered))
     return intake
 
 
 def _began(arrival: Arrival) -> float:
-    return datetime.fromisoformat(arrival.run.time).timestamp() if arrival.run.time else 0
+    return datetime.fromisoformat(arrival.head.time).timestamp() if arrival.head.time else 0
 
 
 def learn_from(store: Store | None, source: Source, dry_run: bool, again: bool, progress: Progress) -> learn.Learned:
@@ -103,7 +103,7 @@ def learn_from(store: Store | None, source: Source, dry_run: bool, again: bool, 
     return learned
 
 
-def record(store: Store, fields: Mapping[str, Any]) -> Case:
+def record(store: Store, fields: Mapping[str, Any]) -> Card:
     """One Run in hugskill's own format."""
     redactor = Redactor()
     try:
@@ -111,8 +111,7 @@ def record(store: Store, fields: Mapping[str, Any]) -> Case:
     except BadInput as error:
         raise BadInput(f"This is not a Run: {error.message}.", error.hint) from None
     safe = clip_run(redactor.run(run._replace(project=run.project or "unknown", cwd=None)))
-    arrivals = [Arrival(safe, run.project, False)]
+    arrivals = [Arrival(safe._replace(calls=()), lambda: safe.calls, run.project, False)]
     casebook.ingest(store, Intake(arrivals))
-    opening = identity.opening_of(arrivals[0])
-    alike = read_cases(store.base(), store.inbox(), wanted=lambda case_id: identity.opening_in(case_id) == opening)
-    return identity.cases_of(arrivals, alike.values())[0]
+    archive = casebook.archive_of(store)
+    return archive.cards[identity.cases_of(arrivals, archive)[0]]

@@ -7,14 +7,14 @@ what a person said. The highest number counts, so the inbox and the base can eac
 
 import json
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
-from hugskill.library.git import File
+from hugskill.library.git import File, Repo
 from hugskill.library.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Run
@@ -29,6 +29,10 @@ CAUSES = ("environment", "model", "knowledge", "user", "unclear")
 _RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
 
 
+Record = tuple[str, str]
+"""The path and the object id of a file of a Case."""
+
+
 @dataclass(frozen=True)
 class Case:
     id: str
@@ -40,8 +44,6 @@ class Case:
     """What a person said of who answers for it: `owner`, `cause`, `call`, `reason` and `by`."""
     amendments: int = 0
     """The highest number among the outcomes and rulings that people have given."""
-    shared: bool = field(default=False, compare=False)
-    """Whether it is on the base branch."""
 
     @property
     def outcome(self) -> str:
@@ -62,19 +64,6 @@ class Case:
     @cached_property
     def failures(self) -> list[Failure]:
         return failures_of(self.steps)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "run": self.run.id,
-            "project": self.project,
-            "outcome": self.outcome,
-            "calls": len(self.run.calls),
-            "failed_calls": sum(call.failed for call in self.run.calls),
-            "time": self.run.time,
-            "task": self.run.task,
-            "shared": self.shared,
-        }
 
 
 def case_folder(case_id: str) -> str:
@@ -108,38 +97,48 @@ def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def read_cases(base: Tree, *private: Tree, wanted: Callable[[str], bool] = lambda _: True) -> dict[str, Case]:
-    """The Cases of these trees by id, oldest first. `wanted` picks them by id before any is read."""
-    trees = (base, *private)
-    latest: dict[tuple[str, str], tuple[int, str, int]] = {}
+def shard_of(path: str) -> str:
+    """The folder of `library/cases/` that a path lies in."""
+    return path[: len(CASES) + 3]
+
+
+def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, tuple[list[Record], bool]]:
+    """For each Case in these folders, the files that count, its Run first, and whether the base has any of it."""
+    latest: dict[str, dict[str, tuple[int, str, str]]] = {}
     shared = set()
-    for position, tree in enumerate(trees):
-        for path in tree.paths(CASES):
-            if (found := _RECORD.fullmatch(path)) and wanted(found[1]):
-                version = (int(found[3] or 1), path, -position)
-                latest[found[1], found[2]] = max(version, latest.get((found[1], found[2]), version))
+    for tree in (base, *private):
+        for path, entry in tree.entries_below(shards).items():
+            if found := _RECORD.fullmatch(path):
+                kinds, version = latest.setdefault(found[1], {}), (int(found[3] or 1), path, entry.oid)
+                if found[2] not in kinds or version[:2] > kinds[found[2]][:2]:
+                    kinds[found[2]] = version
                 shared.update([found[1]] if tree is base else [])
-    fields: dict[str, dict[str, Any]] = {}
-    for position, tree in enumerate(trees):
-        for path, file in tree.files(CASES, [path for _, path, source in latest.values() if source == -position]):
-            fields.setdefault(path.split("/")[3], {}).update(_read_record(path, file))
-    cases = (
-        Case(
-            case_id,
-            **found,
-            revision=latest[case_id, "run"][0],
-            amendments=max(latest.get((case_id, kind), [0])[0] for kind in ("outcome", "verdict")),
-            shared=case_id in shared,
-        )
-        for case_id, found in fields.items()
-        if "run" in found
-    )
-    return {case.id: case for case in sorted(cases, key=lambda case: case.order)}
+    return {
+        case_id: ([kinds[kind][1:] for kind in ("run", "outcome", "verdict") if kind in kinds], case_id in shared)
+        for case_id, kinds in latest.items()
+        if "run" in kinds
+    }
 
 
-def _read_record(path: str, file: File) -> dict[str, Any]:
+def read_records(repo: Repo | None, files: Mapping[str, Sequence[Record]]) -> Iterator[Case]:
+    contents = repo.blobs([oid for records in files.values() for _, oid in records]) if repo else iter(())
+    for case_id, records in files.items():
+        fields = {key: value for path, _ in records for key, value in _read_record(path, next(contents)).items()}
+        revision, *others = (int(found[3] or 1) for path, _ in records if (found := _RECORD.fullmatch(path)))
+        yield Case(case_id, **fields, revision=revision, amendments=max(others, default=0))
+
+
+def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str, Case]:
+    """The committed Cases whose ids start with one of these."""
+    found = records_in(base, *private, shards=sorted({shard_of(case_folder(start)) for start in starts}))
+    sizes = {len(start) for start in starts}
+    wanted = {name: files for name, (files, _) in found.items() if any(name[:size] in starts for size in sizes)}
+    return {case.id: case for case in read_records(base.repo, wanted)}
+
+
+def _read_record(path: str, data: bytes) -> dict[str, Any]:
     try:
-        record = json.loads(file.data)
+        record = json.loads(data)
         match path.rpartition("/")[2].partition(".")[0]:
             case "run":
                 return {"run": run_from_json(record)}

@@ -20,6 +20,7 @@ class Config:
     max_stopped_runs: float = 0.05
     max_open_proposals: int = 8
     max_skill_lines: int = 200
+    max_cases: int = 600
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each project's check command."""
     hooks: Mapping[str, Any] = field(default_factory=dict)

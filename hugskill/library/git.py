@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
 from hugskill.errors import BadInput, HugskillError
 
@@ -14,7 +14,7 @@ from hugskill.errors import BadInput, HugskillError
 _INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 _SCRATCH_REF = b"refs/hugskill/scratch"
 _BLOBS_AT_ONCE = 500
-REGULAR, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
+REGULAR, EXECUTABLE, SYMLINK, FOLDER = "100644", "100755", "120000", "040000"
 
 
 class GitError(HugskillError):
@@ -54,15 +54,18 @@ class Commit(NamedTuple):
 
 Changes = Mapping[str, File | None]
 """New contents by path. None deletes."""
+Stream = Iterator[tuple[str, File]]
+"""More files than should be in memory at once."""
 
 
-def _run(folder: Path, args: Sequence[str], data: bytes = b"", **env: str) -> subprocess.CompletedProcess[bytes]:
+def _run(
+    folder: Path, args: Sequence[str], data: bytes | IO[bytes] = b"", **env: str
+) -> subprocess.CompletedProcess[bytes]:
     clean = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     clean |= {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", **env}
     try:
-        return subprocess.run(
-            ["git", "-C", str(folder), *args], input=data, capture_output=True, env=clean, check=False
-        )
+        given: dict[str, Any] = {"input" if isinstance(data, bytes) else "stdin": data}
+        return subprocess.run(["git", "-C", str(folder), *args], capture_output=True, env=clean, check=False, **given)
     except FileNotFoundError:
         raise BadInput("git is not installed.", "Install git 2.31 or later, and put it on PATH.") from None
 
@@ -91,7 +94,7 @@ class Repo:
         repo.run("init", "--quiet", f"--initial-branch={repo.config('init.defaultBranch') or 'main'}")
         return repo
 
-    def run(self, *args: str, data: bytes = b"", **env: str) -> bytes:
+    def run(self, *args: str, data: bytes | IO[bytes] = b"", **env: str) -> bytes:
         done = _run(self.root, args, data, **env)
         if done.returncode:
             raise GitError(args[0], self.root, _text(done.stderr or done.stdout).strip())
@@ -166,9 +169,9 @@ class Repo:
                 found[list(found)[-1]] = _text(line[7:])
         return found
 
-    def entries(self, commit: str, *prefixes: str) -> dict[str, Entry]:
-        found = {}
-        for line in _text(self.run("ls-tree", "-r", "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
+    def entries(self, commit: str, *prefixes: str, deep: bool = True) -> dict[str, Entry]:
+        found, options = {}, ["-r"] * deep
+        for line in _text(self.run("ls-tree", *options, "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
             about, _, path = line.partition("\t")
             mode, _, oid = about.split(" ")
             found[path] = Entry(mode, oid)
@@ -215,23 +218,28 @@ class Repo:
         options = ("--root", "--no-abbrev", "--no-renames", "--full-history", "--diff-merges=first-parent")
         return self.log(*options, "--raw", "--sparse", "--topo-order", "--reverse", *selection, paths=paths)
 
-    def commit(self, parents: Sequence[str], changes: Changes, message: str, sign: bool = False) -> str:
+    def commit(self, parents: Sequence[str], changes: Changes | Stream, message: str, sign: bool = False) -> str:
         """Write a commit of the first parent's tree with these changes. No ref moves."""
-        stream = b"".join(self._import_stream(parents, changes, message))
-        sha = _text(self.run("fast-import", "--quiet", "--done", "--depth=0", data=stream)).strip()
+        import tempfile
+
+        with tempfile.TemporaryFile(dir=self.git_dir) as stream:
+            stream.writelines(self._import_stream(parents, changes, message))
+            stream.seek(0)
+            sha = _text(self.run("fast-import", "--quiet", "--done", "--depth=0", data=stream)).strip()
         if not sign or self._ask("config", "--type=bool", "--get", "commit.gpgsign") != "true":
             return sha
         options = [word for parent in parents for word in ("-p", parent)]
         return _text(self.run("commit-tree", "-S", *options, f"{sha}^{{tree}}", data=_bytes(message))).strip()
 
-    def _import_stream(self, parents: Sequence[str], changes: Changes, message: str) -> Iterator[bytes]:
+    def _import_stream(self, parents: Sequence[str], changes: Changes | Stream, message: str) -> Iterator[bytes]:
         name, email = self.identity
         yield b"commit %s\nmark :1\n" % _SCRATCH_REF
         yield _bytes(f"committer {name} <{email}> {int(time.time())} {time.strftime('%z')}\n")
         yield b"data %d\n%s\n" % (len(_bytes(message)), _bytes(message))
         for number, parent in enumerate(parents):
             yield f"{'merge' if number else 'from'} {parent}\n".encode()
-        for path, file in sorted(changes.items(), key=lambda change: change[1] is not None):
+        ordered = sorted(changes.items(), key=lambda item: bool(item[1])) if isinstance(changes, Mapping) else changes
+        for path, file in ordered:
             quoted = _bytes('"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"')
             if file is None:
                 yield b"D %s\n" % quoted

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from hugskill.library.cases import Case
+from hugskill.library.cards import Card
 
 
-def sessions_of(cases: Iterable[Case]) -> dict[str, str]:
-    """For each Case, the id of its session's first Case.
+def sessions_of(cards: Iterable[Card]) -> dict[str, str]:
+    """For each Case, the id of its session's first Case. `cards` come oldest first.
 
     The tasks of one session, its sub-agents and theirs are one session. Runs that merely share an id are not.
     """
-    ordered = sorted(cases, key=lambda case: case.order)
-    parents = {case.run.parent for case in ordered}
+    ordered = list(cards)
+    parents = {card.parent for card in ordered}
     leader: dict[str, str] = {}
 
     def root(name: str) -> str:
@@ -20,10 +20,9 @@ def sessions_of(cases: Iterable[Case]) -> dict[str, str]:
             name = leader[name]
         return name
 
-    for case in ordered:
-        run = case.run
-        for name in (run.session, run.parent, run.id if run.id in parents else None):
+    for card in ordered:
+        for name in (card.session, card.parent, card.run if card.run in parents else None):
             if name:
-                leader[root(f"named {name}")] = root(case.id)
+                leader[root(f"named {name}")] = root(card.id)
     first: dict[str, str] = {}
-    return {case.id: first.setdefault(root(case.id), case.id) for case in ordered}
+    return {card.id: first.setdefault(root(card.id), card.id) for card in ordered}

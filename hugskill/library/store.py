@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hugskill.errors import BadInput, Refused
-from hugskill.library.git import Changes, File, GitError, Repo
+from hugskill.library.git import Changes, File, GitError, Repo, Stream
 from hugskill.library.tree import CASES, CONFIG, LIBRARY, Tree, read_file
 from hugskill.text import listed
 
@@ -34,7 +34,7 @@ class Store:
     """With `pinned`, that commit is the base and there is no inbox: the hub as anyone else would see it."""
 
     def __init__(self, repo: Repo, pinned: str | None = None) -> None:
-        self.repo, self._pinned = repo, pinned
+        self.repo, self.pinned = repo, pinned
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
@@ -89,12 +89,12 @@ class Store:
         )
 
     def base(self) -> Tree:
-        return Tree(self.repo, self._pinned or self._tip(self.base_name))
+        return Tree(self.repo, self.pinned or self._tip(self.base_name))
 
     def inbox(self) -> Tree:
-        return Tree(self.repo, None if self._pinned else self.repo.resolve(INBOX))
+        return Tree(self.repo, None if self.pinned else self.repo.resolve(INBOX))
 
-    def write_inbox(self, inbox: Tree, changes: Changes, message: str) -> None:
+    def write_inbox(self, inbox: Tree, changes: Changes | Stream, message: str) -> None:
         commit = self.repo.commit([inbox.commit] if inbox.commit else [], changes, message)
         self.repo.move_ref(INBOX, commit, inbox.commit)
 

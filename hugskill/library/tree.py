@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hugskill.errors import BadInput, Refused
-from hugskill.library.git import EXECUTABLE, REGULAR, SYMLINK, Changes, Entry, File, Repo
+from hugskill.library.git import EXECUTABLE, FOLDER, REGULAR, SYMLINK, Changes, Entry, File, Repo
 from hugskill.text import listed
 
 CONFIG = "hugskill.yaml"
@@ -62,6 +62,15 @@ class Tree:
             else self.repo.entries(self.commit, *paths)
         )
         return {path: known[path] for path in paths if path in known}
+
+    def entries_below(self, prefixes: Sequence[str]) -> dict[str, Entry]:
+        """Committed files only."""
+        return self.repo.entries(self.commit, *prefixes) if self.repo and self.commit and prefixes else {}
+
+    def folders(self, prefix: str) -> dict[str, str]:
+        """The committed folders just below `prefix`, each with an id that changes with anything in it."""
+        entries = self.repo.entries(self.commit, prefix, deep=False) if self.repo and self.commit else {}
+        return {f"{path}/": entry.oid for path, entry in entries.items() if entry.mode == FOLDER}
 
     def _entries(self, prefix: str) -> dict[str, Entry]:
         if prefix not in self._listings:

@@ -1,5 +1,6 @@
 """What each kind of lesson must show on Cases that it was not drawn from."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from hugskill.traces.steps import Words
 
 MOST_CASES = 10
 """How many Cases a Proposal may bring."""
+RECALLED = ("procedure", "workflow", "description")
+"""The kinds of lesson that help only if recall finds them."""
 _TOP = 3
 _CORRECTED_SESSIONS = 2
 
@@ -75,7 +78,7 @@ def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: 
     """`trial` is that of the lesson's guard, if it has one."""
     # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
     drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
-    cases = evidence.in_scope(frozenset([lesson.project]))
+    cases = evidence.cases_of(lesson.project)
     held_out = [case for case in cases if evidence.sessions[case.id] not in drawn]
     match lesson.kind:
         case "correction":
@@ -116,7 +119,8 @@ def _one_each(cases: Iterable[Case], evidence: Evidence) -> list[Case]:
 
 def _avoided(lesson: Lesson, trial: Trial | None, held_out: list[Case]) -> _Showing:
     if trial:
-        calls = [case for case in held_out for case_id, _ in trial.failed if case_id == case.id]
+        flagged = Counter(case_id for case_id, _ in trial.failed)
+        calls = [case for case in held_out for _ in range(flagged[case.id])]
     else:
         calls = [
             case
@@ -188,7 +192,7 @@ def _said_again(lesson: Lesson, evidence: Evidence, cases: list[Case]) -> _Showi
 
 def stated_in(preference: str, project: str, evidence: Evidence) -> list[Case]:
     """One Case of each session in which a user stated it."""
-    cases = evidence.in_scope(frozenset([project]))
+    cases = evidence.cases_of(project)
     return _one_each(
         (case for case in cases if any(relation(text, preference) == "same" for text in preferences_in(case.run))),
         evidence,

@@ -1,31 +1,35 @@
 """The evidence rules: benefit counts only on held-out Cases, and harm on all Cases in scope."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from hugskill.library.archive import Archive, batches
+from hugskill.library.cards import Card, bits_of
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.sessions import sessions_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.ontology.selectors import is_glob
+from hugskill.replay.sample import sample_of
 from hugskill.replay.trace import flags
-from hugskill.text import count
+from hugskill.shell.command import is_option
+from hugskill.text import count, digest
 from hugskill.traces.steps import did_fail
 
 Spot = tuple[str, int | None]
 """A Case's id and the number of a call in it."""
+Projects = frozenset[str] | None
 
 
-class Evidence:
-    """The Cases that a change is judged on. hugskill's own replays are never among them."""
-
-    def __init__(self, cases: Iterable[Case]) -> None:
-        ordered = sorted(cases, key=lambda case: case.order)
-        self.sessions = sessions_of(ordered)
-        self.cases: Mapping[str, Case] = {case.id: case for case in ordered if not case.run.is_replay}
-
-    def in_scope(self, projects: frozenset[str] | None) -> list[Case]:
-        return [case for case in self.cases.values() if projects is None or case.project in projects]
+class Flagged(NamedTuple):
+    case: str
+    number: int | None
+    rule: str
+    did_fail: bool
 
 
 @dataclass(frozen=True)
@@ -36,25 +40,141 @@ class Trial:
     failed: tuple[Spot, ...]
     worked: tuple[Spot, ...]
 
+    @classmethod
+    def of(cls, cases: int, flagged: Iterable[Flagged]) -> "Trial":
+        spots = {(one.case, one.number): one.did_fail for one in flagged}
+        return cls(cases, *(tuple(spot for spot in spots if spots[spot] == wanted) for wanted in (True, False)))
+
     @property
     def false_share(self) -> float:
         return len(self.worked) / ((len(self.failed) + len(self.worked)) or 1)
 
+    def among(self, ids: set[str]) -> "Trial":
+        return Trial(
+            len(ids), *(tuple(spot for spot in spots if spot[0] in ids) for spots in (self.failed, self.worked))
+        )
+
+
+class Evidence:
+    """The Cases that a change is judged on. hugskill's own replays are never among them."""
+
+    def __init__(self, archive: Archive, config: Config) -> None:
+        self.archive, self._config = archive, config
+        self.sessions = sessions_of(archive.cards.values())
+        self.cards = {name: card for name, card in archive.cards.items() if not card.is_replay}
+        self.projects: dict[str, list[Card]] = {}
+        for card in self.cards.values():
+            self.projects.setdefault(card.project, []).append(card)
+        self._samples: dict[str, list[Card]] = {}
+        self._also: frozenset[str] = frozenset()
+
+    def including(self, ids: Iterable[str]) -> "Evidence":
+        """With these in the sample, whatever their age."""
+        evidence = copy(self)
+        evidence._also = frozenset(ids)
+        return evidence
+
+    def in_scope(self, projects: Projects) -> list[Card]:
+        if projects and len(projects) == 1:
+            return self.projects.get(next(iter(projects)), [])
+        return [card for card in self.cards.values() if projects is None or card.project in projects]
+
+    def sample(self, project: str) -> list[Card]:
+        """All of a project's, unless it has more than `max_cases`. Oldest first."""
+        if project not in self._samples:
+            cards, config = self.projects.get(project, []), self._config
+            self._samples[project] = sample_of(cards, self.sessions, config.max_cases, config.min_sessions)
+        more = (card for name in self._also if (card := self.cards.get(name)) and card.project == project)
+        return sorted(
+            {card.id: card for card in (*self._samples[project], *more)}.values(), key=lambda card: card.order
+        )
+
+    def stamp(self, project: str) -> str:
+        """Differs whenever the sample does."""
+        return digest([(card.stamp, self.sessions[card.id]) for card in self.sample(project)], length=32)
+
+    def cases_of(self, project: str) -> list[Case]:
+        """Those of the sample."""
+        return self.load(card.id for card in self.sample(project))
+
+    def load(self, ids: Iterable[str]) -> list[Case]:
+        """Those of them that are evidence here."""
+        return self.archive.load(name for name in ids if name in self.cards)
+
+    def replayable(self, cards: Iterable[Card]) -> Iterator[list[Case]]:
+        """A few at a time, and never a session in two parts."""
+        for sessions in batches(_threads(cards), 100):
+            yield self.load(card.id for session in sessions for card in session)
+
+    def within_reach(self, rules: Sequence[Rule], projects: Projects) -> list[Card]:
+        """Those of the sessions that these Rules could speak of."""
+        masks = {mask for rule in rules for mask in _masks(rule)}
+        threads = _threads(self.in_scope(projects))
+        return [
+            card
+            for thread in threads
+            if any(one.words & mask == mask for one in thread for mask in masks)
+            for card in thread
+        ]
+
+    def flagged(self, rules: Sequence[Rule], projects: Projects) -> list[Flagged]:
+        """In all Cases in scope. Only sessions that have changed since last time are read."""
+        logic = digest(list(map(logic_of, rules)), length=32)
+        memo, slot = self.archive.memo, ("flags", sorted({(rule.id, bool(rule.spec)) for rule in rules}))
+        threads = {"".join(card.stamp for card in one): one for one in _threads(self.within_reach(rules, projects))}
+        kept = memo.get(slot) if threads else None
+        known: dict[str, list[Flagged]] = kept[1] if kept and kept[0] == logic else {}
+        if new := {card.id: key for key, thread in threads.items() if key not in known for card in thread}:
+            known = {key: known.get(key, []) for key in threads}
+            for cases in self.replayable(self.cards[name] for name in new):
+                for one in _flagged(rules, cases):
+                    known[new[one.case]].append(one)
+            memo.put(slot, (logic, known))
+        return [one for key in threads for one in known[key]]
+
+    def trial(self, rules: Sequence[Rule]) -> Trial:
+        """Of one guard, in all Cases in its scope."""
+        return Trial.of(len(self.in_scope(rules[0].projects)), self.flagged(rules, rules[0].projects))
+
+
+def logic_of(rule: Rule) -> object:
+    """All that decides which calls it flags, and how harshly."""
+    return rule.id, rule.spec, rule.mode, rule.stage, sorted(rule.projects or "*"), str(rule.selector)
+
+
+def _threads(cards: Iterable[Card]) -> list[list[Card]]:
+    """Runs that share a history: the tasks of one session."""
+    threads: dict[object, list[Card]] = defaultdict(list)
+    for card in cards:
+        threads[(card.project, card.session) if card.session and not card.parent else card.id].append(card)
+    return list(threads.values())
+
+
+def _masks(rule: Rule) -> Iterator[int]:
+    """A Case must have all the words of one of these for the Rule to speak of it."""
+    selector = rule.selector
+    if rule.stage == "output" or selector.edits:
+        yield 0
+    yield from (bits_of([tool] * (not is_glob(tool))) for tool in selector.tools)
+    for program, *rest in selector.commands:
+        words = [*[program.rpartition("/")[2]] * (not is_glob(program)), *rest]
+        yield bits_of(word for word in words if not is_glob(word) and not is_option(word))
+
+
+def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
+    for flag in flags(RuleSet(rules), [case.run for case in cases]):
+        yield Flagged(cases[flag.run].id, flag.number, flag.finding.rule, did_fail(flag.call))
+
 
 def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:
-    spots = {
-        (cases[flag.run].id, flag.number): flag.call for flag in flags(RuleSet(rules), [case.run for case in cases])
-    }
-    failed = {spot: did_fail(call) for spot, call in spots.items()}
-    return Trial(
-        len(cases), tuple(spot for spot in spots if failed[spot]), tuple(spot for spot in spots if not failed[spot])
-    )
+    """In just these Cases."""
+    return Trial.of(len(cases), _flagged(rules, cases))
 
 
 def has_started_to_work(trial: Trial, evidence: Evidence) -> bool:
     """Whether the calls that a guard flags have worked in two sessions since they last failed."""
-    last = max((evidence.cases[case_id].order for case_id, _ in trial.failed), default=None)
-    since = {evidence.sessions[case_id] for case_id, _ in trial.worked if last and evidence.cases[case_id].order > last}
+    last = max((evidence.cards[case_id].order for case_id, _ in trial.failed), default=None)
+    since = {evidence.sessions[case_id] for case_id, _ in trial.worked if last and evidence.cards[case_id].order > last}
     return len(since) > 1
 
 
@@ -72,10 +192,11 @@ def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config,
         return (
             f"{len(trial.worked)} of the {total} that it flags had worked, and at most {config.max_false_flags:.0%} may"
         )
-    good = [case for case in evidence.in_scope(rules[0].projects) if case.outcome != "failure"]
-    covering = [rule._replace(when=(), requirements=(_Always(),)) for rule in rules]
-    covered = {good[flag.run].id for flag in flags(RuleSet(covering), [case.run for case in good])}
-    stopped = covered & {case_id for case_id, _ in trial.worked}
+    if not (stopped := {case_id for case_id, _ in trial.worked if evidence.cards[case_id].outcome != "failure"}):
+        return None
+    covering = [rule._replace(when=(), requirements=(_Always(),), spec={}) for rule in rules]
+    reached = {one.case for one in evidence.flagged(covering, rules[0].projects)}
+    covered = {case_id for case_id in reached if evidence.cards[case_id].outcome != "failure"}
     if len(stopped) <= config.max_stopped_runs * len(covered):
         return None
     return (

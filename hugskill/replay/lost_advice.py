@@ -11,6 +11,8 @@ from hugskill.text import code, count, listed
 from hugskill.traces.steps import Step
 
 _FAILURES_THAT_RETIRE = 2
+_NEWEST = 500
+"""How many Cases that loaded the Skill are read, and as many of any kind."""
 
 
 def lost_advice(old: Skill, new: Skill, evidence: Evidence) -> Iterator[Finding]:
@@ -20,12 +22,14 @@ def lost_advice(old: Skill, new: Skill, evidence: Evidence) -> Iterator[Finding]
     failing, nothing speaks for or against the change, and it is only a warning.
     """
     before, after = teachings_of(old.body), teachings_of(new.body)
-    cases = evidence.in_scope(frozenset(old.projects) if old.projects else None)
+    cards = evidence.in_scope(frozenset(old.projects) if old.projects else None)
+    served = [card for card in cards if old.name in card.skills][-_NEWEST:]
+    ids = {card.id for card in (*served, *cards[-_NEWEST:])} if served else set()
     added = [shown for shown in after.commands if all(shown.text != other.text for other in before.commands)]
     for shown in (shown for shown in before.commands if all(shown.text != other.text for other in after.commands)):
         uses = [
             (case, step)
-            for case in cases
+            for case in evidence.archive.each(card.id for card in cards if card.id in ids)
             for step in case.steps
             if before.command_for(step) is shown and not after.advises(step)
         ]

@@ -33,9 +33,7 @@ def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> I
     lesson = benefit.lesson
     later = [case_id for case_id in benefit.helped if case_id not in lesson.learned_from]
     for ids in (lesson.learned_from, later):
-        cases = (
-            evidence.cases[name] for name in sorted(ids, key=lambda name: name not in first) if name in evidence.cases
-        )
+        cases = (case for name in sorted(ids, key=lambda name: name not in first) for case in evidence.load([name]))
         shown = ((case, lines) for case in cases if (lines := _lines(lesson, case)))
         for case, lines in islice(shown, 1):
             clipped = [(label, one_line(text, _WIDTH)) for label, text in lines]

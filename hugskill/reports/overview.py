@@ -1,27 +1,25 @@
 """What the page about a hub shows."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
-from hugskill.engines.attribution.gate import Attribution
+from hugskill.engines.grouping import grouped
 from hugskill.engines.health import Examiner, Health
-from hugskill.engines.scene import Library, Scene
+from hugskill.engines.scene import Library
 from hugskill.evolution import ledger
+from hugskill.evolution.blame import verdicts_of
 from hugskill.evolution.check import Judge
 from hugskill.evolution.proposals import open_proposals
 from hugskill.evolution.report import Report
-from hugskill.library.cases import Case
 from hugskill.library.skills import Skill
 from hugskill.library.store import Store
+from hugskill.ontology.packs import is_guard
 from hugskill.progress import Progress
 from hugskill.replay.evidence import Evidence
-from hugskill.replay.trace import flags
-from hugskill.text import as_text
-from hugskill.traces.steps import did_fail
 
 _SESSIONS_OF_A_HABIT = 3
 
@@ -63,7 +61,7 @@ class Point(NamedTuple):
 class Overview:
     name: str
     commit: str
-    cases: dict[str, Case]
+    evidence: Evidence
     reports: list[Report]
     library: list[Entry]
     blame: list[Blame]
@@ -71,21 +69,26 @@ class Overview:
     points: list[Point]
     """One for each Run, oldest first."""
     events: list[ledger.Event]
+    is_sampled: bool
 
 
 def overview_of(store: Store, progress: Progress) -> Overview:
-    judge = Judge.of(store)
-    evidence, library = Evidence(judge.cases.values()), Library(judge.base, judge.ontology.loaded, judge.inbox)
+    judge = Judge.of(store, progress)
+    evidence, library = judge.evidence, Library(judge.base, judge.ontology.loaded, judge.inbox)
+    # An unpushed Proposal's branch carries private Cases.
+    pushed = store.repo.refs("refs/remotes/").values()
+    proposals = [proposal for proposal in open_proposals(store) if not store.pinned or proposal.tip in pushed]
     return Overview(
         store.repo.root.name,
         judge.base.commit or "",
-        dict(evidence.cases),
-        [judge.check_branch(proposal) for proposal in progress(open_proposals(store), "Checking")],
+        evidence,
+        [judge.check_branch(proposal) for proposal in progress(proposals, "Checking")],
         list(_entries(Examiner(evidence, judge.config, library))),
-        _blame(evidence, judge, library),
+        _blame(judge, library, progress),
         _fired(evidence, library),
         list(_points(evidence)),
         ledger.events(store),
+        any(len(cards) > judge.config.max_cases for cards in evidence.projects.values()),
     )
 
 
@@ -101,49 +104,53 @@ def _entries(examiner: Examiner) -> Iterator[Entry]:
         yield Entry(skill, examiner.health(skill), list(dict.fromkeys(cited)), members[skill.name], users[skill.name])
 
 
-def _blame(evidence: Evidence, judge: Judge, library: Library) -> list[Blame]:
-    """A Run with no outcome counts where something in it shows a cause."""
-    gates: dict[str, Attribution] = {}
-    found: dict[tuple[str, str], Blame] = {}
-    for case in (case for case in evidence.cases.values() if case.outcome != "success"):
-        if case.project not in gates:
-            gates[case.project] = Attribution(Scene(case.project, evidence, judge.config, library))
-        verdict = gates[case.project].verdict(case)
-        if case.outcome == "failure" or verdict.confidence:
-            key = verdict.owner, verdict.cause * (verdict.owner == "none")
-            found[key] = Blame(*key, found[key].runs + 1 if key in found else 1, case.id, verdict.evidence)
-    return sorted(found.values(), key=lambda one: (one.owner == "none", -one.runs))
+def _blame(judge: Judge, library: Library, progress: Progress) -> list[Blame]:
+    """In each project's sample. A Run with no outcome counts where something in it shows a cause."""
+    evidence = judge.evidence
+
+    def blamed(project: str) -> list[Blame]:
+        verdicts = verdicts_of(judge, (card for card in evidence.sample(project) if card.outcome != "success"))
+        return [
+            Blame(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
+            for case, one in verdicts
+            if case.outcome == "failure" or one.confidence
+        ]
+
+    found = [
+        one
+        for name in progress(list(evidence.projects), "Attributing")
+        for one in judge.memo.of(
+            ("blame", name), (evidence.stamp(name), library.stamp(name), judge.config), partial(blamed, name)
+        )
+    ]
+    groups = grouped(sorted(found, key=lambda one: evidence.cards[one.example].order), lambda one: one[:2]).values()
+    totals = (group[-1]._replace(runs=len(group)) for group in groups)
+    return sorted(totals, key=lambda one: (one.owner == "none", -one.runs))
 
 
 def _fired(evidence: Evidence, library: Library) -> list[Fired]:
-    runs = [case.run for case in evidence.cases.values()]
-    ran = Counter((flag.finding.rule, did_fail(flag.call)) for flag in flags(library.rules, runs))
-    refusals = (as_text(call.result) for run in runs for call in run.calls if call.blocked == "hugskill")
-    held = Counter(name for text in refusals for name in set(re.findall(r"([^\s\"]+): ", text.replace("\\n", " "))))
-    rules = {rule.id: rule for rule in library.rules.rules}
-    fired = (
-        Fired(name, rule.mode, rule.message, held[name], ran[name, True], ran[name, False])
-        for name, rule in rules.items()
+    """The packs are replayed together, and each guard by itself, so that a merge leaves the rest in the memo."""
+    sets = grouped(library.rules.rules, lambda rule: rule.id if is_guard(rule) else "")
+    flagged = (
+        one for name, rules in sets.items() for one in evidence.flagged(rules, rules[0].projects if name else None)
     )
-    return sorted((one for one in fired if any(one[3:])), key=lambda one: -sum(one[3:]))
+    ran = Counter((one.rule, one.did_fail) for one in flagged)
+    held = Counter(name for card in evidence.cards.values() for name in card.held_by)
+    fired = {
+        rule.id: Fired(rule.id, rule.mode, rule.message, held[rule.id], ran[rule.id, True], ran[rule.id, False])
+        for rule in library.rules.rules
+    }
+    return sorted((one for one in fired.values() if any(one[3:])), key=lambda one: -sum(one[3:]))
 
 
 def _points(evidence: Evidence) -> Iterator[Point]:
     """A repeat is a failed call whose program and error an earlier session had met, and that recurs in its project."""
-    mistakes = {
-        case.id: {
-            (case.project, failure.step.stem, failure.error.signature)
-            for failure in case.failures
-            if not failure.noise and not failure.is_about_code
-        }
-        for case in evidence.cases.values()
-    }
-    sessions: dict[object, list[str]] = defaultdict(list)
-    for case_id, made in mistakes.items():
-        for mistake in made:
-            if len(met := sessions[mistake]) < _SESSIONS_OF_A_HABIT and evidence.sessions[case_id] not in met:
-                met.append(evidence.sessions[case_id])
-    for case in evidence.cases.values():
-        habits = (sessions[mistake] for mistake in mistakes[case.id])
-        is_repeat = any(len(met) == _SESSIONS_OF_A_HABIT and met[0] != evidence.sessions[case.id] for met in habits)
-        yield Point(datetime.fromisoformat(case.run.time).timestamp() if case.run.time else None, is_repeat)
+    sessions: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for card in evidence.cards.values():
+        for met in (sessions[card.project, mistake] for mistake in card.mistakes):
+            if len(met) < _SESSIONS_OF_A_HABIT and evidence.sessions[card.id] not in met:
+                met.append(evidence.sessions[card.id])
+    for card in evidence.cards.values():
+        habits = (sessions[card.project, mistake] for mistake in card.mistakes)
+        is_repeat = any(len(met) == _SESSIONS_OF_A_HABIT and met[0] != evidence.sessions[card.id] for met in habits)
+        yield Point(datetime.fromisoformat(card.time).timestamp() if card.time else None, is_repeat)

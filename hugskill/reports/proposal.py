@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hugskill.evolution.account import Account, Measure
+from hugskill.evolution.account import Affected, Measure
 from hugskill.evolution.report import Report
 from hugskill.evolution.rule_changes import RuleChanges
 from hugskill.findings import Finding
@@ -41,7 +41,10 @@ def document_of(report: Report) -> Document:
         Section("Evidence", list(_evidence(report))),
         Section(f"On {count(account.held_out, 'held-out Case')}", _measured(account.measures)),
         Section("Rules", list(_rules(report.rules)) if report.rules else []),
-        Section("Past tasks affected", list(_affected(account)) if account.diffs else []),
+        Section(
+            "Past tasks affected",
+            list(_affected(account.affected)) if account.diffs and account.affected is not None else [],
+        ),
         *[findings] * (not is_pressing),
         Section("Cost in prompt tokens, estimated", _measured(account.tokens)),
         Section("Replay", list(_replay(report))),
@@ -98,11 +101,11 @@ def _rules(rules: RuleChanges) -> Iterator[Block]:
             yield _said(f"… and {len(calls) - _CALLS} more newly {verb}; `--json` lists all.")
 
 
-def _affected(account: Account) -> Iterator[Block]:
-    ways = Counter(one.how for one in account.affected)
+def _affected(affected: list[Affected]) -> Iterator[Block]:
+    ways = Counter(one.how for one in affected)
     yield _said(" ".join(f"In {count(number, 'Case')}, {how}." for how, number in ways.items()) or "None.")
     if ways:
-        yield Table((), [[[CaseLink(one.case)], [one.task]] for one in account.affected[:_TASKS]])
+        yield Table((), [[[CaseLink(one.case)], [one.task]] for one in affected[:_TASKS]])
 
 
 def _findings(report: Report) -> Iterator[Block]:

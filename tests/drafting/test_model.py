@@ -205,7 +205,7 @@ def test_an_overlong_prompt_is_sent_again_with_less(hub, provider):
 def test_an_opinion_of_an_unclear_failure_changes_no_owner(hub, provider):
     hub.ingest(write_runs([run(1, [tool("pay")], outcome="failure")]))
     provider.replies = [{"owner": "user", "call": 0, "why": "The request was vague."}]
-    assert (hub.attribute().opinions, provider.requests) == ({}, [])
+    assert (any(one.opinion for one in hub.attribute().verdicts), provider.requests) == (False, [])
     [found] = cli("--hub", hub.path, "attribute", "--ask-model", "--json")["runs"]
     assert (found["cause"], found["opinion"]["owner"], found["opinion"]["model"]) == ("unclear", "user", "scribe")
 

@@ -63,7 +63,7 @@ def test_different_runs_with_one_id_are_all_kept_and_clones_agree_on_their_ids(h
 
 def test_a_case_on_the_base_is_only_added_to(hub, learned):
     hub.approve(learned)
-    case = next(case for case in hub.cases() if case.shared)
+    case = next(case for case, card in zip(hub.cases(), hub.cards(), strict=True) if card.shared)
     number = int(case.run.id[1:])
     hub.ingest(write_runs([run(number, [*mistake(number), shell("git status")])]))
     hub.outcome(case.id, "failure")

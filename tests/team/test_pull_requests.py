@@ -47,7 +47,7 @@ def test_two_clones_learn_one_lesson_one_squashes_it_and_the_other_rolls_it_back
         hub.sync()
         assert story(hub) == [("approved", name), ("rolled back", name)]
         assert (skills(hub), hub.proposals(), learn(hub), git(hub, "status", "--porcelain")) == ([], [], [], "")
-    assert (ann.log()[0].reason, sum(case.shared for case in bob.cases())) == ("jest is installed now", 4)
+    assert (ann.log()[0].reason, sum(case.shared for case in bob.cards())) == ("jest is installed now", 4)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_cases_are_published_only_on_request_and_two_clones_can_publish_the_same
     github.merge(1, "squash", f"{github.pulls[0]['title']} (#1)")
     github.merge(2, "merge")
     ann.sync()
-    assert (ann.proposals(), [case.shared for case in ann.cases()]) == ([], [True] * 5 + [False])
+    assert (ann.proposals(), [case.shared for case in ann.cards()]) == ([], [True] * 5 + [False])
 
 
 def test_decisions_made_in_two_clones_meet_through_a_plain_remote(github):

@@ -58,7 +58,7 @@ def draw(mistake: Mistake, evidence: Evidence, config: Config) -> Pitfall:
     _require_pattern(mistake, len(sessions), config)
     held_out = set(sessions[learning_share(len(sessions), config.min_sessions) :])
     learning = [sighting for sighting in mistake if sighting.session not in held_out]
-    everything = evidence.in_scope(frozenset([mistake[0].case.project]))
+    everything = evidence.cases_of(mistake[0].case.project)
     cases = [case for case in everything if evidence.sessions[case.id] not in held_out]
     fixes = _agreed_fixes(learning)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hugskill.engines.pitfalls.signs import is_identifier
@@ -48,7 +49,12 @@ def result_fields(step: Step) -> Iterator[tuple[str, Any]]:
     """Each plain value of a result. A key that is itself an id shows as `*`."""
     result = parsed(step.call.result)
     for path, value in leaves(result) if isinstance(result, dict | list) else ():
-        yield ".".join("*" if is_identifier(part) else part for part in path.split(".")), value
+        yield _general(path), value
+
+
+@lru_cache(maxsize=1 << 14)
+def _general(path: str) -> str:
+    return ".".join("*" if is_identifier(part) else part for part in path.split("."))
 
 
 def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:

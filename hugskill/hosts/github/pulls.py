@@ -53,7 +53,7 @@ def repository_of(store: Store) -> Repository:
 
 def report_text(report: Report, repository: Repository | None, *more: Section) -> str:
     """A Case is linked where a reader of the pull request can open it."""
-    proposal, shared = report.proposal, report.grounds.evidence.cases if report.grounds else {}
+    proposal, shared = report.proposal, report.grounds.evidence.cards if report.grounds else {}
     brought = set(proposal.cases)
 
     def address(case_id: str) -> str | None:

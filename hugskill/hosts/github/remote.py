@@ -69,8 +69,8 @@ class Remote:
         known = self.repo.entries(old, CASES) if old else {}
         cases: dict[str, Case] = {}
         for one in (one for one in commits if one.changes):
-            ids = {case_id_in(path) for path, (_, new) in one.changes.items() if new and path not in known}
-            cases |= read_cases(Tree(self.repo, one.sha), wanted=ids.__contains__)
+            paths = (path for path, (_, new) in one.changes.items() if new and path not in known)
+            cases |= read_cases(Tree(self.repo, one.sha), starts=set(filter(None, map(case_id_in, paths))))
         address = Redactor().text(self.repo.remote_url() or self.name)
         if confirm and not confirm(Outgoing(branch, list(cases.values()), address)):
             raise Refused("Nothing was pushed.")

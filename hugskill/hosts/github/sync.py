@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.errors import HugskillError, Refused
 from hugskill.evolution import ledger
-from hugskill.evolution.casebook import all_cases, find_case
+from hugskill.evolution.casebook import archive_of
 from hugskill.evolution.messages import PREFIX
 from hugskill.evolution.proposals import Proposal, close_branch, write_proposal
 from hugskill.evolution.receipts import digest_of
@@ -87,11 +87,9 @@ def _publish(remote: Remote, names: Sequence[str], project: str | None, confirm:
     with store.lock():
         if unpushed(store, remote.tip(store.base_name) or ""):
             raise Refused("Only this clone has some of its decisions.", "Add --push.")
-        cases, inbox, shared = all_cases(store).values(), store.inbox(), set(store.base().paths(CASES))
-        named = {name: find_case(cases, name) for name in names}
-        if unknown := [name for name, case in named.items() if not case]:
-            raise BadInput(f"There is no Case {unknown[0]}.", "`hugskill cases` lists them.")
-        ids = {case.id for case in (named.values() if names else cases) if case and project in (None, case.project)}
+        archive, inbox, shared = archive_of(store), store.inbox(), set(store.base().paths(CASES))
+        named = [archive.require(name).id for name in names] or archive.cards
+        ids = {name for name in named if project in (None, archive.cards[name].project)}
         paths = [path for path in inbox.paths(CASES) if case_id_in(path) in ids and path not in shared]
         if not (files := dict(inbox.files(CASES, paths))):
             done.warnings.append("The inbox has nothing of that kind left to publish.")

@@ -1,0 +1,125 @@
+"""A card says enough of a Case to choose it or pass it over without reading it."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from hugskill.library.cases import Case
+from hugskill.library.lessons import Lesson
+from hugskill.runs import SHELL, Run, names_of
+from hugskill.shell import parse
+from hugskill.text import as_text, one_line
+from hugskill.traces.actions import deeds, is_routine, name_of
+from hugskill.traces.helpers import helpers_in
+from hugskill.traces.preferences import key_of, preferences_in
+from hugskill.traces.remarks import corrections_in
+from hugskill.traces.steps import Words
+
+_BITS = 2048
+_ANY_WORD = -1
+
+
+class Card(NamedTuple):
+    id: str
+    stamp: str
+    """Differs whenever the Case does."""
+    shared: bool
+    """Whether it is on the base branch."""
+    project: str
+    time: str
+    run: str | None
+    session: str | None
+    parent: str | None
+    outcome: str
+    is_replay: bool
+    task: str
+    calls: int
+    failed_calls: int
+    skills: tuple[str, ...]
+    offered: tuple[str, ...]
+    held_by: tuple[str, ...]
+    """What may be the id of a Rule, in each of the hook's refusals."""
+    errors: tuple[tuple[Words, str], ...]
+    """The first words of each failed call, and the signature of its error."""
+    mistakes: tuple[int, ...]
+    """Hashes of those that are no noise and no faulty code."""
+    signs: tuple[int, ...]
+    """Hashes of what could be a lesson if other sessions share it: a fixed error, a step of a success, a helper."""
+    remarks: tuple[int, ...]
+    """Likewise, of what the user corrected or preferred."""
+    words: int
+    """A Bloom filter of its tools and of the words of its commands."""
+
+    @property
+    def order(self) -> tuple[str, str, str]:
+        return self.time, self.run or "", self.id
+
+    def shows(self, lesson: Lesson) -> bool:
+        """Whether it has the lesson's mistake."""
+        return any(
+            one.error == error and head[: len(one.call)] == one.call
+            for head, error in self.errors
+            for one in lesson.triggers
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("id", "run", "project", "outcome", "calls", "failed_calls", "task", "shared")
+        return {**{name: getattr(self, name) for name in names}, "time": self.time or None}
+
+
+def bits_of(words: Iterable[str]) -> int:
+    return sum({1 << zlib.crc32(word.removeprefix("./").encode(errors="replace")) % _BITS for word in words})
+
+
+def card_of(case: Case, stamp: str) -> Card:
+    run = case.run
+    mistakes = [failure for failure in case.failures if not failure.noise and not failure.is_about_code]
+    refusals = (as_text(call.result).replace("\\n", " ") for call in run.calls if call.blocked == "hugskill")
+    said = [sorted(wanted or unwanted) for wanted, unwanted in (one.meaning for one in corrections_in(run))]
+    return Card(
+        case.id,
+        stamp,
+        False,
+        case.project,
+        run.time or "",
+        run.id,
+        run.session,
+        run.parent,
+        case.outcome,
+        run.is_replay,
+        one_line(run.task, 200),
+        len(run.calls),
+        sum(call.failed for call in run.calls),
+        run.skills,
+        run.offered,
+        tuple(name for text in refusals for name in set(re.findall(r'(?<![^\s"])([^\s"]{1,120}): ', text))),
+        tuple(dict.fromkeys((failure.step.head, failure.error.signature) for failure in case.failures)),
+        _hashes((failure.step.stem, failure.error.signature) for failure in mistakes),
+        _hashes([*((one.step.stem, one.error.signature) for one in mistakes if one.remedies), *_methods(case)]),
+        _hashes([*said, *(list(key_of(text)) for text in preferences_in(run))]),
+        _words_in(run),
+    )
+
+
+def _hashes(items: Iterable[object]) -> tuple[int, ...]:
+    return tuple(sorted({zlib.crc32(ascii(item).encode()) for item in items}))
+
+
+def _methods(case: Case) -> Iterator[object]:
+    yield from (helper.shape for helper in helpers_in(case.steps))
+    if case.outcome == "success":
+        named = ((name_of(step), bool(step.command)) for step in deeds(case.steps))
+        yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))
+        yield from [case.run.skills] * (len(case.run.skills) > 1)
+
+
+def _words_in(run: Run) -> int:
+    """A Rule speaks of any shell call that it cannot read."""
+    with suppress(RecursionError):
+        if all(call.command for call in run.calls if call.tool == SHELL):
+            commands = [command for call in run.calls if call.command for command in parse(call.command)]
+            tools = {name for call in run.calls for name in names_of(call.tool)}
+            return bits_of({*tools, *(word for command in commands for word in (command.program, *command.args))})
+    return _ANY_WORD

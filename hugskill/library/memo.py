@@ -1,0 +1,59 @@
+"""Results that are slow to work out, kept under the git directory. Losing one costs only time."""
+
+import os
+import pickle
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from hugskill.disk import write_whole
+from hugskill.text import digest
+
+T = TypeVar("T")
+
+
+@cache
+def _release() -> int:
+    """Differs whenever the code that worked a result out may have."""
+    package = Path(__file__).parent.parent
+    files = sorted(
+        os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names if name.endswith(".py")
+    )
+    return zlib.crc32(repr([sys.version, *(os.stat(file).st_mtime_ns for file in files)]).encode())
+
+
+class Memo:
+    """A slot holds one value. With no folder nothing is kept."""
+
+    def __init__(self, folder: Path | None = None, may_write: bool = True) -> None:
+        self._folder, self._may_write = folder, may_write
+
+    def get(self, slot: object) -> Any:
+        """None if it is missing or damaged, or another release wrote it."""
+        with suppress(OSError):
+            data = (self._folder / digest(slot, length=24)).read_bytes() if self._folder else b""
+            if data[:4] == _seal(data[4:]):
+                return pickle.loads(data[4:])
+        return None
+
+    def put(self, slot: object, value: object) -> None:
+        if self._folder and self._may_write:
+            data = pickle.dumps(value)
+            with suppress(OSError):
+                write_whole(self._folder / digest(slot, length=24), _seal(data) + data)
+
+    def of(self, slot: object, inputs: object, work: Callable[[], T]) -> T:
+        """What `work` gives, which may depend on nothing but `inputs`."""
+        key, kept = digest(inputs, length=32), self.get(slot)
+        if not kept or kept[0] != key:
+            self.put(slot, kept := (key, work()))
+        value: T = kept[1]
+        return value
+
+
+def _seal(data: bytes) -> bytes:
+    return zlib.crc32(data, _release()).to_bytes(4)
