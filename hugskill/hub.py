@@ -237,7 +237,9 @@ class Hub:
         from hugskill.evolution.decide import reject
         from hugskill.hosts.github.pulls import close_pull
 
-        return (close_pull if self._is_by_pull(pull_request) else reject)(self._store, proposal, reason)
+        if self._is_by_pull(pull_request):
+            return close_pull(self._store, proposal, reason)
+        return reject(self._store, proposal, reason)
 
     def rollback(
         self,

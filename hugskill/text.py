@@ -25,6 +25,11 @@ def printable(text: str) -> str:
     return re.sub(_CONTROL, "\ufffd", re.sub(_ESCAPE, "", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def with_plain_newlines(data: bytes) -> bytes:
+    """Text as git stores it under `autocrlf`."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
 def one_line(text: str, limit: int = 120) -> str:
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

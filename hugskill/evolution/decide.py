@@ -102,12 +102,12 @@ def approvable(store: Store, name: str) -> Report:
     )
 
 
-def reject(store: Store, name: str, reason: str = "") -> Decided:
+def reject(store: Store, name: str, reason: str = "", **trailers: str) -> Decided:
     with store.lock():
         proposal = find_proposal(store, name)
         if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.is_local:
             raise Refused(f"{proposal.branch} is checked out.", "Switch to another branch, and reject it then.")
-        record_rejection(store, proposal, reason)
+        record_rejection(store, proposal, reason, **trailers)
         close_branch(store, proposal)
     return Decided(proposal.id, proposal.title, None, proposal.files)
 

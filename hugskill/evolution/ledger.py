@@ -1,12 +1,14 @@
 """What was merged, rejected and rolled back. It is read from git's history, so there is no second record."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
 from typing import Any
 
-from hugskill.evolution.messages import PREFIX, UNDO, proposal_in, pull_in, reverted_in, title_of, trailers
+from hugskill.evolution.messages import PREFIX, UNDO, proposals_in, pull_in, reverted_in, title_of, trailers
 from hugskill.library.git import Commit, File, Repo
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.notes import parse_note
@@ -14,12 +16,14 @@ from hugskill.library.skills import folder_of
 from hugskill.library.store import Store
 from hugskill.library.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS
 from hugskill.library.yamlfile import BrokenFile
+from hugskill.text import slug
 
 REJECTED = "refs/hugskill/rejected/"
 MERGED = "refs/hugskill/merged/"
 """Branches that were squashed or rebased elsewhere, which may have left no trace of their ids."""
 GOVERNED = (SKILLS, WORKFLOWS, NOTES, ONTOLOGY, CONFIG, *SOUL)
 _REBASE_SECONDS = 5
+_OPPOSITE = {"approved": "rolled back", "rolled back": "approved"}
 
 
 @dataclass(frozen=True)
@@ -77,21 +81,28 @@ class _Reading:
         self._commits = [
             commit
             for commit in repo.history(tip, paths=GOVERNED)
-            if (commit.changes or proposal_in(commit)) and not _starts_the_hub(commit)
+            if (commit.changes or _is_of_cases(commit)) and not _starts_the_hub(commit)
         ]
         for commit in self._commits:
-            self._read(commit)
+            names = proposals_in(commit)
+            parts = {name: _part_of(commit, name) for name in names if len(names) > 1}
+            for name, part in {name: part for name, part in parts.items() if part.changes}.items() or [
+                (next(iter(names), None), commit)
+            ]:
+                self._read(part, name)
 
-    def _read(self, commit: Commit) -> None:
-        name, fields = proposal_in(commit), trailers(commit)
+    def _read(self, commit: Commit, name: str | None) -> None:
+        fields = trailers(commit)
         is_revert = bool(reverted_in(commit)) or commit.subject.startswith('Revert "')
         is_told = all(self._files.get(path) == new for path, (_, new) in commit.changes.items())
         if len(commit.parents) > 1 and (is_revert or not name) and (is_told or not pull_in(commit)):
             self._places |= {commit.sha: len(self.events) - 1} if is_told else {}
         elif name and name.startswith(UNDO):
-            self._undo(commit, self._at(name.removeprefix(UNDO)), "rolled back")
+            self._undo(commit, name.removeprefix(UNDO), "rolled back")
         elif is_revert and (undone := self._at(reverted_in(commit)) or self._at(name)):
-            self._undo(commit, undone, "rolled back" if undone.action == "approved" else "approved")
+            self._undo(commit, undone.id, _OPPOSITE[undone.action])
+        elif is_revert and name:
+            self._undo(commit, name, "rolled back")
         elif name:
             self._add(commit, _event("approved", name, commit))
         elif self.events and _continues(self.events[-1], commit, fields.get("edit")):
@@ -99,24 +110,24 @@ class _Reading:
             changes = {path: (last.changes.get(path, pair)[0], pair[1]) for path, pair in commit.changes.items()}
             self._add(commit, replace(last, commit=commit.sha, changes=last.changes | changes))
         elif origin := self._branch_of(commit):
-            named = _event("approved", proposal_in(origin) or "", origin)
+            named = _event("approved", trailers(origin)["proposal"], origin)
             if named.id.startswith(UNDO):
-                self._undo(commit, self._at(named.id.removeprefix(UNDO)), "rolled back")
+                self._undo(commit, named.id.removeprefix(UNDO), "rolled back")
             else:
                 self._add(
                     commit, replace(_event("approved", named.id, commit), title=named.title, lessons=named.lessons)
                 )
         elif (undone := self._at(frozenset(commit.changes.items()))) and self._at(undone.id) == undone:
-            self._undo(commit, undone, "rolled back" if undone.action == "approved" else "approved")
+            self._undo(commit, undone.id, _OPPOSITE[undone.action])
         elif name := self._name_for(commit):
             self._add(commit, _event("approved", name, commit))
 
     def _at(self, key: object) -> Event | None:
         return self.events[self._places[key]] if key in self._places else None
 
-    def _undo(self, commit: Commit, undone: Event | None, action: str) -> None:
-        if undone:
-            self._add(commit, replace(_event(action, undone.id, commit), title=undone.title, lessons=undone.lessons))
+    def _undo(self, commit: Commit, name: str, action: str) -> None:
+        event, undone = _event(action, name, commit), self._at(name)
+        self._add(commit, replace(event, title=undone.title, lessons=undone.lessons) if undone else event)
 
     def _add(self, commit: Commit, event: Event) -> None:
         """A merge stands for the commits of the branch that it brings."""
@@ -144,7 +155,11 @@ class _Reading:
         for origin in self._branches:
             shared = origin.changes.items() & commit.changes.items()
             is_alike = any(new for _, (_, new) in shared) or len(shared) == len(origin.changes)
-            if is_alike and not self._at(proposal_in(origin)) and not self._repo.is_ancestor(commit.sha, origin.sha):
+            if (
+                is_alike
+                and not self._at(trailers(origin)["proposal"])
+                and not self._repo.is_ancestor(commit.sha, origin.sha)
+            ):
                 return origin
         return None
 
@@ -152,8 +167,7 @@ class _Reading:
         """For a change that names no Proposal, if it brings a learned lesson or came by a pull request."""
         taught, number = self._taught(commit), pull_in(commit)
         if taught and not any(taught & event.lessons for event in self.events):
-            path = next(path for path in commit.changes if _has_lessons(path))
-            name = (folder_of(path) or path).rstrip("/").rpartition("/")[2].removesuffix(".md")
+            name = _document_at(next(path for path in commit.changes if _has_lessons(path)))
             return f"{name}-{commit.sha[:6]}" if self._at(name) else name
         return f"pr-{number}" if number else None
 
@@ -172,6 +186,25 @@ class _Reading:
             if _has_lessons(path)
             for key in _keys_in(path, self._contents.get(new)) - _keys_in(path, self._contents.get(old))
         )
+
+
+def _is_of_cases(commit: Commit) -> bool:
+    """Whether a commit that changes nothing else is a Proposal that publishes or deletes Cases."""
+    return "receipt" in trailers(commit) or any(name.startswith("cases-") for name in proposals_in(commit))
+
+
+def _part_of(commit: Commit, name: str) -> Commit:
+    """One Proposal's share of a squash. Its id starts with the name of what it changes."""
+    own = {
+        path: pair
+        for path, pair in commit.changes.items()
+        if re.fullmatch(rf"{slug(_document_at(path))}(-\w{{1,6}})*", name)
+    }
+    return commit._replace(changes=own, message=commit.subject)
+
+
+def _document_at(path: str) -> str:
+    return PurePosixPath(folder_of(path) or path).stem
 
 
 def _starts_the_hub(commit: Commit) -> bool:
@@ -195,7 +228,8 @@ def _continues(event: Event, commit: Commit, edited: str | None) -> bool:
     """Whether this is a later commit of the same branch. A rebase gives them all one time, after they were written."""
     lag = datetime.fromisoformat(commit.time).timestamp() - event.seconds
     is_rebased = commit.written < event.seconds and 0 <= lag <= _REBASE_SECONDS and not event.receipt
-    return commit.parents == (event.commit,) and (edited == event.id or (is_rebased and not pull_in(commit)))
+    is_alike = set(map(_document_at, commit.changes)) <= set(map(_document_at, event.changes))
+    return edited == event.id or (is_rebased and is_alike and not pull_in(commit))
 
 
 @lru_cache(maxsize=4)
@@ -207,6 +241,19 @@ def merges_and_reverts(store: Store) -> list[Event]:
     """Oldest first, whether they were made by hugskill, with plain git or on GitHub."""
     tip = store.base().commit
     return _landed(store.repo, tip) if tip else []
+
+
+def plain_commit(store: Store, name: str) -> Event | None:
+    """A commit on the base that changes the hub and is no Proposal's, by its id."""
+    sha = store.repo.resolve(name) if re.fullmatch("[0-9a-f]{7,}", name) else None
+    found = (
+        store.repo.history("-1", sha, paths=GOVERNED)
+        if sha and store.repo.is_ancestor(sha, store.base().commit or "")
+        else []
+    )
+    return next(
+        (_event("approved", one.sha[:10], one) for one in found if one.changes and not _starts_the_hub(one)), None
+    )
 
 
 def rejections(store: Store) -> list[Event]:

@@ -14,7 +14,7 @@ UNDO = "revert--"
 # `git merge --squash` indents the messages that it lists.
 _TRAILER = re.compile(r"^(?:    )?Hugskill-(\w+): (.*?)\r?$", re.MULTILINE)
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
-_MARK = re.compile(rf" \[{PREFIX}([^\s\]]+)\]")
+_MARK = re.compile(rf' \[{PREFIX}([^\s\]]+)\](?="?(?: \(#\d+\))?(?:"(?: \(#\d+\))?)?$)')
 _MERGE = re.compile(
     rf"Merge (?:pull request #\d+ from [^/\s]+/|(?:remote-tracking )?branch '(?:\S*/)?){PREFIX}([^\s']+)"
 )
@@ -38,15 +38,21 @@ def trailers(commit: Commit) -> dict[str, str]:
     return {name.lower(): value.replace(JOINER, "") for name, value in _TRAILER.findall(commit.message)}
 
 
-def title_of(commit: Commit) -> str:
+def _headline(commit: Commit) -> str:
+    """GitHub's merge commit has the pull request's title below its own."""
     is_merge = commit.subject.startswith("Merge pull request #")
-    line = commit.message.partition("\n\n")[2].partition("\n")[0] * is_merge or commit.subject
-    return trailers(commit).get("title") or _PULL.sub("", _MARK.sub("", line)).replace(JOINER, "")
+    return commit.message.partition("\n\n")[2].partition("\n")[0] * is_merge or commit.subject
 
 
-def proposal_in(commit: Commit) -> str | None:
-    found = _MERGE.match(commit.subject) or _MARK.search(commit.subject)
-    return found[1] if found else trailers(commit).get("proposal")
+def title_of(commit: Commit) -> str:
+    return trailers(commit).get("title") or _PULL.sub("", _MARK.sub("", _headline(commit))).replace(JOINER, "")
+
+
+def proposals_in(commit: Commit) -> list[str]:
+    """A squash of a branch that they were merged into names several."""
+    found = _MERGE.match(commit.subject) or _MARK.search(_headline(commit))
+    listed = (value for name, value in _TRAILER.findall(commit.message) if name == "Proposal")
+    return [found[1]] if found else list(dict.fromkeys(listed))
 
 
 def pull_in(commit: Commit) -> int | None:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import count as counter
 from typing import Any
 
-from hugskill.errors import BadInput
+from hugskill.errors import BadInput, Refused
 from hugskill.evolution import ledger
 from hugskill.evolution.messages import PREFIX, UNDO, message, reverted_in, title_of, trailers
 from hugskill.evolution.receipts import digest_of
@@ -39,8 +38,8 @@ class Proposal:
     """Whether a person has committed on a branch that hugskill made."""
     authors: frozenset[str] = frozenset()
     """The addresses of all who have committed on it."""
-    seconds: float = 0
-    """When it last changed."""
+    began: str = ""
+    """The commit that hugskill made it on. If the base has since dropped that, `fork` is older."""
     undoes: str | None = None
     """The Proposal or commit that it claims to roll back. `check` holds it to that."""
 
@@ -96,16 +95,21 @@ def open_proposals(store: Store) -> list[Proposal]:
 def settled_by(store: Store, proposal: Proposal) -> ledger.Event | None:
     """The merge since it began that has brought it in, or else the same lesson from another clone.
 
-    A squash leaves the branch behind. Work that a person has added to it since then keeps it open.
+    A squash leaves the branch behind. A person's work on it that the merge lacks keeps it open.
     """
     for event in reversed(ledger.merges_and_reverts(store)):
         is_twin = proposal.lessons & event.lessons and not proposal.is_edited and proposal.origin != "hand-written"
-        is_own = proposal.id == UNDO * (event.action != "approved") + event.id and (
-            not proposal.is_edited or proposal.seconds <= event.seconds
-        )
+        is_own = proposal.id == UNDO * (event.action != "approved") + event.id
         if (is_twin or is_own) and not store.repo.is_ancestor(event.commit, proposal.fork):
-            return event
+            return None if proposal.is_edited and _adds_to(store, proposal, event.commit) else event
     return None
+
+
+def _adds_to(store: Store, proposal: Proposal, commit: str) -> bool:
+    try:
+        return bool(carried_over(store.repo, proposal.fork, proposal.tip, commit, leave=CASES))
+    except Conflict:
+        return True
 
 
 def _is_rejected(store: Store, proposal: Proposal) -> bool:
@@ -166,7 +170,7 @@ def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | 
         fork,
         is_edited,
         frozenset(commit.email.lower() for commit in commits if len(commit.parents) == 1),
-        datetime.fromisoformat(commits[0].time).timestamp(),
+        fields.get("base", fork),
         name.removeprefix(UNDO) if name.startswith(UNDO) else reverted_in(own),
     )
 
@@ -208,6 +212,7 @@ def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str,
         origin=proposal.origin,
         lessons=proposal.lessons,
         content=digest_of(own),
+        base=base.commit or "",
         reason=reason,
     )
     tip = repo.commit(parents, own or cases, text, sign=True)
@@ -230,7 +235,19 @@ def close_branch(store: Store, proposal: Proposal) -> None:
 
 
 def refreshed(store: Store, proposal: Proposal) -> Proposal:
-    """The user's own Proposal, on the current base if nobody has edited it. The caller holds the lock."""
+    """The user's own Proposal, on the current base if nobody has edited it. The caller holds the lock.
+
+    Commits that it was made on, and that the base has dropped, are left behind in any case.
+    """
+    is_astray = proposal.began != proposal.fork and store.repo.is_ancestor(proposal.fork, proposal.began)
+    if proposal.is_local and is_astray and store.repo.is_ancestor(proposal.began, proposal.tip):
+        own = load_proposal(Store(store.repo, proposal.began), proposal.id, proposal.branch, proposal.tip)
+        if not own or (moved := remade(store, own)).tip == proposal.tip:
+            raise Refused(
+                f"{proposal.id} rests on commits that {store.base_name} lacks.",
+                "Merge those first, or propose it anew.",
+            )
+        return moved
     is_own = proposal.is_local and not proposal.is_edited and proposal.authors == {store.repo.identity[1].lower()}
     return remade(store, proposal) if is_own and proposal.fork != store.base().commit else proposal
 

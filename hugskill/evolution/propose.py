@@ -37,7 +37,7 @@ from hugskill.library.tree import (
 )
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import SUFFIXES
-from hugskill.text import listed, one_line, slug
+from hugskill.text import listed, one_line, slug, with_plain_newlines
 from hugskill.transcripts.records import decode
 
 _WHAT = f"Give a folder with a {PAGE}, an ontology pack (.yaml), or {CONFIG}."
@@ -71,6 +71,8 @@ def propose_text(store: Store, name: str, description: str, body: str, project: 
 def propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
     """The caller holds the lock."""
     current = {path: base.file(path) for path in changes}
+    if (store.repo.config("core.autocrlf") or "").lower() in ("true", "input"):
+        changes = {path: file and file._replace(data=with_plain_newlines(file.data)) for path, file in changes.items()}
     changes = {
         path: file and without_secrets(_without_mark(path, file))
         for path, file in changes.items()

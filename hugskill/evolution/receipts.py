@@ -4,9 +4,10 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from hugskill.errors import Refused
-from hugskill.evolution.messages import message
-from hugskill.library.git import Changes
+from hugskill.evolution.messages import message, trailers
+from hugskill.library.git import Changes, Commit, Repo
 from hugskill.library.store import INBOX, Store
+from hugskill.library.tree import carried_over
 from hugskill.text import digest
 
 
@@ -29,6 +30,14 @@ class Receipt(NamedTuple):
 
     def __str__(self) -> str:
         return f"base={self.base} change={self.change} by={self.by}"
+
+
+def is_as_authorised(repo: Repo, commit: Commit) -> bool:
+    """Whether it holds just what its Receipt allowed. An amended commit keeps the trailer."""
+    receipt = trailers(commit).get("receipt")
+    if not receipt or not commit.parents:
+        return False
+    return f" change={digest_of(carried_over(repo, commit.parents[0], commit.sha, commit.parents[0]))} " in receipt
 
 
 def change_notes(store: Store, receipt: Receipt, changes: Changes, subject: str) -> None:

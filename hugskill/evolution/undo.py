@@ -1,5 +1,6 @@
 """What rolling back a merged Proposal would change."""
 
+import re
 from typing import NamedTuple
 
 from hugskill.errors import BadInput, Refused
@@ -47,8 +48,12 @@ def _dangling(tree: Tree) -> list[Finding]:
     return [*dangling_members(tree), *unknown_concepts(tree, Ontology(tree))]
 
 
+def _abbreviated(name: str) -> str | None:
+    return name[:10] if re.fullmatch("[0-9a-f]{10,}", name) else None
+
+
 def plan_undo(store: Store, name: str) -> Undo:
-    """`name` is a Proposal's id, the start of its commit, or its pull request as `#12`."""
+    """`name` is a Proposal's id, its pull request as `#12`, or any commit that changed the hub."""
     history, short = ledger.merges_and_reverts(store), name.removeprefix(PREFIX)
     named = (
         event.id
@@ -56,7 +61,8 @@ def plan_undo(store: Store, name: str) -> Undo:
         if short in (event.id, f"#{event.pull_request}") or (len(name) > 6 and event.commit.startswith(name))
     )
     wanted = next(named, None)
-    event = next((event for event in reversed(history) if event.id == wanted), None)
+    event = next((event for event in reversed(history) if event.id == (wanted or _abbreviated(short))), None)
+    event = event or ledger.plain_commit(store, name)
     if event is None:
         raise BadInput(
             f"No Proposal {name} was merged.",
@@ -67,9 +73,11 @@ def plan_undo(store: Store, name: str) -> Undo:
         raise Refused(f"{event.id} has been rolled back already.", "`hugskill log` lists the changes.")
     base = store.base()
     try:
-        changes = carried_over(store.repo, event.commit, event.start, base.commit or "", leave=CASES)
+        # What was merged elsewhere can share its commit with code, and with other Proposals.
+        only = None if event.receipt else event.changes
+        changes = carried_over(store.repo, event.commit, event.start, base.commit or "", CASES, only)
     except Conflict as conflict:
-        since = history[history.index(event) + 1 :]
+        since = history[history.index(event) + 1 :] if event in history else []
         later = [other.id for other in since if other.action == "approved" and other.changes.keys() & conflict.paths]
         hint = (
             f"Roll back {listed(reversed(later))} first."

@@ -7,15 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hugskill.disk import write_whole
+from hugskill.disk import sweep_drafts, write_whole
 from hugskill.errors import BadInput
 from hugskill.library.git import EXECUTABLE, File
-from hugskill.library.skills import EXPORT_MANIFEST
+from hugskill.library.skills import EXPORT_MANIFEST, PAGE
+from hugskill.text import with_plain_newlines
 
 
 def fingerprint(data: bytes) -> str:
     """The same with either line ending, which git may change."""
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return hashlib.sha256(with_plain_newlines(data)).hexdigest()[:16]
 
 
 class Copies:
@@ -74,11 +75,14 @@ class Copies:
         stale = [
             file for file in new if not (root / file).exists() or [fingerprint((root / file).read_bytes())] != new[file]
         ]
+        for file in stale:
+            sweep_drafts(root / file)
         if stale:
             # Whether or not the writes below are cut short, the next export knows each file for its own.
             record["files"] = {file: [*old.get(file, ()), *new.get(file, ())] for file in {*old, *new}}
             self.save()
-        for file in stale:
+        # The page goes last, since a host takes a folder for a Skill once that is there.
+        for file in sorted(stale, key=lambda file: file == PAGE):
             write_whole(root / file, wanted[file].data, 0o755 if wanted[file].mode == EXECUTABLE else None)
         for file in old.keys() - new.keys():
             (root / file).unlink(missing_ok=True)

@@ -6,13 +6,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hugskill.disk import sweep_drafts
 from hugskill.evolution.indexing import open_index, state
 from hugskill.hosts.copies import Copies, fingerprint
 from hugskill.library import listing
 from hugskill.library.delivery import delivered, delivered_paths, offered_in
 from hugskill.library.git import SYMLINK, File
 from hugskill.library.marked import MARKDOWN, put_block
-from hugskill.library.skills import PAGE, Skill, parse_loosely, read_skills
+from hugskill.library.skills import EXPORT_MANIFEST, PAGE, Skill, parse_loosely, read_skills
 from hugskill.library.store import Store
 from hugskill.library.tree import SKILLS, Tree, read_file
 
@@ -42,6 +43,8 @@ def export(
     """Faded and stale Skills are left out, since a host puts every description into every prompt."""
     with store.lock():
         base, copies, done = store.base(), Copies(folder), Exported(str(folder))
+        for path in filter(None, (folder / EXPORT_MANIFEST, index)):
+            sweep_drafts(path)
         stale = json.loads(state(open_index(store), "stale") or "{}")
         library = {skill.name: skill for skill in read_skills(base)}
         adopted = _in_force(store, base, copies, library)

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from hugskill.errors import BadInput
 from hugskill.library.schemas import load_checked
+from hugskill.library.store import FORMAT, NewerFormat
 from hugskill.library.tree import CONFIG, Tree
 from hugskill.library.yamlfile import load
 from hugskill.transcripts.records import decode
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ def read_config(tree: Tree) -> Config:
     # The version comes first, because a newer format may have keys that this release does not know.
     loose = load(decode(file.data), CONFIG).value
     if isinstance(loose, dict) and isinstance(version := loose.get("format"), int) and version > FORMAT:
-        raise BadInput(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
+        raise NewerFormat(version)
     settings = load_checked(file, CONFIG, "config").value
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}

@@ -21,7 +21,8 @@ class GitError(HugskillError):
     """git itself refused."""
 
     def __init__(self, command: str, folder: Path, said: str) -> None:
-        super().__init__(f"git {command} failed in {folder}: {said}", "Mend what git names, and try again.")
+        hint = "Mend what git names, make sure that the disk has room, and try again."
+        super().__init__(f"git {command} failed in {folder}: {said}", hint)
         self.said = said
 
 
@@ -86,6 +87,8 @@ class Repo:
     def around(cls, folder: Path) -> "Repo | None":
         """The repository whose checkout holds this folder."""
         done = _run(folder, ["rev-parse", "--show-toplevel"])
+        if b"safe.directory" in done.stderr:
+            raise GitError("rev-parse", folder, _text(done.stderr).strip())
         return None if done.returncode else cls(Path(os.fsdecode(done.stdout.rstrip(b"\n"))))
 
     @classmethod
@@ -189,7 +192,9 @@ class Repo:
                 yield output[body : body + size] if header[1] == b"blob" else b""
                 at = body + size + 1
 
-    def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+    def differences(self, old: str | None, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        if old is None:
+            return {path: (None, entry) for path, entry in self.entries(new).items()}
         fields = _text(self.run("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
         found = {}
         for about, path in zip(fields[0::2], fields[1::2], strict=False):
@@ -225,7 +230,12 @@ class Repo:
         with tempfile.TemporaryFile(dir=self.git_dir) as stream:
             stream.writelines(self._import_stream(parents, changes, message))
             stream.seek(0)
-            sha = _text(self.run("fast-import", "--quiet", "--done", "--depth=0", data=stream)).strip()
+            try:
+                sha = _text(self.run("fast-import", "--quiet", "--done", "--depth=0", data=stream)).strip()
+            except GitError:
+                for report in self.git_dir.glob("fast_import_crash_*"):
+                    report.unlink(missing_ok=True)
+                raise
         if not sign or self._ask("config", "--type=bool", "--get", "commit.gpgsign") != "true":
             return sha
         options = [word for parent in parents for word in ("-p", parent)]
@@ -277,10 +287,15 @@ class Repo:
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
         return {line[3:]: line[:2] for line in _text(self.run("status", *options, "--", *paths)).split("\0") if line}
 
-    def fast_forward(self, commit: str, already_there: Sequence[str]) -> None:
-        """Bring this checkout's branch forward. git refuses to overwrite anything but `already_there`."""
+    def bring_to(self, old: str | None, new: str, already_there: Sequence[str]) -> None:
+        """Move this checkout and its branch. git refuses to overwrite anything but `already_there`."""
         if already_there:
             self.run("update-index", "--add", "--remove", "--", *already_there)
+        if old and not self.is_ancestor(old, new):
+            self.run("update-index", "-q", "--refresh")
+            self.run("read-tree", "-m", "-u", old, new)
+            self.run("update-ref", "-m", "hugskill", "HEAD", new, old)
+            return
         options = (
             "--quiet",
             "--ff-only",
@@ -289,10 +304,20 @@ class Repo:
             "--no-verify-signatures",
             "--no-squash",
         )
-        self.run("merge", *options, commit)
+        self.run("merge", *options, new)
 
-    def move_checkout(self, old: str, new: str) -> None:
-        """As `fast_forward`, to a commit that does not descend from the checkout's."""
-        self.run("update-index", "-q", "--refresh")
-        self.run("read-tree", "-m", "-u", old, new)
-        self.run("update-ref", "-m", "hugskill", "HEAD", new, old)
+    def reset_files(self, index: Mapping[str, Entry | None], restored: Sequence[str]) -> None:
+        """Set these entries of the index, and write some of them to the checkout."""
+        nothing = Entry("0", "0" * len(self.run("hash-object", "--stdin").strip()))
+        lines = (f"{(entry or nothing).mode} {(entry or nothing).oid}\t{path}\0" for path, entry in index.items())
+        self.run("update-index", "-z", "--index-info", data=_bytes("".join(lines)))
+        self.run("checkout-index", "-f", "-u", "-z", "--stdin", data=_bytes("".join(f"{path}\0" for path in restored)))
+
+    def unfinished(self, branch: str) -> str | None:
+        """What this checkout is in the middle of on that branch, which a new commit there would spoil."""
+        folder = Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir").rstrip(b"\n")))
+        if any(path.read_bytes().strip() == _bytes(branch) for path in folder.glob("rebase-*/head-name")):
+            return "rebase"
+        marks = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+        found = next((name for mark, name in marks.items() if (folder / mark).exists()), None)
+        return found if found and self.symbolic("HEAD") == branch else None

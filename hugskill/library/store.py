@@ -1,22 +1,26 @@
 """A hub's repository: its base branch, its inbox, and the lock that writers take."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hugskill.errors import BadInput, Refused
+from hugskill.errors import BadInput, HugskillError, Refused
 from hugskill.library.git import Changes, File, GitError, Repo, Stream
+from hugskill.library.journal import Journal
 from hugskill.library.tree import CASES, CONFIG, LIBRARY, Tree, read_file
-from hugskill.text import listed
+from hugskill.text import listed, with_plain_newlines
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+FORMAT = 1
 INBOX = "refs/hugskill/inbox"
 _BASE_SETTING = "hugskill.base"
 _LOCK_SECONDS = 600
+_FEW = 100
 _ATTRIBUTES = ".gitattributes"
 _FOLDED = "** linguist-generated=true\n"
 """GitHub folds such files in a diff."""
@@ -30,6 +34,11 @@ class NoHub(BadInput):
         )
 
 
+class NewerFormat(BadInput):
+    def __init__(self, version: int) -> None:
+        super().__init__(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
+
+
 class Store:
     """With `pinned`, that commit is the base and there is no inbox: the hub as anyone else would see it."""
 
@@ -39,8 +48,14 @@ class Store:
     @classmethod
     def open(cls, folder: Path) -> "Store":
         repo = Repo.around(folder) if folder.is_dir() else None
-        if repo is None or not (store := cls(repo)).base().paths(CONFIG):
+        if repo is None or not (config := (store := cls(repo)).base().file(CONFIG)):
             raise NoHub(folder)
+        if (stated := re.search(rb"(?m)^format: *(\d{1,9})\b", config.data)) and int(stated[1]) > FORMAT:
+            raise NewerFormat(int(stated[1]))
+        if store._journal.is_open:
+            # If its writer is still at work, or the hub is read-only, there is nothing to clear up here.
+            with suppress(HugskillError), store.lock(wait=False):
+                pass
         return store
 
     @classmethod
@@ -111,68 +126,88 @@ class Store:
 
         return FileLock(self.state_dir / "lock", timeout=_LOCK_SECONDS)
 
+    @cached_property
+    def _journal(self) -> Journal:
+        return Journal(self.repo)
+
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """One writer at a time. The system frees the lock of a process that dies."""
-        try:
-            self._lock.acquire()
-        except TimeoutError:
-            raise Refused(
-                "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
-            ) from None
-        except OSError as error:
-            raise BadInput(
-                f"Cannot write to the hub: {error.strerror}.", "Check its permissions and the disk."
-            ) from None
-        try:
+    def lock(self, wait: bool = True) -> Iterator[None]:
+        """One writer at a time. The system frees the lock of a process that dies, and the next clears up after it."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self._lock.acquire(blocking=wait))
+                if self._lock.lock_counter == 1:
+                    self._journal.begin()
+                    held.callback(self._journal.end)
+            except TimeoutError:
+                raise Refused(
+                    "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
+                ) from None
+            except OSError as error:
+                raise BadInput(
+                    f"Cannot write to the hub: {error.strerror}.", "Check its permissions and the disk."
+                ) from None
             yield
-        finally:
-            self._lock.release()
 
     def _checkout(self) -> Repo | None:
+        """The one that is on the base."""
         ref = f"refs/heads/{self.base_name}"
-        return next(
-            (Repo(path) for path, branch in self.repo.worktrees().items() if branch == ref and path.is_dir()), None
-        )
+        checkouts = {Repo(path): branch for path, branch in self.repo.worktrees().items() if path.is_dir()}
+        for checkout in (checkout for checkout, branch in checkouts.items() if branch in (ref, None)):
+            if work := checkout.unfinished(ref):
+                raise Refused(
+                    f"A {work} of {self.base_name} is under way in {checkout.root}. Nothing was changed.",
+                    f"Finish it, or run `git {work} --abort`, and try again.",
+                )
+        return next((checkout for checkout, branch in checkouts.items() if branch == ref), None)
 
-    def refuse_if_edited(self, changes: Changes) -> list[str]:
-        """Refuse a change to the base that would touch a file that the user is working on.
-
-        Gives the files that they have edited to just what the change makes of them, where nothing can be lost.
-        """
-        checkout = self._checkout()
-        watched = {CASES if path.startswith(CASES) else path for path in changes}
-        states = checkout.uncommitted(watched) if checkout and watched else {}
-        edited = [path for path in states if path in changes]
-        if checkout and (
-            differing := [path for path in edited if not _is_same(checkout.root / path, states[path], changes[path])]
-        ):
-            raise Refused(
-                f"This would overwrite your uncommitted {listed(differing[:5])}. Nothing was changed.",
-                f"Commit, move or discard that in {checkout.root}, and try again.",
-            )
-        return edited
+    def refuse_if_edited(self, changes: Changes) -> None:
+        """Refuse a change to the base that would touch a file that the user is working on."""
+        if checkout := self._checkout():
+            _states(checkout, changes, changes)
 
     def advance(self, old: str | None, new: str, changes: Changes) -> None:
-        """Move the base from `old` to `new`, with the checkout if it is on the base."""
-        already_there = self.refuse_if_edited(changes)
-        ref = f"refs/heads/{self.base_name}"
+        """Move the base from `old` to `new`, with the checkout if it is on the base. The caller holds the lock.
+
+        A file that the user has edited to just what `changes` make of it is no obstacle.
+        """
+        ref, checkout = f"refs/heads/{self.base_name}", self._checkout()
         try:
-            if (checkout := self._checkout()) and old and not self.repo.is_ancestor(old, new):
-                checkout.move_checkout(old, new)
-            elif checkout:
-                checkout.fast_forward(new, already_there)
+            if checkout:
+                states = _states(checkout, self.repo.differences(old, new), changes)
+                self._journal.note_move(checkout, old, new, states)
+                checkout.bring_to(old, new, list(states))
             else:
                 self.repo.move_ref(ref, new, old if self.repo.resolve(ref) else None)
         except GitError as error:
             raise Refused(f"{self.base_name} could not be moved. {error.message}", error.hint) from None
+        finally:
+            self._journal.settle()
+
+
+def _states(checkout: Repo, paths: Collection[str], changes: Changes) -> dict[str, str]:
+    """git's status letters for those of these paths that the user has touched, where nothing can be lost."""
+    watched = paths if len(paths) <= _FEW else {path.partition("/")[0] for path in paths}
+    states = {path: state for path, state in (checkout.uncommitted(watched) if paths else {}).items() if path in paths}
+    if differing := [
+        path
+        for path in states
+        if path not in changes or not _is_same(checkout.root / path, states[path], changes[path])
+    ]:
+        raise Refused(
+            f"This would overwrite your uncommitted {listed(differing[:5])}. Nothing was changed.",
+            f"Commit, move or discard that in {checkout.root}, and try again.",
+        )
+    return states
 
 
 def _is_same(path: Path, state: str, wanted: File | None) -> bool:
     """With one version staged and another on disk, there is always one that could be lost."""
     if " " not in state and state not in ("??", "!!"):
         return False
-    return not path.exists() if wanted is None else path.is_file() and read_file(path) == wanted
+    if wanted is None or not path.is_file():
+        return wanted is None and not path.exists()
+    return with_plain_newlines(read_file(path).data) == with_plain_newlines(wanted.data)
 
 
 def _starter_files() -> Iterator[tuple[str, File]]:

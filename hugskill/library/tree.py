@@ -1,7 +1,7 @@
 """The files of a hub at one commit, with or without changes that are not committed yet."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hugskill.errors import BadInput, Refused
@@ -87,12 +87,15 @@ class Conflict(Refused):
         self.paths = paths
 
 
-def carried_over(repo: Repo, old: str, new: str, onto: str, leave: str | None = None) -> dict[str, File | None]:
+def carried_over(
+    repo: Repo, old: str, new: str, onto: str, leave: str | None = None, only: Container[str] | None = None
+) -> dict[str, File | None]:
     """The changes that repeat on `onto` what happened from `old` to `new`, paths below `leave` aside.
 
     With `old` and `new` swapped this is a revert. Raises Conflict rather than lose a line of `onto`.
     """
     theirs = {path: pair for path, pair in repo.differences(old, new).items() if not (leave and path.startswith(leave))}
+    theirs = {path: pair for path, pair in theirs.items() if only is None or path in only}
     ours = {path: entry for path, (_, entry) in repo.differences(old, onto).items() if path in theirs}
     entries = {entry for pair in theirs.values() for entry in pair if entry} | {
         entry for entry in ours.values() if entry

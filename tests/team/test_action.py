@@ -164,6 +164,7 @@ def test_a_pull_request_of_code_alone_passes_and_a_push_is_linted(hub):
     assert checked(hub, branch(hub, {"app.c": "1"}), 0, "--json") == {"verdict": "pass", "findings": []}
     write_tree(".", {"push.json": "{}", "work/library/skills/bad/SKILL.md": "no frontmatter"})
     assert "file=library/skills/bad/SKILL.md" in cli("--hub", "work", "ci", code=1, GITHUB_EVENT_PATH="push.json")
+    assert "not the root" in cli("--hub", "work/library", "ci", code=2, GITHUB_EVENT_PATH="push.json")
     assert "only in GitHub Actions" in cli("--hub", "work", "ci", code=2)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hugskill import BadInput, Refused
-from tests.support import TOKEN, branch, cli, commit, git, merge, mistaken_runs, page, skill, write_runs
+from tests.support import TOKEN, branch, cli, commit, git, merge, mistaken_runs, page, skill, write_runs, write_tree
 from tests.team.github import URL
 
 
@@ -280,3 +280,88 @@ def test_sync_without_a_login_still_brings_the_base_and_says_what_it_missed(gith
     hub.sync(push=True)
     monkeypatch.delenv("GH_TOKEN")
     assert ("gh auth login" in ann.sync().warnings[0], skills(ann)) == (True, ["deploy"])
+
+
+def test_a_rollback_that_the_remote_has_overtaken_is_named(github, hub):
+    name = merge(hub, skill("deploy"))
+    hub.sync(push=True)
+    ann = github.clone("ann")
+    ann.rollback(name)
+    merge(hub, skill("deploy", "Changed."))
+    hub.sync(push=True)
+    assert f"{name} is in force again" in ann.sync(push=True).warnings[0]
+
+
+def test_work_that_was_amended_into_an_approval_is_the_users_own(github, hub):
+    ann = github.clone("ann")
+    merge(ann, skill("deploy"))
+    git(ann, "add", write_tree(ann.path, {"mine.txt": "Mine."}) / "mine.txt")
+    git(ann, "commit", "-q", "--amend", "--no-edit")
+    merge(hub, skill("ship", "Ship it."))
+    hub.sync(push=True)
+    with pytest.raises(Refused, match="of your own"):
+        ann.sync()
+
+
+def test_an_edit_that_the_merge_lacks_stays_open(github, hub):
+    [name] = learn(hub)
+    hub.pr(name)
+    hub.edit(name, lambda paths: paths[0].write_text(paths[0].read_text() + "\nNot pushed.\n"))
+    github.merge(1, "squash")
+    hub.sync()
+    assert [report.proposal.id for report in hub.proposals()] == [name]
+
+
+def test_commits_that_the_base_has_dropped_do_not_leave_with_a_proposal(github, hub):
+    commit(hub, {"app.c": "mine"})
+    name = hub.propose(skill("deploy")).proposal.id
+    git(hub, "reset", "-q", "--hard", "origin/main")
+    hub.pr(name)
+    assert git(github.bare, "diff", "--name-only", "main", f"hugskill/{name}") == "library/skills/deploy/SKILL.md"
+
+
+def test_a_teammate_with_the_same_lesson_approves_what_the_pull_request_holds(github, hub):
+    ann = github.clone("ann")
+    [name], _ = learn(hub), learn(ann, start=3)
+    head = github.pull(hub.pr(name).number)["head"]["sha"]
+    github.pulls[0]["base"]["ref"] = "release"
+    with pytest.raises(Refused, match="not into main"):
+        ann.approve(name, pull_request=True)
+    github.pulls[0]["base"]["ref"] = "main"
+    ann.approve(name, pull_request=True)
+    assert (git(ann, "rev-parse", "main^2"), ann.proposals()) == (head, [])
+
+
+def test_pr_neither_reopens_a_closed_lesson_nor_pushes_the_same_again(github, hub, monkeypatch):
+    [name] = learn(hub)
+    head = github.pull(hub.pr(name).number)["head"]["sha"]
+    git(hub, "branch", "-D", f"hugskill/{name}")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 5)
+    learn(hub)
+    assert github.pull(hub.pr(name).number)["head"]["sha"] == head
+    github.close(1)
+    with pytest.raises(BadInput, match="rejected"):
+        hub.pr(name)
+
+
+def test_a_rollback_takes_only_its_own_share_of_a_squash(hub):
+    names = [hub.propose(skill(name, f"Do {name}.")).proposal.id for name in ("deploy", "ship")]
+    git(hub, "switch", "-qc", "feature")
+    for name in names:
+        git(hub, "merge", "-q", "--no-edit", f"hugskill/{name}")
+    commit(hub, {"app.c": "1"})
+    git(hub, "switch", "-q", "main")
+    git(hub, "merge", "-q", "--squash", "feature")
+    git(hub, "commit", "-q", "--no-edit")
+    git(hub, "add", write_tree(hub.path, {"more.c": "2"}) / "more.c")
+    git(hub, "commit", "-qm", f"A follow-up to [hugskill/{names[0]}] (#9)")
+    assert sorted(story(hub)) == [("approved", name) for name in names]
+    assert hub.rollback(names[0]).files == ["library/skills/deploy/SKILL.md"]
+
+
+def test_any_commit_that_changed_the_hub_can_be_rolled_back(hub):
+    commit(hub, {"library/skills/deploy/SKILL.md": page("deploy"), "app.c": "1"})
+    sha = git(hub, "rev-parse", "HEAD")
+    assert (hub.rollback(sha).files, story(hub)) == (["library/skills/deploy/SKILL.md"], [("rolled back", sha[:10])])
+    with pytest.raises(Refused, match="already"):
+        hub.rollback(sha)

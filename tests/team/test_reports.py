@@ -132,6 +132,7 @@ def test_the_page_shows_lineage_and_merges_and_can_be_searched(hub, browser):
 
 
 def test_the_page_can_leave_out_private_cases_and_does_not_grow_with_them(hub, learned):
+    assert "Fix bug" not in hub.report(shared=True)
     hub.approve(learned)
     small = hub.report()
     hub.ingest(write_runs(mistaken_runs(400, 6, task="A private task", outcome="failure")))

@@ -86,6 +86,8 @@ def _subject_of(folder: Path) -> Subject | None:
         raise BadInput("This runs only in GitHub Actions.", "Elsewhere, run `hugskill check ID`.") from None
     if not (repo := Repo.around(folder) if folder.is_dir() else None):
         raise BadInput(f"There is no checkout at {folder}.", "Put actions/checkout before this step.")
+    if repo.root.resolve() != folder.resolve():
+        raise BadInput(f"{folder} is not the root of a checkout, where a hub must be.", "Correct the action's `path`.")
     if pull := dig(event, "pull_request"):
         branch, head, name = pull["base"]["ref"], pull["head"]["sha"], pull["head"]["ref"]
         base, wanted = f"refs/remotes/origin/{branch}", f"refs/pull/{int(pull['number'])}/head"

@@ -1,21 +1,20 @@
 """Bring a clone's base and its Proposals level with what has been fetched. The caller holds the lock."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from hugskill.errors import HugskillError, Refused
 from hugskill.evolution import decide, ledger
-from hugskill.evolution.messages import PREFIX, trailers
+from hugskill.evolution.messages import PREFIX
 from hugskill.evolution.proposals import (
     all_proposals,
     close_branch,
-    in_hub,
     keep_in_attic,
     load_proposal,
     open_proposals,
     remade,
     settled_by,
 )
+from hugskill.evolution.receipts import is_as_authorised
 from hugskill.evolution.undo import plan_undo
 from hugskill.hosts.github.remote import Remote
 from hugskill.library.store import Store
@@ -26,7 +25,7 @@ from hugskill.text import count
 def unpushed(store: Store, theirs: str) -> list[ledger.Event]:
     """The decisions that only this clone's base has. A person's own commits there are for them to push."""
     commits = store.repo.log("--first-parent", f"{theirs}..{store.base().commit}")
-    if own := [commit for commit in commits if "receipt" not in trailers(commit)]:
+    if own := [commit for commit in commits if not is_as_authorised(store.repo, commit)]:
         raise Refused(
             f"{store.base_name} has {count(len(own), 'commit')} of your own that the remote lacks, such as"
             f" {own[0].sha[:10]}.",
@@ -38,12 +37,12 @@ def unpushed(store: Store, theirs: str) -> list[ledger.Event]:
 
 def catch_up(remote: Remote, theirs: str) -> list[str]:
     """Gives what the user should know. A decision that the remote has overtaken is checked and made again."""
-    store, notes = remote.store, []
+    store, notes = remote.store, list[str]()
     ours = store.base().commit or theirs
     if store.repo.is_ancestor(ours, theirs):
         _move_base(store, theirs)
     elif not store.repo.is_ancestor(theirs, ours):
-        for name in reopen(store, theirs):
+        for name in reopen(store, theirs, notes):
             try:
                 decide.approve(store, name)
             except HugskillError as error:
@@ -52,7 +51,7 @@ def catch_up(remote: Remote, theirs: str) -> list[str]:
     return notes
 
 
-def reopen(store: Store, theirs: str) -> Iterator[str]:
+def reopen(store: Store, theirs: str, notes: list[str]) -> Iterator[str]:
     """Put the base back to the remote's, with each decision that only this clone had as an open Proposal.
 
     Each is put on the base as it is by then, so the caller can approve one before it asks for the next.
@@ -70,10 +69,12 @@ def reopen(store: Store, theirs: str) -> Iterator[str]:
             decide.record_rejection(store, proposal, last[event.id].reason)
     keep_in_attic(store, store.base().commit)
     _move_base(store, theirs)
-    for event in (event for event in last.values() if event.action != "approved"):
-        # There is nothing to undo if its approval was never pushed either, or someone else has undone it.
-        with suppress(HugskillError):
+    standing = {event.id: event.action for event in ledger.merges_and_reverts(store)}
+    for event in (one for one in last.values() if one.action != "approved" and standing.get(one.id) == "approved"):
+        try:
             yield decide.propose_rollback(store, plan_undo(store, event.id), event.reason).id
+        except HugskillError as error:
+            notes.append(f"{event.id} is in force again: your rollback no longer applies. {error.message} {error.hint}")
     for proposal in approved:
         if not repo.is_ancestor(proposal.fork, theirs):
             remade(store, proposal)
@@ -83,8 +84,7 @@ def reopen(store: Store, theirs: str) -> Iterator[str]:
 
 def _move_base(store: Store, theirs: str) -> None:
     if (ours := store.base().commit) and ours != theirs:
-        changes = carried_over(store.repo, ours, theirs, ours, leave=CASES)
-        store.advance(ours, theirs, {path: file for path, file in changes.items() if in_hub(path)})
+        store.advance(ours, theirs, carried_over(store.repo, ours, theirs, ours, leave=CASES))
 
 
 def _tidy(remote: Remote) -> None:

@@ -15,6 +15,7 @@ from hugskill.evolution.undo import Undo, plan_undo
 from hugskill.findings import as_lines, errors_in
 from hugskill.hosts.github.api import Declined, Repository
 from hugskill.hosts.github.catching_up import catch_up, unpushed
+from hugskill.hosts.github.rejections import take_in_rejections
 from hugskill.hosts.github.remote import Confirm, Remote
 from hugskill.library.store import Store
 from hugskill.reports.blocks import Paragraph, Section, line_of
@@ -85,12 +86,13 @@ def _branch_of(proposal: Proposal, remote: Remote) -> str:
 def open_pull(store: Store, name: str, confirm: Confirm) -> Pull:
     with store.lock():
         remote = _level_with(store, _branch_of(find_proposal(store, name), Remote(store)))
-        repository, proposal = repository_of(store), find_proposal(store, name)
+        take_in_rejections(remote, repository := repository_of(store))
+        proposal = find_proposal(store, name)
         if twin := _twin_of(remote, proposal, repository):
             return twin
         branch = _branch_of(proposal, remote)
         pull, proposal = repository.open_pull(branch), refreshed(store, proposal)
-        _refuse_to_overwrite(remote, proposal, branch)
+        proposal = _to_push(remote, proposal, branch)
         own = Judge.of(store).check_branch(proposal)
         if own.verdict == "fail":
             faults = errors_in(own.findings)
@@ -123,17 +125,20 @@ def _twin_of(remote: Remote, proposal: Proposal, repository: Repository) -> Pull
     return None
 
 
-def _refuse_to_overwrite(remote: Remote, proposal: Proposal, branch: str) -> None:
-    """Only what hugskill itself wrote for this user is ever replaced."""
+def _to_push(remote: Remote, proposal: Proposal, branch: str) -> Proposal:
+    """Only what hugskill itself wrote for this user is ever replaced, and only by something that differs."""
     old = remote.tip(branch)
     there = load_proposal(remote.store, proposal.id, branch, old) if old else None
     if not there or remote.repo.is_ancestor(there.tip, proposal.tip):
-        return
+        return proposal
+    if there.fork == proposal.fork and not remote.repo.differences(there.tip, proposal.tip):
+        return there
     if there.is_edited or not there.authors <= proposal.authors:
         raise Refused(
             f"{remote.name} has commits on {branch} that this clone lacks, by {listed(sorted(there.authors))}.",
             f"Merge that branch into yours with git, or take theirs: git branch -f {branch} {remote.name}/{branch}",
         )
+    return proposal
 
 
 def _with_private_cases(own: Report, public: Report) -> list[Section]:
@@ -150,12 +155,16 @@ def merge_pull(store: Store, name: str, confirm: Callable[[Report], bool] | None
     """Approve it on GitHub, and merge exactly the commit that was checked."""
     with store.lock():
         remote, repository = _level_with(store, name), repository_of(store)
-    report = decide.approvable(store, name)
-    proposal = report.proposal
-    pull = repository.open_pull(_branch_of(proposal, remote))
-    if not pull or pull["head"]["sha"] != proposal.tip:
+    own = find_proposal(store, name)
+    pull = repository.open_pull(branch := _branch_of(own, remote))
+    if not pull or (pull["head"]["sha"] != own.tip and own.is_edited):
         state = "has commits that its pull request lacks" if pull else "has no pull request"
-        raise Refused(f"{proposal.id} {state}.", f"Run `hugskill pr {proposal.id}` first.")
+        raise Refused(f"{own.id} {state}.", f"Run `hugskill pr {own.id}` first.")
+    if pull["base"]["ref"] != store.base_name:
+        raise Refused(f"Its pull request is not into {store.base_name}.", f"Change that at {pull['html_url']}.")
+    # This clone may have learned the same lesson, on a branch of the same name.
+    report = decide.approvable(store, f"{remote.name}/{branch}")
+    proposal = report.proposal
     if confirm and not confirm(report):
         raise Refused("Not approved. Nothing was changed.")
     # GitHub takes no approval from the author, and its own rules decide whether one is needed.
@@ -183,7 +192,8 @@ def close_pull(store: Store, name: str, reason: str) -> decide.Decided:
         if reason:
             repository.call("POST", f"issues/{pull['number']}/comments", body=fenced(Redactor().text(reason)))
         repository.call("PATCH", f"pulls/{pull['number']}", state="closed")
-    return replace(decide.reject(store, name, reason), pull_request=pull["html_url"] if pull else None)
+        return replace(decide.reject(store, name, reason, pull=str(pull["number"])), pull_request=pull["html_url"])
+    return decide.reject(store, name, reason)
 
 
 def rollback_by_pull(store: Store, name: str, reason: str, confirm: Callable[[Undo], bool] | None) -> decide.Decided:

@@ -75,7 +75,7 @@ def _push(remote: Remote, theirs: str, confirm: Confirm, done: Synced) -> None:
         done.published += [case.id for case in remote.push(store.base().commit or theirs, store.base_name, confirm)]
         done.pushed = names
     except Protected:
-        steps = listed(f"`hugskill pr {name}`" for name in reopen(store, theirs))
+        steps = listed(f"`hugskill pr {name}`" for name in reopen(store, theirs, done.warnings))
         done.warnings.append(
             f"{store.base_name} is protected, so what you decided here is open again.{f' Run {steps}.' * bool(steps)}"
             " With `review.pull_requests: true` in hugskill.yaml, decisions go to GitHub from the start."

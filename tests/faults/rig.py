@@ -1,0 +1,80 @@
+"""A hub with a user's uncommitted work in it, six commands that change it, and what must hold if one is cut short."""
+
+import shutil
+from pathlib import Path
+
+from hugskill import Hub
+from tests.support import commit, git, merge, mistaken_runs, skill, write_runs, write_tree
+
+FILES = {f"references/{number}.md": f"Part {number}.\n" * 900 for number in range(6)}
+WORK = {
+    "staged.txt": "staged",
+    "untracked.txt": "untracked",
+    "app.c": "edited",
+    "library/skills/draft/SKILL.md": "mine",
+}
+
+
+def prepare(folder):
+    """Gives the commands, each as a function of a copy of this folder."""
+    hub = Hub(folder / "hub")
+    hub.init()
+    commit(hub, {"app.c": "committed"})
+    merge(hub, skill("deploy", "Deploy it.", {"old.md": "Old."}))
+    merged = merge(hub, skill("ship", "Ship it.", FILES))
+    shutil.rmtree("drafts")
+    waiting = hub.propose(skill("deploy", "Deploy it better.", FILES)).proposal.id
+    runs = write_runs(mistaken_runs(6))
+    write_tree(hub.path, WORK)
+    git(hub, "add", "staged.txt")
+    return {
+        "ingest": lambda place: Hub(place / "hub").ingest(runs),
+        "learn": lambda place: Hub(place / "hub").learn(runs),
+        "approve": lambda place: Hub(place / "hub").approve(waiting),
+        "rollback": lambda place: Hub(place / "hub").rollback(merged),
+        "remember": lambda place: Hub(place / "hub").remember("Always use pnpm"),
+        "export": lambda place: Hub(place / "hub").export(place / "out", index=place / "AGENTS.md"),
+    }
+
+
+def copy(folder, place):
+    shutil.rmtree(place, ignore_errors=True)
+    shutil.copytree(folder, place, symlinks=True)
+    return Path(place).absolute()
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and ".git" not in path.parts
+    }
+
+
+def state(place):
+    hub = Hub(place / "hub")
+    notes = [note.text for note in hub.notes()]
+    waiting = git(hub, "for-each-ref", "--no-merged=main", "--format=%(refname) %(tree)", "refs/heads/hugskill/")
+    return {
+        "inbox": ([card.id for card in hub.cards()], notes),
+        "base": (git(hub, "rev-parse", "main^{tree}"), files_in(hub.path), git(hub, "status", "--porcelain", "-uall")),
+        "proposals": waiting,
+        "exported": {
+            path: data for path, data in files_in(place).items() if path.parts[0] != "hub" and path.suffix != ".json"
+        },
+    }
+
+
+def verify(place, command, before, after):
+    """Says whether the change had been made."""
+    assert all((place / "hub" / name).read_text() == text for name, text in WORK.items())
+    assert git(place / "hub", "fsck", "--strict", "--no-dangling") == ""
+    found = state(place)
+    assert [part for part in ("inbox", "base", "proposals") if found[part] not in (before[part], after[part])] == []
+    assert all(after["exported"][path] == data for path, data in found["exported"].items() if path.suffix != ".tmp")
+    if found != after:
+        command(place)
+    Hub(place / "hub").remember("The next command works", pin=True)
+    after = {**after, "inbox": (after["inbox"][0], [*after["inbox"][1], "The next command works"])}
+    assert (state(place), list((place / "hub/.git").rglob("*.lock"))) == (after, [])
+    return found["base"] != before["base"] or found["inbox"] != before["inbox"]

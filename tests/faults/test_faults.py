@@ -1,0 +1,108 @@
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from hugskill import Hub
+from tests.faults.rig import copy, prepare, state, verify
+from tests.support import ROOT, git, mistaken_runs, skill, start, write_runs, write_tree
+
+POINTS = {"ingest": 30, "learn": 30, "approve": 45, "rollback": 45, "remember": 25, "export": 25}
+WRITING = {"fast-import", "update-ref", "merge", "update-index", "os.rename", "os.remove"}
+
+
+def run_until(command, place, point=None, delay=0.0):
+    """In a process group of its own, which is killed, git and all, just after that step starts. Gives the steps."""
+
+    def child(pipe):
+        os.setsid()
+        steps = []
+
+        def note(event, args):
+            if event in ("subprocess.Popen", "os.rename", "os.remove"):
+                steps.append(args[1][3] if event == "subprocess.Popen" else event)
+                if len(steps) - 1 == point:
+                    threading.Timer(delay, os.killpg, [0, signal.SIGKILL]).start()
+                    threading.Event().wait(0 if event == "subprocess.Popen" else 1)
+
+        sys.addaudithook(note)
+        command(place)
+        pipe.send(steps)
+
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(target=child, args=[theirs])
+    process.start()
+    process.join()
+    assert process.exitcode in (0, -signal.SIGKILL)
+    return ours.recv() if point is None else None
+
+
+@pytest.mark.parametrize("name", POINTS)
+def test_a_killed_command_is_whole_or_absent(name):
+    command, chance = prepare(Path("template").absolute())[name], random.Random(name)
+    before = state(copy("template", "place"))
+    command(copy("template", "place"))
+    steps, after = run_until(command, place := copy("template", "place")), state(place)
+    weights = [12 if step in WRITING else 1 for step in steps]
+    for point in chance.choices(range(len(steps)), weights, k=POINTS[name]):
+        run_until(command, place := copy("template", "place"), point, chance.uniform(0, 0.008))
+        verify(place, command, before, after)
+    assert before != after
+
+
+@pytest.mark.parametrize("name", ["approve", "rollback"])
+@pytest.mark.parametrize("moment", ["files", "ref"])
+def test_a_kill_inside_git_leaves_no_lock_and_no_half_checkout(name, moment):
+    command = prepare(Path("template").absolute())[name]
+    before = state(copy("template", "place"))
+    command(place := copy("template", "place"))
+    after, place = state(place), copy("template", "place")
+    hooks = {
+        "files": {"hooks/post-index-change": "#!/bin/sh\nrm $0; touch .git/index.lock; kill -9 0"},
+        "ref": {"hooks/reference-transaction": "#!/bin/sh\ngrep -q heads/main && rm $0 && kill -9 0; true"},
+    }[moment]
+    write_tree(place / "hub/.git", hooks).joinpath(*hooks).chmod(0o755)
+    run_until(command, place, point=-1)
+    assert list((place / "hub/.git").rglob("*.lock"))
+    assert not verify(place, command, before, after)
+
+
+@pytest.mark.parametrize("name", POINTS)
+def test_a_full_disk_loses_nothing(name):
+    rig = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
+    if sys.platform != "linux" or subprocess.run([*rig, "true"], capture_output=True).returncode:
+        pytest.skip("there is no mount namespace to make a small disk in")
+    subprocess.run(
+        [*rig, sys.executable, "-m", "tests.faults.full_disk", name],
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        check=True,
+    )
+
+
+def test_eight_writers_at_once_all_get_their_change_in(hub):
+    names = [hub.propose(skill(name, f"Do {name}.")).proposal.id for name in ("aa", "bb", "cc")]
+    hub.approve(names[2])
+    write_tree(hub.path, {"mine.txt": "mine"})
+    commands = [
+        *(["ingest", write_runs(mistaken_runs(3, 10 * at, project=f"p{at}"), f"{at}.jsonl")] for at in (1, 2)),
+        ["learn", write_runs(mistaken_runs(6))],
+        *(["approve", name, "--yes"] for name in names[:2]),
+        ["rollback", names[2], "--yes"],
+        ["remember", "Always use pnpm"],
+        ["export", "out"],
+    ]
+    processes = [start("--hub", hub.path, *command) for command in commands]
+    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 8
+    hub = Hub(hub.path)
+    assert (len(hub.cards()), len(hub.notes()), len(hub.log())) == (12, 1, 4)
+    assert git(hub, "ls-files", "library/skills").split() == [
+        "library/skills/aa/SKILL.md",
+        "library/skills/bb/SKILL.md",
+    ]
+    assert (git(hub, "status", "--porcelain"), git(hub, "fsck", "--strict", "--no-dangling")) == ("?? mine.txt", "")
