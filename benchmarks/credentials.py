@@ -119,7 +119,7 @@ _SETTINGS = {
     "AWS secret from STS": '{"Credentials": {"SecretAccessKey": "«b40»", "SessionToken": "IQoJ«b200»"}}',
     "AWS secret on a command line": "aws configure set aws_secret_access_key «b40»",
     "AWS presigned URL": "https://b.s3.example.com/a.zip?X-Amz-Expires=60&X-Amz-Signature=«h64»",
-    "Azure storage key": "DefaultEndpointsProtocol=https;AccountName=shop;AccountKey=«b86»==;EndpointSuffix=example.net",
+    "Azure storage key": "AccountName=shop;AccountKey=«b86»==;EndpointSuffix=example.net",
     "Azure shared access key": "Endpoint=sb://shop.example.net/;SharedAccessKeyName=root;SharedAccessKey=«b43»=",
     "Azure SAS URL": "https://shop.blob.example.net/a?sv=2022-11-02&sp=r&sig=«a43»%3D",
     "Postgres URL": "postgres://app:«a18»@db.example.com:5432/shop",
@@ -193,6 +193,13 @@ _SETTINGS = {
     "coloured JSON": '\x1b[34;1m"api_key"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m"«h32»"\x1b[0m',
 }
 
+# Where a setting may stand.
+QUOTINGS: dict[str, Callable[[str], str]] = {
+    "alone": str,
+    "a logged JSON string": lambda text: f"INFO {json.dumps({'out': text})}",
+    "a Python error": lambda text: f"ValueError: {text!r}",
+}
+# Where a token may stand.
 CONTEXTS: dict[str, Callable[[str], str]] = {
     "alone": str,
     "a sentence": "It was refused with {}. Try another.".format,

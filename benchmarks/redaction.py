@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from benchmarks.credentials import CONTEXTS, leaked, settings, tokens
+from benchmarks.credentials import CONTEXTS, QUOTINGS, leaked, settings, tokens
 from benchmarks.support import Figure, data, share
 from hugskill.runs import Call
 from hugskill.transcripts.files import find_files, read_files
@@ -17,7 +17,7 @@ MOST_CHANGED = 0.001
 def missed(seed: int = 0) -> list[tuple[str, str]]:
     """Each kind of which a piece got through, with the place where it stood."""
     planted = [(token, place, put(token.text)) for token in tokens(seed) for place, put in CONTEXTS.items()]
-    planted += [(setting, "alone", setting.text) for setting in settings(seed)]
+    planted += [(setting, place, put(setting.text)) for setting in settings(seed) for place, put in QUOTINGS.items()]
     return [
         (credential.kind, place)
         for credential, place, text in planted
@@ -33,7 +33,8 @@ def _change(call: Call) -> str:
 
 def measure() -> Iterator[Figure]:
     misses = [miss for seed in range(DRAWS) for miss in missed(seed)]
-    kinds, planted = len(tokens()) + len(settings()), DRAWS * (len(tokens()) * len(CONTEXTS) + len(settings()))
+    kinds = len(tokens()) + len(settings())
+    planted = DRAWS * (len(tokens()) * len(CONTEXTS) + len(settings()) * len(QUOTINGS))
     caught = kinds - len({kind for kind, _ in misses})
     yield Figure(f"kinds caught in every place and all {DRAWS} draws", share(caught, kinds), "all", not misses)
     yield Figure("plantings caught", share(planted - len(misses), planted))

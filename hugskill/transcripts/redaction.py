@@ -6,11 +6,14 @@ import re
 from typing import Any
 
 from hugskill.runs import Run
-from hugskill.text import parsed
 from hugskill.transcripts.homes import hide_homes
-from hugskill.transcripts.secrets import find_secrets, is_secret_field
+from hugskill.transcripts.secrets import find_secrets
+from hugskill.transcripts.secrets.names import is_secret_field
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LABELS = ("name", "key", "Name", "Key")
+_REMEMBERED = 200
+"""A string up to this long is searched only once. Keys and short values come again and again."""
 
 
 class Redactor:
@@ -18,6 +21,7 @@ class Redactor:
 
     def __init__(self) -> None:
         self.count = 0
+        self._harmless: set[str] = set()
 
     def run(self, run: Run) -> Run:
         calls = tuple(
@@ -39,32 +43,73 @@ class Redactor:
 
     def value(self, value: Any, name: str = "") -> Any:
         """Any JSON value. `name` is the key that it is stored under."""
+        if isinstance(value, str):
+            return self._string(value, name)
         if isinstance(value, dict):
-            # Headers and variables often come as {"name": "API_KEY", "value": "..."}.
-            label = value.get("name") or value.get("key")
             return {
-                self.text(key): self.value(item, label if key == "value" and isinstance(label, str) else key)
+                self.text(key): self.value(item, _label_in(value, name) if key in ("value", "Value") else key)
                 for key, item in value.items()
             }
         if isinstance(value, list):
-            return [self.value(item, name) for item in value]
+            # In a command's arguments, an option names the word after it.
+            return [
+                self.value(item, before if isinstance(before, str) and before.startswith("--") else name)
+                for before, item in zip([None, *value], value, strict=False)
+            ]
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
-        is_numeric_password = type(value) is int and "passw" in name.lower()
-        if not isinstance(value, str) and not is_numeric_password:
-            return value
-        if name and is_secret_field(name, str(value)):
-            self.count += 1
-            return "[redacted-credential]"
-        if (inner := parsed(value)) is not value:
-            clean = self.value(inner)
-            return value if clean == inner else json.dumps(clean, ensure_ascii=False)
-        return self.text(value) if isinstance(value, str) else value
+        if type(value) is int and "passw" in name.lower() and is_secret_field(name, str(value)):
+            return self._mark("credential")
+        return value
+
+    def _string(self, text: str, name: str) -> str:
+        if name and is_secret_field(name, text) and not (name.startswith("--") and text.startswith("--")):
+            return self._mark("credential")
+        if (inner := _json_in(text)) is None:
+            return self.text(text)
+        clean = self.value(inner)
+        return text if clean == inner else json.dumps(clean, ensure_ascii=False)
 
     def text(self, text: str) -> str:
-        if len(text) < 16 and text.isidentifier():
+        is_short = len(text) <= _REMEMBERED
+        if is_short and text in self._harmless:
             return text
-        for secret in reversed(find_secrets(text)):
-            self.count += 1
-            text = f"{text[: secret.start]}[redacted-{secret.kind}]{text[secret.end :]}"
-        return hide_homes(text if text.isascii() else _SURROGATE.sub("\ufffd", text))
+        clean = self.message(text)
+        clean = hide_homes(clean if clean.isascii() else _SURROGATE.sub("\ufffd", clean))
+        if is_short and clean == text:
+            self._harmless.add(text)
+        return clean
+
+    def message(self, text: str) -> str:
+        """Words for the user, in which a path keeps its home folder."""
+        parts, at = [], 0
+        for secret in find_secrets(text):
+            parts += [text[at : secret.start], self._mark(secret.kind)]
+            at = secret.end
+        return "".join([*parts, text[at:]])
+
+    def _mark(self, kind: str) -> str:
+        self.count += 1
+        return f"[redacted-{kind}]"
+
+
+def _label_in(fields: dict[str, Any], name: str) -> str:
+    """Headers and variables often come as {"name": "API_KEY", "value": "..."}."""
+    return next((label for key in _LABELS if isinstance(label := fields.get(key), str)), name)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _json_in(text: str) -> Any:
+    """The object or array in a string, if any. One with a repeated key is none, since parsing would hide a value."""
+    try:
+        return _DECODER.decode(text) if text.lstrip()[:1] in ("{", "[") else None
+    except (ValueError, RecursionError):
+        return None
