@@ -69,7 +69,9 @@ def _command() -> None:
 
 def _leave(error: HugskillError, code: int) -> None:
     from hugskill.cli import output
+    from hugskill.transcripts.redaction import Redactor
 
+    error.message, error.hint = map(Redactor().message, (error.message, error.hint))
     output.complain(error)
     if "--json" in sys.argv:
         output.print_json({"error": error.message, "hint": error.hint, **error.details})

@@ -93,6 +93,8 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
     for kind, number in unknown.items():
         intake.unknown_records[one_line(redactor.text(kind), 40)] += number
     intake.redactions = redactor.count
+    intake.skipped = [Skipped(*map(redactor.message, item)) for item in intake.skipped]
+    intake.warnings = list(map(redactor.message, intake.warnings))
     intake.arrivals = _with_parents_projects(intake.arrivals)
     return intake
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.text import as_text, one_line
+from hugskill.transcripts.redaction import Redactor
 
 _OUTCOME_WORDS = {
     "success": "success successful succeeded pass passed ok resolved true yes 1 1.0",
@@ -16,6 +17,7 @@ _OUTCOME_WORDS = {
     "unknown": "unknown none null n/a na ?",
 }
 _OUTCOMES = {word: outcome for outcome, words in _OUTCOME_WORDS.items() for word in words.split()}
+_LONG_WORD = 16
 _DATE_FORMATS = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?")
 _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
@@ -23,13 +25,20 @@ _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:
 
 def keyword_of(value: Any) -> str:
     """A word from a fixed list, such as a role, however it was typed. "" if there is none."""
-    return "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().removesuffix(".").lower()
+    word = "" if value is None else str(value)
+    # An unknown word is reported, and in lower case a token would no longer be known for one.
+    word = word if len(word) < _LONG_WORD else Redactor().message(word)
+    return unicodedata.normalize("NFKC", word).strip().removesuffix(".").lower()
+
+
+def _quoted(value: Any) -> str:
+    return one_line(repr(Redactor().value(value)), 40)
 
 
 def outcome_of(value: Any) -> str:
     word = keyword_of(value) or "unknown"
     if word not in _OUTCOMES:
-        raise BadInput(f"{one_line(repr(value), 40)} is not an outcome", "Use success, failure or unknown.")
+        raise BadInput(f"{_quoted(value)} is not an outcome", "Use success, failure or unknown.")
     return _OUTCOMES[word]
 
 
@@ -41,7 +50,7 @@ def time_of(value: Any) -> str | None:
         aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         if 1 < aware.year < 9999:
             return aware.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    raise BadInput(f"the time {one_line(repr(value), 40)} is unclear", "Write it as 2026-03-01T10:00:00Z.")
+    raise BadInput(f"the time {_quoted(value)} is unclear", "Write it as 2026-03-01T10:00:00Z.")
 
 
 def optional_time(value: Any) -> str | None:
