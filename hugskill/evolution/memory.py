@@ -83,7 +83,7 @@ def remember(
     ask: Callable[[Note], bool] | None = None,
 ) -> Remembered:
     """`ask` says whether a Note that is in doubt is replaced."""
-    text = _cleaned(text)
+    text, project = _cleaned(text), project and Redactor().text(project)
     alike = {
         note.id: _relation(text, note)
         for note in notes(store)
@@ -142,7 +142,7 @@ def request(store: Store, action: str, **fields: Any) -> Remembered:
     """Keep an agent's wish to `remember` or `forget`. Nothing changes until a person accepts it."""
     with store.lock():
         if action == "remember":
-            fields["text"] = _cleaned(fields["text"])
+            fields = {**Redactor().value(fields), "text": _cleaned(fields["text"])}
         else:
             _find(notes(store), fields["name"])
         name = f"request-{digest(action, fields, length=8)}"

@@ -8,6 +8,7 @@ from hugskill.errors import BadInput
 from hugskill.library.git import Repo
 from hugskill.text import listed
 from hugskill.transcripts.locations import host_folders, transcripts_of
+from hugskill.transcripts.redaction import Redactor
 
 UNKNOWN = "unknown"
 _WORKTREE = re.compile(r"[/\\](?:\.claude[/\\]worktrees|\.worktrees)[/\\].*")
@@ -18,7 +19,8 @@ def project_of(cwd: str | None) -> str:
     folder = _WORKTREE.sub("", cwd or "")
     repo = Repo.around(Path(folder)) if os.path.isabs(folder) and os.path.isdir(folder) else None
     place = (repo.remote_url() or str(next(iter(repo.worktrees())))) if repo else folder
-    return re.split(r"[/\\:]", place.rstrip("/\\").removesuffix(".git").rstrip("/"))[-1] or UNKNOWN
+    name = re.split(r"[/\\:]", Redactor().message(place).rstrip("/\\").removesuffix(".git").rstrip("/"))[-1]
+    return name or UNKNOWN
 
 
 def find_transcripts(cwd: Path, required: bool) -> list[Path]:

@@ -28,6 +28,7 @@ from hugskill.library.skills import PAGE, parse_loosely, read_skills
 from hugskill.library.store import Store
 from hugskill.progress import Progress
 from hugskill.text import count, listed
+from hugskill.transcripts.redaction import Redactor
 
 _BEFORE = "settings-before.json"
 """Each settings file as it was, so that `disconnect` can give back its very bytes."""
@@ -85,7 +86,7 @@ def connect(
 ) -> Wired:
     root = _root(host, folder)
     old = connection_at(str(root)) or {"hosts": [], "project": None}
-    done = Wired(host, root, project or old["project"] or project_of(str(root)))
+    done = Wired(host, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
     files: dict[Path, Settings] = {}
     for wire in wires(host, root, store.repo.root):
         if wire.what == "MCP server" and not has_mcp():
