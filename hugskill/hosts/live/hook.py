@@ -105,6 +105,9 @@ def _warning(scope: Scope) -> dict[str, Any]:
 
 def _fault(event: Event, scope: Scope | None, hub: str | None, cause: str) -> dict[str, Any]:
     """The call runs and the user is told, unless the config or a Rule that is enforced on its tool says otherwise."""
+    from hugskill.transcripts.redaction import Redactor
+
+    cause = Redactor().message(cause)
     try:
         scope = scope or Scope(event, hub)
         book = _last_known(scope)

@@ -6,6 +6,7 @@ import os
 from hugskill.disk import write_whole
 from hugskill.hosts.live.scope import Scope
 from hugskill.hosts.places import private_folder
+from hugskill.transcripts.redaction import Redactor
 
 QUEUE = "queue"
 SEEN = "seen-"
@@ -21,6 +22,8 @@ def enqueue(scope: Scope) -> None:
         seen := f"{private_folder(scope.connection['root'])}/{SEEN}{event.host}"
     ):
         write_whole(seen, b"")
-    if path:
-        entry = {"transcript": path, "session": event.session, "host": event.host, "project": scope.project}
+    # A path with a secret in it cannot be kept, and redacted it would lead nowhere.
+    if path and Redactor().message(path) == path:
+        session = Redactor().text(event.session)
+        entry = {"transcript": path, "session": session, "host": event.host, "project": scope.project}
         write_whole(f"{scope.git_dir}/hugskill/{QUEUE}/{scope.session.name}.json", json.dumps(entry).encode())

@@ -9,6 +9,7 @@ from typing import Any
 
 RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED = b"c", b"r", b"s", b"t", b"u", b"a", b"o"
 SESSIONS = "sessions"
+_SHORTEST_TOKEN = 15
 
 Record = list[bytes]
 """Its kind, the tool, the call's id, and a JSON array."""
@@ -18,9 +19,18 @@ def file_name(text: str) -> str:
     return "".join(letter for letter in text[:80] if letter.isascii() and (letter.isalnum() or letter in "-_")) or "_"
 
 
+def _without_secrets(name: str) -> str:
+    """Hosts' ids are mostly hex, which is no secret, so a hook that only reads is spared the import."""
+    if len(name) < _SHORTEST_TOKEN or not name.strip("0123456789abcdef-_"):
+        return name
+    from hugskill.transcripts.redaction import Redactor
+
+    return Redactor().text(name)
+
+
 class Session:
     def __init__(self, state_dir: str, name: str) -> None:
-        self.name = file_name(name)
+        self.name = file_name(_without_secrets(name))
         self.folder = os.path.join(state_dir, SESSIONS, self.name)
 
     def open(self, name: str, flags: int) -> int:
@@ -28,8 +38,8 @@ class Session:
         return os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | flags, 0o600)
 
     def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
-        """The caller has redacted it. A newline leads, so that a record cut short by a full disk spoils no other."""
-        fields = (" ".join(tool.split()), file_name(call_id), json.dumps(value))
+        """The caller has redacted `value`. A newline leads, so that a record cut by a full disk spoils no other."""
+        fields = (" ".join(_without_secrets(tool).split()), file_name(_without_secrets(call_id)), json.dumps(value))
         file = self.open("log", os.O_APPEND)
         try:
             os.write(file, b"\n" + b"\t".join([kind, *(field.encode(errors="replace") for field in fields)]) + b"\t")
