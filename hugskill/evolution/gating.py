@@ -16,6 +16,7 @@ from hugskill.ontology.rules import RuleSet
 from hugskill.replay.trace import Flag, flags
 from hugskill.runs import Run
 from hugskill.transcripts.files import Skipped
+from hugskill.transcripts.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ def ask(store: Store, request: Mapping[str, Any]) -> Answer:
     history, call = read_request(request)
     rules, warnings = _rules(store)
     decision = gate(rules, history, call)
+    # A finding can quote the call.
+    hide = Redactor().message
+    findings = tuple(one._replace(message=hide(one.message), fix=hide(one.fix)) for one in decision.findings)
+    decision = decision._replace(findings=findings)
     if decision.decision == "review":
         return Answer(*settle(store, history.project, call, decision), warnings)
     return Answer(decision, None, warnings)

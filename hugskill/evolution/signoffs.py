@@ -74,7 +74,7 @@ def settle(store: Store, project: str | None, call: Call, decision: Decision) ->
         asked = Review(
             name,
             project and redactor.text(project),
-            call.tool,
+            redactor.text(call.tool),
             redactor.value(subject),
             rules,
             redactor.text(held[0].message),

@@ -131,7 +131,7 @@ def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
 
 
 def worded(findings: list[Finding]) -> str:
-    return "\n".join(f"{finding.rule}: {finding.message} {finding.fix}".strip() for finding in findings)
+    return "\n".join(redacted(f"{finding.rule}: {finding.message} {finding.fix}".strip()) for finding in findings)
 
 
 def redacted(value: Any) -> Any:
