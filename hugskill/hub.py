@@ -204,6 +204,12 @@ class Hub:
 
         return propose_as_own(self._store, proposal)
 
+    def proposal_ids(self) -> list[str]:
+        """Of the open Proposals, without checking them."""
+        from hugskill.evolution.proposals import open_proposals
+
+        return [proposal.id for proposal in open_proposals(self._store)]
+
     def proposals(self) -> list[Report]:
         """The open Proposals, each checked on the current base."""
         from hugskill.evolution.check import Judge

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, Literal
 
 from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.extras import install_command
 from hugskill.hub import Hub
 
 try:
@@ -13,7 +14,7 @@ try:
     from mcp.server.mcpserver.exceptions import ToolError
     from mcp.types import ToolAnnotations
 except ImportError:
-    raise BadInput("The MCP server needs the mcp package.", "Install hugskill with its `mcp` extra.") from None
+    raise BadInput("The MCP server needs the mcp package.", f"Run: {install_command('mcp')}") from None
 
 Outcome = Literal["success", "failure", "unknown"]
 _INSTRUCTIONS = (

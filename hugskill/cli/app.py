@@ -1,5 +1,6 @@
 """The command line, as typer builds it from one module a command."""
 
+from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -7,39 +8,34 @@ from typing import Annotated
 import typer
 
 from hugskill.cli import output
+from hugskill.cli.overview import COMMANDS, HUB, PURPOSE
 from hugskill.hub import Hub
 
-_COMMANDS = {
-    "Start": ("demo", "init", "import"),
-    "Agents": ("connect", "disconnect", "doctor", "export", "hook", "mcp"),
-    "Runs and Cases": ("ingest", "cases", "outcome", "show", "attribute", "overrule"),
-    "Proposals": ("learn", "propose", "retire", "proposals", "check", "approve", "reject", "rollback", "log"),
-    "Team review": ("review", "pr", "sync", "report", "ci"),
-    "Evals and tools": ("replay", "evals", "draft-eval", "run"),
-    "Rules": ("gate", "audit", "signoff", "lint", "examples"),
-    "Recall and memory": ("recall", "remember", "forget", "notes", "health"),
-}
 
-app = typer.Typer(
-    no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode="markdown"
-)
-for _panel, _names in _COMMANDS.items():
-    for _name in _names:
-        app.command(_name, rich_help_panel=_panel)(
-            import_module(f"hugskill.cli.{_name.replace('import', 'import_').replace('-', '_')}").command
-        )
+def app_for(words: Collection[str] = ()) -> typer.Typer:
+    """With only the commands that these words name, or with all if they name none."""
+    app = typer.Typer(help=PURPOSE, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+    app.callback()(_choose_hub)
+    every = [(name, summary, panel) for panel, commands in COMMANDS.items() for name, summary in commands.items()]
+    for name, summary, panel in [command for command in every if command[0] in words] or every:
+        module = import_module(f"hugskill.cli.{name.replace('import', 'import_').replace('-', '_')}")
+        app.command(name, short_help=summary, rich_help_panel=panel)(module.command)
+    return app
 
 
-@app.callback()
-def choose_hub(
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"hugskill {version('hugskill')}")
+        raise typer.Exit
+
+
+def _choose_hub(
     context: typer.Context,
-    hub: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The hub. Else HUGSKILL_HUB, the current directory, or its project's."),
-    ] = None,
+    hub: Annotated[Path | None, typer.Option(metavar="DIR", help=HUB)] = None,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
-    """Turn the runs of AI agents into reviewed, tested skills that a team owns in git.
-
-    New here? Run `hugskill learn --dry-run` in a project, or `hugskill demo` anywhere.
-    """
     context.obj = Hub(hub, output.progress)

@@ -18,7 +18,12 @@ def main() -> None:
     # A mistyped option before `hook` must not end in the exit code 2 either.
     if "hook" in rest[:3] and "--help" not in rest and (rest[0] == "hook" or rest[0].startswith("-")):
         _hook([word for word in rest if word != "hook"], hub)
-    _command()
+    if words in ([], ["--help"], ["-h"], ["help"]) and "_HUGSKILL_COMPLETE" not in os.environ:
+        from hugskill.cli.overview import help_text
+
+        print(help_text())
+    else:
+        _command(rest[:1])
 
 
 def _hook(words: list[str], hub: str | None) -> None:
@@ -34,7 +39,7 @@ def _hook(words: list[str], hub: str | None) -> None:
     os._exit(0)
 
 
-def _command() -> None:
+def _command(name: list[str]) -> None:
     from hugskill.cli.quick_recall import ran_quickly
 
     # Reading transcripts makes millions of objects and almost no cycles.
@@ -44,9 +49,9 @@ def _command() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if not ran_quickly(sys.argv[1:]):
-            from hugskill.cli.app import app
+            from hugskill.cli.app import app_for
 
-            app(prog_name="hugskill")
+            app_for(name)(prog_name="hugskill")
     except HugskillError as error:
         _leave(error, error.exit_code)
     except BrokenPipeError:

@@ -7,6 +7,19 @@ import typer
 
 from hugskill.hub import Hub
 
+
+def _proposal_ids(context: typer.Context, incomplete: str) -> list[str]:
+    from hugskill.errors import HugskillError
+
+    try:
+        hub = Hub(context.find_root().params.get("hub"))
+        merged = context.info_name == "rollback"
+        names = {event.id for event in hub.log() if event.action == "approved"} if merged else hub.proposal_ids()
+    except HugskillError:
+        return []
+    return sorted(name for name in names if name.startswith(incomplete))
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. The checks still run.")]
 ByAgent = Annotated[bool, typer.Option("--request", help="For an agent: only ask, and wait for a person.")]
@@ -14,7 +27,9 @@ ByPull = Annotated[
     bool | None, typer.Option("--pr/--local", help="On GitHub, or in this clone. Else as `review.pull_requests` says.")
 ]
 Reason = Annotated[str, typer.Option(help="Why, for the log.")]
-ProposalId = Annotated[str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.")]
+ProposalId = Annotated[
+    str, typer.Argument(metavar="ID", help="A Proposal's id, or its branch.", autocompletion=_proposal_ids)
+]
 Transcripts = Annotated[
     list[Path],
     typer.Argument(

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from hugskill.extras import install_command
 from hugskill.text import one_line
 
 _OVERLONG = re.compile(
@@ -38,7 +39,7 @@ def reply_of(settings: Mapping[str, Any], system: str, prompt: str, schema: dict
     try:
         sdk = import_module(protocol)
     except ImportError:
-        raise Unavailable(f"the {protocol} package is missing; install hugskill with its `{protocol}` extra") from None
+        raise Unavailable(f"the {protocol} package is missing; run `{install_command(protocol)}`") from None
     ask = _openai if protocol == "openai" else _anthropic
     client = (sdk.OpenAI if protocol == "openai" else sdk.Anthropic)(
         api_key=_key(settings),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.errors import BadInput
+from hugskill.extras import install_command
 from hugskill.progress import Progress
 from hugskill.recall.postings import Doc, Hit
 from hugskill.recall.search import Index
@@ -16,7 +17,7 @@ try:
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 except ImportError as missing:
-    raise BadInput(f"Embeddings need {missing.name}.", "Run: pip install 'hugskill[embeddings]'") from None
+    raise BadInput(f"Embeddings need {missing.name}.", f"Run: {install_command('embeddings')}") from None
 
 _TOKENS = 256
 _NEAREST = 60

@@ -4,6 +4,9 @@ format: 1
 max_open_proposals: 8
 max_skill_lines: 200
 
+# In a project with more Cases, lessons are drawn from a sample of this size.
+max_cases: 600
+
 # The thresholds of the evidence rules, at their defaults.
 evidence:
   min_sessions: 3

@@ -156,6 +156,7 @@ def test_a_terminal_gets_a_progress_bar_and_none_of_a_transcripts_escapes(here):
 
 def test_a_bug_exits_70_with_its_traceback_in_a_log(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("hugskill.cli.quick_recall.ran_quickly", lambda _: 1 / 0)
+    monkeypatch.setattr("sys.argv", ["hugskill", "cases"])
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with pytest.raises(SystemExit, match="70"):
         main.main()

@@ -14,6 +14,7 @@ from hugskill.errors import BadInput, HugskillError
 from hugskill.evolution.importing import import_skills
 from hugskill.evolution.projects import project_of
 from hugskill.evolution.report import Report
+from hugskill.extras import install_command
 from hugskill.hosts import following
 from hugskill.hosts.copies import Copies
 from hugskill.hosts.export import adopt, withdraw
@@ -90,7 +91,7 @@ def connect(
     files: dict[Path, Settings] = {}
     for wire in wires(host, root, store.repo.root):
         if wire.what == "MCP server" and not has_mcp():
-            done.todo.append("For the MCP server, install hugskill with its `mcp` extra, and connect again.")
+            done.todo.append(f"For the MCP server, run `{install_command('mcp')}`, and connect again.")
         elif settings := _settings(wire, files, done):
             missing = [part for part in wire.parts if not settings.has(part)]
             for part in missing:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.errors import HugskillError
+from hugskill.extras import install_command
 from hugskill.hosts.copies import Copies
 from hugskill.hosts.following import SKILL_FOLDERS
 from hugskill.hosts.live.compiling import compile_hub
@@ -94,7 +95,7 @@ def _host(host: str, root: Path, hub: Path, commit: str) -> Iterator[Check]:
 def _wire(host: str, root: Path, wire: Wire) -> Check:
     settings, again = Settings(wire.path), f"Run `hugskill connect {host}`."
     if wire.what == "MCP server" and not has_mcp():
-        return Check(wire.what, "todo", "The mcp package is missing.", f"Install the `mcp` extra. {again}")
+        return Check(wire.what, "todo", "The mcp package is missing.", f"Run `{install_command('mcp')}`. {again}")
     if not all(map(settings.has, wire.parts)):
         return Check(wire.what, "fail", f"{wire.path} lacks the {wire.what}.", again)
     if wire.what == "MCP server":

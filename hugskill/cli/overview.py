@@ -1,0 +1,80 @@
+"""The list of commands. `hugskill --help` prints it without typer, which takes ten times as long to import."""
+
+PURPOSE = "Turn the runs of AI agents into reviewed, tested skills that a team owns in git."
+HUB = "The hub. Else HUGSKILL_HUB, the current directory, or its project's."
+COMMANDS = {
+    "Start": {
+        "demo": "Run the whole loop on example runs.",
+        "init": "Make a hub.",
+        "import": "Propose the Skills that you already have.",
+    },
+    "Agents": {
+        "connect": "Put hooks, the MCP server and Skills into an agent.",
+        "disconnect": "Take them out again.",
+        "doctor": "Try each piece of a connection.",
+        "export": "Write Skills as files that a host reads.",
+        "hook": "Answer one event of an agent.",
+        "mcp": "Serve an agent over MCP.",
+    },
+    "Runs and Cases": {
+        "ingest": "Read transcripts into the private inbox.",
+        "cases": "List the Cases.",
+        "outcome": "Say how a Case turned out.",
+        "show": "Show a Skill, a Case or a Proposal.",
+        "attribute": "Say who answers for each Run that went wrong.",
+        "overrule": "Correct that for one Case.",
+    },
+    "Proposals": {
+        "learn": "Find repeated mistakes, and propose their lessons.",
+        "propose": "Propose a Skill, a pack or the config.",
+        "retire": "Propose taking a Skill out.",
+        "proposals": "List the open Proposals.",
+        "check": "Check a Proposal, and report on it.",
+        "approve": "Merge a Proposal.",
+        "reject": "Turn a Proposal down.",
+        "rollback": "Revert a merged Proposal.",
+        "log": "List the decisions.",
+    },
+    "Team review": {
+        "review": "Step through the open Proposals.",
+        "pr": "Open or update a Proposal's pull request.",
+        "sync": "Catch up with the remote, or publish Cases.",
+        "report": "Write one HTML page about the hub.",
+        "ci": "Check a pull request, in GitHub Actions.",
+    },
+    "Evals and tools": {
+        "replay": "Test a Proposal with a real agent.",
+        "evals": "Run the library's tests again.",
+        "draft-eval": "Start an eval from a Case.",
+        "run": "Call a Skill's tool, in the sandbox.",
+    },
+    "Rules": {
+        "gate": "Judge one call.",
+        "audit": "Judge every call of some transcripts.",
+        "signoff": "Sign off a call that is held for review.",
+        "lint": "Find faults in Skills, packs and the config.",
+        "examples": "Run the examples of packs.",
+    },
+    "Recall and memory": {
+        "recall": "Find what fits a text.",
+        "remember": "Keep a Note.",
+        "forget": "Stop recalling a Note.",
+        "notes": "List the Notes, and what agents ask to change.",
+        "health": "Show how each Skill is doing.",
+    },
+}
+_OPTIONS = {
+    "--hub DIR": HUB,
+    "--version": "Show the version.",
+    "--install-completion": "Set up completion for your shell.",
+    "--show-completion": "Print that script.",
+}
+
+
+def help_text() -> str:
+    lines = ["Usage: hugskill [--hub DIR] COMMAND [ARGS]...", "", PURPOSE]
+    for title, entries in {**COMMANDS, "Options": _OPTIONS}.items():
+        width = max(10, *map(len, entries))
+        lines += ["", f"{title}:", *(f"  {name:{width}}  {summary}" for name, summary in entries.items())]
+    advice = "New here? Run `hugskill learn --dry-run` in a project, or `hugskill demo` anywhere."
+    return "\n".join([*lines, "", advice, "`hugskill COMMAND --help` says more."])
