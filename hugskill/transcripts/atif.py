@@ -1,7 +1,6 @@
 """ATIF, the Agent Trajectory Interchange Format: steps, each with its calls and their results."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,8 +12,6 @@ from hugskill.transcripts.atif_links import Trajectory
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.results import reads_as_error
-
-_TERMINUS_TASK = re.compile(r"\nTask Description:\n(.*)\nCurrent terminal state:", re.DOTALL)
 
 
 def recognises(value: Any) -> bool:
@@ -66,7 +63,8 @@ def _beside(path: Path, name: Any) -> str | None:
 
 def _task(step: dict[str, Any]) -> str:
     text = text_of(step.get("message"))
-    return (found[1] if (found := _TERMINUS_TASK.search(text)) else text).strip()
+    task, is_from_terminus, _ = text.partition("\nTask Description:\n")[2].rpartition("\nCurrent terminal state:")
+    return (task if is_from_terminus else text).strip()
 
 
 def _results(step: dict[str, Any]) -> list[dict[str, Any]]:
@@ -96,24 +94,28 @@ def _act(conversation: Conversation, step: dict[str, Any]) -> None:
     calls = objects(step.get("tool_calls")) or [{"arguments": item} for item in typed if "keystrokes" in item]
     results = _results(step)
     loose = [item for item in results if not item.get("source_call_id")]
+    named: dict[str, list[dict[str, Any]]] = {}
+    for item in (item for item in reversed(results) if item.get("source_call_id")):
+        named.setdefault(str(item["source_call_id"]), []).append(item)
     unanswered = [
-        call
-        for call in calls
-        if not call.get("tool_call_id") or all(item.get("source_call_id") != call["tool_call_id"] for item in results)
+        at for at, call in enumerate(calls) if not call.get("tool_call_id") or str(call["tool_call_id"]) not in named
     ]
+    last = {str(call.get("tool_call_id")): at for at, call in enumerate(calls)}
+    places = {at: place for place, at in enumerate(unanswered)}
     conversation.abandon_calls()
-    for call in calls:
+    for at, call in enumerate(calls):
         keys, tool = dig(call, "arguments", "keystrokes"), name_of(call.get("function_name")) or "unknown"
         request = (SHELL, {"command": keys.strip()}) if isinstance(keys, str) else (tool, call.get("arguments"))
         conversation.call(None, *request)
-        place = next((at for at, other in enumerate(unanswered) if other is call), None)
-        if place is None:
-            own = [item for item in results if item.get("source_call_id") == call["tool_call_id"]]
+        if at not in places:
+            # Calls that share an id take its results in turn, and the last of them takes what is left.
+            name = str(call["tool_call_id"])
+            own = named[name][::-1] if at == last[name] else [named[name].pop()] if named[name] else []
         elif len(loose) == len(unanswered):
-            own = [loose[place]]
+            own = [loose[places[at]]]
         else:
             # One screen for several commands shows where the last of them left things.
-            own = loose if call is unanswered[-1] else [{}] * bool(loose)
+            own = loose if at == unanswered[-1] else [{}] * bool(loose)
         if own:
             text = "\n".join(text_of(item.get("content")) for item in own)
             flagged = any(dig(item, "extra", "is_error") or item.get("is_error") for item in own)

@@ -10,19 +10,21 @@ from hugskill.runs import Run
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.marks import is_denial
+from hugskill.transcripts.tags import inside, without_elements
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
 _NOT_TURNS = frozenset(
     "agent-name ai-title api-request-route attachment call-started cost-state custom-title last-prompt permission-mode"
     " progress system tag tools-used".split()
 ).union(_BOOKKEEPING)
+_READ = (
+    "agentId cwd isCompactSummary isMeta isSidechain logicalParentUuid parentUuid permissionDecision sessionId"
+    " timestamp type uuid version"
+).split()
 _HOST_TAGS = (
     "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
     "|user-prompt-submit-hook|task-notification|command-message"
 )
-_HOST_TEXT = re.compile(rf"<({_HOST_TAGS})>.*?</\1>", re.DOTALL)
-_REMINDER = re.compile(r"\s*<system-reminder>.*?</system-reminder>", re.DOTALL)
-_SLASH = re.compile(r"<command-name>/?(.*?)</command-name>(?:.*?<command-args>(.*?)</command-args>)?", re.DOTALL)
 _BY_USER = re.compile(r"The user doesn't want to|\[Request interrupted by user|User rejected")
 _USERS_REASON = re.compile(r"(?:reason for the rejection|the user said):\s*(.+)", re.DOTALL)
 # Early 2.0 versions put what the user typed at a permission prompt in place of the result, unmarked.
@@ -48,6 +50,16 @@ class _Thread:
 def recognises(value: dict[str, Any]) -> bool:
     is_turn = value.get("type") in ("user", "assistant") and isinstance(value.get("message"), dict)
     return is_turn or ("type" in value and "sessionId" in value) or value.get("type") in _BOOKKEEPING
+
+
+def lean(record: dict[str, Any]) -> dict[str, Any]:
+    """A record of Claude Code's with only what is read of it. Any other stays as it is."""
+    if not {"type", "uuid", "sessionId"} <= record.keys() or "calls" in record:
+        return record
+    kept = {key: record[key] for key in _READ if key in record}
+    if isinstance(message := record.get("message"), dict):
+        kept["message"] = {key: message[key] for key in ("content", "model") if key in message}
+    return kept
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
@@ -120,7 +132,7 @@ def _user(thread: _Thread, record: dict[str, Any]) -> None:
     for block in objects(content):
         if block.get("type") == "tool_result":
             _result(thread.conversation, block, record)
-    text = _HOST_TEXT.sub("", text_of(content)).strip()
+    text = without_elements(text_of(content), _HOST_TAGS).strip()
     if thread.command and text.startswith("Base directory for this skill:"):
         name, _, request = thread.command[1:].partition(" ")
         thread.conversation.invoke([name], request, thread.command_time)
@@ -132,17 +144,17 @@ def _user(thread: _Thread, record: dict[str, Any]) -> None:
     thread.command = None
     if text.startswith("[Request interrupted"):
         thread.conversation.interrupt()
-    elif text.startswith("<command-") and (slash := _SLASH.search(text)):
-        if slash[1] == "clear":
+    elif text.startswith("<command-") and (slash := inside(text, "command-name")) is not None:
+        if (name := slash.removeprefix("/")) == "clear":
             thread.conversation.clear()
         else:
-            thread.command, thread.command_time = f"/{slash[1]} {slash[2] or ''}".strip(), time
+            thread.command, thread.command_time = f"/{name} {inside(text, 'command-args') or ''}".strip(), time
     else:
         thread.conversation.user(text, time)
 
 
 def _result(conversation: Conversation, block: dict[str, Any], record: dict[str, Any]) -> None:
-    text = _REMINDER.sub("", text_of(block.get("content")))
+    text = without_elements(text_of(block.get("content")), "system-reminder", blanks_too=True)
     failed, blocked, reason = bool(block.get("is_error")), None, None
     if failed and not text.startswith("Exit code") and not _BY_USER.match(text) and is_denial(text):
         blocked = "hugskill"
@@ -150,7 +162,7 @@ def _result(conversation: Conversation, block: dict[str, Any], record: dict[str,
         blocked, reason = "user", found[1].strip() if (found := _USERS_REASON.search(text)) else None
     elif failed and (_BY_HOST.match(text) or dig(record, "permissionDecision", "decision") in ("reject", "deny")):
         blocked = "host"
-    elif failed and re.fullmatch(r"2\.0\.\d", str(record.get("version"))) and _BARE_REASON.fullmatch(text):
+    elif failed and re.fullmatch(r"2\.0\.\d", str(record.get("version"))) and _BARE_REASON.fullmatch(text[:401]):
         blocked, reason = "user", text
     conversation.result(block.get("tool_use_id"), text, not failed, blocked)
     if reason:

@@ -1,6 +1,7 @@
 """Codex rollouts: JSON Lines of `{type, payload}`, or of bare items in early versions."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +16,7 @@ _BOOKKEEPING = frozenset(
     "compacted compaction ghost_snapshot inter_agent_communication_metadata reasoning session_meta state"
     " token_usage_record world_state".split()
 )
+_UNREAD = ("encrypted_content", "formatted_output", "info", "rate_limits", "replacement_history", "user_instructions")
 _INJECTED = re.compile(
     r"# AGENTS\.md instructions|</?image\b[^>]*>$|Warning: apply_patch was requested"
     r"|<(\w+_(?:context|instructions|notification)|hook_prompt|recommended_plugins|skill|turn_aborted"
@@ -32,6 +34,15 @@ def recognises(value: dict[str, Any]) -> bool:
         return isinstance(value.get("payload"), dict)
     is_message = kind == "message" and any(block.get("type") == "input_text" for block in objects(value.get("content")))
     return is_message or kind in ("function_call", "local_shell_call") or value.get("record_type") == "state"
+
+
+def lean(record: dict[str, Any]) -> dict[str, Any]:
+    """A record of a rollout without its copies of other records' text. Any other stays as it is."""
+    payload = record.get("payload")
+    if record.get("type") not in (*_WRAPPERS, "compacted") or not isinstance(payload, dict):
+        return record
+    unread = (*_UNREAD, "stdout", "stderr") if payload.get("aggregated_output") else _UNREAD
+    return {**record, "payload": {sys.intern(key): value for key, value in payload.items() if key not in unread}}
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:

@@ -1,5 +1,6 @@
 """Assemble Runs from the turns of a conversation, whatever format they came in."""
 
+from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +30,11 @@ class Conversation:
     def __init__(self, split: bool) -> None:
         self._split = split
         self._tasks: list[_Task] = []
-        self._waiting: list[tuple[Any, _Task, int]] = []
+        self._waiting: OrderedDict[int, tuple[str | None, _Task, int]] = OrderedDict()
+        """The unanswered calls by their numbers, oldest first."""
+        self._numbers: dict[str | None, deque[int]] = {}
+        """Those numbers for each id."""
+        self._calls_made = 0
         self._answered: dict[str, tuple[_Task, int]] = {}
         self._last_time: str | None = None
         self._cut_short = False
@@ -79,7 +84,10 @@ class Conversation:
         """Until its result comes, nothing shows that a call ran, so it counts as blocked by the host."""
         args = parsed(arguments) or {}
         task = self._current(None)
-        self._waiting.append((call_id, task, len(task.calls)))
+        name = None if call_id is None else str(call_id)
+        self._calls_made += 1
+        self._waiting[self._calls_made] = name, task, len(task.calls)
+        self._numbers.setdefault(name, deque()).append(self._calls_made)
         call = make_call(tool, args if isinstance(args, dict) else {"input": args})
         task.calls.append(call._replace(ok=False, blocked="host"))
         task.reply = ""
@@ -94,12 +102,15 @@ class Conversation:
 
     def result(self, call_id: Any, result: str, ok: bool, blocked: str | None = None) -> None:
         """Answer the oldest unanswered call with this id. Ids can repeat, or be missing."""
-        for at, (waiting_id, task, index) in enumerate(self._waiting):
-            if call_id is None or waiting_id in (call_id, None):
-                del self._waiting[at]
-                self._answered[str(call_id)] = task, index
-                self.revise(call_id, result, ok, blocked)
-                return
+        fitting = [self._numbers[name][0] for name in (str(call_id), None) if name in self._numbers]
+        number = next(iter(self._waiting), 0) if call_id is None else min(fitting, default=0)
+        if number:
+            name, task, index = self._waiting.pop(number)
+            self._numbers[name].popleft()
+            if not self._numbers[name]:
+                del self._numbers[name]
+            self._answered[str(call_id)] = task, index
+            self.revise(call_id, result, ok, blocked)
 
     def revise(self, call_id: Any, result: str, ok: bool, blocked: str | None = None) -> None:
         """Replace the result of the call that was last answered under this id."""
@@ -113,6 +124,7 @@ class Conversation:
     def abandon_calls(self) -> None:
         """No result can come any more for the calls made so far."""
         self._waiting.clear()
+        self._numbers.clear()
 
     def runs(self, template: Run) -> list[Run]:
         """The Runs so far. The fields that turns do not give come from `template`."""

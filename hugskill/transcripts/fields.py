@@ -17,6 +17,7 @@ _OUTCOME_WORDS = {
 }
 _OUTCOMES = {word: outcome for outcome, words in _OUTCOME_WORDS.items() for word in words.split()}
 _DATE_FORMATS = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
+_LONGEST_TIME = 80
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?")
 _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
 
@@ -39,8 +40,8 @@ def time_of(value: Any) -> str | None:
         return None
     for moment in _readings(str(value).strip()):
         aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-        if 1 < aware.year < 9999:
-            return aware.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        if 1 < aware.year < 9999 and 1 < (utc := aware.astimezone(UTC)).year < 9999:
+            return utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     raise BadInput(f"the time {one_line(repr(value), 40)} is unclear", "Write it as 2026-03-01T10:00:00Z.")
 
 
@@ -53,6 +54,8 @@ def optional_time(value: Any) -> str | None:
 
 
 def _readings(text: str) -> Iterator[datetime]:
+    if len(text) > _LONGEST_TIME:
+        return
     if text.replace(".", "", 1).isdecimal():
         # Seconds since 1970, or their thousandths, millionths or billionths.
         readings = (float(text) / 1000**power for power in range(4))
@@ -65,13 +68,16 @@ def _readings(text: str) -> Iterator[datetime]:
             return
         day, month = (second, first) if second > 12 else (first, second)
         text = f"{found[4]}/{month}/{day}{text[found.end() :].replace('T', ' ', 1)}"
-    for layout in (None, *(day + time for day in _DATE_FORMATS for time in _TIME_FORMATS), "email"):
+    # strptime compiles a pattern for each layout that it tries, so only those with the right marks are tried.
+    times = [time for time in _TIME_FORMATS if 0 <= text.count(":") - time.count(":") <= ("%z" in time)]
+    days = [day for day in _DATE_FORMATS if all(mark in text for mark in re.sub("%.| ", "", day))]
+    for layout in (None, *(day + time for day in days for time in times if re.search(r"\d{4}", text)), "email"):
         try:
             if layout is None:
                 yield datetime.fromisoformat(text.upper())
             else:
                 yield parsedate_to_datetime(text) if layout == "email" else datetime.strptime(text, layout)
-        except ValueError:
+        except (ValueError, OverflowError):
             continue
 
 

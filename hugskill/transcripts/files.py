@@ -10,8 +10,8 @@ from hugskill.errors import BadInput
 from hugskill.runs import Run
 from hugskill.transcripts import atif, atif_links, formats, stores
 from hugskill.transcripts.fields import name_of
-from hugskill.transcripts.records import Record, decode, read_records
-from hugskill.transcripts.sources import STDIN, bytes_of
+from hugskill.transcripts.records import BadDocument, Record, records_in
+from hugskill.transcripts.sources import STDIN, blocks_of
 
 _NO_TASK = "holds no task that an agent worked on"
 _PASSED_OVER = frozenset({".git", "node_modules", "__pycache__", ".DS_Store"})
@@ -50,22 +50,36 @@ def read_files(paths: Iterable[Path], skipped: list[Skipped], unknown: Counter[s
     """Each Run with its file. `unknown` counts the records that were passed over, by their type."""
     batch = _Batch(unknown)
     for path in paths:
-        reasons: list[str] = []
+        reasons = _Reasons()
         try:
             yield from ((run, path) for run in batch.read(path, reasons))
         except OSError as error:
-            reasons = [_unreadable(error)]
+            reasons = _Reasons(_unreadable(error))
         except BadInput as error:
-            reasons = [error.message]
+            reasons = _Reasons(error.message)
         except RecursionError:
-            reasons = ["nested too deeply"]
-        if len(reasons) > _NAMED_LINES:
-            reasons[_NAMED_LINES:] = [f"and {len(reasons) - _NAMED_LINES} more lines"]
-        skipped.extend(Skipped(str(path), reason) for reason in reasons)
+            reasons = _Reasons("nested too deeply")
+        except MemoryError:
+            reasons = _Reasons("it does not fit in memory; split it into smaller files")
+        more = [f"and {reasons.unnamed} more lines"] * bool(reasons.unnamed)
+        skipped.extend(Skipped(str(path), reason) for reason in (*reasons.named, *more))
     yield from atif_links.join(batch.trajectories)
     for path, session in batch.idle:
         if session not in batch.sessions:
             skipped.append(Skipped(str(path), _NO_TASK + ": it is a sub-agent that never began one" * bool(session)))
+
+
+class _Reasons:
+    """Why parts of one file were skipped: the first few, and the number of the others."""
+
+    def __init__(self, *named: str) -> None:
+        self.named, self.unnamed = list(named), 0
+
+    def append(self, reason: str) -> None:
+        if len(self.named) < _NAMED_LINES:
+            self.named.append(reason)
+        else:
+            self.unnamed += 1
 
 
 class _Batch:
@@ -78,7 +92,7 @@ class _Batch:
         self.idle: list[tuple[Path, str | None]] = []
         """Files with no Run, each with the session that it is a sub-agent of."""
 
-    def read(self, path: Path, reasons: list[str]) -> list[Run]:
+    def read(self, path: Path, reasons: _Reasons) -> list[Run]:
         owner, held = None, len(self.trajectories)
         if path != STDIN and (stores.is_store(path) or stores.is_store(path.parent)):
             runs = stores.read(path, reasons.append, self.unknown)
@@ -93,7 +107,7 @@ class _Batch:
         else:
             runs = []
         self.sessions.update(run.session for run in runs if run.session)
-        if not runs and not reasons and held == len(self.trajectories):
+        if not runs and not reasons.named and held == len(self.trajectories):
             self.idle.append((path, owner))
         return runs
 
@@ -103,14 +117,21 @@ def _unreadable(error: OSError) -> str:
 
 
 def _records(path: Path, skip: Callable[[str], None]) -> list[Record]:
-    text = decode(bytes_of(path, skip))
-    if not text or text.isspace():
-        raise BadInput("standard input is empty" if path == STDIN else "the file is empty")
+    opening = ""
+
+    def blocks() -> Iterator[str | None]:
+        nonlocal opening
+        for block in blocks_of(path, skip):
+            opening = opening or ("{" if block is None else block.lstrip()[:1])
+            yield block
+
     records: list[Record] = []
     try:
-        records.extend(read_records(text, skip))
-    except BadInput as error:
+        records.extend(map(formats.lean, records_in(blocks(), skip)))
+    except BadDocument as error:
         skip(error.message)
-    if not records and text[:200].lstrip()[:1] not in ("{", "["):
+    if not opening:
+        raise BadInput("standard input is empty" if path == STDIN else "the file is empty")
+    if not records and opening not in ("{", "["):
         raise BadInput(formats.UNKNOWN)
     return records

@@ -38,6 +38,12 @@ _DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
 )
 
 
+def lean(record: Record) -> Record:
+    """Less what no reader looks at. A host's log is mostly that, and all of its records are held at once."""
+    value = record.value
+    return Record(record.line, codex.lean(claude_code.lean(value))) if isinstance(value, dict) else record
+
+
 def objects_in(records: list[Record]) -> list[dict[str, Any]]:
     """The records, whether they were saved one after another or as one array."""
     return objects(

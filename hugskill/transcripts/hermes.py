@@ -11,18 +11,19 @@ from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
 from hugskill.transcripts.marks import is_denial, without_context
 from hugskill.transcripts.results import reads_as_error
+from hugskill.transcripts.tags import without_elements
 
 Row = dict[str, Any]
 
 _SUMMARY = re.compile(r"\[CONTEXT (?:COMPACTION|SUMMARY)\b")
 _BY_HOST = re.compile(r"\[(?:System|SYSTEM|IMPORTANT|CONTEXT|Your active task list)\b")
-_NOTES = re.compile(r"<memory-context>.*?</memory-context>|\[(?:System|Runtime) note:[^\]]*\]", re.DOTALL)
+_NOTES = re.compile(r"\[(?:System|Runtime) note:[^\]]{0,2000}\]")
 _INVOKED = re.compile(r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"]+)"')
 _BUNDLE = re.compile(r"^Skills loaded: (.+)", re.MULTILINE)
 _REQUEST = re.compile(
     r"(?:alongside the skill invocation|\nUser instruction): (.*?)(?:\n\n\[Loaded as part|$)", re.DOTALL
 )
-_UNTRUSTED = re.compile(r"<untrusted_tool_result\b.*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
+_UNTRUSTED = re.compile(r"<untrusted_tool_result\b(?>.*?\n\n)(.*)\n</untrusted_tool_result>", re.DOTALL)
 _BY_USER = re.compile(r"(?i)BLOCKED: .{0,30}(?:user denied|denied by user)")
 _USERS_REASON = re.compile(r'Reason given by the user: "(.*)"\.', re.DOTALL)
 
@@ -60,10 +61,10 @@ def _in_order(rows: list[Row]) -> list[Row]:
 
 def _lineage(name: str | None, sessions: dict[str | None, Row]) -> list[str | None]:
     """A session, its parent, and so on."""
-    names = [name]
-    while (parent := name_of(dig(sessions.get(names[-1]), "parent_session_id"))) and parent not in names:
-        names.append(parent)
-    return names
+    names = {name: None}
+    while (name := name_of(dig(sessions.get(name), "parent_session_id"))) and name not in names:
+        names[name] = None
+    return list(names)
 
 
 def _first_part(name: str | None, sessions: dict[str | None, Row]) -> str | None:
@@ -129,7 +130,7 @@ def converse(rows: list[Row], unknown: Counter[str]) -> Conversation:
     for row in rows:
         role, text, time = keyword_of(row.get("role")) or "untyped", _text(row), optional_time(row.get("timestamp"))
         if role == "user":
-            _user(conversation, _NOTES.sub("", text).strip(), time)
+            _user(conversation, _NOTES.sub("", without_elements(text, "memory-context")).strip(), time)
         elif role == "assistant":
             conversation.agent(text, time)
             conversation.chat_calls(_calls(row))

@@ -8,10 +8,10 @@ from hugskill.text import parsed
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, name_of, objects, text_of
 
-_FENCE = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*(?:\n(?!```).*)*)\n```")
+_FENCE = re.compile(r"```(?:bash|mswea_bash_command)[^\S\n]*+\n(.*+(?:\n(?!```).*+)*+)\n```")
 _RETURN_CODE = re.compile(r"\s*(?:<exception>.*?</exception>\s*)?<returncode>(-?\d+)</returncode>", re.DOTALL)
 _TIMED_OUT = re.compile(r"The last command <command>.*?</command> (timed out.*)", re.DOTALL)
-_INSTANCE = re.compile(r"[\w.-]+?__([\w.-]+)-\d+")
+_INSTANCE = re.compile(r"(?>[\w.-]+?__)([\w.-]+)-\d+")
 
 
 def recognises(value: Any) -> bool:
@@ -62,7 +62,8 @@ def _act(conversation: Conversation, message: dict[str, Any], text: str) -> bool
     calls = [
         (call.get("id"), parsed(dig(call, "function", "arguments"))) for call in objects(message.get("tool_calls"))
     ]
-    if not calls and len(fences := _FENCE.findall(text.replace("\r\n", "\n"))) == 1:
+    closed = "".join(text.replace("\r\n", "\n").rpartition("\n```")[:2])
+    if not calls and len(fences := _FENCE.findall(closed)) == 1:
         calls = [(None, {"command": fences[0].strip()})]
     for call_id, arguments in calls:
         conversation.call(call_id, SHELL, arguments)

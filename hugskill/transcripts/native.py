@@ -1,5 +1,6 @@
 """hugskill's own format: one JSON object a Run. Cases are stored in it too."""
 
+import re
 from typing import Any
 
 from hugskill.errors import BadInput
@@ -61,7 +62,7 @@ def user_messages_from_json(record: dict[str, Any], calls: int) -> tuple[UserMes
     for item in _list(record, "user_messages"):
         fields = item if isinstance(item, dict) else {"text": item}
         position = str(fields.get("after_call", calls - 1)).strip().removesuffix(".0")
-        if not isinstance(fields.get("text"), str) or not position.removeprefix("-").isdecimal():
+        if not isinstance(fields.get("text"), str) or not re.fullmatch(r"-?\d{1,18}", position):
             raise BadInput("each of `user_messages` needs `text`, and a whole number for `after_call`")
         messages.append(UserMessage(max(-1, min(int(position), calls - 1)), fields["text"]))
     return tuple(sorted(messages, key=lambda said: said.after_call))

@@ -10,9 +10,10 @@ from hugskill.runs import Run
 from hugskill.text import digest
 from hugskill.transcripts import hermes
 from hugskill.transcripts.fields import keyword_of, name_of, objects, outcome_of, text_of, time_of
+from hugskill.transcripts.tags import without_elements
 
 _ROLES = {"human": "user", "gpt": "assistant", "observation": "tool", "function_call": "assistant"}
-_THINKING = re.compile(r"<(think|REASONING_SCRATCHPAD)>.*?</\1>", re.DOTALL)
+_THINKING = "think|REASONING_SCRATCHPAD"
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -43,7 +44,7 @@ def _rows(turn: dict[str, Any]) -> Iterator[hermes.Row]:
     speaker, text = keyword_of(turn.get("from")), text_of(turn.get("value"))
     role = _ROLES.get(speaker, speaker)
     if role == "assistant":
-        text = f"<tool_call>{text}</tool_call>" if speaker == "function_call" else _THINKING.sub("", text)
+        text = f"<tool_call>{text}</tool_call>" if speaker == "function_call" else without_elements(text, _THINKING)
         calls = [call if isinstance(call, dict) else {"arguments": call} for call in _tagged(text, "tool_call")]
         yield {
             "role": role,

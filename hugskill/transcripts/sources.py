@@ -1,49 +1,128 @@
-"""The bytes of a transcript: from a file or standard input, and unpacked if they are gzip."""
+"""The text of a transcript, a block at a time: from a file or standard input, and unpacked if it is gzip."""
 
+import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
+from hugskill import limits
 from hugskill.errors import BadInput
 from hugskill.transcripts import stores
+from hugskill.transcripts.records import decode_narrow, wide_encoding
 
 STDIN = Path("-")
-MAX_UNPACKED = 512 << 20
+_CHUNK = 1 << 20
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKING = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
+_SPLIT = "split it into smaller files"
+
+Skip = Callable[[str], None]
 
 
-def bytes_of(path: Path, skip: Callable[[str], None]) -> bytes:
+def blocks_of(path: Path, skip: Skip) -> Iterator[str | None]:
+    """Whole lines, about a megabyte at a time. None stands for a line that is over the limit."""
     if path == STDIN:
         if sys.stdin is None or sys.stdin.isatty():
             raise BadInput("nothing is piped to standard input")
-        data = sys.stdin.buffer.read()
-    elif path.exists() and not path.is_file():
+        yield from _blocks(_as_utf8(_chunks(sys.stdin.buffer, skip)))
+        return
+    if path.exists() and not path.is_file():
         raise BadInput("not a regular file")
-    else:
-        data = path.read_bytes()
-    if data.startswith(_GZIP):
-        data = _unpacked(data, skip)
-    if data.startswith(stores.MAGIC):
+    with path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size > limits.TRANSCRIPT:
+            raise BadInput(f"it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
+        # A first pass keeps nothing, so that a file that is over a limit takes no memory.
+        for _ in _chunks(file, lambda _: None):
+            pass
+        file.seek(0)
+        yield from _blocks(_as_utf8(_chunks(file, skip)))
+
+
+def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
+    head = file.read(_CHUNK)
+    is_packed = head.startswith(_GZIP)
+    size = parts = 0
+    for chunk in _unpacked(head, file, skip) if is_packed else chain([head], iter(lambda: file.read(_CHUNK), b"")):
+        if not size:
+            _require_text(chunk)
+        size += len(chunk)
+        parts += len(chunk) - len(chunk.translate(None, b"\n[{"))
+        if size > limits.TRANSCRIPT:
+            raise BadInput(f"{'unpacked, ' * is_packed}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
+        if parts > limits.PARTS:
+            raise BadInput(f"it is over the limit of {limits.PARTS:,} lines and opening brackets; {_SPLIT}")
+        yield chunk
+
+
+def _require_text(head: bytes) -> None:
+    if head.startswith(stores.MAGIC):
         raise BadInput("a SQLite database can be read only as a plain file; save it, and give its path")
-    packing = next((name for magic, name in _OTHER_PACKING.items() if data.startswith(magic)), None)
-    if packing or data[257:263] in (b"ustar\0", b"ustar "):
+    packing = next((name for magic, name in _OTHER_PACKING.items() if head.startswith(magic)), None)
+    if packing or head[257:263] in (b"ustar\0", b"ustar "):
         raise BadInput(f"packed with {packing or 'tar'}; unpack it first")
-    return data
 
 
-def _unpacked(data: bytes, skip: Callable[[str], None]) -> bytes:
-    unpacked = io.BytesIO()
+class _Rewound(io.BytesIO):
+    """A pipe, with the bytes that were taken from it put back."""
+
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        super().__init__(head)
+        self._rest = rest
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        head = super().read(size)
+        return head + self._rest.read(-1 if size is None or size < 0 else size - len(head))
+
+
+def _unpacked(head: bytes, rest: BinaryIO, skip: Skip) -> Iterator[bytes]:
+    chunk = bytearray()
     try:
-        with gzip.open(io.BytesIO(data)) as packed:
-            while chunk := packed.read1(1 << 20):
-                if unpacked.tell() + unpacked.write(chunk) > MAX_UNPACKED:
-                    raise BadInput(f"unpacks to more than {MAX_UNPACKED >> 20} MiB; if that is right, unpack it first")
+        with gzip.open(_Rewound(head, rest)) as packed:
+            while piece := packed.read1(_CHUNK):
+                chunk += piece
+                if len(chunk) >= _CHUNK:
+                    yield bytes(chunk)
+                    chunk.clear()
     except EOFError:
         skip("the gzip data is truncated; what came before the cut was read")
     except (OSError, zlib.error) as error:
         raise BadInput(f"the gzip data is damaged ({error})") from None
-    return unpacked.getvalue()
+    yield bytes(chunk)
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """With line feeds, if the file has carriage returns in their place."""
+    head = next(chunks)
+    whole: Iterator[bytes] = chain([head], chunks)
+    if encoding := wide_encoding(head):
+        whole = (text.encode() for text in codecs.iterdecode(whole, encoding, "replace"))
+    return whole if b"\n" in head or b"\r" not in head[:-3] else (chunk.replace(b"\r", b"\n") for chunk in whole)
+
+
+def _blocks(chunks: Iterator[bytes]) -> Iterator[str | None]:
+    # The first line can be the whole file, as one document.
+    line, size, limit = bytearray(), 0, limits.DOCUMENT
+    for chunk in chunks:
+        first, last = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        size += first or len(chunk)
+        if size > limit:
+            line.clear()
+        else:
+            line += chunk[: last or None]
+        if first:
+            yield from (None, decode_narrow(chunk[first:last])) if size > limit else (_drained(line),)
+            line, size, limit = bytearray(chunk[last:]), len(chunk) - last, limits.LINE
+    if size:
+        yield None if size > limit else _drained(line)
+
+
+def _drained(data: bytearray) -> str:
+    text = decode_narrow(data)
+    data.clear()
+    return text

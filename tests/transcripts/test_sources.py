@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hugskill.transcripts import sources
+from hugskill import limits
 from tests.support import Session, cli, read
 from tests.transcripts.samples import codex_item, codex_says, lines, pi_session, rollout, says
 
@@ -22,7 +22,7 @@ def test_a_cut_off_gzip_gives_what_it_holds():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (gzip.compress(b" " * (3 << 20)), "unpacks to more than 1 MiB"),
+        (gzip.compress(b" " * (3 << 20)), "unpacked, it is over the limit of 1 MiB"),
         (b"\x1f\x8b" + bytes(range(99)), "damaged"),
         (b"PK\x03\x04rest", "packed with zip"),
         (lines({"hook_event_name": "Stop", "session_id": "s"}), "hook payloads"),
@@ -30,7 +30,7 @@ def test_a_cut_off_gzip_gives_what_it_holds():
     ids=["bomb", "damaged", "zip", "hooks"],
 )
 def test_what_cannot_be_opened_is_named(content, cause, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_UNPACKED", 1 << 20)
+    monkeypatch.setattr(limits, "TRANSCRIPT", 1 << 20)
     runs, [reason] = read(content)
     assert (runs, cause in reason) == ([], True)
 

@@ -1,0 +1,54 @@
+"""How large input may be. Each limit is far above real use, and docs/formats.md lists them."""
+
+from typing import Any
+
+MIB = 1 << 20
+
+TRANSCRIPT = 1024 * MIB
+"""Bytes of one transcript, packed or unpacked."""
+PARTS = 20_000_000
+"""Lines and opening brackets in one transcript. Each takes far more memory than its one byte."""
+LINE = 64 * MIB
+"""Bytes of one line of JSON Lines."""
+DOCUMENT = 256 * MIB
+"""Bytes of a transcript that has to be parsed whole: it is pretty-printed, or all on one line."""
+JSON_DEPTH = 100
+REQUEST = 64 * MIB
+"""Bytes of the input of the hook, or of `gate`."""
+
+HUB_FILE = 4 * MIB
+"""Bytes of a pack, a SKILL.md, the config, or a Skill's evals or tool."""
+FRONTMATTER = 64 << 10
+FRONTMATTER_LINES = 1000
+YAML_DEPTH = 40
+YAML_VALUES = 500_000
+YAML_ALIASED = 50_000
+"""Values that aliases stand for."""
+PACK_RULES = 10_000
+HUB_RULES = 100_000
+BINDINGS = 2000
+"""Places at which the concepts of one pack are checked."""
+
+
+def over(limit: int) -> str:
+    """A number of bytes, as the end of a sentence about something larger."""
+    return f"over the limit of {f'{limit // MIB:,} MiB' if limit >= MIB else f'{limit >> 10} KiB'}"
+
+
+def too_deep(limit: int = JSON_DEPTH) -> str:
+    return f"nested too deeply, over the limit of {limit} levels"
+
+
+def is_too_deep(value: Any, limit: int = JSON_DEPTH) -> bool:
+    level = [value]
+    for _ in range(limit):
+        level = [
+            item
+            for holder in level
+            if isinstance(holder, dict | list)
+            for item in (holder.values() if isinstance(holder, dict) else holder)
+            if isinstance(item, dict | list)
+        ]
+        if not level:
+            return False
+    return True

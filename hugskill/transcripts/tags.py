@@ -1,0 +1,23 @@
+"""A host's own elements in a message, found in time that does not depend on whether they are closed."""
+
+import re
+
+
+def inside(text: str, name: str) -> str | None:
+    """The content of the first such element."""
+    content, closing, _ = text.partition(f"<{name}>")[2].partition(f"</{name}>")
+    return content if closing else None
+
+
+def without_elements(text: str, names: str, blanks_too: bool = False) -> str:
+    """`names` is a pattern. With `blanks_too`, the blanks before each element go with it."""
+    if "</" not in text:
+        return text
+    last = {found[1]: found.start() for found in re.finditer(f"</({names})>", text)}
+    kept, at = [], 0
+    for found in re.finditer(f"<({names})>", text):
+        if at <= found.start() < last.get(found[1], -1):
+            before, closing = text[at : found.start()], f"</{found[1]}>"
+            kept.append(before.rstrip() if blanks_too else before)
+            at = text.index(closing, found.end()) + len(closing)
+    return "".join([*kept, text[at:]])
