@@ -3,6 +3,7 @@ from json import loads
 
 import typer
 
+from hugskill import limits
 from hugskill.cli.options import Json, hub_of
 from hugskill.cli.output import finish, print_findings, print_json, say, warn, word
 from hugskill.errors import BadInput
@@ -16,9 +17,14 @@ def command(context: typer.Context, json: Json = False) -> None:
     from hugskill.ontology.request import HINT
     from hugskill.transcripts.records import decode
 
+    data = sys.stdin.buffer.read(limits.REQUEST + 1)
+    if len(data) > limits.REQUEST:
+        raise BadInput(f"Standard input is {limits.over(limits.REQUEST)}.", "Shorten the results in `history`.")
     try:
-        request = loads(decode(sys.stdin.buffer.read()))
-    except (ValueError, RecursionError) as error:
+        request = loads(decode(data))
+    except RecursionError:
+        raise BadInput(f"Standard input is {limits.too_deep()}.", "Flatten it.") from None
+    except ValueError as error:
         raise BadInput(f"Standard input is not JSON: {error}.", HINT) from None
     answer = hub_of(context).gate(request)
     warn(answer.warnings)

@@ -9,6 +9,7 @@ from hugskill.findings import Finding
 from hugskill.library import frontmatter
 from hugskill.library.git import File
 from hugskill.library.skills import Skill, parse_skill
+from hugskill.library.yamlfile import BrokenFile
 from hugskill.text import as_text, one_line
 from hugskill.transcripts.records import decode
 
@@ -68,7 +69,7 @@ def _faults(skill: Skill, file: File) -> Iterator[_Fault]:
                 ),
                 key,
             )
-        elif isinstance(value, list | dict) and re.search(r"(?m)^\s*(?:[\w.-]+:|-)\s+[\[{]", written):
+        elif isinstance(value, list | dict) and re.search(r"(?m)^[^\S\n]*(?:[\w.-]+:|-)\s+[\[{]", written):
             yield _Fault(
                 front.finding(
                     [key],
@@ -121,11 +122,22 @@ def _content_faults(skill: Skill) -> Iterator[Finding]:
 def mended(path: str, file: File) -> File:
     """Only the faulty keys are written anew. A name is never changed, since others may refer to it."""
     skill, text = parse_skill(path, file), decode(file.data)
-    keys = dict.fromkeys(fault.key for fault in _faults(skill, file) if fault.key)
-    for key in keys:
-        value = skill.front.value[key]
-        text = frontmatter.with_key(text, key, flattened(value) if key == "metadata" else value)
-    return file._replace(data=text.encode()) if keys else file
+    fields, best = skill.front.value, file
+    for key in dict.fromkeys(fault.key for fault in _faults(skill, file) if fault.key):
+        wanted = {**fields, key: flattened(fields[key]) if key == "metadata" else fields[key]}
+        changed = frontmatter.with_key(text, key, wanted[key])
+        if _says(changed, wanted):
+            fields, text, best = wanted, changed, file._replace(data=changed.encode())
+    return best
+
+
+def _says(text: str, fields: dict[str, Any]) -> bool:
+    """An edit to lines can go wrong in YAML that is laid out in an unusual way. Such a fault is left to a person."""
+    try:
+        found = frontmatter.split(text, "").document.value
+    except BrokenFile:
+        return False
+    return frontmatter.block(found) == frontmatter.block(fields)
 
 
 def flattened(metadata: Any) -> Any:

@@ -1,21 +1,24 @@
 """What a Skill can be tested by: `evals/evals.json`, and its forged tools in `tools/<name>.tool.json`."""
 
 import json
+import math
 import posixpath
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from hugskill import limits
 from hugskill.findings import Finding
 from hugskill.library.git import SYMLINK, File
 from hugskill.library.schemas import load_checked
 from hugskill.library.tree import Tree
-from hugskill.library.yamlfile import BrokenFile, Document
-from hugskill.transcripts.records import decode
+from hugskill.library.yamlfile import BrokenFile, Document, require_size
+from hugskill.transcripts.records import decode, json_fault
 
 EVALS_FOLDER = "evals/"
 EVALS = "evals/evals.json"
 TOOLS, TOOL_SUFFIX = "tools/", ".tool.json"
 INTERPRETERS = {".py": "python3", ".sh": "sh", ".bash": "bash", ".js": "node", ".rb": "ruby", ".pl": "perl"}
+_ARGUMENTS = ("prompt", "check", "command")
 _INPUTS = "evals/files/"
 
 
@@ -71,7 +74,7 @@ def read_kit(tree: Tree, folder: str) -> Kit:
     """Raises BrokenFile. An evals.json of another tool's making, with nothing to run, is left as it is."""
     files = {path.removeprefix(folder): file for path, file in tree.files(folder)}
     evals, smoke, tools = [], [], {}
-    if EVALS in files and any(f'"{key}"' in decode(files[EVALS].data) for key in ("check", "smoke")):
+    if EVALS in files and _is_ours(decode(files[EVALS].data)):
         document = _load(files[EVALS], folder + EVALS, "evals")
         evals = [_eval(document, at, files) for at in range(len(document.value.get("evals", ())))]
         smoke = [Smoke(**item) for item in document.value.get("smoke", ())]
@@ -84,15 +87,59 @@ def read_kit(tree: Tree, folder: str) -> Kit:
     return Kit(folder, files, evals, smoke, tools)
 
 
+def _is_ours(text: str) -> bool:
+    """An empty file counts, since it is no tool's and its tests would be lost without a word."""
+    return '"check"' in text or '"smoke"' in text or not text.strip()
+
+
+class _Unclear(Exception):
+    """Python would read it, and not as it was meant."""
+
+
 def _load(file: File, path: str, schema: str) -> Document:
+    require_size(len(file.data), path)
+    text = decode(file.data)
     try:
-        value = json.loads(decode(file.data))
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", 1)
-        raise BrokenFile(
-            [Finding("json", f"This is not JSON: {error}.", "Correct it.", path=path, line=line)]
-        ) from None
+        value = json.loads(text, object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite)
+        if limits.is_too_deep(value, limits.YAML_DEPTH):
+            raise _Unclear(f"It is {limits.too_deep(limits.YAML_DEPTH)}.", "Flatten it.")
+    except (ValueError, RecursionError, _Unclear) as error:
+        message, fix = error.args if isinstance(error, _Unclear) else _why_not_json(error, text)
+        raise BrokenFile([Finding("json", message, fix, path=path, line=getattr(error, "lineno", 1))]) from None
     return load_checked(file, path, schema, value)
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise _Unclear(f"The key {key} appears twice in one object.", "Keep one of them.")
+        if key in _ARGUMENTS and isinstance(value, str) and "\0" in value:
+            raise _Unclear(f"A {key} holds a NUL, which no program can be given.", "Remove the \\u0000.")
+        found[key] = value
+    return found
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise _Unclear(f"{text[:40]} is not a number that JSON can hold.", "Write a finite number, or null.")
+    return number
+
+
+def _why_not_json(error: Exception, text: str) -> tuple[str, str]:
+    rest = text[getattr(error, "pos", 0) :].lstrip()
+    if not text.strip():
+        return "The file is empty.", "Write its JSON, or delete it."
+    if rest.startswith("```"):
+        return "This is not JSON: it is inside a Markdown code fence.", "Remove the ``` lines."
+    if rest.startswith(("//", "/*", "#")):
+        return "This is not JSON: it has a comment.", "Remove the comment."
+    if isinstance(error, RecursionError):
+        return f"It is {limits.too_deep(limits.YAML_DEPTH)}.", "Flatten it."
+    return (
+        f"This is not JSON: {json_fault(error, False).removeprefix('not valid JSON (').removesuffix(')')}.",
+        "Correct it.",
+    )
 
 
 def _eval(document: Document, at: int, files: Mapping[str, File]) -> Eval:

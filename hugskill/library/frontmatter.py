@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from hugskill import limits
 from hugskill.findings import Finding
-from hugskill.library.yamlfile import BrokenFile, Document, load
+from hugskill.library.yamlfile import BrokenFile, Document, load, require_size
 from hugskill.text import printable
 
 _BLOCK = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w ,./()-]*(?<! )")
-_ENTRY = re.compile(r"(?m)^( *)([\w.-]+) *:(?: +|\t|$)(.*(?:\n+(?![\w.-]+ *:(?: |$)|#).*)*)")
+_KEY = r"""(?:[\w.-]+|"[\w.-]+"|'[\w.-]+')"""
+_ENTRY = re.compile(rf"(?m)^( *)({_KEY}) *:(?: +|\t|$)(.*(?:\n+(?!{_KEY} *:(?: |$)|#).*)*)")
 _CUT_SHORT = re.compile(r"(?m)^description *: +[^\"'|>\s].* #")
 _QUOTES = "Put the value in quotes. `hugskill lint --fix` does that."
 
@@ -25,7 +27,11 @@ class Front(NamedTuple):
 
 
 def split(text: str, path: str) -> Front:
+    require_size(len(text), path)
     found = _BLOCK.match(text)
+    if found and (len(found[1]) > limits.FRONTMATTER or found[1].count("\n") > limits.FRONTMATTER_LINES):
+        message = f"The frontmatter is {limits.over(limits.FRONTMATTER)} or {limits.FRONTMATTER_LINES:,} lines."
+        raise BrokenFile([Finding("limit", message, "Move the detail into the body.", path=path, line=1)])
     if found:
         source, first = found[1].replace("\r\n", "\n"), text.count("\n", 0, found.start(1)) + 1
         faults: list[Finding] = []
@@ -48,8 +54,8 @@ def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> Doc
     """Each key by itself. A value that YAML refuses, or cuts short, is taken as the text that was typed."""
     document = Document(path, {}, {})
     for entry in _ENTRY.finditer(source):
-        key, line = entry[2], first + source.count("\n", 0, entry.start())
-        alone = _strictly(entry[0], path, line)
+        key, line = entry[2].strip("'\""), first + source.count("\n", 0, entry.start())
+        alone = _strictly(entry[0].rstrip("\n") + "\n", path, line)
         if key in document.value:
             faults.append(Finding("yaml", f"The key {key} appears twice.", "Keep one of them.", path=path, line=line))
         elif alone and key in alone.value:
@@ -86,7 +92,7 @@ def with_key(text: str, key: str, value: Any) -> str:
     lines = "".join(f"{line}\n" for line in _lines({key: value}, ""))
     opening, _, rest = head.replace("\r\n", "\n").lstrip("\ufeff \n").partition("\n")
     inner = rest[: rest.rindex("---")]
-    entry = next((entry for entry in _ENTRY.finditer(inner) if entry[2] == key and not entry[1]), None)
+    entry = next((entry for entry in _ENTRY.finditer(inner) if entry[2].strip("'\"") == key and not entry[1]), None)
     inner = (
         inner[: entry.start()] + lines + inner[entry.start() + len(entry[0].rstrip()) + 1 :] if entry else inner + lines
     )

@@ -2,39 +2,44 @@
 
 import difflib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from hugskill.findings import Finding
 from hugskill.library.git import File
-from hugskill.library.yamlfile import BrokenFile, Document, load
+from hugskill.library.yamlfile import BrokenFile, Document, load, require_size
 from hugskill.text import one_line
 from hugskill.transcripts.records import decode
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError
 
+_MOST_NAMED = 200
+
 
 def load_checked(file: File, path: str, schema: str, value: Any = None) -> Document:
-    """A YAML file that has the schema's shape. Raises BrokenFile with every place where it has not.
+    """A YAML file that has the schema's shape. Raises BrokenFile with the places where it has not.
 
     For a JSON file, give its `value`. It is then read as YAML only to find the lines.
     """
+    require_size(len(file.data), path)
     try:
         document = load(decode(file.data), path)
     except BrokenFile:
         if value is None:
             raise
         document = Document(path, value, {})
-    document = document if value is None else document._replace(value=value)
+    return checked(document if value is None else document._replace(value=value), schema)
+
+
+def checked(document: Document, schema: str) -> Document:
     if document.value is None:
         document = document._replace(value={})
-    findings = [
-        finding for error in _validator(schema).iter_errors(document.value) for finding in _explain(document, error)
-    ]
-    if findings:
+    errors = _validator(schema).iter_errors(document.value)
+    if findings := list(islice((finding for error in errors for finding in _explain(document, error)), _MOST_NAMED)):
         raise BrokenFile(sorted(findings, key=lambda finding: finding.line or 0))
     return document
 
@@ -52,16 +57,16 @@ def _validator(name: str) -> "Draft202012Validator":
     return Draft202012Validator(json.loads((files("hugskill") / "schemas" / f"{name}.schema.json").read_bytes()))
 
 
-def _explain(document: Document, error: "ValidationError") -> list[Finding]:
+def _explain(document: Document, error: "ValidationError") -> Iterator[Finding]:
     where = list(error.absolute_path)
     schema: Any = error.schema
     instance: Any = error.instance
     if error.validator == "additionalProperties":
         known = schema["properties"]
         unknown = [key for key in instance if key not in known]
-        return [
-            document.finding([*where, key], "shape", f"Unknown key {key}.", suggestion(key, known)) for key in unknown
-        ]
+        for key in unknown:
+            yield document.finding([*where, key], "shape", f"Unknown key {key}.", suggestion(key, known))
+        return
     name = next((part for part in reversed(where) if isinstance(part, str)), "the file")
     message = error.message.replace(repr(instance), one_line(repr(instance), 60))
-    return [document.finding(where, "shape", f"In {name}: {message}.", schema.get("description", "Correct the value."))]
+    yield document.finding(where, "shape", f"In {name}: {message}.", schema.get("description", "Correct the value."))

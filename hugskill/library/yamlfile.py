@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from hugskill import limits
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
 
 Where = Sequence[str | int]
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_MAX_DEPTH = 40
-_MAX_ALIASED = 50_000
 _CONSTANTS = {
     spelling: value
     for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
@@ -32,7 +31,7 @@ _PASTED = (
         "a no-break or wide space stands where a plain one is needed",
         "Text from a web page has these. Type the spaces of this line again.",
     ),
-    (re.compile(r"\A\s*```"), "it is inside a Markdown code fence", "Remove the ``` lines."),
+    (re.compile(r"\A\s*+```"), "it is inside a Markdown code fence", "Remove the ``` lines."),
 )
 """What copying leaves in a file, for which the parser blames something else."""
 
@@ -60,8 +59,15 @@ class Document(NamedTuple):
         return Finding(rule, message, fix, level, self.path, self.line(where))
 
 
+def require_size(size: int, path: str) -> None:
+    if size > limits.HUB_FILE:
+        message, fix = f"The file is {limits.over(limits.HUB_FILE)}.", "Split it, or move data into a file beside it."
+        raise BrokenFile([Finding("limit", message, fix, path=path, line=1)])
+
+
 def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> Document:
     """Without `numbers`, a version such as 1.10 stays as it was typed."""
+    require_size(len(text), path)
     builder = _Builder(yaml.parse(text, Loader=_LOADER), path, first_line, numbers)
     try:
         return Document(path, builder.document(), builder.lines)
@@ -105,6 +111,9 @@ class _Builder:
     def broken(self, event: Any, message: str, fix: str) -> BrokenFile:
         return BrokenFile([Finding("yaml", message, fix, path=self.path, line=self.line(event))])
 
+    def too_deep(self, event: Any) -> BrokenFile:
+        return self.broken(event, f"Nested more than {limits.YAML_DEPTH} levels deep.", "Flatten it.")
+
     def document(self) -> Any:
         value = None
         for event in self.events:
@@ -117,9 +126,11 @@ class _Builder:
     def node(self, event: Any, where: tuple[str | int, ...]) -> Any:
         self.lines.setdefault(where, self.line(event))
         if isinstance(event, yaml.AliasEvent):
-            return self.alias(event)
-        if len(where) > _MAX_DEPTH:
-            raise self.broken(event, f"Nested more than {_MAX_DEPTH} levels deep.", "Flatten it.")
+            return self.alias(event, len(where))
+        if len(where) > limits.YAML_DEPTH:
+            raise self.too_deep(event)
+        if self.size > limits.YAML_VALUES:
+            raise self.broken(event, f"The file is over the limit of {limits.YAML_VALUES:,} values.", "Split it.")
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             raise self.broken(event, f"YAML takes {event.tag} for a tag.", _QUOTE)
         before = self.size
@@ -140,16 +151,18 @@ class _Builder:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
 
-    def alias(self, event: Any) -> Any:
+    def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
             raise self.broken(event, f"The alias *{event.anchor} has no finished anchor before it.", _QUOTE)
         value, size = self.anchors[event.anchor]
         self.size += size
         self.aliased += size
-        if self.aliased > _MAX_ALIASED:
+        if self.aliased > limits.YAML_ALIASED:
             raise self.broken(
-                event, f"Aliases expand to more than {_MAX_ALIASED:,} values.", "Use fewer nested aliases."
+                event, f"Aliases expand to more than {limits.YAML_ALIASED:,} values.", "Use fewer nested aliases."
             )
+        if isinstance(value, dict | list) and limits.is_too_deep(value, limits.YAML_DEPTH + 1 - depth):
+            raise self.too_deep(event)
         return value
 
     def mapping(self, where: tuple[str | int, ...]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from hugskill import limits
 from hugskill.library.schemas import suggestion
 from hugskill.library.yamlfile import Where
 from hugskill.ontology.constraints import Builder, Spec, names
@@ -17,7 +18,7 @@ from hugskill.ontology.selectors import Selector
 from hugskill.ontology.values import EACH, ONE_OR_EACH, TYPES, Binding, Conforms, Field, Relates
 from hugskill.runs import tool_name
 
-_MOST_BINDINGS = 2000
+_SUGGESTIONS = 20
 _VARIABLES = frozenset({"project", "task", "user", "tool", "args", "result", "output"})
 
 
@@ -52,7 +53,9 @@ class Concepts:
 
     def resolve(self, where: Where, word: str) -> str | None:
         if concept_key(word) not in self.known:
-            fix = f"Define it under concepts. {suggestion(word, self.specs)}".strip()
+            # A suggestion compares the word with every concept, so only the first faults get one.
+            guess = suggestion(word, self.specs) if len(self.builder.findings) < _SUGGESTIONS else ""
+            fix = f"Define it under concepts. {guess}".strip()
             self.builder.complain(where, "unknown-concept", f"There is no concept {word}.", fix)
         return self.known.get(concept_key(word))
 
@@ -98,9 +101,16 @@ class Concepts:
         """A concept that contains itself is followed two levels deep."""
         if above.count(name) > 1 or binding in self.bindings[name] or self.builder.findings:
             return
-        if sum(map(len, self.bindings.values())) > _MOST_BINDINGS:
-            message = f"The concepts contain each other in more than {_MOST_BINDINGS:,} ways."
+        if sum(map(len, self.bindings.values())) > limits.BINDINGS:
+            message = f"The concepts contain each other in more than {limits.BINDINGS:,} ways."
             self.builder.complain(["concepts", name], "shape", message, "Give fewer fields a concept as their type.")
+        if len(above) > limits.YAML_DEPTH or len(binding.path) > limits.JSON_DEPTH:
+            message = (
+                f"The concepts are {limits.too_deep(limits.YAML_DEPTH)}."
+                if above
+                else f"The path is {limits.too_deep()}."
+            )
+            self.builder.complain(["concepts", name], "limit", message, "Flatten them." if above else "Shorten it.")
         self.bindings[name].append(binding)
         for target, path in self._links[name]:
             self._bind(target, binding._replace(path=binding.path + path), (*above, name))

@@ -203,7 +203,9 @@ class Builder:
     def _task_condition(self, where: Where, spec: Spec) -> Condition | None:
         if "task" not in spec:
             return None
-        return Condition(f"task.matches({cel_text('(?i)' + self.pattern([*where, 'task'], spec['task']))})", _ALWAYS)
+        place = [*where, "task"]
+        source = f"task.matches({cel_text('(?i)' + self.pattern(place, spec['task']))})"
+        return self._attempt(place, "bad-pattern", "Shorten it.", lambda: Condition(source, _ALWAYS))
 
 
 def cel_text(text: str) -> str:

@@ -1,19 +1,23 @@
 """Load ontology packs, and the guards of Skills, which are packs too."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from hugskill import limits
 from hugskill.findings import Finding
 from hugskill.library.git import File
-from hugskill.library.schemas import load_checked
+from hugskill.library.schemas import checked
 from hugskill.library.skills import GUARDS, files_named, folder_of
 from hugskill.library.tree import ONTOLOGY, Tree
-from hugskill.library.yamlfile import BrokenFile, Document, Where
+from hugskill.library.yamlfile import BrokenFile, Document, Where, load, require_size
 from hugskill.ontology.concepts import Concepts, concept_id
 from hugskill.ontology.constraints import Builder, names
 from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.transcripts.records import decode
 
 SUFFIXES = (".yaml", ".yml")
+_RULE_PARTS = ("concepts", "relations", "constraints", "workflows")
 
 
 class Pack(NamedTuple):
@@ -36,17 +40,29 @@ class Pack(NamedTuple):
 
 
 def parse_pack(path: str, file: File) -> Pack:
-    return build_pack(load_checked(file, path, "pack"))
+    require_size(len(file.data), path)
+    document = load(decode(file.data), path)
+    # Checking a Rule takes far longer than counting it.
+    parts = map(document.value.get, _RULE_PARTS) if isinstance(document.value, dict) else ()
+    _require_few(sum(len(part) for part in parts if isinstance(part, list | dict)), path)
+    return build_pack(checked(document, "pack"))
+
+
+def _require_few(rules: int, path: str) -> None:
+    if rules > limits.PACK_RULES:
+        message = f"The pack is over the limit of {limits.PACK_RULES:,} Rules."
+        raise BrokenFile([Finding("limit", message, "Split it, or give one Rule a list of tools.", path=path, line=1)])
 
 
 def build_pack(document: Document) -> Pack:
     """Raises BrokenFile with everything that keeps the pack from being enforced."""
     pack, builder = document.value, Builder(document)
     concepts = Concepts(builder)
-    rules = list(concepts.rules())
+    rules = list(islice(concepts.rules(), limits.PACK_RULES + 1))
     rules += [builder.constraint(["constraints", at], spec) for at, spec in enumerate(pack.get("constraints") or [])]
     for at, spec in enumerate(pack.get("workflows") or []):
         rules += builder.workflow(["workflows", at], spec)
+    _require_few(len(rules), document.path)
     scope = pack.get("projects", pack.get("project"))
     projects = None if scope is None else frozenset(map(str, names(scope)))
     built = Pack(document, projects, tuple(rule._replace(projects=projects) for rule in rules), concepts)
@@ -81,9 +97,13 @@ class Ontology:
         self.packs: list[Pack] = []
         self.findings: list[Finding] = []
         files = dict(tree.files(ONTOLOGY, filter(is_pack, tree.paths(ONTOLOGY)))) | files_named(tree, GUARDS)
+        room = limits.HUB_RULES
         for path, file in files.items():
             try:
-                self.packs.append(parse_pack(path, file))
+                if room < 0 or (room := room - len((pack := parse_pack(path, file)).rules)) < 0:
+                    message = f"With this file, the hub is over the limit of {limits.HUB_RULES:,} Rules."
+                    raise BrokenFile([Finding("limit", message, "Remove Rules, or split the hub.", path=path, line=1)])
+                self.packs.append(pack)
             except BrokenFile as error:
                 self.findings += error.findings
         self.findings += _duplicate_ids(self.packs)

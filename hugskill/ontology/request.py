@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hugskill import limits
 from hugskill.errors import BadInput
 from hugskill.ontology.gate import output_call
 from hugskill.ontology.history import History
@@ -18,12 +19,12 @@ HINT = (
 
 
 def read_request(request: Any) -> tuple[History, Call]:
+    if limits.is_too_deep(request):
+        raise BadInput(f"The gate cannot judge this: it is {limits.too_deep()}.", "Flatten it.")
     try:
         return _read(map_strings(request, hide_homes))
     except BadInput as error:
         raise BadInput(f"The gate cannot judge this: {error.message}.", HINT) from None
-    except RecursionError:
-        raise BadInput("The gate cannot judge this: it is nested too deeply.", HINT) from None
 
 
 def _read(request: Any) -> tuple[History, Call]:

@@ -26,7 +26,7 @@ def commands_of(call: Call) -> tuple[Command, ...]:
     try:
         commands = parse(call.command)
     except RecursionError:
-        raise Unevaluable("the command line is nested too deeply to read") from None
+        raise Unevaluable("the command line is too long, or nested too deeply, to read") from None
     if not isinstance(folder := call.args.get("workdir"), str) or not folder:
         return commands
     return tuple(command._replace(cwd=resolve(folder, command.cwd)) for command in commands)

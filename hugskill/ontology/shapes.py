@@ -11,17 +11,14 @@ from hugskill.text import one_line
 
 _NAMED_SCHEMAS = ("properties", "$defs", "definitions", "dependentSchemas")
 _DATA = ("const", "enum", "default", "examples")
+_LARGEST = 100_000
+"""The values in a schema, with each reference written out."""
+_BAD_NUMBER = "a number is too large, or is not finite"
 
 
 class Fits:
     def __init__(self, schema: Any, variable: str) -> None:
-        from jsonschema import SchemaError
-
-        try:
-            _validator_class().check_schema(schema, format_checker=None)
-        except SchemaError as error:
-            raise BadCondition(one_line(error.message, 200)) from None
-        _vet(schema, schema)
+        _Vetting(schema).follow("#")
         self.schema, self.variable = schema, variable
 
     @cached_property
@@ -35,6 +32,8 @@ class Fits:
             return next(map(self._worded, self.validator.iter_errors(value)), None)
         except RecursionError:
             return "it is nested too deeply"
+        except (OverflowError, ValueError):
+            return _BAD_NUMBER
 
     def _worded(self, error: Any) -> str:
         return one_line(f"{error.json_path.replace('$', self.variable, 1)}: {error.message}", 200)
@@ -44,6 +43,8 @@ class Fits:
             errors = list(self.validator.iter_errors(moment.scope[self.variable]))
         except RecursionError:
             raise Unevaluable("the schema refers to itself without end") from None
+        except (OverflowError, ValueError):
+            raise Unevaluable(_BAD_NUMBER) from None
         whole = [error for error in errors if not (moment.history.recorded and _needs_clipped_text(error))]
         if errors and not whole:
             raise Clipped
@@ -67,25 +68,49 @@ def _validator_class() -> Any:
     return extend(Draft202012Validator, {"pattern": pattern})
 
 
-def _vet(schema: Any, root: Any) -> None:
+class _Vetting:
     """Refuse now what would hang, reach for the network or fail later."""
-    for key, value in (
-        schema.items() if isinstance(schema, dict) else enumerate(schema) if isinstance(schema, list) else ()
-    ):
-        if key == "patternProperties":
-            raise BadCondition("patternProperties can take for ever; use propertyNames with a pattern")
-        if key in ("$schema", "$id", "$dynamicRef"):
-            raise BadCondition(f"{key} is not supported in a Rule; leave it out")
-        if key == "$ref" and not _resolves(value, root):
-            raise BadCondition(f"the reference {value} does not point into this schema, as in #/$defs/name")
-        if key == "pattern":
-            checked_pattern(value)
-        elif key not in _DATA:
-            _vet(list(value.values()) if key in _NAMED_SCHEMAS else value, root)
 
+    def __init__(self, root: Any) -> None:
+        self._root = root
+        self._sizes: dict[str, int] = {}
 
-def _resolves(reference: str, node: Any) -> bool:
-    first, *parts = reference.split("/")
-    for part in parts:
-        node = node.get(part) if isinstance(node, dict) else None
-    return first == "#" and isinstance(node, dict | bool)
+    def follow(self, reference: Any) -> int:
+        """The size of what it points at, which has to be a schema wherever it stands."""
+        from jsonschema import SchemaError
+
+        first, *parts = str(reference).split("/")
+        node = self._root
+        for part in parts:
+            node = node.get(part) if isinstance(node, dict) and "%" not in part and "~" not in part else None
+        if first != "#" or (parts and not isinstance(node, dict | bool)):
+            raise BadCondition(f"the reference {reference} does not point into this schema, as in #/$defs/name")
+        if reference not in self._sizes:
+            self._sizes[reference] = 1
+            try:
+                _validator_class().check_schema(node, format_checker=None)
+                self._sizes[reference] = self._size(node)
+            except SchemaError as error:
+                raise BadCondition(one_line(error.message, 200)) from None
+            except RecursionError:
+                raise BadCondition("it is nested too deeply") from None
+        if self._sizes[reference] > _LARGEST:
+            raise BadCondition(f"with its references written out, it is over the limit of {_LARGEST:,} values")
+        return self._sizes[reference]
+
+    def _size(self, schema: Any) -> int:
+        size = 1
+        for key, value in (
+            schema.items() if isinstance(schema, dict) else enumerate(schema) if isinstance(schema, list) else ()
+        ):
+            if key == "patternProperties":
+                raise BadCondition("patternProperties can take for ever; use propertyNames with a pattern")
+            if key in ("$schema", "$id", "$dynamicRef"):
+                raise BadCondition(f"{key} is not supported in a Rule; leave it out")
+            if key == "$ref":
+                size += self.follow(value)
+            elif key == "pattern":
+                checked_pattern(value)
+            elif key not in _DATA:
+                size += self._size(list(value.values()) if key in _NAMED_SCHEMAS and isinstance(value, dict) else value)
+        return size
