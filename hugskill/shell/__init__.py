@@ -12,7 +12,7 @@ def parse(line: str) -> tuple[Command, ...]:
     """Every command on the line, also inside wrappers, substitutions and `sh -c`.
 
     Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
-    line nested hundreds of levels deep.
+    line that is nested hundreds of levels deep, or that expands to far more than its own size.
     """
     from hugskill.shell.parser import commands_in
 

@@ -7,15 +7,22 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from hugskill.shell.command import Command, resolve
-from hugskill.shell.words import source, value_of, words_of
+from hugskill.shell.words import Variables, source, value_of, words_of
 from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
 
 _DEEPEST = 32
+_MOST_COMMANDS = 10_000
+_ALLOWANCE, _GROWTH = 1_000_000, 50
+"""The characters that a line may expand to: so many, and so many more for each of its own."""
+_SHORT, _PIECE, _REREAD = 4096, 256, 32_000_000
+"""In bytes: a line that needs no rehearsal, a piece of a longer one, and how much may be read again."""
+_NODE = 10
+"""What a visit to a node counts as."""
 _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
 
 
 def commands_in(line: str) -> tuple[Command, ...]:
-    walk = _Walk()
+    walk = _Walk(_ALLOWANCE + _GROWTH * len(line))
     walk.script(line, _Context())
     return tuple(walk.commands)
 
@@ -40,18 +47,35 @@ class _Context(NamedTuple):
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, allowance: int) -> None:
         self.commands: list[Command] = []
-        self.variables = {"HOME": "~"}
+        self.variables = Variables(allowance)
         self.exported: dict[str, str] = {}
         self.cwd = self.former = ""
 
     def script(self, text: str, context: _Context) -> None:
         # The grammar ends a command at a continued line that starts with a backslash.
         joined = text if "<<" in text else text.replace("\\\n", "")
-        self.visit(_parser().parse(joined.encode(errors="replace")).root_node, context)
+        data = joined.encode(errors="replace")
+        if len(data) > _SHORT:
+            self.rehearse(data)
+        self.visit(_parser().parse(data).root_node, context)
+
+    def rehearse(self, data: bytes) -> None:
+        """The grammar reads some broken lines again from each token. A parse that is fed in pieces can be stopped."""
+        left = _REREAD + _GROWTH * len(data)
+
+        def piece(start: int, _point: object) -> bytes:
+            nonlocal left
+            left -= _PIECE
+            return data[start : start + _PIECE] if left > 0 else b""
+
+        _parser().parse(piece)
+        if left <= 0:
+            raise RecursionError
 
     def visit(self, node: Node, context: _Context) -> None:
+        self.variables.spend(_NODE)
         match node.type:
             case "command":
                 self.simple(node, context)
@@ -64,7 +88,7 @@ class _Walk:
             case "declaration_command":
                 self.declaration(node, context)
             case "variable_assignment":
-                self.variables.update([self.assignment(node, context)])
+                self.variables.values.update([self.assignment(node, context)])
             case "for_statement":
                 self.loop(node, context)
             case "file_redirect" if source(node).startswith("<"):
@@ -132,7 +156,7 @@ class _Walk:
         # Nested loops multiply, so a busy line gets one pass with the variable left as written.
         for word in words[:16] if name and words and len(self.commands) < 256 else [None]:
             if name:
-                self.variables[source(name)] = f"${source(name)}" if word is None else word
+                self.variables.values[source(name)] = f"${source(name)}" if word is None else word
             if body:
                 self.visit(body, context)
 
@@ -147,7 +171,7 @@ class _Walk:
         pairs = dict(
             self.assignment(part, context) for part in node.named_children if part.type == "variable_assignment"
         )
-        self.variables.update(pairs)
+        self.variables.values.update(pairs)
         if keyword == "export":
             self.exported.update(pairs)
             argv = (keyword, *(f"{name}={value}" for name, value in pairs.items()))
@@ -201,8 +225,10 @@ class _Walk:
             )
 
     def add(self, command: Command) -> None:
-        if len(command.via) > _DEEPEST:
+        if len(command.via) > _DEEPEST or len(self.commands) >= _MOST_COMMANDS:
             raise RecursionError
+        held = len(command.text) + len(command.cwd) + len(command.env) + len(command.fed_by)
+        self.variables.spend(held + sum(map(len, command.argv)))
         wrapped = unwrap(command)
         script = script_of(command)
         inline = bool(script) and command.program in SHELLS and not command.fed_by
@@ -229,7 +255,8 @@ class _Walk:
             self.add(command._replace(argv=argv, fed_by=(command.argv,), via=inside))
 
     def nested(self, script: str, parent: Command) -> None:
-        saved = self.cwd, self.exported, self.variables
-        self.exported, self.variables = dict(parent.env), {**self.variables, **parent.env}
+        saved = self.cwd, self.exported, self.variables.values
+        self.variables.spend(len(script) + len(self.variables.values))
+        self.exported, self.variables.values = dict(parent.env), {**self.variables.values, **parent.env}
         self.script(script, _Context(piped=parent.piped, via=parent.via))
-        self.cwd, self.exported, self.variables = saved
+        self.cwd, self.exported, self.variables.values = saved

@@ -1,22 +1,39 @@
 """The value of a shell word, as far as it can be known without running anything."""
 
 import re
-from collections.abc import Mapping
 
 from tree_sitter import Node
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)(?::?[-?=][^}]*)?\}?")
 _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _LOCATED = re.compile(r"(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]")
 _MAX_EXPANSIONS = 64
 
 
+class Variables:
+    """Those that a line has set. Variables, loops and `eval` can multiply a short line, so the work is counted."""
+
+    def __init__(self, allowance: int) -> None:
+        self.values = {"HOME": "~"}
+        self._allowance = allowance
+
+    def spend(self, characters: int) -> None:
+        self._allowance -= characters
+        if self._allowance < 0:
+            raise RecursionError
+
+    def get(self, name: str, default: str) -> str:
+        value = self.values.get(name, default)
+        self.spend(len(value))
+        return value
+
+
 def source(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def words_of(node: Node, variables: Mapping[str, str]) -> list[str]:
+def words_of(node: Node, variables: Variables) -> list[str]:
     """The words that an argument expands to, with braces and unquoted variables split."""
     value = value_of(node, variables)
     if node.type in ("simple_expansion", "expansion"):
@@ -24,18 +41,19 @@ def words_of(node: Node, variables: Mapping[str, str]) -> list[str]:
     words = [value]
     if node.type == "concatenation" and any(source(child) == "{" for child in node.children):
         while len(words) < _MAX_EXPANSIONS and any(_BRACES.search(word) for word in words):
-            words = [expanded for word in words for expanded in _expand_braces(word)]
+            words = [expanded for word in words for expanded in _expand_braces(word, variables)]
     return words
 
 
-def _expand_braces(word: str) -> list[str]:
+def _expand_braces(word: str, variables: Variables) -> list[str]:
     found = _BRACES.search(word)
     if not found:
         return [word]
+    variables.spend(len(word) * found[1].count(","))
     return [word[: found.start()] + choice + word[found.end() :] for choice in found[1].split(",")]
 
 
-def value_of(node: Node, variables: Mapping[str, str]) -> str:
+def value_of(node: Node, variables: Variables) -> str:
     """The word without its quotes. An unknown variable or a substitution stays as written."""
     text = source(node)
     match node.type:
@@ -58,7 +76,7 @@ def value_of(node: Node, variables: Mapping[str, str]) -> str:
     return text
 
 
-def _quoted(node: Node, variables: Mapping[str, str]) -> str:
+def _quoted(node: Node, variables: Variables) -> str:
     raw, parts, at = node.text or b"", [], 1
     for child in node.named_children:
         if child.type in ("simple_expansion", "expansion"):

@@ -1,5 +1,6 @@
 """What a host sends to a hook, and what it takes as an answer."""
 
+import os
 from typing import Any
 
 from hugskill.runs import Call, make_call
@@ -28,6 +29,7 @@ class Event:
     def __init__(self, host: str, payload: dict[str, Any]) -> None:
         extra = payload.get("extra")
         self.host, self.fields = host, {**(extra if isinstance(extra, dict) else {}), **payload}
+        self.fields |= {key: "" for key in ("cwd", "transcript_path") if not _is_path(self.text(key))}
         self.name = self.text("hook_event_name")
         self.kind = _KINDS.get(self.name)
         self.session, self.agent = self.text("session_id"), self.text("agent_id")
@@ -61,6 +63,13 @@ class Event:
         if self._is_hermes:
             return {"context": wrapped}
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": wrapped}}
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
 
 
 def notice(text: str) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from hugskill.runs import SHELL, tool_name
 
 SWITCH = "HUGSKILL_HOOKS"
 _OFF = f"To switch the hooks off, start the agent with {SWITCH}=off, or run `hugskill disconnect`."
+_ORDINARY = 1 << 20
+"""Input up to this size is far within the limit, which is then not even imported."""
 
 
 def is_off() -> bool:
@@ -20,12 +22,25 @@ def is_off() -> bool:
 
 
 def run(words: list[str], hub: str | None) -> None:
-    data = sys.stdin.buffer.read() if sys.stdin else b""
+    data = _input() if sys.stdin else b""
     reply = {} if is_off() else answer(words, hub, data)
     if "systemMessage" in reply:
         sys.stderr.buffer.write(reply["systemMessage"].encode(errors="replace") + b"\n")
     if reply:
         print(json.dumps(reply))
+
+
+def _input() -> bytes:
+    data = sys.stdin.buffer.read(_ORDINARY)
+    if len(data) == _ORDINARY:
+        from hugskill import limits
+
+        data += sys.stdin.buffer.read(limits.REQUEST + 1 - _ORDINARY)
+        # A host that cannot finish writing may never read the answer.
+        for _ in range(limits.TRANSCRIPT // _ORDINARY):
+            if not sys.stdin.buffer.read(_ORDINARY):
+                break
+    return data
 
 
 def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
@@ -40,18 +55,42 @@ def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
             raise BadInput("The hook's input names no event, or no tool.")
         return _handle(scope) if scope.hub else _unconnected(event)
     except Exception as error:  # noqa: BLE001 - a fault of any kind has the configured result.
-        cause = f"{error.message} {error.hint}" if isinstance(error, HugskillError) else f"{type(error).__name__}."
-        return _fault(event, scope, hub, f"{error}." if isinstance(error, OSError) else cause.strip())
+        if not event.name:
+            event = Event(host, _names_in(data))
+        return _fault(event, scope, hub, _cause(error))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, HugskillError):
+        return f"{error.message} {error.hint}".strip()
+    if isinstance(error, RecursionError):
+        return "The call is too long, or nested too deeply, to check. Make it simpler."
+    return f"{error}." if isinstance(error, OSError) else f"{type(error).__name__}."
 
 
 def _payload(data: bytes) -> dict[str, Any]:
+    if len(data) >= _ORDINARY:
+        from hugskill import limits
+
+        if len(data) > limits.REQUEST:
+            raise BadInput(f"The hook's input is {limits.over(limits.REQUEST)}.", "Do the work in smaller calls.")
     try:
         payload = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
-    except (ValueError, RecursionError):
+    except ValueError:
         payload = None
     if not isinstance(payload, dict):
         raise BadInput("The hook's input is not a JSON object." if data.strip() else "The hook's input is empty.")
     return payload
+
+
+def _names_in(data: bytes) -> dict[str, Any]:
+    """What input that cannot be parsed still shows, so that a call does not escape its Rules by being unreadable."""
+    import re
+
+    pairs = re.findall(
+        rb'"(hook_event_name|tool_name|cwd)"\s*:\s*("(?:[^"\\\0-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096}+")', data
+    )
+    return {key.decode(): json.loads(value.decode(errors="replace")) for key, value in reversed(pairs)}
 
 
 def _unconnected(event: Event) -> dict[str, Any]:
@@ -84,7 +123,12 @@ def _before(scope: Scope) -> dict[str, Any]:
     if call.tool == SHELL:
         from hugskill.hosts.live.reserved import reserved_in
 
-        if reason := reserved_in(call.command):
+        try:
+            reason = reserved_in(call.command)
+        except RecursionError as error:
+            # The line names hugskill, and may hide a decision that is a person's.
+            reason = _cause(error)
+        if reason:
             return event.refusal(reason)
     fields = scope.book.fields
     if scope.book.pickles(call.tool):
