@@ -7,6 +7,7 @@ from benchmarks.support import NoData
 
 NAMES = (
     "ingest",
+    "large_transcript",
     "repeats",
     "planted",
     "procedures",

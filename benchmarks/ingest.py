@@ -22,7 +22,7 @@ def _baseline(files: list[Path]) -> float:
     return time.perf_counter() - start
 
 
-def _ingest(folder: Path) -> tuple[float, float]:
+def timed_ingest(folder: Path) -> tuple[float, float]:
     """Seconds, and the peak megabytes of the process or of any git that it ran."""
     with temporary_hub() as hub:
         start = time.perf_counter()
@@ -38,7 +38,7 @@ def _ingest(folder: Path) -> tuple[float, float]:
 def measure() -> Iterator[Figure]:
     folder = data("runs/coding")
     files = sorted(folder.rglob("*.json"))
-    rounds = [(min(_baseline(files) for _ in range(3)), *_ingest(folder)) for _ in range(ROUNDS)]
+    rounds = [(min(_baseline(files) for _ in range(3)), *timed_ingest(folder)) for _ in range(ROUNDS)]
     baseline, seconds = (median(row[column] for row in rounds) for column in (0, 1))
     peak = max(row[2] for row in rounds)
     yield Figure("json.load", f"{baseline:.3f} s for {len(files)} files")
