@@ -1,0 +1,1 @@
+"""Fuzz targets for the parsers that hugskill has of its own."""
