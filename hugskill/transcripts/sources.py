@@ -52,7 +52,7 @@ def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
         if not size:
             _require_text(chunk)
         size += len(chunk)
-        parts += len(chunk) - len(chunk.translate(None, b"\n[{"))
+        parts += sum(chunk.count(mark) for mark in b"\n[{" if mark in chunk)
         if size > limits.TRANSCRIPT:
             raise BadInput(f"{'unpacked, ' * is_packed}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
         if parts > limits.PARTS:
