@@ -30,7 +30,7 @@ from hugskill.ontology.pack_lint import lint_pack
 from hugskill.ontology.packs import parse_pack
 from hugskill.ontology.request import read_request
 from hugskill.ontology.rules import RuleSet
-from hugskill.shell import parse
+from hugskill.shell import _parsed
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.files import read_file
 from hugskill.transcripts.native import run_from_json
@@ -47,7 +47,7 @@ class Target(NamedTuple):
 
 def transcript(data: bytes) -> int:
     """The number of calls."""
-    parse.cache_clear()
+    _parsed.cache_clear()
     Path("transcript").write_bytes(data)
     runs = []
     for run in read_file(Path("transcript"), []):
@@ -80,7 +80,7 @@ def frontmatter(data: bytes) -> int:
 
 def pack(data: bytes) -> int:
     """The number of Rules."""
-    parse.cache_clear()
+    _parsed.cache_clear()
     try:
         loaded = parse_pack("ontology/demo.yaml", File(data))
     except HugskillError:
@@ -107,7 +107,7 @@ def start_hook() -> Callable[[bytes], int]:
 
     def events(data: bytes) -> int:
         """The number of events, one a line, that got an answer. The input's length picks the host."""
-        parse.cache_clear()
+        _parsed.cache_clear()
         shutil.rmtree(hub.path / ".git/hugskill" / SESSIONS, ignore_errors=True)
         host, lines = HOSTS[len(data) % len(HOSTS)], filter(_stays_here, data.split(b"\n")[:8])
         with patch.object(hook, "_fault", fault):

@@ -167,7 +167,7 @@ def test_a_number_that_a_schema_cannot_check_breaks_the_rule(number):
         "x=a;" + "x=$x$x;" * 60,
         "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + "x=1;" + "done;" * 12,
         "find " + "-exec find " * 30,
-        "a|" * 9000 + "a",
+        "a|" * MANY + "a",
         "a;" * 10_001,
         "<<" * 30_000,
     ],

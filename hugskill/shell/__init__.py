@@ -7,13 +7,23 @@ from hugskill.shell.command import Command
 __all__ = ["Command", "parse"]
 
 
-@lru_cache(maxsize=1 << 15)
 def parse(line: str) -> tuple[Command, ...]:
     """Every command on the line, also inside wrappers, substitutions and `sh -c`.
 
     Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
     line that is nested hundreds of levels deep, or that expands to far more than its own size.
     """
+    if (commands := _parsed(line)) is None:
+        raise RecursionError
+    return commands
+
+
+@lru_cache(maxsize=1 << 15)
+def _parsed(line: str) -> tuple[Command, ...] | None:
+    """A refusal is kept too, since every Rule about commands asks again."""
     from hugskill.shell.parser import commands_in
 
-    return commands_in(line)
+    try:
+        return commands_in(line)
+    except RecursionError:
+        return None

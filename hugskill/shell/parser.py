@@ -1,5 +1,6 @@
 """Walk a command line's syntax tree and list the commands that it runs, in order."""
 
+import re
 from functools import cache
 from importlib.machinery import PathFinder
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from hugskill.shell.words import Variables, source, value_of, words_of
 from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
 
 _DEEPEST = 32
-_MOST_COMMANDS = 10_000
+_MOST_COMMANDS, _MOST_STAGES = 10_000, 2000
 _ALLOWANCE, _GROWTH = 1_000_000, 50
 """The characters that a line may expand to: so many, and so many more for each of its own."""
 _SHORT, _PIECE, _REREAD = 4096, 256, 32_000_000
@@ -63,6 +64,9 @@ class _Walk:
 
     def rehearse(self, data: bytes) -> None:
         """The grammar reads some broken lines again from each token. A parse that is fed in pieces can be stopped."""
+        # It also takes quadratic time over a pipeline. A here-document's bars count too, so there must be many.
+        if len(re.findall(rb"(?<!\|)\|(?!\|)", max(data.split(b"\n"), key=lambda row: row.count(b"|")))) > _MOST_STAGES:
+            raise RecursionError
         left = _REREAD + _GROWTH * len(data)
 
         def piece(start: int, _point: object) -> bytes:
