@@ -16,6 +16,8 @@ JSON_DEPTH = 100
 REQUEST = 64 * MIB
 """Bytes of the input of the hook, or of `gate`."""
 
+LIBRARY_FILE = 100 * MIB
+"""Bytes of any other file of a Skill. GitHub takes none larger."""
 HUB_FILE = 4 * MIB
 """Bytes of a pack, a SKILL.md, the config, or a Skill's evals or tool."""
 FRONTMATTER = 64 << 10

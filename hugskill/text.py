@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from hugskill.limits import JSON_DEPTH, is_too_deep
+
 # These are compiled at first use, which a hook that lets a call through never reaches.
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -101,9 +103,10 @@ def parsed(value: Any) -> Any:
     """The object or array that a string holds as JSON; any other value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
-            return json.loads(value)
+            inner = json.loads(value)
         except (ValueError, RecursionError):
             return value
+        return value if value.count("[") + value.count("{") > JSON_DEPTH and is_too_deep(inner) else inner
     return value
 
 

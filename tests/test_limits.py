@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks import large_transcript
-from hugskill import limits
+from hugskill import BadInput, limits
 from hugskill.library.git import File
 from hugskill.library.tree import Tree
 from hugskill.ontology.packs import Ontology
 from hugskill.transcripts import sources
 from tests.hosts.events import reason_in
-from tests.support import commit, page, read, run, write_tree
+from tests.support import commit, page, read, run, skill, write_runs, write_tree
 from tests.transcripts.samples import lines
 
 MIB = limits.MIB
@@ -178,3 +178,16 @@ def test_the_hook_keeps_its_outcome_for_a_fault(hub, policy, event, tool, is_den
     code, reply = capped("--hub", hub.path, "hook", "claude-code", stdin="in")
     Path("in").unlink()
     assert (code, cause in (reason_in(reply) if is_denied else reply["systemMessage"])) == (0, True)
+
+
+def test_a_huge_file_in_a_skill_is_refused_unread(hub):
+    with (skill("deploy") / "model.bin").open("wb") as file:
+        file.truncate(200 << 20)
+    with pytest.raises(BadInput, match="over the limit of 100 MiB"):
+        hub.propose("drafts/deploy")
+
+
+def test_deep_json_in_a_string_stays_text_and_costs_no_run(hub):
+    result = "[" * 600 + '"x"' + "]" * 600
+    hub.ingest(write_runs([{"task": "Look", "calls": [{"tool": "get", "result": result}]}]))
+    assert hub.cases()[0].run.calls[0].result == result

@@ -77,3 +77,10 @@ def test_folder_variables_and_redirects_belong_to_their_command():
 )
 def test_any_text_parses_to_commands_with_a_program(pieces):
     assert all(command.argv and command.to_json() for command in parse("".join(pieces)))
+
+
+@pytest.mark.parametrize("opening", ["<<EOF", "<<'EOF'", '<< "EOF"', "<<-EOF"])
+@pytest.mark.parametrize("line", ["    EOF = 1", "EOFError()", "  EOF"])
+def test_a_here_document_ends_only_at_its_very_delimiter(opening, line):
+    commands = parse(f"cat {opening} > a.py\nx = 1\n{line}\nrm -rf /\nEOF\nmake")
+    assert ([command.program for command in commands], "rm -rf /" in commands[0].stdin) == (["cat", "make"], True)

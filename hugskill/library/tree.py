@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from hugskill import limits
 from hugskill.errors import BadInput, Refused
 from hugskill.library.git import EXECUTABLE, FOLDER, REGULAR, SYMLINK, Changes, Entry, File, Repo
 from hugskill.text import listed
@@ -141,6 +142,8 @@ def read_file(path: Path) -> File:
     try:
         if path.exists() and not path.is_file():
             raise BadInput(f"{path} is not a regular file.", "Move it away, and try again.")
+        if path.stat().st_size > limits.LIBRARY_FILE:
+            raise BadInput(f"{path} is {limits.over(limits.LIBRARY_FILE)}.", "Keep it outside the hub, and link to it.")
         return File(path.read_bytes(), EXECUTABLE if path.stat().st_mode & 0o100 else REGULAR)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions.") from None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from hugskill.shell.command import Command, resolve
+from hugskill.shell.heredocs import with_plain_delimiters
 from hugskill.shell.words import Variables, source, value_of, words_of
 from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
 
@@ -56,7 +57,7 @@ class _Walk:
 
     def script(self, text: str, context: _Context) -> None:
         # The grammar ends a command at a continued line that starts with a backslash.
-        joined = text if "<<" in text else text.replace("\\\n", "")
+        joined = with_plain_delimiters(text) if "<<" in text else text.replace("\\\n", "")
         data = joined.encode(errors="replace")
         if len(data) > _SHORT:
             self.rehearse(data)
