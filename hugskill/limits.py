@@ -41,6 +41,11 @@ def too_deep(limit: int = JSON_DEPTH) -> str:
     return f"nested too deeply, over the limit of {limit} levels"
 
 
+def nests_too_deeply(text: str, value: Any) -> bool:
+    """For JSON inside a string, which then stays text. Most have too few brackets to be worth a look."""
+    return text.count("[") + text.count("{") > JSON_DEPTH and is_too_deep(value)
+
+
 def is_too_deep(value: Any, limit: int = JSON_DEPTH) -> bool:
     level = [value]
     for _ in range(limit):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hugskill.limits import JSON_DEPTH, is_too_deep
+from hugskill.limits import nests_too_deeply
 
 # These are compiled at first use, which a hook that lets a call through never reaches.
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
@@ -106,7 +106,7 @@ def parsed(value: Any) -> Any:
             inner = json.loads(value)
         except (ValueError, RecursionError):
             return value
-        return value if value.count("[") + value.count("{") > JSON_DEPTH and is_too_deep(inner) else inner
+        return value if nests_too_deeply(value, inner) else inner
     return value
 
 

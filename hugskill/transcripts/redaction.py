@@ -5,6 +5,7 @@ import math
 import re
 from typing import Any
 
+from hugskill.limits import nests_too_deeply
 from hugskill.runs import Run
 from hugskill.transcripts.homes import hide_homes
 from hugskill.transcripts.secrets import find_secrets
@@ -110,6 +111,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 def _json_in(text: str) -> Any:
     """The object or array in a string, if any. One with a repeated key is none, since parsing would hide a value."""
     try:
-        return _DECODER.decode(text) if text.lstrip()[:1] in ("{", "[") else None
+        inner = _DECODER.decode(text) if text.lstrip()[:1] in ("{", "[") else None
     except (ValueError, RecursionError):
         return None
+    return None if inner and nests_too_deeply(text, inner) else inner

@@ -1,4 +1,4 @@
-"""Run one command on a disk with less and less room. It is started in a mount namespace of its own."""
+"""Run one command on a disk with from no room to enough. It is started in a mount namespace of its own."""
 
 import os
 import subprocess
@@ -16,11 +16,9 @@ def main(name):
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], check=True)
     before = state(copy("template", disk / "place"))
-    place = copy("template", disk / "place")
-    free = os.statvfs(disk).f_bavail
-    command(place)
-    needed, after, failures = max(20, free - os.statvfs(disk).f_bavail + 2), state(place), 0
-    for room in sorted({needed * step // 9 for step in range(10)}):
+    command(place := copy("template", disk / "place"))
+    after, failures = state(place), 0
+    for room in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 56, 80):
         place = copy("template", disk / "place")
         (disk / "filler").write_bytes(bytes((os.statvfs(disk).f_bavail - room) * BLOCK))
         try:
@@ -30,7 +28,7 @@ def main(name):
             assert "disk" in f"{error} {getattr(error, 'hint', 'disk')}", error
         (disk / "filler").unlink()
         verify(place, command, before, after)
-    assert failures > 2
+    assert 0 < failures < 14
 
 
 if __name__ == "__main__":

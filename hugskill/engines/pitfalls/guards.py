@@ -56,6 +56,7 @@ class GuardSearch:
         self.steps = [sighting.failure.step for sighting in self.fixed]
         self.retries = [sighting.failure.remedies[fix].step for sighting in self.fixed]
         self.is_shell = self.steps[0].command is not None
+        self._trials: dict[str, Trial] = {}
 
     def best(self) -> Guard | None:
         for test in self._tests():
@@ -70,7 +71,18 @@ class GuardSearch:
         return None
 
     def _trial(self, heads: list[Words], test: _Test) -> Trial:
-        return try_guard(rules_of(self._spec(heads, test)), self.cases)
+        spec = self._spec(heads, test)
+        if (key := repr(spec)) not in self._trials:
+            cases = self.cases if test == _Test() else self._making(heads)
+            self._trials[key] = try_guard(rules_of(spec), cases)
+        return self._trials[key]
+
+    def _making(self, heads: list[Words]) -> list[Case]:
+        """The sessions that make such a call at all. No test can flag any other."""
+        plain = self._trial(heads, _Test())
+        ids = {case_id for case_id, _ in (*plain.failed, *plain.worked)}
+        sessions = {case.run.session for case in self.cases if case.id in ids} - {None}
+        return [case for case in self.cases if case.id in ids or case.run.session in sessions]
 
     def _heads(self, test: _Test, limit: float) -> Iterator[Words]:
         """The ways of making the call for which this test is precise. One program can fail where its twin works."""

@@ -85,12 +85,23 @@ def shared_path(traces: Sequence[Trace], goal: Words, among: Container[Words] | 
     common = [name for name in common if among is None or name in among]
     path: Path = (goal,)
     while common and len(path) < _LONGEST:
-        longer = ((*path[:at], name, *path[at:]) for name in common for at in range(len(path) + 1))
-        best = max(longer, key=lambda option: support(option, traces))
-        if support(best, traces) < needed:
+        fits = Counter(insertion for trace in traces for insertion in _insertions(trace, path))
+        name, at = max(((name, at) for name in common for at in range(len(path) + 1)), key=fits.__getitem__)
+        if fits[name, at] < needed:
             break
-        path, common = best, [name for name in common if name not in best]
+        path = (*path[:at], name, *path[at:])
+        common.remove(name)
     return path
+
+
+def _insertions(trace: Trace, path: Path) -> set[tuple[Words, int]]:
+    """Each step and place with which a Run that keeps to the path would still do so."""
+    earliest, backwards = trace.places(path), trace._replace(names=trace.names[::-1]).places(path[::-1])
+    if earliest is None or backwards is None:
+        return set()
+    latest = [len(trace.names) - 1 - place for place in reversed(backwards)]
+    gaps = zip([-1, *earliest], [*latest, len(trace.names)], strict=True)
+    return {(name, at) for at, (after, before) in enumerate(gaps) for name in trace.names[after + 1 : before]}
 
 
 def presence(traces: Sequence[Trace]) -> Counter[Words]:
