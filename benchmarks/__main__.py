@@ -1,9 +1,10 @@
+import compileall
 import os
 import sys
 import tempfile
 from importlib import import_module
 
-from benchmarks.support import NoData
+from benchmarks.support import ROOT, NoData
 
 NAMES = (
     "ingest",
@@ -34,6 +35,8 @@ def main(names: list[str]) -> int:
         print(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.", file=sys.stderr)
         return 2
     missed = 0
+    # As an install does. Under PYTHONDONTWRITEBYTECODE, each timed process would compile the package again.
+    compileall.compile_dir(ROOT / "hugskill", quiet=1)
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOME"] = home
         for name in names or NAMES:

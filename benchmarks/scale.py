@@ -16,7 +16,7 @@ from hugskill.transcripts.native import run_to_json
 
 SMALL, LARGE = 2_500, 25_000
 _A_FILE = 100
-_PROMPT = "The tests of the matrix printer fail, and I need to change a flight"
+_PROMPT = "My phone has no service, and I cannot use mobile data or send a picture"
 
 
 def _public() -> list[dict[str, Any]]:
@@ -44,7 +44,7 @@ def _endless(runs: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 def _live(hub: Hub) -> dict[str, float]:
     """The median seconds of what an agent waits for."""
     (project := hub.path.parent / "project").mkdir()
-    hub.connect("claude-code", project, "sympy")
+    hub.connect("claude-code", project, "telecom")
     event = {"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": "make"}, "prompt": _PROMPT}
 
     def hook(name: str, session: int) -> Timed:
@@ -54,7 +54,7 @@ def _live(hub: Hub) -> dict[str, float]:
     ways = {
         "the hook before a call": lambda session: hook("PreToolUse", session),
         "the hook on a prompt": lambda session: hook("UserPromptSubmit", session),
-        "recall": lambda _: timed_command(hub, "recall", _PROMPT, "--project", "sympy"),
+        "recall": lambda _: timed_command(hub, "recall", _PROMPT, "--project", "telecom"),
     }
     return {name: median(way(session).seconds for session in range(31)) for name, way in ways.items()}
 
@@ -90,7 +90,7 @@ def measure() -> Iterator[Figure]:
                         f"the page, {name}",
                         f"{done.seconds:.0f} s, {done.megabytes:.0f} MB, for {page.stat().st_size:,} bytes",
                     )
-            hub.approve(next(report.proposal.id for report in hub.proposals() if "sympy" in report.proposal.id))
+            hub.approve(next(name for name in hub.proposal_ids() if name.startswith("telecom")))
             live[size] = _live(hub)
     for name in ("ingest", "learn"):
         ratio = took[name, LARGE].seconds / took[name, SMALL].seconds

@@ -189,7 +189,7 @@ def test_the_crash_log_holds_nothing(hub, say, monkeypatch, tmp_path):
     def crash(*_):
         raise KeyError(bundle(0)) from ValueError("\n".join(credential.text for credential in CREDENTIALS))
 
-    monkeypatch.setattr(Hub, "cases", crash)
+    monkeypatch.setattr(Hub, "cards", crash)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     log = Path(re.search(r"with (\S+\.log)", say("cases", code=70))[1]).read_text()
     assert ("KeyError" in log, leaked(CREDENTIALS, log)) == (True, [])
