@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 SHELL = "shell"
-OUTCOMES = ("success", "failure", "unknown")
 BLOCKERS = ("user", "host", "hugskill")
 CLIPPED = " characters clipped by hugskill]"
 """The end of the mark that stands where a Case dropped the middle of a long string."""

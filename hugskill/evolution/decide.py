@@ -6,9 +6,10 @@ from typing import Any
 
 from hugskill.errors import Inconclusive, Refused
 from hugskill.evolution import ledger
+from hugskill.evolution.branches import close_branch, write_proposal
 from hugskill.evolution.check import check
 from hugskill.evolution.messages import PREFIX, UNDO, message
-from hugskill.evolution.proposals import Proposal, close_branch, find_proposal, write_proposal
+from hugskill.evolution.proposals import Proposal, find_proposal
 from hugskill.evolution.receipts import Receipt
 from hugskill.evolution.report import Report
 from hugskill.evolution.undo import Undo, plan_undo

@@ -6,6 +6,7 @@ from typing import Any
 
 from hugskill.evolution.intake import Intake
 from hugskill.evolution.signoffs import Review, settle
+from hugskill.library.checkout import Checkout
 from hugskill.library.config import read_config
 from hugskill.library.store import Store
 from hugskill.library.tree import ONTOLOGY
@@ -65,7 +66,7 @@ def _rules(store: Store) -> tuple[RuleSet, list[str]]:
     """Only what is merged holds. Someone who has just edited a pack is told so."""
     base = store.base()
     read_config(base)
-    pending = filter(is_pack, store.repo.uncommitted([ONTOLOGY]))
+    pending = filter(is_pack, Checkout(store.repo.root).uncommitted([ONTOLOGY]))
     return Ontology(base).rules, [
         f"Your changes to {path} do not hold until they are proposed and approved." for path in pending
     ]

@@ -13,12 +13,13 @@ from hugskill.engines.learner import Past
 from hugskill.engines.learning import Learning
 from hugskill.engines.scene import Instructions, Library, Scene
 from hugskill.evolution import ledger
+from hugskill.evolution.branches import unused_id, write_proposal
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest, ingested_of
 from hugskill.evolution.check import Judge
 from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
 from hugskill.evolution.messages import PREFIX
-from hugskill.evolution.proposals import Proposal, open_proposals, unused_id, write_proposal
+from hugskill.evolution.proposals import Proposal, open_proposals
 from hugskill.evolution.report import Report
 from hugskill.findings import errors_in
 from hugskill.library.cases import case_folder

@@ -4,15 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hugskill.errors import BadInput
+from hugskill.evolution.branches import close_branch, unused_id, write_proposal
 from hugskill.evolution.check import Judge
 from hugskill.evolution.messages import PREFIX
-from hugskill.evolution.proposals import (
-    Proposal,
-    close_branch,
-    find_proposal,
-    unused_id,
-    write_proposal,
-)
+from hugskill.evolution.proposals import Proposal, find_proposal
 from hugskill.evolution.receipts import digest_of
 from hugskill.evolution.report import Report
 from hugskill.evolution.safety import without_secrets

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from hugskill.evolution import casebook, identity, learn, projects
 from hugskill.evolution.intake import Arrival, Intake, Source, take_in
 from hugskill.hosts import following
 from hugskill.hosts.live.queueing import QUEUE
-from hugskill.hosts.live.session import OFFERED, Session
+from hugskill.hosts.offers import with_offers
 from hugskill.hosts.places import connection_around, git_dir_of, upwards
 from hugskill.library.cards import Card
 from hugskill.library.store import Store
@@ -22,9 +21,6 @@ from hugskill.progress import Progress
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.native import run_from_json
 from hugskill.transcripts.redaction import Redactor
-
-_LAG_SECONDS = 10
-"""How long after the prompt hook a host may stamp that prompt in its transcript."""
 
 
 class Queue:
@@ -62,23 +58,6 @@ class Queue:
             with suppress(OSError):
                 if path.stat().st_mtime_ns == changed:
                     path.unlink()
-
-
-def with_offers(store: Store, intake: Intake) -> Intake:
-    """Give each Run the Skills and Notes that the hook put before the agent while it was the current one."""
-    places = [at for at, arrival in enumerate(intake.arrivals) if arrival.head.session and not arrival.head.parent]
-    for name, group in grouped(places, lambda at: intake.arrivals[at].head.session or "").items():
-        for time, names in Session(str(store.repo.git_dir / "hugskill"), name).values(OFFERED):
-            begun = [at for at in group if _began(intake.arrivals[at]) <= time + _LAG_SECONDS]
-            at = min(begun, key=lambda at: abs(_began(intake.arrivals[at]) - time), default=group[0])
-            run = intake.arrivals[at].head
-            offered = tuple(dict.fromkeys([*run.offered, *(names or ())]))
-            intake.arrivals[at] = intake.arrivals[at]._replace(head=run._replace(offered=offered))
-    return intake
-
-
-def _began(arrival: Arrival) -> float:
-    return datetime.fromisoformat(arrival.head.time).timestamp() if arrival.head.time else 0
 
 
 def learn_from(store: Store | None, source: Source, dry_run: bool, again: bool, progress: Progress) -> learn.Learned:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hugskill.disk import write_whole
+from hugskill.library.checkout import Checkout
 from hugskill.library.git import Entry, GitError, Repo
 from hugskill.text import with_plain_newlines
 
@@ -20,20 +21,21 @@ class Journal:
     """Its methods are for whoever holds the hub's lock."""
 
     def __init__(self, repo: Repo) -> None:
-        self._repo = repo
+        self._repo, self._is_clear = repo, True
         self._mark, self._move = (repo.git_dir / "hugskill" / name for name in ("writing", "moving"))
 
     @property
     def is_open(self) -> bool:
         return self._mark.exists()
 
-    def begin(self) -> None:
-        if not self.is_open or self._clear_locks():
+    def begin(self, wait: bool) -> None:
+        self._is_clear = not self.is_open or self._clear_locks(_WAIT_SECONDS * wait)
+        if self._is_clear:
             self._mark.touch()
             self.settle()
 
     def end(self) -> None:
-        if not self._move.exists() and not self._locks():
+        if self._is_clear and not self._move.exists():
             self._mark.unlink(missing_ok=True)
 
     def _locks(self) -> list[Path]:
@@ -44,20 +46,20 @@ class Journal:
                 found += [path] * (path.stat().st_mtime_ns >= self._mark.stat().st_mtime_ns)
         return found
 
-    def _clear_locks(self) -> bool:
+    def _clear_locks(self, patience: float) -> bool:
         """Never while any git is at work here, since they could be its own."""
         if not self._locks() and not self._move.exists():
             return True
-        deadline = time.monotonic() + _WAIT_SECONDS
+        deadline = time.monotonic() + patience
         while _is_git_running([self._repo.git_dir, *self._repo.worktrees()]):
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 return False
             time.sleep(0.05)
         for path in self._locks():
             path.unlink(missing_ok=True)
         return True
 
-    def note_move(self, checkout: Repo, old: str | None, new: str, states: dict[str, str]) -> None:
+    def note_move(self, checkout: Checkout, old: str | None, new: str, states: dict[str, str]) -> None:
         """`states` are git's status letters for the files that the user had touched."""
         write_whole(self._move, json.dumps([str(checkout.root), old, new, states]).encode())
 
@@ -65,8 +67,8 @@ class Journal:
         """Take back what a move that did not reach its end has done to the checkout. It can be tried again."""
         with suppress(OSError, GitError):
             root, old, new, states = json.loads(self._move.read_bytes())
-            if os.path.isdir(root) and Repo(Path(root)).resolve("HEAD") == old:
-                _put_back(Repo(Path(root)), old, new, states)
+            if os.path.isdir(root) and Checkout(Path(root)).resolve("HEAD") == old:
+                _put_back(Checkout(Path(root)), old, new, states)
             self._move.unlink()
 
 
@@ -81,7 +83,7 @@ def _is_git_running(folders: list[Path]) -> bool:
     return any(Path(place).is_relative_to(folder) for place in places if place for folder in folders)
 
 
-def _put_back(checkout: Repo, old: str | None, new: str, states: dict[str, str]) -> None:
+def _put_back(checkout: Checkout, old: str | None, new: str, states: dict[str, str]) -> None:
     """Only files that are as git would have left them: gone, or holding the start of the new text."""
     moved = checkout.differences(old, new)
     oids = [after.oid for _, after in moved.values() if after]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.library.checkout import Checkout
 from hugskill.library.git import Changes, File, GitError, Repo, Stream
 from hugskill.library.journal import Journal
 from hugskill.library.tree import CASES, CONFIG, LIBRARY, Tree, read_file
@@ -137,7 +138,7 @@ class Store:
             try:
                 held.enter_context(self._lock.acquire(blocking=wait))
                 if self._lock.lock_counter == 1:
-                    self._journal.begin()
+                    self._journal.begin(wait)
                     held.callback(self._journal.end)
             except TimeoutError:
                 raise Refused(
@@ -149,10 +150,10 @@ class Store:
                 ) from None
             yield
 
-    def _checkout(self) -> Repo | None:
+    def _checkout(self) -> Checkout | None:
         """The one that is on the base."""
         ref = f"refs/heads/{self.base_name}"
-        checkouts = {Repo(path): branch for path, branch in self.repo.worktrees().items() if path.is_dir()}
+        checkouts = {Checkout(path): branch for path, branch in self.repo.worktrees().items() if path.is_dir()}
         for checkout in (checkout for checkout, branch in checkouts.items() if branch in (ref, None)):
             if work := checkout.unfinished(ref):
                 raise Refused(
@@ -185,7 +186,7 @@ class Store:
             self._journal.settle()
 
 
-def _states(checkout: Repo, paths: Collection[str], changes: Changes) -> dict[str, str]:
+def _states(checkout: Checkout, paths: Collection[str], changes: Changes) -> dict[str, str]:
     """git's status letters for those of these paths that the user has touched, where nothing can be lost."""
     watched = paths if len(paths) <= _FEW else {path.partition("/")[0] for path in paths}
     states = {path: state for path, state in (checkout.uncommitted(watched) if paths else {}).items() if path in paths}

@@ -106,3 +106,11 @@ def test_eight_writers_at_once_all_get_their_change_in(hub):
         "library/skills/bb/SKILL.md",
     ]
     assert (git(hub, "status", "--porcelain"), git(hub, "fsck", "--strict", "--no-dangling")) == ("?? mine.txt", "")
+
+
+def test_the_lock_of_a_git_that_is_at_work_is_left_alone(hub):
+    write_tree(hub.path, {".git/hugskill/writing": "", "app.c": "1"})
+    git(hub, "add", "app.c")
+    editor = "sh -c 'echo Mine >$0; hugskill log >/dev/null; test -e .git/index.lock'"
+    subprocess.run(["git", "commit", "-qa"], cwd=hub.path, env={**os.environ, "GIT_EDITOR": editor}, check=True)
+    assert (git(hub, "log", "-1", "--format=%s"), git(hub, "status", "--porcelain")) == ("Mine", "")

@@ -4,16 +4,9 @@ from collections.abc import Iterator
 
 from hugskill.errors import HugskillError, Refused
 from hugskill.evolution import decide, ledger
+from hugskill.evolution.branches import close_branch, keep_in_attic, remade
 from hugskill.evolution.messages import PREFIX
-from hugskill.evolution.proposals import (
-    all_proposals,
-    close_branch,
-    keep_in_attic,
-    load_proposal,
-    open_proposals,
-    remade,
-    settled_by,
-)
+from hugskill.evolution.proposals import all_proposals, load_proposal, open_proposals, settled_by
 from hugskill.evolution.receipts import is_as_authorised
 from hugskill.evolution.undo import plan_undo
 from hugskill.hosts.github.remote import Remote

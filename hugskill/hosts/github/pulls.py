@@ -7,9 +7,10 @@ from typing import Any
 
 from hugskill.errors import BadInput, Refused
 from hugskill.evolution import decide
+from hugskill.evolution.branches import refreshed
 from hugskill.evolution.check import Judge
 from hugskill.evolution.messages import PREFIX, pull_title
-from hugskill.evolution.proposals import Proposal, find_proposal, load_proposal, refreshed
+from hugskill.evolution.proposals import Proposal, find_proposal, load_proposal
 from hugskill.evolution.report import Report
 from hugskill.evolution.undo import Undo, plan_undo
 from hugskill.findings import as_lines, errors_in

@@ -6,8 +6,9 @@ from typing import Any
 
 from hugskill.disk import write_whole
 from hugskill.evolution import decide, ledger
+from hugskill.evolution.branches import close_branch
 from hugskill.evolution.messages import PREFIX
-from hugskill.evolution.proposals import close_branch, load_proposal, open_proposals, settled_by
+from hugskill.evolution.proposals import load_proposal, open_proposals, settled_by
 from hugskill.hosts.github.api import Repository
 from hugskill.hosts.github.remote import Remote
 from hugskill.library.git import GitError

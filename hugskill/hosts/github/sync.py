@@ -7,9 +7,10 @@ from typing import Any
 
 from hugskill.errors import HugskillError, Refused
 from hugskill.evolution import ledger
+from hugskill.evolution.branches import close_branch, write_proposal
 from hugskill.evolution.casebook import archive_of
 from hugskill.evolution.messages import PREFIX
-from hugskill.evolution.proposals import Proposal, close_branch, write_proposal
+from hugskill.evolution.proposals import Proposal
 from hugskill.evolution.receipts import digest_of
 from hugskill.hosts.github.api import Repository
 from hugskill.hosts.github.catching_up import catch_up, reopen, unpushed

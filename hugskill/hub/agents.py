@@ -1,0 +1,106 @@
+"""Setting up a hub and its agents, and running agents and tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hugskill.hub.core import Core, Location, Locations, paths_of
+
+if TYPE_CHECKING:
+    from hugskill.evolution.replaying import Evaluated, Replayed
+    from hugskill.hosts.export import Exported
+    from hugskill.hosts.setup.connect import Wired
+    from hugskill.hosts.setup.doctor import Check
+    from hugskill.hosts.setup.start import Started
+    from hugskill.library.evals import Tool
+    from hugskill.replay.agent.results import Made
+
+
+class Agents(Core):
+    def init(self, workflows: Sequence[str] = (), github: bool = True, action: str | None = None) -> Started:
+        """Make the hub. `workflows` are the optional ones, and `action` is hugskill's repository as OWNER/REPO@REF."""
+        from hugskill.hosts.setup.start import start
+
+        return start(self.path, workflows, github, action)
+
+    def connect(
+        self,
+        host: str,
+        folder: Location = ".",
+        project: str | None = None,
+        adopt: bool | Callable[[list[str]], bool] = False,
+    ) -> Wired:
+        """Put the hooks, the MCP server and the Skills into a project. `adopt` can look at the project's own first."""
+        from hugskill.hosts.setup.connect import connect
+
+        adopts = adopt if callable(adopt) else lambda _: adopt
+        return connect(self._store, host, Path(folder), project, adopts, self._progress)
+
+    def disconnect(self, host: str, folder: Location = ".") -> Wired:
+        from hugskill.hosts.setup.connect import disconnect
+
+        return disconnect(host, Path(folder))
+
+    def doctor(self, folder: Location = ".") -> list[Check]:
+        from hugskill.hosts.setup.doctor import examine
+
+        return examine(Path(folder).absolute(), self.path)
+
+    def export(
+        self,
+        folder: Location,
+        project: str | None = None,
+        index: Location | bool = True,
+        budget: int | None = None,
+    ) -> Exported:
+        """Write the Skills and Workflows into a skills folder, or those of a project's hosts.
+
+        `index` is the file to list them in. True means the host's own, where the folder is a host's.
+        """
+        from hugskill.hosts.destinations import export_at
+
+        return export_at(self._store, Path(folder), project, index if isinstance(index, bool) else Path(index), budget)
+
+    def replay(
+        self,
+        proposal: str,
+        confirm: Callable[[str], bool] | None = None,
+        tell: Callable[[Made], None] = lambda _: None,
+        out: Location | None = None,
+        collect: Locations = (),
+        **caps: Any,
+    ) -> Replayed:
+        """Run the configured agent on a Proposal's evals, with it and without.
+
+        `confirm` is told the plan first. `caps` are `jobs`, `runs`, `minutes`, `cost`, and `shard` as (I, N).
+        """
+        from hugskill.evolution.proposals import find_proposal
+        from hugskill.evolution.replaying import replay
+
+        found = find_proposal(self._store, proposal)
+        return replay(self._store, found, caps, confirm, tell, Path(out) if out else None, paths_of(collect))
+
+    def evals(self, agent: bool = False, confirm: Callable[[str], bool] | None = None) -> Evaluated:
+        """Run the merged library's tests again, and with `agent` its evals too."""
+        from hugskill.evolution.replaying import evaluate
+
+        return evaluate(self._store, agent, confirm)
+
+    def draft_eval(self, case: str, into: Location | None = None) -> dict[str, Any]:
+        """An eval that starts from a Case. `into` is a Skill's folder to add it to."""
+        from hugskill.evolution.forging import draft_eval
+
+        return draft_eval(self._store, case, Path(into) if into else None)
+
+    def tools(self, skill: str) -> list[Tool]:
+        from hugskill.evolution.forging import kit_of
+
+        return list(kit_of(self._store, skill).tools.values())
+
+    def run(self, skill: str, tool: str, given: Any) -> Any:
+        """Call a merged Skill's tool in the sandbox, with both its schemas checked."""
+        from hugskill.evolution.forging import run_tool
+
+        return run_tool(self._store, skill, tool, given)
