@@ -14,7 +14,12 @@ from hugskill.hub import Hub
 
 def app_for(words: Collection[str] = ()) -> typer.Typer:
     """With only the commands that these words name, or with all if they name none."""
-    app = typer.Typer(help=PURPOSE, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+    app = typer.Typer(
+        help=PURPOSE,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+        rich_markup_mode="markdown",
+    )
     app.callback()(_choose_hub)
     every = [(name, summary, panel) for panel, commands in COMMANDS.items() for name, summary in commands.items()]
     for name, summary, panel in [command for command in every if command[0] in words] or every:

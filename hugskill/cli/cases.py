@@ -4,7 +4,7 @@ import typer
 
 from hugskill.cli.options import Json, hub_of
 from hugskill.cli.output import print_json, print_table, say
-from hugskill.text import one_line
+from hugskill.text import listed, one_line
 
 
 def command(
@@ -20,5 +20,7 @@ def command(
         columns = ("id", "project", "outcome", "calls", "failed_calls", "task")
         rows = [[one_line(str(case[column]), 60) for column in columns] for case in cases]
         print_table(("Case", "Project", "Outcome", "Calls", "Failed", "Task"), rows)
+    elif project and (known := sorted({card.project for card in hub_of(context).cards()})):
+        say(f"There are no Cases of {project}. The projects are {listed(known)}.")
     else:
         say("There are no Cases. `hugskill ingest PATH` reads transcripts.")

@@ -27,9 +27,8 @@ def command(context: typer.Context, json: Json = False) -> None:
         if skill.stale:
             say(f"{skill.name} is stale: {skill.stale}. `hugskill learn` proposes a patch or its retirement.")
         for mistake in skill.mistakes:
-            say(
-                f"{mistake['summary']}: the mistake came back in {mistake['came_back']} of"
-                f" {count(mistake['sessions_since'], 'later session')}."
-            )
+            since = count(mistake["sessions_since"], "later session")
+            state = f"the mistake came back in {mistake['came_back']} of {since}"
+            say(f"{mistake['summary']}: {state if mistake['sessions_since'] else 'there has been no session since'}.")
     if len(known) < len(skills) or not skills:
         say(f"{count(len(skills) - len(known), 'Skill')} that no Case has used.")

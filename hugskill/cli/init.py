@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hugskill.cli.options import Json, hub_of
-from hugskill.cli.output import print_json, say, warn
+from hugskill.cli.output import print_json, say
 from hugskill.hub import Hub
 from hugskill.text import listed
 
@@ -32,4 +32,5 @@ def command(
         say(f"Wrote {listed(started.workflows)}, for you to commit.")
     else:
         say(f"{started.hub} is a hub already.")
-    warn(started.warnings)
+    for line in started.warnings:
+        say((line, "dim"), stderr=True)

@@ -16,7 +16,7 @@ def main() -> None:
     hub = words[0].partition("=")[2] if words and words[0].startswith("--hub=") else None
     hub, rest = (words[1], words[2:]) if words[:1] == ["--hub"] and words[1:] else (hub, words[1:] if hub else words)
     # A mistyped option before `hook` must not end in the exit code 2 either.
-    if "hook" in rest[:3] and "--help" not in rest and (rest[0] == "hook" or rest[0].startswith("-")):
+    if "hook" in rest[:3] and not {"--help", "-h"} & set(rest) and (rest[0] == "hook" or rest[0].startswith("-")):
         _hook([word for word in rest if word != "hook"], hub)
     if words in ([], ["--help"], ["-h"], ["help"]) and "_HUGSKILL_COMPLETE" not in os.environ:
         from hugskill.cli.overview import help_text

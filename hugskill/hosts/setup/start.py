@@ -34,5 +34,7 @@ def start(folder: Path, optional: Sequence[str], github: bool, action: str | Non
         write_whole(folder / path, files[path].data)
     warnings = [f"{path} is there already, and was left as it is." for path in asked if path not in files]
     if written and uses == workflows.UNKNOWN:
-        warnings.append(f"For GitHub, replace {uses} in .github/workflows/ with the address of hugskill's repository.")
+        warnings.append(
+            f"If this hub goes to GitHub, replace {uses} in .github/workflows/ with the address of hugskill's repository."
+        )
     return Started(str(folder), commit, written, warnings)
