@@ -16,7 +16,7 @@ from hugskill.evolution.proposals import Proposal, find_proposal, in_hub
 from hugskill.evolution.report import Report
 from hugskill.evolution.rule_changes import compare_rules, compare_settings
 from hugskill.evolution.safety import scan_changes, scan_history
-from hugskill.evolution.trace_replay import Replay, Side, replay_library
+from hugskill.evolution.trace_replay import Replay, Side, hidden_harm, replay_library
 from hugskill.evolution.undo import Undo, plan_undo
 from hugskill.findings import Finding, errors_in
 from hugskill.library.archive import Archive
@@ -125,6 +125,8 @@ class Judge:
         folders = {folder for path in own if (folder := folder_of(path))}
         if folders or proposal.is_learned:
             replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
+            if brought:
+                findings += hidden_harm(sides[1], replay, self.evidence, self.config)
             if not errors_in(findings):
                 replay.add(execute(self.base, own, self.config, proposal.origin))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
@@ -175,16 +177,10 @@ class Judge:
     def _brought(self, proposal: Proposal, changes: Changes, findings: list[Finding]) -> list[Case]:
         """The Cases that only the branch has. For any other, this hub's own version is the evidence."""
         touched = {case_id for path, file in changes.items() if file and (case_id := case_id_in(path))}
-        archive, brought = self.evidence.archive, []
-        for case in read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched).values():
-            if case.id not in archive.cards:
-                brought.append(case)
-            elif archive.cards[case.id].shared:
-                [known] = archive.load([case.id])
-                if not (identity.extends(case.run, known.run) or identity.extends(known.run, case.run)):
-                    message = f"It would replace what happened in {case.id}."
-                    findings.append(Finding("cases-are-kept", message, "A Run may only grow."))
-        return brought
+        shared = read_cases(self.base, starts=touched)
+        merged = read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched)
+        findings += [finding for name, old in shared.items() for finding in _rewritten(old, merged[name])]
+        return [case for case in merged.values() if case.id not in self.evidence.archive.cards]
 
     def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
         """Documents already in the library that the changed ontology would refuse."""
@@ -199,6 +195,17 @@ class Judge:
 
 def check(store: Store, name: str) -> Report:
     return Judge.of(store).check_branch(find_proposal(store, name))
+
+
+def _rewritten(old: Case, new: Case) -> Iterator[Finding]:
+    """A later version of a Run is the one that counts, so it can hide the earlier one."""
+    is_same = all(getattr(old.run, name) == getattr(new.run, name) for name in ("time", "session", "parent", "host"))
+    if not (is_same and identity.extends(new.run, old.run)):
+        yield Finding("cases-are-kept", f"It would replace what happened in {old.id}.", "A Run may only grow.")
+    for name in ("project", "outcome"):
+        if (was := getattr(old, name)) not in (getattr(new, name), "unknown"):
+            message = f"It changes the {name} of {old.id} from {was} to {getattr(new, name)}."
+            yield Finding("case-amended", message, "Later checks go by that, so make sure that it is meant.", "warning")
 
 
 def _area(path: str, is_deleted: bool) -> str:

@@ -1,6 +1,7 @@
 """Replay a change to the library over recorded Cases, under the evidence rules."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -173,6 +174,22 @@ def replay_library(
     )
     replay.findings += _displaced(before, after, evidence)
     return replay
+
+
+def hidden_harm(after: Side, replay: Replay, own: Evidence, config: Config) -> Iterator[Finding]:
+    """What the Cases that a branch brings would cover up. `own` is the evidence without them.
+
+    They may outweigh a few flags, as true Cases do. They may not take one away, by posing as part of a session.
+    """
+    guards, kinds = after.guards(), {lesson.guard: lesson.kind for lesson in after.lessons()}
+    failing = [(finding.path, finding.line) for finding in replay.findings if finding.rule == "harm"]
+    for guard, trial in replay.trials.items():
+        rules = guards[guard]
+        harm = harm_of(rules, alone := own.trial(rules), own, config, kinds.get(guard))
+        if harm and (rules[0].path, rules[0].line) not in failing:
+            message = f"Without the Cases that this brings, the guard {guard} does harm: {harm}."
+            level = "warning" if set(alone.worked) <= set(trial.worked) else "error"
+            yield _about(rules[0], "harm", message, "Read those Cases.")._replace(level=level)
 
 
 def _benefit(

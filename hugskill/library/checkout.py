@@ -15,6 +15,10 @@ class Checkout(Repo):
             line[3:]: line[:2] for line in os.fsdecode(self.run("status", *options, "--", *paths)).split("\0") if line
         }
 
+    def staged(self) -> dict[str, Entry]:
+        lines = (line.partition("\t") for line in os.fsdecode(self.run("ls-files", "--stage", "-z")).split("\0")[:-1])
+        return {path: Entry(*about.split(" ")[:2]) for about, _, path in lines}
+
     def bring_to(self, old: str | None, new: str, already_there: Sequence[str]) -> None:
         """Move this checkout and its branch. git refuses to overwrite anything but `already_there`."""
         if already_there:

@@ -10,11 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from hugskill.disk import write_whole
+from hugskill.errors import Refused
 from hugskill.library.checkout import Checkout
-from hugskill.library.git import Entry, GitError, Repo
+from hugskill.library.git import GitError, Repo
 from hugskill.text import with_plain_newlines
 
 _WAIT_SECONDS = 10
+_BLOCK = 512
+_READERS = frozenset({"blame", "cat-file", "check-attr", "check-ignore", "fsmonitor--daemon", "log", "show"})
 
 
 class Journal:
@@ -63,44 +66,63 @@ class Journal:
         """`states` are git's status letters for the files that the user had touched."""
         write_whole(self._move, json.dumps([str(checkout.root), old, new, states]).encode())
 
+    def require_settled(self) -> None:
+        if not self._is_clear or self._move.exists():
+            raise Refused(
+                "An earlier hugskill command was cut short, and cannot be cleared up after while git is busy here.",
+                "Let that git command finish, make sure that the disk has room, and try again.",
+            )
+
     def settle(self) -> None:
         """Take back what a move that did not reach its end has done to the checkout. It can be tried again."""
         with suppress(OSError, GitError):
             root, old, new, states = json.loads(self._move.read_bytes())
-            if os.path.isdir(root) and Checkout(Path(root)).resolve("HEAD") == old:
-                _put_back(Checkout(Path(root)), old, new, states)
+            if os.path.isdir(root) and (head := Checkout(Path(root)).resolve("HEAD")) != new:
+                _put_back(Checkout(Path(root)), old, new, head, states)
             self._move.unlink()
 
 
 def _is_git_running(folders: list[Path]) -> bool:
+    """Editors keep some running that only read."""
     import psutil
 
-    places = (
-        process.info["cwd"]
-        for process in psutil.process_iter(["name", "cwd"])
-        if process.info["name"] in ("git", "git.exe")
+    every = (process.info for process in psutil.process_iter(["name", "cwd", "cmdline"]))
+    gits = (
+        one for one in every if one["name"] in ("git", "git.exe") and not _READERS.intersection(one["cmdline"] or ())
     )
-    return any(Path(place).is_relative_to(folder) for place in places if place for folder in folders)
+    return any(Path(one["cwd"]).is_relative_to(folder) for one in gits if one["cwd"] for folder in folders)
 
 
-def _put_back(checkout: Checkout, old: str | None, new: str, states: dict[str, str]) -> None:
-    """Only files that are as git would have left them: gone, or holding the start of the new text."""
-    moved = checkout.differences(old, new)
-    oids = [after.oid for _, after in moved.values() if after]
-    contents = dict(zip(oids, checkout.blobs(oids), strict=True))
-    index: dict[str, Entry | None] = {
-        path: moved[path][0] for path in states if states[path][0] in " ?!" and path in moved
+def _put_back(checkout: Checkout, old: str | None, new: str, head: str | None, states: dict[str, str]) -> None:
+    """Whatever has since been committed, staged or written is the user's, and stays."""
+    since, staged = checkout.differences(old, head) if head else {}, checkout.staged()
+    moved = {
+        path: pair
+        for path, pair in checkout.differences(old, new).items()
+        if path not in since and staged.get(path) in pair
     }
-    restored = []
+    oids = [entry.oid for pair in moved.values() for entry in pair if entry]
+    contents = dict(zip(oids, map(with_plain_newlines, checkout.blobs(oids)), strict=True))
+    index, undone = {}, []
     for path, (before, after) in moved.items():
-        file, wanted = checkout.root / path, with_plain_newlines(contents[after.oid]) if after else None
-        held = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes() if file.is_file() else None
-        if path not in states and (
-            held is None or (wanted is not None and wanted.startswith(with_plain_newlines(held)))
-        ):
+        if staged.get(path) != before and states.get(path, " ")[0] in " ?!":
             index[path] = before
-            restored += [path] * bool(before)
-            with suppress(OSError):
-                file.unlink(missing_ok=True)
-                os.removedirs(file.parent)
-    checkout.reset_files(index, restored)
+        was, wanted = (contents[entry.oid] if entry else None for entry in (before, after))
+        undone += [path] * (path not in states and _is_gits_work(checkout.root / path, was, wanted))
+    if index or undone:
+        checkout.reset_files(index, [path for path in undone if moved[path][0]])
+    for file in (checkout.root / path for path in undone if not moved[path][0]):
+        with suppress(OSError):
+            file.unlink()
+            os.removedirs(file.parent)
+
+
+def _is_gits_work(file: Path, was: bytes | None, wanted: bytes | None) -> bool:
+    """git removes a file and then writes it, in whole blocks if the disk fills."""
+    data = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes() if file.is_file() else None
+    if data is None:
+        return was is not None and not file.exists()
+    held = with_plain_newlines(data)
+    return (
+        held != was and wanted is not None and (held == wanted or (wanted.startswith(held) and not len(data) % _BLOCK))
+    )

@@ -172,6 +172,7 @@ class Store:
 
         A file that the user has edited to just what `changes` make of it is no obstacle.
         """
+        self._journal.require_settled()
         ref, checkout = f"refs/heads/{self.base_name}", self._checkout()
         try:
             if checkout:

@@ -76,6 +76,9 @@ def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Ca
     whole = Moment(history, call, scope, is_sound)
     broken: list[tuple[Rule, Finding]] = []
     for rule in chosen:
+        # An MCP server's tool that is called `shell` has no commands to match.
+        if rule.selector.commands and call.tool != SHELL and not rule.selector.has_tool(call.tool):
+            continue
         finding = _judge_commands(rule, whole) if rule.selector.commands and call.tool == SHELL else _judge(rule, whole)
         if finding and all(rule.id != other.id for other, _ in broken):
             broken.append((rule, finding))

@@ -28,7 +28,6 @@ Projects = frozenset[str] | None
 class Flagged(NamedTuple):
     case: str
     number: int | None
-    rule: str
     did_fail: bool
 
 
@@ -139,7 +138,8 @@ class Evidence:
 
 def logic_of(rule: Rule) -> object:
     """All that decides which calls it flags, and how harshly."""
-    return rule.id, rule.spec, rule.mode, rule.stage, sorted(rule.projects or "*"), str(rule.selector)
+    about = [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits")]
+    return rule.id, rule.spec, rule.mode, rule.stage, sorted(rule.projects or "*"), about
 
 
 def _threads(cards: Iterable[Card]) -> list[list[Card]]:
@@ -163,7 +163,7 @@ def _masks(rule: Rule) -> Iterator[int]:
 
 def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
     for flag in flags(RuleSet(rules), [case.run for case in cases]):
-        yield Flagged(cases[flag.run].id, flag.number, flag.finding.rule, did_fail(flag.call))
+        yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
 
 
 def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:

@@ -17,9 +17,10 @@ from hugskill.evolution.proposals import open_proposals
 from hugskill.evolution.report import Report
 from hugskill.library.skills import Skill
 from hugskill.library.store import Store
-from hugskill.ontology.packs import is_guard
 from hugskill.progress import Progress
 from hugskill.replay.evidence import Evidence
+from hugskill.replay.trace import flags
+from hugskill.traces.steps import did_fail
 
 _SESSIONS_OF_A_HABIT = 3
 
@@ -78,14 +79,22 @@ def overview_of(store: Store, progress: Progress) -> Overview:
     # An unpushed Proposal's branch carries private Cases.
     pushed = store.repo.refs("refs/remotes/").values()
     proposals = [proposal for proposal in open_proposals(store) if not store.pinned or proposal.tip in pushed]
+    surveys = [
+        judge.memo.of(
+            ("survey", name),
+            (evidence.stamp(name), library.stamp(name), judge.config),
+            partial(_survey, judge, library, name),
+        )
+        for name in progress(list(evidence.projects), "Attributing")
+    ]
     return Overview(
         store.repo.root.name,
         judge.base.commit or "",
         evidence,
         [judge.check_branch(proposal) for proposal in progress(proposals, "Checking")],
         list(_entries(Examiner(evidence, judge.config, library))),
-        _blame(judge, library, progress),
-        _fired(evidence, library),
+        _totals([one for blamed, _ in surveys for one in blamed], evidence),
+        _fired(sum((flagged for _, flagged in surveys), Counter()), evidence, library),
         list(_points(evidence)),
         ledger.events(store),
         any(len(cards) > judge.config.max_cases for cards in evidence.projects.values()),
@@ -104,37 +113,28 @@ def _entries(examiner: Examiner) -> Iterator[Entry]:
         yield Entry(skill, examiner.health(skill), list(dict.fromkeys(cited)), members[skill.name], users[skill.name])
 
 
-def _blame(judge: Judge, library: Library, progress: Progress) -> list[Blame]:
-    """In each project's sample. A Run with no outcome counts where something in it shows a cause."""
-    evidence = judge.evidence
+def _survey(judge: Judge, library: Library, project: str) -> tuple[list[Blame], Counter[tuple[str, bool]]]:
+    """Of a project's sample: who answers for each Run that went wrong, and how many calls each Rule flags.
 
-    def blamed(project: str) -> list[Blame]:
-        verdicts = verdicts_of(judge, (card for card in evidence.sample(project) if card.outcome != "success"))
-        return [
-            Blame(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
-            for case, one in verdicts
-            if case.outcome == "failure" or one.confidence
-        ]
-
-    found = [
-        one
-        for name in progress(list(evidence.projects), "Attributing")
-        for one in judge.memo.of(
-            ("blame", name), (evidence.stamp(name), library.stamp(name), judge.config), partial(blamed, name)
-        )
+    A Run with no outcome counts where something in it shows a cause. Calls are counted by whether they failed.
+    """
+    verdicts = verdicts_of(judge, (card for card in judge.evidence.sample(project) if card.outcome != "success"))
+    blamed = [
+        Blame(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
+        for case, one in verdicts
+        if case.outcome == "failure" or one.confidence
     ]
+    flagged = flags(library.rules, [case.run for case in judge.evidence.cases_of(project)])
+    return blamed, Counter((flag.finding.rule, did_fail(flag.call)) for flag in flagged)
+
+
+def _totals(found: list[Blame], evidence: Evidence) -> list[Blame]:
     groups = grouped(sorted(found, key=lambda one: evidence.cards[one.example].order), lambda one: one[:2]).values()
     totals = (group[-1]._replace(runs=len(group)) for group in groups)
     return sorted(totals, key=lambda one: (one.owner == "none", -one.runs))
 
 
-def _fired(evidence: Evidence, library: Library) -> list[Fired]:
-    """The packs are replayed together, and each guard by itself, so that a merge leaves the rest in the memo."""
-    sets = grouped(library.rules.rules, lambda rule: rule.id if is_guard(rule) else "")
-    flagged = (
-        one for name, rules in sets.items() for one in evidence.flagged(rules, rules[0].projects if name else None)
-    )
-    ran = Counter((one.rule, one.did_fail) for one in flagged)
+def _fired(ran: Counter[tuple[str, bool]], evidence: Evidence, library: Library) -> list[Fired]:
     held = Counter(name for card in evidence.cards.values() for name in card.held_by)
     fired = {
         rule.id: Fired(rule.id, rule.mode, rule.message, held[rule.id], ran[rule.id, True], ran[rule.id, False])

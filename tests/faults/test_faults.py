@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from hugskill import Hub
+from hugskill import Hub, Refused
 from tests.faults.rig import copy, prepare, state, verify
-from tests.support import ROOT, git, mistaken_runs, skill, start, write_runs, write_tree
+from tests.support import ROOT, git, merge, mistaken_runs, skill, start, write_runs, write_tree
 
 POINTS = {"ingest": 30, "learn": 30, "approve": 45, "rollback": 45, "remember": 25, "export": 25}
 WRITING = {"fast-import", "update-ref", "merge", "update-index", "os.rename", "os.remove"}
@@ -114,3 +114,43 @@ def test_the_lock_of_a_git_that_is_at_work_is_left_alone(hub):
     editor = "sh -c 'echo Mine >$0; hugskill log >/dev/null; test -e .git/index.lock'"
     subprocess.run(["git", "commit", "-qa"], cwd=hub.path, env={**os.environ, "GIT_EDITOR": editor}, check=True)
     assert (git(hub, "log", "-1", "--format=%s"), git(hub, "status", "--porcelain")) == ("Mine", "")
+
+
+def appending(hub):
+    merge(hub, skill("deploy", "One.\n\nTwo."))
+    return hub.propose(
+        skill("deploy", "One.\n\nTwo.\n\nThree.")
+    ).proposal.id, hub.path / "library/skills/deploy/SKILL.md"
+
+
+def killed_at_the_ref(hub, name):
+    hook = {"hooks/reference-transaction": "#!/bin/sh\ngrep -q heads/main && rm $0 && kill -9 0; true"}
+    write_tree(hub.path / ".git", hook).joinpath(*hook).chmod(0o755)
+    run_until(lambda _: Hub(hub.path).approve(name), None, point=-1)
+
+
+def test_an_approval_that_git_refuses_touches_nothing(hub):
+    name, path = appending(hub)
+    text = path.read_text()
+    (hub.path / ".git/index.lock").touch()
+    with pytest.raises(Refused, match=r"index\.lock"):
+        hub.approve(name)
+    (hub.path / ".git/index.lock").unlink()
+    assert (path.read_text(), bool(hub.approve(name).commit)) == (text, True)
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_an_edit_made_after_a_crash_is_kept(hub, is_staged):
+    name, path = appending(hub)
+    killed_at_the_ref(hub, name)
+    path.write_text(text := path.read_text().partition("\nTwo.")[0])
+    git(hub, "add", path) if is_staged else None
+    Hub(hub.path).proposals()
+    assert (path.read_text(), bool(git(hub, "diff", "--cached"))) == (text, is_staged)
+
+
+def test_an_editors_idle_git_does_not_hold_up_the_clearing_up(hub):
+    name, _ = appending(hub)
+    killed_at_the_ref(hub, name)
+    with subprocess.Popen(["git", "cat-file", "--batch"], cwd=hub.path, stdin=subprocess.PIPE):
+        assert (bool(Hub(hub.path).approve(name).commit), git(hub, "status", "--porcelain")) == (True, "")

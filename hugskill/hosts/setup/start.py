@@ -35,6 +35,6 @@ def start(folder: Path, optional: Sequence[str], github: bool, action: str | Non
     warnings = [f"{path} is there already, and was left as it is." for path in asked if path not in files]
     if written and uses == workflows.UNKNOWN:
         warnings.append(
-            f"If this hub goes to GitHub, replace {uses} in .github/workflows/ with the address of hugskill's repository."
+            f"If this hub goes to GitHub, replace {uses} in .github/workflows/ with hugskill's own repository."
         )
     return Started(str(folder), commit, written, warnings)
