@@ -4,11 +4,13 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson
-from hugskill.runs import SHELL, Run, names_of
+from hugskill.runs import SHELL, Call, names_of
 from hugskill.shell import parse
 from hugskill.text import as_text, one_line
 from hugskill.traces.actions import deeds, is_routine, name_of
@@ -99,7 +101,7 @@ def card_of(case: Case, stamp: str) -> Card:
         _hashes((failure.step.stem, failure.error.signature) for failure in mistakes),
         _hashes([*((one.step.stem, one.error.signature) for one in mistakes if one.remedies), *_methods(case)]),
         _hashes([*said, *(list(key_of(text)) for text in preferences_in(run))]),
-        _words_in(run),
+        reduce(or_, map(words_of, run.calls), 0),
     )
 
 
@@ -115,11 +117,15 @@ def _methods(case: Case) -> Iterator[object]:
         yield from [case.run.skills] * (len(case.run.skills) > 1)
 
 
-def _words_in(run: Run) -> int:
-    """A Rule speaks of any shell call that it cannot read."""
+def words_of(call: Call) -> int:
+    """A Bloom filter of its tool and of the words of its commands. Any Rule may speak of a line that cannot be read."""
+    return _words_of(call.tool, call.command)
+
+
+@lru_cache(maxsize=1 << 15)
+def _words_of(tool: str, line: str) -> int:
     with suppress(RecursionError):
-        if all(call.command for call in run.calls if call.tool == SHELL):
-            commands = [command for call in run.calls if call.command for command in parse(call.command)]
-            tools = {name for call in run.calls for name in names_of(call.tool)}
-            return bits_of({*tools, *(word for command in commands for word in (command.program, *command.args))})
+        if line or tool != SHELL:
+            commands = parse(line) if line else ()
+            return bits_of({*names_of(tool), *(word for one in commands for word in (one.program, *one.args))})
     return _ANY_WORD

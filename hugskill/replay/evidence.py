@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hugskill.library.archive import Archive, batches
-from hugskill.library.cards import Card, bits_of
+from hugskill.library.cards import Card
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.sessions import sessions_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
-from hugskill.ontology.selectors import is_glob
 from hugskill.replay.sample import sample_of
-from hugskill.replay.trace import flags
-from hugskill.shell.command import is_option
+from hugskill.replay.trace import flags, masks_of
 from hugskill.text import count, digest
 from hugskill.traces.steps import did_fail
 
@@ -107,7 +105,7 @@ class Evidence:
 
     def within_reach(self, rules: Sequence[Rule], projects: Projects) -> list[Card]:
         """Those of the sessions that these Rules could speak of."""
-        masks = {mask for rule in rules for mask in _masks(rule)}
+        masks = {mask for rule in rules for mask in masks_of(rule)}
         threads = _threads(self.in_scope(projects))
         return [
             card
@@ -148,17 +146,6 @@ def _threads(cards: Iterable[Card]) -> list[list[Card]]:
     for card in cards:
         threads[(card.project, card.session) if card.session and not card.parent else card.id].append(card)
     return list(threads.values())
-
-
-def _masks(rule: Rule) -> Iterator[int]:
-    """A Case must have all the words of one of these for the Rule to speak of it."""
-    selector = rule.selector
-    if rule.stage == "output" or selector.edits:
-        yield 0
-    yield from (bits_of([tool] * (not is_glob(tool))) for tool in selector.tools)
-    for program, *rest in selector.commands:
-        words = [*[program.rpartition("/")[2]] * (not is_glob(program)), *rest]
-        yield bits_of(word for word in words if not is_glob(word) and not is_option(word))
 
 
 def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
