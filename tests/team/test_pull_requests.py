@@ -365,3 +365,16 @@ def test_any_commit_that_changed_the_hub_can_be_rolled_back(hub):
     assert (hub.rollback(sha).files, story(hub)) == (["library/skills/deploy/SKILL.md"], [("rolled back", sha[:10])])
     with pytest.raises(Refused, match="already"):
         hub.rollback(sha)
+
+
+def test_pr_also_names_a_rollback_that_the_remote_has_overtaken(github, hub):
+    name = merge(hub, skill("deploy"))
+    hub.sync(push=True)
+    ann = github.clone("ann")
+    other = ann.propose(skill("ship", "Ship it.")).proposal.id
+    ann.rollback(name)
+    merge(hub, skill("deploy", "Changed."))
+    hub.sync(push=True)
+    with pytest.raises(Refused, match=f"{name} is in force again"):
+        ann.pr(other)
+    assert ann.pr(other).state == "opened"

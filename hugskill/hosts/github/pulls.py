@@ -71,7 +71,8 @@ def _level_with(store: Store, *branches: str) -> Remote:
     """A branch begins at the base, so pushing it would also send whatever only this base has."""
     remote = Remote(store)
     theirs = remote.fetch(*branches)
-    catch_up(remote, theirs)
+    if notes := catch_up(remote, theirs):
+        raise Refused(" ".join(notes), "Nothing was sent. Run this again to go on.")
     if events := unpushed(store, theirs):
         raise Refused(
             f"Only this clone has the decisions on {listed(dict.fromkeys(event.id for event in events))}.",
