@@ -84,7 +84,7 @@ def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> In
 
 
 def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:
-    return Memo(repo.git_dir / "hugskill" / "memo" if repo else None, may_write)
+    return Memo(repo.own_dir / "memo" if repo else None, may_write)
 
 
 def archive_of(store: Store, progress: Progress = no_progress) -> Archive:

@@ -13,9 +13,7 @@ from hugskill.library.store import Store
 
 
 def model_of(store: Store | None, judge: Judge) -> Model | None:
-    return (
-        Model(judge.config.model, store.repo.git_dir / "hugskill" / "model") if store and judge.config.model else None
-    )
+    return Model(judge.config.model, store.repo.own_dir / "model") if store and judge.config.model else None
 
 
 def reviewed(store: Store, report: Report) -> Report:

@@ -30,7 +30,7 @@ class Execution:
 
 def results_folder(repo: Repo) -> Path:
     """Outside anything that a branch can carry."""
-    return repo.git_dir / "hugskill" / "replays"
+    return repo.own_dir / "replays"
 
 
 def testable(*trees: Tree, prefixes: tuple[str, ...]) -> set[str]:

@@ -22,7 +22,7 @@ DAMAGE = (sqlite3.DatabaseError, ValueError, EOFError, TypeError, KeyError)
 
 
 def _path(store: Store) -> Path:
-    return store.repo.git_dir / "hugskill" / _FILE
+    return store.repo.own_dir / _FILE
 
 
 def open_index(store: Store, progress: Progress = no_progress, anew: bool = False) -> Index:

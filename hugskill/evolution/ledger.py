@@ -84,11 +84,7 @@ class _Reading:
             if (commit.changes or _is_of_cases(commit)) and not _starts_the_hub(commit)
         ]
         for commit in self._commits:
-            names = proposals_in(commit)
-            parts = {name: _part_of(commit, name) for name in names if len(names) > 1}
-            for name, part in {name: part for name, part in parts.items() if part.changes}.items() or [
-                (next(iter(names), None), commit)
-            ]:
+            for name, part in _shares_of(commit):
                 self._read(part, name)
 
     def _read(self, commit: Commit, name: str | None) -> None:
@@ -96,7 +92,8 @@ class _Reading:
         is_revert = bool(reverted_in(commit)) or commit.subject.startswith('Revert "')
         is_told = all(self._files.get(path) == new for path, (_, new) in commit.changes.items())
         if len(commit.parents) > 1 and (is_revert or not name) and (is_told or not pull_in(commit)):
-            self._places |= {commit.sha: len(self.events) - 1} if is_told else {}
+            if is_told:
+                self._places[commit.sha] = len(self.events) - 1
         elif name and name.startswith(UNDO):
             self._undo(commit, name.removeprefix(UNDO), "rolled back")
         elif is_revert and (undone := self._at(reverted_in(commit)) or self._at(name)):
@@ -191,6 +188,17 @@ class _Reading:
 def _is_of_cases(commit: Commit) -> bool:
     """Whether a commit that changes nothing else is a Proposal that publishes or deletes Cases."""
     return "receipt" in trailers(commit) or any(name.startswith("cases-") for name in proposals_in(commit))
+
+
+def _shares_of(commit: Commit) -> list[tuple[str | None, Commit]]:
+    """A squash of several Proposals as one commit each. Any other commit is whole, with the Proposal that it names."""
+    names = proposals_in(commit)
+    if len(names) > 1:
+        parts = ((name, _part_of(commit, name)) for name in names)
+        shares: list[tuple[str | None, Commit]] = [(name, part) for name, part in parts if part.changes]
+        if shares:
+            return shares
+    return [(next(iter(names), None), commit)]
 
 
 def _part_of(commit: Commit, name: str) -> Commit:

@@ -28,7 +28,7 @@ class Queue:
 
     def __init__(self, store: Store) -> None:
         self._entries: dict[Path, tuple[int, dict[str, str]]] = {}
-        for path in sorted((store.repo.git_dir / "hugskill" / QUEUE).glob("*.json")):
+        for path in sorted((store.repo.own_dir / QUEUE).glob("*.json")):
             with suppress(OSError, ValueError):
                 self._entries[path] = path.stat().st_mtime_ns, json.loads(path.read_bytes())
 

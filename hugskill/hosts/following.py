@@ -28,7 +28,7 @@ INDEXES = {".claude/skills": "CLAUDE.md", ".agents/skills": "AGENTS.md"}
 
 
 def _registry(store: Store) -> Path:
-    return store.repo.git_dir / "hugskill" / "projects.json"
+    return store.repo.own_dir / "projects.json"
 
 
 def connections(store: Store) -> list[dict[str, Any]]:

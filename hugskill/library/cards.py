@@ -60,11 +60,7 @@ class Card(NamedTuple):
 
     def shows(self, lesson: Lesson) -> bool:
         """Whether it has the lesson's mistake."""
-        return any(
-            one.error == error and head[: len(one.call)] == one.call
-            for head, error in self.errors
-            for one in lesson.triggers
-        )
+        return any(trigger.fits(head, error) for head, error in self.errors for trigger in lesson.triggers)
 
     def to_json(self) -> dict[str, Any]:
         names = ("id", "run", "project", "outcome", "calls", "failed_calls", "task", "shared")

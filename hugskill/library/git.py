@@ -118,6 +118,11 @@ class Repo:
         """The git directory that all worktrees share."""
         return (self.root / os.fsdecode(self.run("rev-parse", "--git-common-dir").rstrip(b"\n"))).resolve()
 
+    @property
+    def own_dir(self) -> Path:
+        """Where hugskill keeps what no branch can carry. It may not exist yet."""
+        return self.git_dir / "hugskill"
+
     @cached_property
     def identity(self) -> tuple[str, str]:
         """The user's name and address, or hugskill's own where git has none."""

@@ -25,7 +25,7 @@ class Journal:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._is_clear = repo, True
-        self._mark, self._move = (repo.git_dir / "hugskill" / name for name in ("writing", "moving"))
+        self._mark, self._move = (repo.own_dir / name for name in ("writing", "moving"))
 
     @property
     def is_open(self) -> bool:

@@ -24,7 +24,10 @@ class Trigger(NamedTuple):
     error: str
 
     def matches(self, failure: Failure) -> bool:
-        return failure.error.signature == self.error and failure.step.head[: len(self.call)] == self.call
+        return self.fits(failure.step.head, failure.error.signature)
+
+    def fits(self, head: Words, signature: str) -> bool:
+        return signature == self.error and head[: len(self.call)] == self.call
 
 
 class Lesson(NamedTuple):

@@ -117,7 +117,7 @@ class Store:
     @cached_property
     def state_dir(self) -> Path:
         """For what can be deleted with nothing lost."""
-        folder = self.repo.git_dir / "hugskill"
+        folder = self.repo.own_dir
         folder.mkdir(exist_ok=True)
         return folder
 

@@ -14,7 +14,7 @@ from hugskill.library.sessions import sessions_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.replay.sample import sample_of
-from hugskill.replay.trace import flags, masks_of
+from hugskill.replay.trace import flags, has_any, masks_of
 from hugskill.text import count, digest
 from hugskill.traces.steps import did_fail
 
@@ -107,18 +107,14 @@ class Evidence:
         """Those of the sessions that these Rules could speak of."""
         masks = {mask for rule in rules for mask in masks_of(rule)}
         threads = _threads(self.in_scope(projects))
-        return [
-            card
-            for thread in threads
-            if any(one.words & mask == mask for one in thread for mask in masks)
-            for card in thread
-        ]
+        return [card for thread in threads if any(has_any(one.words, masks) for one in thread) for card in thread]
 
-    def flagged(self, rules: Sequence[Rule], projects: Projects) -> list[Flagged]:
-        """In all Cases in scope. Only sessions that have changed since last time are read."""
+    def flagged(self, rules: Sequence[Rule]) -> list[Flagged]:
+        """By one guard, in all Cases in its scope. Only sessions that have changed since last time are read."""
         logic = digest(list(map(logic_of, rules)), length=32)
         memo, slot = self.archive.memo, ("flags", sorted({(rule.id, bool(rule.spec)) for rule in rules}))
-        threads = {"".join(card.stamp for card in one): one for one in _threads(self.within_reach(rules, projects))}
+        reached = self.within_reach(rules, rules[0].projects)
+        threads = {"".join(card.stamp for card in one): one for one in _threads(reached)}
         kept = memo.get(slot) if threads else None
         known: dict[str, list[Flagged]] = kept[1] if kept and kept[0] == logic else {}
         if new := {card.id: key for key, thread in threads.items() if key not in known for card in thread}:
@@ -131,7 +127,7 @@ class Evidence:
 
     def trial(self, rules: Sequence[Rule]) -> Trial:
         """Of one guard, in all Cases in its scope."""
-        return Trial.of(len(self.in_scope(rules[0].projects)), self.flagged(rules, rules[0].projects))
+        return Trial.of(len(self.in_scope(rules[0].projects)), self.flagged(rules))
 
 
 def logic_of(rule: Rule) -> object:
@@ -182,7 +178,7 @@ def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config,
     if not (stopped := {case_id for case_id, _ in trial.worked if evidence.cards[case_id].outcome != "failure"}):
         return None
     covering = [rule._replace(when=(), requirements=(_Always(),), spec={}) for rule in rules]
-    reached = {one.case for one in evidence.flagged(covering, rules[0].projects)}
+    reached = {one.case for one in evidence.flagged(covering)}
     covered = {case_id for case_id in reached if evidence.cards[case_id].outcome != "failure"}
     if len(stopped) <= config.max_stopped_runs * len(covered):
         return None

@@ -57,11 +57,11 @@ def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterato
         for number, call in (*enumerate(run.calls), *ending):
             while said and (number is None or said[0].after_call < number):
                 history.hear(said.pop(0).text)
-            if not call.blocked and (len(masks) > _FEW or _has_any(words_of(call), masks)):
+            if not call.blocked and (len(masks) > _FEW or has_any(words_of(call), masks)):
                 yield from (Flag(at, number, call, finding) for finding in gate(rules, history, call).findings)
             if number is not None:
                 history.add(call)
 
 
-def _has_any(words: int, masks: set[int]) -> bool:
+def has_any(words: int, masks: set[int]) -> bool:
     return any(words & mask == mask for mask in masks)
