@@ -191,6 +191,14 @@ class Session:
     def bash(self, command, result="ok", error=False, **more):
         return self.calls("Bash", {"command": command}, result, error, **more)
 
+    def sub_agent(self, turns, name="a1"):
+        """Adds another Session's turns as a sub-agent's, inside `progress` records."""
+        for record in turns.records:
+            inner = {key: record[key] for key in ("type", "message", "timestamp")} | {"uuid": name + record["uuid"]}
+            data = {"type": "agent_progress", "agentId": name, "message": inner}
+            self.records.append({"type": "progress", "uuid": f"p{len(self.records)}", "data": data, **self.fields})
+        return self
+
     def errs(self, number):
         for call in mistake(number):
             self.bash(call["args"]["command"], call["result"], not call["ok"])
