@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmarks.support import Figure, data, learn_and_approve, share, temporary_hub, write_runs
 from hugskill import Hub
-from hugskill.engines.grouping import connected
+from hugskill.grouping import connected
 from hugskill.transcripts.files import read_file
 from hugskill.transcripts.native import run_to_json
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 SHELL = "shell"
 BLOCKERS = ("user", "host", "hugskill")
+PLATFORMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 CLIPPED = " characters clipped by hugskill]"
 """The end of the mark that stands where a Case dropped the middle of a long string."""
 
@@ -15,13 +16,33 @@ _ALSO_RUN_COMMANDS = ("Monitor", "PowerShell")
 """Tools of Claude Code, in this spelling only."""
 
 
-class Call(NamedTuple):
+class _Exchange(NamedTuple):
     tool: str
     args: dict[str, Any]
     result: Any = None
     ok: bool = True
     blocked: str | None = None
     """Who kept the call from running. A blocked call is no evidence of benefit or harm."""
+
+
+class Call(_Exchange):
+    """One call of a tool, with its result.
+
+    As a tuple it is the five fields above. Where it ran and what it cost are notes on it, which make no two
+    calls differ.
+    """
+
+    cwd: str | None = None
+    """The working directory, where that was not the Run's `root`. Inside the checkout it is relative to that."""
+    tokens: int | None = None
+    """Its share of the model message that made it: new input and output, without what was read from the cache."""
+    seconds: float | None = None
+
+    def _replace(self, **changes: Any) -> "Call":
+        """A copy with these fields or notes changed."""
+        copy = Call(*(changes.pop(name, value) for name, value in zip(self._fields, self, strict=True)))
+        vars(copy).update(vars(self), **changes)
+        return copy
 
     @property
     def worked(self) -> bool:
@@ -61,7 +82,19 @@ class Run(NamedTuple):
     offered: tuple[str, ...] = ()
     """The Skills and Notes that recall put before the agent."""
     cwd: str | None = None
-    """Where the agent worked. It names the project, and is not kept."""
+    """Where the agent worked. It names the project, and is kept only as `root`, `platform` and `machine`."""
+    branch: str | None = None
+    """The git branch. It ties a worktree that is gone to its project, and is not kept."""
+    root: str | None = None
+    """The top folder of the checkout, with `~` for the home folder."""
+    platform: str | None = None
+    """`linux`, `macos` or `windows`."""
+    machine: str | None = None
+    """A short hash of the home folder's path, which tells teammates' machines apart."""
+    asked_by: str | None = None
+    """Who wrote the task, if no person did: `script`, `agent` or `host`."""
+    ended: str | None = None
+    """When its last turn was taken, in the form of `time`."""
 
     @property
     def is_replay(self) -> bool:
@@ -89,3 +122,10 @@ def make_call(tool: str, args: dict[str, Any]) -> Call:
 
         command = shlex.join(map(str, command))
     return Call(SHELL, {"command": command, **{name: args[name] for name in args if name != key}})
+
+
+def relative_to(root: str, path: str) -> str:
+    """A path as seen from the root of a checkout, with "" for the root itself. One outside it stays as it is."""
+    if path == root:
+        return ""
+    return path[len(root) + 1 :].replace("\\", "/") if root and path.startswith((f"{root}/", f"{root}\\")) else path

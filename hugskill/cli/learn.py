@@ -11,8 +11,8 @@ from hugskill.cli.views import LABELS, print_ingested, warn_skipped
 from hugskill.text import count, listed
 
 if TYPE_CHECKING:
-    from hugskill.engines.drafts import Seen
     from hugskill.evolution.learn import Learned
+    from hugskill.lessons.drafts import Seen
 
 _NEAR_MISSES = 6
 

@@ -4,10 +4,10 @@ from hugskill.drafting.grounding import fault_in, shown
 from hugskill.drafting.model import TEXT, TEXTS, Model, shape
 from hugskill.engines import composer
 from hugskill.engines.attribution.gate import Attribution
-from hugskill.engines.drafts import Draft, Piece, Seen
-from hugskill.engines.grouping import grouped, learning_share
-from hugskill.engines.pitfalls.guards import rules_of
-from hugskill.engines.scene import Scene
+from hugskill.grouping import grouped, learning_share
+from hugskill.lessons.drafts import Draft, Piece, Seen
+from hugskill.lessons.pitfalls.guards import rules_of
+from hugskill.lessons.scene import Scene
 from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson
 from hugskill.library.yamlfile import BrokenFile

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hugskill.drafting.grounding import fault_in, shown
 from hugskill.drafting.model import TEXT, TEXTS, Model, shape
-from hugskill.engines.drafts import Draft
+from hugskill.lessons.drafts import Draft
 from hugskill.library import frontmatter
 from hugskill.library.git import File
 from hugskill.library.skills import PAGE, parse_skill

@@ -3,9 +3,12 @@
 import re
 from typing import Any
 
-from hugskill.engines.drafts import Draft, Piece
-from hugskill.engines.scene import Scene
+from hugskill.lessons.drafts import DESCRIPTION, Draft, Piece
+from hugskill.lessons.registry import KINDS, kind_of
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.subjects import TOPICS
 from hugskill.library import frontmatter, yamlfile
+from hugskill.library.advice import lines_of
 from hugskill.library.git import File
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file
 from hugskill.library.skills import GUARDS, PAGE
@@ -14,8 +17,6 @@ from hugskill.ontology.constraints import cel_text
 from hugskill.text import digest, listed, one_line, prose, slug
 from hugskill.transcripts.records import decode
 
-DESCRIPTION = "description"
-"""Stands for a heading where a piece adds to the description."""
 _HEADINGS = (
     "When to use",
     "Hard rules",
@@ -27,19 +28,21 @@ _HEADINGS = (
     "Pitfalls",
     "Evidence",
 )
-_LEADS = ("workflow", "procedure", "checkpoint", "pitfall", "replacement", "correction", "contrast", "description")
 _NAME = 56
+_SPELLED_OUT = 3
+"""A description repeats up to this many lessons. With more, it names their topic."""
+_KEYWORDS = 8
 
 
 def in_order(pieces: list[Piece]) -> list[Piece]:
     """The piece that says most about what the Skill is for comes first."""
-    return sorted(pieces, key=lambda piece: (_LEADS.index(piece.lesson.kind), -piece.seen.sessions))
+    return sorted(pieces, key=lambda piece: (KINDS.index(kind_of(piece.lesson)), -piece.seen.sessions))
 
 
 def name_for(project: str, pieces: list[Piece], taken: set[str]) -> str:
     lead = pieces[0]
     are_pitfalls = lead.lesson.kind == "pitfall" and sum(piece.lesson.kind == "pitfall" for piece in pieces) > 1
-    topic = f"{min(lead.subjects, key=len)} pitfalls" if are_pitfalls else lead.topic
+    topic = f"{min(lead.subjects, key=len)} pitfalls" if are_pitfalls and lead.topic not in TOPICS else lead.topic
     name = slug(f"{slug(project, 24)} {topic}", _NAME) or "lesson"
     # A name that lost part of the project's could be another project's too.
     is_ambiguous = name in taken or slug(project, 24) != re.sub("[_.]", "-", project.lower())
@@ -47,13 +50,14 @@ def name_for(project: str, pieces: list[Piece], taken: set[str]) -> str:
 
 
 def compose(scene: Scene, name: str, pieces: list[Piece]) -> Draft:
-    lessons = tuple(
-        piece.lesson._replace(guard=(piece.guard and f"{name}.{piece.lesson.id}") or None) for piece in pieces
-    )
+    """The change that writes these pieces into a Skill. Two projects' pieces with the same advice share a guard."""
+    firsts = {piece.lesson.summary: piece for piece in reversed(pieces)}
+    names = {summary: f"{name}.{piece.lesson.id}" for summary, piece in firsts.items() if piece.guard}
+    lessons = tuple(piece.lesson._replace(guard=names.get(piece.lesson.summary)) for piece in pieces)
     guards = [
-        {"id": lesson.guard, **piece.guard, "mode": "warn"}
-        for lesson, piece in zip(lessons, pieces, strict=True)
-        if piece.guard
+        {"id": names[piece.lesson.summary], **piece.guard, "mode": "warn"}
+        for piece in pieces
+        if piece.guard and firsts[piece.lesson.summary] is piece
     ]
     is_patch = name in scene.pages
     folder = (
@@ -74,7 +78,9 @@ def compose(scene: Scene, name: str, pieces: list[Piece]) -> Draft:
     }
     changes[folder + LESSONS] = lessons_file([*known, *lessons])
     more = f", and {len(pieces) - 1} more" if len(pieces) > 1 else ""
-    title = one_line(f"{name if is_patch else scene.project}: {_plain(lessons[0].summary)}", 100) + more
+    title = (
+        one_line(f"{name if is_patch else scene.project or 'Every project'}: {_plain(lessons[0].summary)}", 100) + more
+    )
     return Draft(name, title, changes, lessons, tuple(piece.seen for piece in pieces), is_patch)
 
 
@@ -91,8 +97,13 @@ def _sections(pieces: list[Piece]) -> dict[str, str]:
 
 def _new_page(project: str, name: str, pieces: list[Piece]) -> str:
     lead, sections = pieces[0], _sections(pieces)
-    if lead.lesson.kind in ("workflow", "procedure"):
+    place, topic = project or "every project", {"topic": lead.topic} if lead.topic in TOPICS else {}
+    if kind_of(lead.lesson).is_method:
         title, description = lead.topic.capitalize(), f"{lead.lesson.summary}. Use in {project} {lead.occasion}."
+    elif topic and (len(pieces) > _SPELLED_OUT or lead.lesson.cause or not project):
+        holds, occasion = TOPICS[lead.topic]
+        title = f"{lead.topic.capitalize()} in {place}"
+        description = f"{holds}{_keywords(pieces)}. Read this in {place} {occasion}."
     else:
         title = (
             f"{next(iter(sections))} in {project}"
@@ -104,8 +115,14 @@ def _new_page(project: str, name: str, pieces: list[Piece]) -> str:
             [*(f"{piece.lesson.summary}." for piece in pieces[:3]), f"Read this in {project} {occasions}."]
         )
     body = "\n\n".join(text if len(sections) == 1 else f"## {heading}\n\n{text}" for heading, text in sections.items())
-    metadata = {"project": project, "origin": "learned", **lead.metadata}
+    metadata = {"project": project or None, "origin": "learned", **topic, **lead.metadata}
     return frontmatter.render(name, _plain(description), metadata, f"# {prose(_plain(title))}\n\n{body}")
+
+
+def _keywords(pieces: list[Piece]) -> str:
+    """The first name in each lesson, by which recall can find the Skill."""
+    names = (name for piece in pieces for name in re.findall(r"`([^`]{1,40})`", piece.lesson.summary)[:1])
+    return f", such as {listed(found)}" if (found := list(dict.fromkeys(names))[:_KEYWORDS]) else ""
 
 
 def _patched_page(text: str, pieces: list[Piece]) -> str:
@@ -136,20 +153,35 @@ def _swapped_fixes(guards: str, pieces: list[Piece]) -> str:
 
 
 def _under(heading: str, body: str, addition: str) -> str:
-    section = re.search(rf"(?ims)^#+ {re.escape(heading)}\b.*?(?=\s*^#+ |\s*\Z)", body)
-    if section is None:
+    """Add lines to the list in a section, or else at its end. Nothing in a code block is a heading or an item."""
+    lines, prose_lines = body.rstrip().split("\n"), [line for line in lines_of(body, first=0) if not line.is_code]
+    headings = [line for line in prose_lines if re.match(r"#+ ", line.text)]
+    # A Skill about one topic has its list right under its title.
+    is_flat = len(headings) == 1 and "\n- **" in body and not re.match("##", headings[0].text)
+    start = next(
+        (one.number for one in headings if is_flat or re.match(rf"(?i)#+ {re.escape(heading)}\b", one.text)), None
+    )
+    if start is None:
         return f"{body.rstrip()}\n\n## {heading}\n\n{addition}\n"
-    items = list(re.finditer(r"(?m)^ *[-*] .*(?:\n +\S.*)*", section[0]))
-    end = section.start() + items[-1].end() if items else section.end()
-    return body[:end] + ("\n" if items else "\n\n") + addition + body[end:]
+    end = next((line.number for line in headings if line.number > start), len(lines))
+    items = [line.number for line in prose_lines if start < line.number < end and re.match(r" *[-*] ", line.text)]
+    if items:
+        at = next((at for at in range(items[-1] + 1, end) if lines[at][:1].strip()), end)
+    else:
+        at, addition = end, f"\n{addition}"
+    while not lines[at - 1].strip():
+        at -= 1
+    return "\n".join([*lines[:at], addition, *lines[at:]]) + body[len(body.rstrip()) :]
 
 
 def _with_guards(text: str, project: str, guards: list[dict[str, Any]]) -> str:
     if not guards:
         return text
+    if not text and not project:
+        return yamlfile.dump({"constraints": guards})
     text = text.rstrip("\n") + "\n" if text else yamlfile.dump({"projects": [project]})
     pack = yamlfile.load(text, GUARDS).value or {}
-    if pack.get("projects") != [project]:
+    if project and pack.get("projects") != [project]:
         here = f"project == {cel_text(project)}"
         guards = [{**guard, "when": f"{here} && ({guard['when']})" if "when" in guard else here} for guard in guards]
     whole = {**pack, "constraints": [*(pack.get("constraints") or []), *guards]}

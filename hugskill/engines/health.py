@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from hugskill.engines.attribution.gate import Attribution
-from hugskill.engines.scene import Library, Scene
+from hugskill.lessons.registry import kind_of
+from hugskill.lessons.scene import Library, Scene
 from hugskill.library.cards import Card
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
@@ -13,7 +14,7 @@ from hugskill.library.notes import FADED
 from hugskill.library.skills import Skill, folder_of
 from hugskill.library.teachings import teachings_of
 from hugskill.ontology.rules import Rule
-from hugskill.replay.evidence import Evidence, has_started_to_work
+from hugskill.replay.evidence import Evidence, false_flags, has_started_to_work
 
 _FAILURES_IN_A_ROW = 3
 _PASSES_THAT_HALVE = 8
@@ -102,7 +103,7 @@ class Examiner:
         suspects = self.evidence.load(card.id for card in failed[-_NEWEST:] if len(failed) >= _FAILURES_IN_A_ROW)
         if len({self.evidence.sessions[case.id] for case in suspects if self._is_to_blame(case)}) >= _FAILURES_IN_A_ROW:
             yield f"its last {len(failed)} uses failed"
-        pitfalls = {lesson.guard for lesson in lessons if lesson.kind not in ("checkpoint", "contrast")}
+        pitfalls = {lesson.guard for lesson in lessons if kind_of(lesson).harm is false_flags}
         for rule in self._guards.get(skill.folder, ()):
             if (rule.id in pitfalls or not lessons) and has_started_to_work(self.evidence.trial([rule]), self.evidence):
                 yield f"the call that {rule.id} guards against has started to work"

@@ -3,23 +3,27 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hugskill.engines import composer
 from hugskill.engines.attribution.gate import Attribution
-from hugskill.engines.drafts import Declined, Draft, Piece
-from hugskill.engines.forge import forge_tools
-from hugskill.engines.grouping import connected
-from hugskill.engines.memory import learned_notes
+from hugskill.engines.bypasses import hazard_in
 from hugskill.engines.pieces import find_pieces
-from hugskill.engines.pitfalls.guards import rules_of
-from hugskill.engines.pitfalls.miner import subjects_of
-from hugskill.engines.scene import Scene
+from hugskill.engines.placement import gathered
 from hugskill.engines.stated import unless_stated
+from hugskill.friction.clusters import frictions_of
+from hugskill.grouping import connected
+from hugskill.lessons.drafts import Declined, Draft, Piece
+from hugskill.lessons.pitfalls.guards import rules_of
+from hugskill.lessons.proof import benefit_of
+from hugskill.lessons.registry import kind_of
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.subjects import COMMANDS, subjects_of
 from hugskill.library.skills import PAGE, Skill, parse_skill
 from hugskill.recall.search import Index
-from hugskill.replay.benefits import MOST_CASES, RECALLED, Benefit, Shelf, benefit_of, enough_cases
+from hugskill.replay.benefits import Benefit, Shelf, enough_cases, most_cases
 from hugskill.replay.evidence import try_guard
+from hugskill.traces.setbacks import Trouble
 
 
 class Past(NamedTuple):
@@ -43,6 +47,10 @@ class Harvest:
     """The failed calls that are not worth a line each, by kind."""
     refusals: dict[str, str | None] = field(default_factory=dict)
     """For the key of each lesson that was found, why it was not wanted, if it was not."""
+    frictions: list[dict[str, Any]] = field(default_factory=list)
+    """Those that more than one session had, as JSON."""
+    portable: list[Piece] = field(default_factory=list)
+    """The proven lessons that could hold for every project."""
 
     def stands(self, past: Past, taken: set[str]) -> bool:
         """Whether it would come out the same after what people have done since."""
@@ -54,26 +62,32 @@ class Harvest:
 
 
 class Learner:
-    """For one project. `taken` are the names that the drafts of other projects have."""
+    """Learns from one project.
 
-    def __init__(self, scene: Scene, past: Past, taken: set[str]) -> None:
-        self.scene, self.past, self._taken = scene, past, taken
+    `taken` are the names that the drafts of other projects have, and `shared` the keys of its lessons that are
+    proposed for the whole hub.
+    """
+
+    def __init__(self, scene: Scene, past: Past, taken: set[str], shared: Collection[str] = ()) -> None:
+        self.scene, self.past, self._taken, self._shared = scene, past, taken, shared
         self.harvest = Harvest()
         self._proven: list[tuple[Draft, list[Piece]]] = []
 
     def run(self) -> Harvest:
         scene, harvest = self.scene, self.harvest
-        pieces = list(self._wanted(find_pieces(scene, Attribution(scene), harvest.noise)))
-        groups = [composer.in_order(group) for group in connected(pieces, self._links)]
+        frictions = frictions_of(scene.cases, scene.evidence.sessions)
+        recurring = (one for one in frictions if len(one.sessions) > 1 and one.trouble is not Trouble.UNMATCHED)
+        harvest.frictions = [friction.to_json() for friction in recurring]
+        found = list(find_pieces(scene, Attribution(scene), frictions, harvest.noise))
+        pieces = list(self._wanted(item for item in found if not isinstance(item, Draft)))
+        groups = [composer.in_order(group) for group in gathered(connected(pieces, self._links))]
         for group in sorted(groups, key=lambda group: -sum(piece.seen.saving for piece in group)):
             self._draft(group)
-        for item in (*forge_tools(scene), *learned_notes(scene)):
-            if isinstance(item, Declined):
-                harvest.declined.append(item)
-            elif reason := self._refusal(item.keys):
-                harvest.declined.append(Declined(item.title, reason))
+        for draft in (item for item in found if isinstance(item, Draft)):
+            if reason := self._refusal(draft.keys):
+                harvest.declined.append(Declined(draft.title, reason))
             else:
-                harvest.drafts.append(item)
+                harvest.drafts.append(draft)
         return harvest
 
     def _refusal(self, keys: Collection[str]) -> str | None:
@@ -84,20 +98,26 @@ class Learner:
         for item in found:
             if isinstance(item, Declined):
                 self.harvest.declined.append(item)
-            elif reason := self._refusal(item.lesson.keys):
+            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or hazard_in(item):
                 self._decline(item, reason)
-            else:
-                learned = (
-                    name
-                    for name in self.scene.skills
-                    if any(item.subjects & subjects_of(lesson) for lesson in self.scene.lessons(name))
-                    and not self.scene.skills[name].only_guards
-                )
-                for kept in unless_stated(self.scene, replace(item, home=item.home or next(learned, None))):
+            elif item.lesson.keys.isdisjoint(self._shared):
+                for kept in unless_stated(self.scene, replace(item, home=item.home or self._learned_home(item))):
                     if isinstance(kept, Declined):
                         self.harvest.declined.append(kept)
                     else:
                         yield kept
+
+    def _turned_down(self, piece: Piece) -> str | None:
+        """Why a narrower or reworded form of the lesson was refused. One that is in the library was not."""
+        merged = {key for name in self.scene.pages for lesson in self.scene.lessons(name) for key in lesson.keys}
+        return self._refusal(piece.aliases - merged)
+
+    def _learned_home(self, piece: Piece) -> str | None:
+        """The project's Skill that has a lesson on the same subject, or else the one about all its commands."""
+        own = {name: page for name, page in self.scene.skills.items() if page.projects and not page.only_guards}
+        subjects = {name: {one for lesson in self.scene.lessons(name) for one in subjects_of(lesson)} for name in own}
+        general = (name for name in own if piece.lesson.triggers and own[name].listed("topic") == [COMMANDS])
+        return next((name for name in own if piece.subjects & subjects[name]), None) or next(general, None)
 
     def _decline(self, piece: Piece, reason: str) -> None:
         self.harvest.declined.append(Declined(piece.lesson.summary, reason, piece.seen))
@@ -137,7 +157,7 @@ class Learner:
         proven = [(piece, benefit) for piece, benefit in weighed if not benefit.shortfall]
         # Only what more Runs could still prove is opened without proof.
         kept = proven or [(piece, benefit) for piece, benefit in weighed if benefit.can_wait]
-        while len(enough_cases([benefit for _, benefit in kept])) > MOST_CASES:
+        while len(enough_cases(benefits := [benefit for _, benefit in kept])) > most_cases(benefits):
             kept.pop()
         chosen = [piece for piece, _ in kept]
         for piece, benefit in (pair for pair in weighed if pair not in kept):
@@ -145,13 +165,14 @@ class Learner:
         if not chosen:
             return
         draft = whole if len(chosen) == len(pieces) else composer.compose(self.scene, self._name(chosen), chosen)
-        is_recalled = bool(proven) and chosen[0].lesson.kind in ("procedure", "workflow")
+        is_recalled = bool(proven) and kind_of(chosen[0].lesson).is_method
         if is_recalled and (crowded := self._crowded_out(draft)):
             self._decline(chosen[0], f"Recall could not tell it from {crowded}, which would save more.")
             if chosen[1:]:
                 self._draft(chosen[1:])
             return
         self.harvest.drafts.append(draft)
+        self.harvest.portable += [piece for piece in chosen if proven and piece.is_portable and not piece.metadata]
         self._proven += [(draft, chosen)] * is_recalled
 
     def _crowded_out(self, newcomer: Draft) -> str | None:
@@ -170,7 +191,7 @@ class Learner:
             for path, file in other.changes.items()
             if file and path.endswith(PAGE)
         }
-        needs_recall = any(lesson.kind in RECALLED for lesson in draft.lessons)
+        needs_recall = any(kind_of(lesson).needs_recall for lesson in draft.lessons)
         shelf = Shelf(self.scene.library.index, Index.of(pages.values() if needs_recall else ()), draft.name)
         trials = [try_guard(rules_of(piece.guard), self.scene.cases) if piece.guard else None for piece in pieces]
         return [

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
-from hugskill.engines.drafts import Declined, Draft
 from hugskill.engines.health import Examiner
 from hugskill.engines.learner import Harvest, Learner, Past
 from hugskill.engines.memory import upkeep
-from hugskill.engines.scene import Library, Scene
+from hugskill.engines.sharing import shared_draft
+from hugskill.lessons.drafts import Declined, Draft
+from hugskill.lessons.scene import Library, Scene
 from hugskill.library.config import Config
 from hugskill.progress import Progress, no_progress
 from hugskill.replay.evidence import Evidence
@@ -17,7 +19,7 @@ from hugskill.text import count, digest
 _PASSED_OVER = {
     "code": ("failing tests or faulty code", "The code was wrong, not the way it was run."),
     "search": ("searches that found nothing", "Finding nothing is an answer, not a mistake."),
-    "protocol": ("errors of the host's own tools", "They are about the host, and no project can teach them."),
+    "protocol": ("other errors of the host's own tools", "They are one-offs, or about how to use the host."),
     "environment": ("outages, rate limits and other faults of the environment", "The fault was outside."),
     "model": ("malformed or cut-off output of the model", "No Skill can mend that."),
     "knowledge": ("missing knowledge", "A person said so."),
@@ -38,13 +40,23 @@ class Learning:
     past: Past
     drafts: list[Draft] = field(default_factory=list)
     declined: list[Declined] = field(default_factory=list)
+    frictions: list[dict[str, Any]] = field(default_factory=list)
 
     def run(self, progress: Progress = no_progress) -> "Learning":
-        noise: Counter[str] = Counter()
+        harvests: dict[str, Harvest] = {}
         for project in progress(sorted(self.evidence.projects), "Learning"):
-            harvest = self._harvest(Scene(project, self.evidence, self.config, self.library))
+            harvests[project] = self._harvest(project, harvests)
+        portable = [piece for harvest in harvests.values() for piece in harvest.portable]
+        if shared := shared_draft(portable, self.evidence, self.config, self.library):
+            self.drafts.append(shared)
+            for project in sorted({lesson.project for lesson in shared.lessons}):
+                del harvests[project]
+                harvests[project] = self._harvest(project, harvests, shared.keys)
+        noise: Counter[str] = Counter()
+        for harvest in harvests.values():
             self.drafts += harvest.drafts
             self.declined += harvest.declined
+            self.frictions += harvest.frictions
             noise += harvest.noise
         # Upkeep goes last, so that a patch to a Skill is tried before its retirement.
         self.take(upkeep(Examiner(self.evidence, self.config, self.library), {draft.name for draft in self.drafts}))
@@ -73,14 +85,16 @@ class Learning:
             else:
                 self.drafts.append(item)
 
-    def _harvest(self, scene: Scene) -> Harvest:
+    def _harvest(self, project: str, others: dict[str, Harvest], shared: frozenset[str] = frozenset()) -> Harvest:
         """A project is mined again only if something that its last harvest rested on has changed."""
-        memo, slot = self.evidence.archive.memo, ("harvest", scene.project)
-        taken = {draft.name for draft in self.drafts if not draft.is_patch}
-        inputs = digest(self.evidence.stamp(scene.project), self.library.stamp(scene.project), self.config, length=32)
+        memo, slot = self.evidence.archive.memo, ("harvest", project, bool(shared))
+        taken = {draft.name for other in others.values() for draft in other.drafts if not draft.is_patch}
+        inputs = digest(
+            self.evidence.stamp(project), self.library.stamp(project), self.config, sorted(shared), length=32
+        )
         kept: tuple[str, Harvest] | None = memo.get(slot)
         if kept and kept[0] == inputs and kept[1].stands(self.past, taken | {one.name for one in self.library.skills}):
             return kept[1]
-        harvest = Learner(scene, self.past, taken).run()
+        harvest = Learner(Scene(project, self.evidence, self.config, self.library), self.past, taken, shared).run()
         memo.put(slot, (inputs, harvest))
         return harvest

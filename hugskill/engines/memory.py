@@ -1,4 +1,4 @@
-"""The memory engine: Notes from what users state, and the upkeep of the library. All of it is Proposals."""
+"""The upkeep of the library: what to retire, merge or let fade. All of it is Proposals."""
 
 import re
 import time
@@ -6,20 +6,19 @@ import zlib
 from collections.abc import Iterator
 from heapq import nsmallest
 
-from hugskill.engines.drafts import Declined, Draft, Seen
-from hugskill.engines.grouping import grouped
 from hugskill.engines.health import Examiner, Health
-from hugskill.engines.scene import Library, Scene
+from hugskill.grouping import grouped
+from hugskill.lessons.drafts import Declined, Draft, Seen
+from hugskill.lessons.scene import Library
 from hugskill.library import frontmatter
 from hugskill.library.advice import lines_of
 from hugskill.library.git import Changes, File
 from hugskill.library.lessons import Lesson
-from hugskill.library.notes import Note, fading_time, gist_of
+from hugskill.library.notes import Note, fading_time
 from hugskill.library.skills import Skill
-from hugskill.replay.benefits import stated_in
 from hugskill.replay.evidence import Evidence
-from hugskill.text import content_words, digest, listed, one_line
-from hugskill.traces.preferences import key_of, preferences_in, relation
+from hugskill.text import content_words, digest, listed
+from hugskill.traces.preferences import key_of, relation
 
 _ALIKE = 0.8
 _SKETCH = 3
@@ -28,40 +27,6 @@ _SKETCH = 3
 def _draft(name: str, kind: str, title: str, changes: Changes, about: object) -> Draft:
     lesson = Lesson(kind, "", title, (), goal=(digest(about),))
     return Draft(f"{kind}-{name}"[:60].rstrip("-"), title, changes, (lesson,), (Seen("", 0),), is_upkeep=True)
-
-
-def learned_notes(scene: Scene) -> Iterator[Draft | Declined]:
-    project, evidence, library = scene.project, scene.evidence, scene.library
-    stated = [(case, text) for case in scene.cases for text in preferences_in(case.run)]
-    for group in grouped(stated, lambda item: tuple(key_of(item[1]))).values():
-        last, text = group[-1]
-        sessions = stated_in(text, project, evidence)
-        seen = Seen(project, len(sessions), example={"said": text})
-        known = {note: relation(text, note.text) for note in library.notes if note.applies_to(project)}
-        later = [other for case, other in stated if case.order > last.order]
-        later += [note.text for note in known if (note.time or "") > (last.run.time or "")]
-        if twin := next((note for note, how in known.items() if how == "same"), None):
-            yield Declined.covered(text, twin.id, seen)
-        elif gist_of(text) in library.forgotten:
-            yield Declined(text, "You have forgotten or replaced a Note that said this.", seen)
-        elif len(sessions) < 2:
-            yield Declined(text, "A user said it in one session. It needs one more, or `hugskill remember`.", seen)
-        elif any(relation(other, text) == "replaces" for other in later):
-            yield Declined(text, "A user has since said otherwise.", seen)
-        else:
-            old = [note for note, how in known.items() if how == "replaces" and note.shared and note.project == project]
-            name = f"note-{digest(project, key_of(text))}"
-            note = Note(
-                name,
-                f"Users have said: “{text}.”",
-                project,
-                None,
-                last.run.time,
-                tuple(other.id for other in old),
-                learned_from=tuple(case.id for case in sessions[:5]),
-            )
-            changes = {note.path: note.file(), **dict.fromkeys(other.path for other in old)}
-            yield Draft(name, f"Note: {one_line(text, 90)}", changes, (note.lesson,), (seen,))
 
 
 def upkeep(examiner: Examiner, patched: set[str]) -> Iterator[Draft | Declined]:

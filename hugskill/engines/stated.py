@@ -4,23 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hugskill.engines.drafts import Declined, Piece
-from hugskill.engines.pitfalls.miner import subject
-from hugskill.engines.scene import Scene
+from hugskill.lessons.drafts import Declined, Piece
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.subjects import subject
 from hugskill.library.advice import lines_of
-from hugskill.library.lessons import Lesson
 from hugskill.library.teachings import teachings_of
 from hugskill.text import content_words
 from hugskill.traces.remarks import Correction
 
 
 def unless_stated(scene: Scene, piece: Piece) -> Iterator[Piece | Declined]:
-    files = (
-        name
-        for project, name, text in scene.library.stated
-        if project == scene.project and _states(scene, text, piece.lesson)
-    )
-    name = next(files, None)
+    name = next((name for name, text in scene.instructions if _states(scene, text, piece)), None)
     if name is None:
         yield piece
         return
@@ -38,7 +32,13 @@ def unless_stated(scene: Scene, piece: Piece) -> Iterator[Piece | Declined]:
         )
 
 
-def _states(scene: Scene, text: str, lesson: Lesson) -> bool:
+def _states(scene: Scene, text: str, piece: Piece) -> bool:
+    lesson = piece.lesson
+    if piece.seen.mends:
+        return False
+    if piece.names:
+        patterns = [re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])") for name in piece.names]
+        return any(all(pattern.search(line) for pattern in patterns) for line in text.split("\n"))
     if lesson.kind == "correction":
         rule = Correction(0, lesson.said)
         sentences = (part for line in text.split("\n") for part in re.split(r"(?<=[.!])\s", line))

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hugskill.engines.attribution.gate import Attribution
-from hugskill.engines.scene import Library, Scene
 from hugskill.evolution.proposals import Proposal
 from hugskill.evolution.rule_changes import RuleChanges
 from hugskill.evolution.trace_replay import Replay, Side
+from hugskill.lessons.proof import quotes_for
+from hugskill.lessons.registry import kind_of
+from hugskill.lessons.scene import Library, Scene
 from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.diffs import Diff, diffs_of
@@ -19,24 +21,13 @@ from hugskill.library.tree import CASES, NOTES, Tree
 from hugskill.ontology.rules import Rule
 from hugskill.recall.stages import tokens_in
 from hugskill.replay.benefits import Benefit, Shelf, keeps_to
-from hugskill.replay.evidence import Evidence, try_guard
-from hugskill.replay.quotes import Quote, quotes_for
+from hugskill.replay.evidence import Evidence, false_flags, try_guard
+from hugskill.replay.quotes import Quote
 from hugskill.text import count, one_line
 
 _MOST_TASKS = 200
 """How many held-out tasks recall is tried on."""
 _OWNERS = {"workflow": "orchestration", "memory": "memory"}
-_REASONS = {
-    "pitfall": "The same call kept failing, and the same fix kept working.",
-    "procedure": "Successful Runs share these steps, and no Skill has them.",
-    "checkpoint": "Successful Runs always made this check first.",
-    "correction": "Users keep having to say it.",
-    "note": "Users keep stating this preference, which is a fact and no method.",
-    "workflow": "These Skills succeed together, in this order.",
-    "description": "A Skill that applied was not loaded.",
-    "tool": "Agents keep writing the same helper.",
-    "contrast": "A model found that it sets the failed Runs apart.",
-}
 
 
 class Grounds(NamedTuple):
@@ -99,7 +90,7 @@ def account_of(
     first = {*proposal.cases, *(card.id for card in evidence.cards.values() if card.shared)}
     quotes = [quote for benefit in replay.benefits for quote in quotes_for(benefit, evidence, first)]
     return Account(
-        [f"{benefit.lesson.summary}." for benefit in replay.benefits] or [proposal.title],
+        list(dict.fromkeys(benefit.lesson.text for benefit in replay.benefits)) or [proposal.title],
         *_owner(proposal, replay.benefits, quotes, grounds),
         quotes,
         len(held_out),
@@ -132,7 +123,7 @@ def _owner(
             or any(lesson.explains(one) and one.step.number == verdict.call for one in case.failures)
         )
     )
-    reason = _REASONS.get(lesson.kind, "The Skill's advice failed, and something else worked.")
+    reason = kind_of(lesson).reason
     return owner, reason + (next(verdicts, "") if lesson.triggers or owner == "orchestration" else "")
 
 
@@ -153,6 +144,10 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], gro
         for case in cases
         for failure in case.failures
     }
+    for case in cases:
+        for setback in case.setbacks:
+            if known := [lesson for lesson in lessons if lesson.cause and setback.shows(lesson.cause)]:
+                repeats[case.id, setback.step.number] = known
     if guarded := {spot for spot, known in repeats.items() if any(lesson.guard for lesson in known)}:
         name = "Repeats of the mistake that are flagged before the call"
         yield Measure(name, len(guarded.intersection(was.failed)), len(guarded.intersection(now.failed)), len(guarded))
@@ -164,13 +159,13 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], gro
         yield Measure("Repeats of the error that have this fix on record", had, len(unguarded), len(unguarded))
     if any(lesson.guard for lesson in lessons):
         failed = {case.id for case in cases if case.outcome == "failure"}
-        if failed and any(lesson.kind in ("checkpoint", "contrast") for lesson in lessons):
+        if failed and any(kind_of(lesson).harm is not false_flags for lesson in lessons):
             flagged = (failed.intersection(case_id for case_id, _ in (*one.failed, *one.worked)) for one in (was, now))
             yield Measure("Failed Runs with a flagged call", len(next(flagged)), len(next(flagged)), len(failed))
         good = {case.id for case in cases} - failed
         stopped = (good.intersection(case_id for case_id, _ in trial.worked) for trial in (was, now))
         yield Measure("Good Runs in which a working call is flagged", len(next(stopped)), len(next(stopped)), len(good))
-    if len(folders) == 1 and lessons[0].kind in ("procedure", "workflow", "description"):
+    if len(folders) == 1 and kind_of(lessons[0]).needs_recall:
         shelf = Shelf(grounds.before.index, grounds.after.index, next(iter(folders)).split("/")[2])
         tasks = [case for case in cases if _is_about(lessons[0], case)][-_MOST_TASKS:]
         found = (
@@ -200,7 +195,7 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
         "the task is of its kind": (
             case.id
             for lesson in (benefit.lesson for benefit in replay.benefits[:1])
-            if lesson.kind in ("procedure", "workflow")
+            if kind_of(lesson).is_method
             for case in evidence.cases_of(lesson.project)
             if _is_about(lesson, case)
         ),

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from hugskill.drafting.opinions import opinion_of
 from hugskill.engines.attribution.gate import Attribution, went_wrong
 from hugskill.engines.attribution.verdicts import Verdict
-from hugskill.engines.grouping import grouped
-from hugskill.engines.scene import Library, Scene
 from hugskill.errors import BadInput
 from hugskill.evolution import identity
 from hugskill.evolution.casebook import amend, changed_cases
 from hugskill.evolution.check import Judge
 from hugskill.evolution.consulting import model_of
 from hugskill.evolution.intake import Intake
+from hugskill.grouping import grouped
+from hugskill.lessons.scene import Library, Scene
 from hugskill.library.archive import batches
 from hugskill.library.cards import Card
 from hugskill.library.cases import CAUSES, OWNERS, Case

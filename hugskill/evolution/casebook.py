@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from hugskill.engines.grouping import grouped
 from hugskill.evolution import identity
 from hugskill.evolution.intake import Intake
+from hugskill.grouping import grouped
 from hugskill.library.archive import Archive, batches
 from hugskill.library.cards import Card
 from hugskill.library.case_page import page_file

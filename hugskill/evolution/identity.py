@@ -9,16 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hugskill.engines.grouping import connected, grouped
 from hugskill.evolution.intake import Arrival
+from hugskill.grouping import connected, grouped
 from hugskill.library.archive import Archive
 from hugskill.library.cases import Case
-from hugskill.runs import Call, Run
-from hugskill.text import digest
+from hugskill.runs import CLIPPED, Call, Run
+from hugskill.text import as_text, digest
 from hugskill.transcripts.results import is_still_running
 
 _UNBEGUN = "no call yet"
 _OPENING = len("case-") + 6
+_FIELDS_IN_AN_ID = Run._fields.index("cwd") + 1
 
 
 def opening_of(arrival: Arrival) -> str:
@@ -106,10 +107,14 @@ def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:
 
 
 def _new_id(opening: str, run: Run, family: dict[str, Case]) -> str:
-    content = (run.calls, run.user_messages, run.output, run.model)
-    seeds = [content, (content, run.id, run.outcome), (run, len(family))]
+    content = _content(run)
+    seeds = [content, (content, run.id, run.outcome), (run[:_FIELDS_IN_AN_ID], len(family))]
     first = [[call[:2] for call in run.calls[:1]]] if run.time else []
     return next(case_id for seed in (*first, *seeds) if (case_id := opening + digest(seed, length=6)) not in family)
+
+
+def _content(run: Run) -> tuple[object, ...]:
+    return run.calls, run.user_messages, run.output, run.model
 
 
 def _is_same_run(old: Run, new: Run) -> bool:
@@ -118,14 +123,16 @@ def _is_same_run(old: Run, new: Run) -> bool:
     outcomes_agree = "unknown" in (old.outcome, new.outcome) or old.outcome == new.outcome
     if old.id != new.id and not (outcomes_agree and (None in (old.model, new.model) or old.model == new.model)):
         return False
-    if (old.calls, old.user_messages, old.output, old.model) == (new.calls, new.user_messages, new.output, new.model):
+    if _content(old) == _content(new):
         return True
     # With no start time, only the id can show that a longer Run is the same one.
-    return bool(old.time or old.id == new.id) and (extends(new, old) or extends(old, new))
+    return bool(old.time or old.id == new.id) and (extends(new, old) or extends(old, new) or _is_read_anew(new, old))
 
 
 def extends(later: Run, earlier: Run) -> bool:
-    """Whether a transcript that gave `earlier` could have grown to give `later`."""
+    """Whether a transcript that gave `earlier` could give `later`, after it has grown or when it is read anew."""
+    if _is_read_anew(later, earlier):
+        return len(later.calls) >= len(earlier.calls)
     if (
         len(later.calls) < len(earlier.calls)
         or later.user_messages[: len(earlier.user_messages)] != earlier.user_messages
@@ -133,7 +140,7 @@ def extends(later: Run, earlier: Run) -> bool:
         return False
     if later.task != earlier.task or not all(map(_completes, later.calls, earlier.calls)):
         return False
-    if (later.calls, later.user_messages) != (earlier.calls, earlier.user_messages):
+    if _content(later)[:2] != _content(earlier)[:2]:
         return True
     is_same_model = earlier.model in (None, later.model)
     return is_same_model and (
@@ -142,11 +149,30 @@ def extends(later: Run, earlier: Run) -> bool:
 
 
 def _completes(later: Call, earlier: Call) -> bool:
-    return later == earlier or ((earlier.result is None or is_still_running(earlier)) and later[:2] == earlier[:2])
+    is_open = earlier.result is None or is_still_running(earlier)
+    return later == earlier or (is_open and later[:2] == earlier[:2])
+
+
+def _is_read_anew(later: Run, earlier: Run) -> bool:
+    """Whether `earlier` is what the first release made of the same calls.
+
+    That release gave a Run no `ended`, missed some of what people said, and kept less of a long result.
+    """
+    if earlier.ended or not later.ended or later.task != earlier.task:
+        return False
+    return all(map(_keeps_the_facts, later.calls, earlier.calls))
+
+
+def _keeps_the_facts(later: Call, earlier: Call) -> bool:
+    was, now = as_text(earlier.result), as_text(later.result)
+    is_clipped_anew = CLIPPED in was and (later.ok, later.blocked) == (earlier.ok, earlier.blocked)
+    has_an_ending = bool(was) and now.startswith(f"{was}\n")
+    return _completes(later, earlier) or (later[:2] == earlier[:2] and (is_clipped_anew or has_an_ending))
 
 
 def _updated(old: Run, new: Run, is_placed: bool) -> Run:
-    longer = new if extends(new, old) else old
+    is_a_copy = _content(old) == _content(new) and bool(old.ended or not new.ended)
+    longer = new if extends(new, old) and not is_a_copy else old
     return longer._replace(
         id=old.id,
         session=old.session,

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.errors import BadInput
-from hugskill.evolution.projects import project_of
+from hugskill.evolution.projects import placed, project_of
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Call, Run
 from hugskill.text import count, one_line
@@ -106,12 +106,12 @@ def take_in(source: Source, progress: Progress = no_progress, whole: bool = Fals
         # macOS spells an accent as a character of its own, in folder names too.
         name, project = (
             unicodedata.normalize("NFC", text)
-            for text in (run.id or "", source.project or run.project or locate(run.cwd))
+            for text in (run.id or "", source.project or run.project or locate(run.cwd, run.branch))
         )
         unlisted += name not in table
         given = table.get(name) or outcome or run.outcome
         try:
-            safe = redactor.run(run._replace(project=project, outcome=given, cwd=None))
+            safe = redactor.run(placed(run)._replace(project=project, outcome=given))
             safe = safe if whole else clip_run(safe)
             intake.arrivals.append(
                 Arrival(safe._replace(calls=()), spool.keep(safe.calls), run.project, bool(source.project))

@@ -8,10 +8,8 @@ from typing import Any
 from hugskill.drafting.contrast import contrasted
 from hugskill.drafting.model import Model
 from hugskill.drafting.wording import reworded
-from hugskill.engines.drafts import Declined, Draft
 from hugskill.engines.learner import Past
 from hugskill.engines.learning import Learning
-from hugskill.engines.scene import Instructions, Library, Scene
 from hugskill.evolution import ledger
 from hugskill.evolution.branches import unused_id, write_proposal
 from hugskill.evolution.casebook import Ingested, changed_cases, ingest, ingested_of
@@ -22,13 +20,15 @@ from hugskill.evolution.messages import PREFIX
 from hugskill.evolution.proposals import Proposal, open_proposals
 from hugskill.evolution.report import Report
 from hugskill.findings import errors_in
+from hugskill.lessons.drafts import Declined, Draft
+from hugskill.lessons.scene import Instructions, Library, Scene
 from hugskill.library.cases import case_folder
 from hugskill.library.git import File
 from hugskill.library.skills import folder_of
 from hugskill.library.store import Store
 from hugskill.library.tree import Tree
 from hugskill.progress import Progress, no_progress
-from hugskill.replay.benefits import MOST_CASES, Benefit, enough_cases
+from hugskill.replay.benefits import Benefit, enough_cases, most_cases
 from hugskill.replay.evidence import Evidence
 from hugskill.text import count
 
@@ -43,6 +43,8 @@ class Learned:
     """The projects with more than `max_cases`, whose counts are of a sample."""
     ingested: Ingested
     is_dry_run: bool
+    frictions: Sequence[dict[str, Any]] = ()
+    """What keeps costing sessions something, with or without a lesson, the most widespread first in each project."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -50,13 +52,20 @@ class Learned:
                 {
                     **report.brief(),
                     "lessons": [
-                        {"kind": lesson.kind, "summary": lesson.summary, **seen.to_json()}
+                        {
+                            "id": lesson.id,
+                            "kind": lesson.kind,
+                            "summary": lesson.summary,
+                            "text": lesson.text,
+                            **seen.to_json(),
+                        }
                         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
                     ],
                 }
                 for report, draft in self.proposals
             ],
             "declined": [item.to_json() for item in self.declined],
+            "frictions": list(self.frictions),
             "cases": self.cases,
             "sessions": self.sessions,
             "sampled": self.sampled,
@@ -119,7 +128,9 @@ def _learn(
     sessions = len(set(evidence.sessions.values()))
     sampled = [project for project, cards in evidence.projects.items() if len(cards) > judge.config.max_cases]
     declined = [*passed_over, *learner.declined]
-    return Learned(proposals, declined, len(evidence.cards), sessions, sorted(sampled), ingested, not write)
+    return Learned(
+        proposals, declined, len(evidence.cards), sessions, sorted(sampled), ingested, not write, learner.frictions
+    )
 
 
 def _best_worded(model: Model, judge: Judge, evidence: Evidence, report: Report, draft: Draft) -> tuple[Report, Draft]:
@@ -148,9 +159,12 @@ def _best_few(
             waiting.append(draft)
             continue
         report = _checked(store, judge, draft, opened)
-        # A tool that does not do in the sandbox what it did for the agent, or a model's failing draft, wastes a review.
-        if report.verdict == "fail" and not report.proposal.tip and draft.lessons[0].kind in ("tool", "contrast"):
-            unfit.append(Declined(draft.lessons[0].summary, errors_in(report.findings)[0].message, draft.seen[0]))
+        # A draft that fails its own check would waste a review. One that a person has taken over is theirs to mend.
+        if report.verdict == "fail" and not report.proposal.tip:
+            why = errors_in(report.findings)[0].message
+            unfit += [
+                Declined(lesson.summary, why, seen) for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
+            ]
         else:
             checked.append((report, draft))
     chosen: list[tuple[Report, Draft]] = []
@@ -214,7 +228,7 @@ def evidence_files(judge: Judge, benefits: list[Benefit]) -> dict[str, File]:
     ]
     chosen = list(
         dict.fromkeys([*enough_cases(benefits), *cited, *(benefit.lesson.learned_from[0] for benefit in benefits)])
-    )[:MOST_CASES]
+    )[: most_cases(benefits)]
     folders = [case_folder(case_id) for case_id in chosen]
     published = judge.base.entries_below(folders)
     entries = {path: entry for path, entry in judge.inbox.entries_below(folders).items() if path not in published}

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from hugskill.evolution.hazards import HAZARDS
 from hugskill.findings import Finding
 from hugskill.library.advice import lines_of
 from hugskill.library.git import SYMLINK, Changes, File, Repo
+from hugskill.library.hazards import HAZARDS
 from hugskill.library.lessons import LESSONS
 from hugskill.library.skills import GUARDS, folder_of
 from hugskill.library.tree import CASES, LIBRARY, SOUL, Tree

@@ -1,14 +1,16 @@
 """Replay a change to the library over recorded Cases, under the evidence rules."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from hugskill.engines.grouping import grouped
 from hugskill.evolution.execution import Execution
 from hugskill.findings import Finding
+from hugskill.grouping import grouped
+from hugskill.lessons.proof import benefit_of
+from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
 from hugskill.library.lessons import LESSONS, Lesson, read_lessons
 from hugskill.library.notes import read_notes
@@ -17,8 +19,8 @@ from hugskill.library.tree import Tree
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.recall.search import Index
-from hugskill.replay.benefits import RECALLED, Benefit, Shelf, benefit_of
-from hugskill.replay.evidence import Evidence, Trial, harm_of, has_started_to_work, try_guard
+from hugskill.replay.benefits import Benefit, Shelf
+from hugskill.replay.evidence import Evidence, Trial, harm_by_form, has_started_to_work, try_guard
 from hugskill.replay.lost_advice import lost_advice
 from hugskill.text import count, digest, listed
 
@@ -128,13 +130,7 @@ def replay_library(
     for guard, rules in changed.items():
         tried = replay.trials[guard] = evidence.trial(rules)
         replay.cases = max(replay.cases, tried.cases)
-        if harm := harm_of(
-            rules,
-            tried,
-            evidence,
-            config,
-            next((lesson.kind for lesson in lessons if lesson.guard == guard), None),
-        ):
+        if harm := _harm_of(guard, rules, tried, lessons, evidence, config):
             example = "call {1} of {0}".format(*tried.worked[0])
             replay.findings.append(
                 _about(
@@ -181,15 +177,23 @@ def hidden_harm(after: Side, replay: Replay, own: Evidence, config: Config) -> I
 
     They may outweigh a few flags, as true Cases do. They may not take one away, by posing as part of a session.
     """
-    guards, kinds = after.guards(), {lesson.guard: lesson.kind for lesson in after.lessons()}
+    guards, lessons = after.guards(), after.lessons()
     failing = [(finding.path, finding.line) for finding in replay.findings if finding.rule == "harm"]
     for guard, trial in replay.trials.items():
         rules = guards[guard]
-        harm = harm_of(rules, alone := own.trial(rules), own, config, kinds.get(guard))
+        harm = _harm_of(guard, rules, alone := own.trial(rules), lessons, own, config)
         if harm and (rules[0].path, rules[0].line) not in failing:
             message = f"Without the Cases that this brings, the guard {guard} does harm: {harm}."
             level = "warning" if set(alone.worked) <= set(trial.worked) else "error"
             yield _about(rules[0], "harm", message, "Read those Cases.")._replace(level=level)
+
+
+def _harm_of(
+    guard: str, rules: list[Rule], trial: Trial, lessons: Iterable[Lesson], evidence: Evidence, config: Config
+) -> str | None:
+    """A learned guard is judged as its kind of lesson says, and a hand-written one by its form."""
+    judges = (kind_of(lesson).harm for lesson in lessons if lesson.guard == guard)
+    return next(judges, harm_by_form)(rules, trial, evidence, config)
 
 
 def _benefit(
@@ -198,7 +202,7 @@ def _benefit(
     """It is shown on the project's sample, so it stands for as long as that does."""
     sampled = trial.among({card.id for card in evidence.sample(lesson.project)}) if trial else None
     drawn = [evidence.sessions.get(case_id) for case_id in lesson.learned_from]
-    pages = [side.stamp for side in (before, after) if lesson.kind in RECALLED]
+    pages = [side.stamp for side in (before, after) if kind_of(lesson).needs_recall]
     return evidence.archive.memo.of(
         ("benefit", folder, lesson.id, lesson.kind),
         (lesson, drawn, sampled, evidence.stamp(lesson.project), pages, config),
@@ -249,7 +253,7 @@ def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
     own = {
         (folder.split("/")[2], case_id)
         for lesson, folder in before.lessons().items()
-        if lesson.kind in ("procedure", "workflow", "pitfall")
+        if kind_of(lesson).is_method or lesson.kind == "pitfall"
         for case_id in lesson.learned_from
     }
     own |= {(name, card.id) for card in evidence.cards.values() for name in card.skills}

@@ -1,8 +1,8 @@
 """The health of a hub's Skills."""
 
 from hugskill.engines.health import Examiner, Health
-from hugskill.engines.scene import Library
 from hugskill.evolution.check import Judge
+from hugskill.lessons.scene import Library
 from hugskill.library.store import Store
 
 

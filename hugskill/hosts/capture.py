@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hugskill.engines.grouping import grouped
 from hugskill.errors import BadInput
 from hugskill.evolution import casebook, identity, learn, projects
 from hugskill.evolution.intake import Arrival, Intake, Source, take_in
+from hugskill.grouping import grouped
 from hugskill.hosts import following
 from hugskill.hosts.live.queueing import QUEUE
 from hugskill.hosts.offers import with_offers
@@ -89,7 +89,7 @@ def record(store: Store, fields: Mapping[str, Any]) -> Card:
         run = run_from_json(dict(fields))
     except BadInput as error:
         raise BadInput(f"This is not a Run: {error.message}.", error.hint) from None
-    safe = clip_run(redactor.run(run._replace(project=run.project or "unknown", cwd=None)))
+    safe = clip_run(redactor.run(projects.placed(run)._replace(project=run.project or "unknown")))
     arrivals = [Arrival(safe._replace(calls=()), lambda: safe.calls, run.project, False)]
     casebook.ingest(store, Intake(arrivals))
     archive = casebook.archive_of(store)

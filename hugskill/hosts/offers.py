@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from hugskill.engines.grouping import grouped
 from hugskill.evolution.intake import Arrival, Intake
+from hugskill.grouping import grouped
 from hugskill.hosts.live.session import OFFERED, Session
 from hugskill.library.store import Store
 

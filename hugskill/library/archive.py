@@ -12,6 +12,7 @@ from hugskill.library.cases import Case, Record, read_records, records_in, shard
 from hugskill.library.checks import judged
 from hugskill.library.config import Config
 from hugskill.library.memo import Memo
+from hugskill.library.sessions import absorbed_among
 from hugskill.library.tree import CASES, Tree
 from hugskill.progress import Progress, no_progress
 from hugskill.text import digest, listed
@@ -38,6 +39,8 @@ class Archive:
         self._loaded: OrderedDict[str, Case] = OrderedDict()
         self.cards: dict[str, Card] = {}
         """Oldest first."""
+        self.absorbed: dict[str, Card] = {}
+        """The Cases that are now part of another. They stay in git, and count for nothing."""
         rows = self._rows(base, inbox, progress)
         self._files = {card[0]: files for card, files in rows}
         self._place(Card._make(card) for card, _ in rows)
@@ -62,7 +65,9 @@ class Archive:
         return [row for name in states for row in stale.get(name, kept[name][1])]
 
     def _place(self, cards: Iterable[Card]) -> None:
-        self.cards = {card.id: card for card in sorted(cards, key=lambda card: card.order)}
+        ordered = sorted(cards, key=lambda card: card.order)
+        self.absorbed = {card.id: card for card in absorbed_among(ordered)}
+        self.cards = {card.id: card for card in ordered if card.id not in self.absorbed}
 
     def with_unsaved(self, cases: Iterable[Case]) -> "Archive":
         """With Cases that a branch brings, or that a dry run has read."""
@@ -72,7 +77,7 @@ class Archive:
         archive = copy(self)
         archive._unsaved = self._unsaved | more
         cards = {name: card_of(case, digest(name, case.run, case.outcome, case.ruling)) for name, case in more.items()}
-        archive._place((self.cards | cards).values())
+        archive._place((self.cards | self.absorbed | cards).values())
         return archive
 
     def load(self, ids: Iterable[str]) -> list[Case]:
@@ -93,6 +98,8 @@ class Archive:
     def find(self, name: str) -> Case | None:
         """By its id, the start of its id, or its Run's id."""
         start, cards = name if name.startswith("case-") else f"case-{name}", self.cards.values()
+        if name in self.absorbed:
+            return self.load([name])[0]
         found = [card.id for card in cards if name in (card.id, card.run)] or [
             card.id for card in cards if len(start) > 8 and card.id.startswith(start)
         ]

@@ -1,5 +1,6 @@
 """A card says enough of a Case to choose it or pass it over without reading it."""
 
+import posixpath
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,8 @@ from hugskill.text import as_text, one_line
 from hugskill.traces.actions import deeds, is_routine, name_of
 from hugskill.traces.helpers import helpers_in
 from hugskill.traces.preferences import key_of, preferences_in
-from hugskill.traces.remarks import corrections_in
+from hugskill.traces.requests import settings_in
+from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Words
 
 _BITS = 2048
@@ -48,11 +50,12 @@ class Card(NamedTuple):
     mistakes: tuple[int, ...]
     """Hashes of those that are no noise and no faulty code."""
     signs: tuple[int, ...]
-    """Hashes of what could be a lesson if other sessions share it: a fixed error, a step of a success, a helper."""
+    """Hashes of what could be a lesson if other sessions share it: a setback, a step of a success, a helper."""
     remarks: tuple[int, ...]
     """Likewise, of what the user corrected or preferred."""
     words: int
     """A Bloom filter of its tools and of the words of its commands."""
+    ended: str = ""
 
     @property
     def order(self) -> tuple[str, str, str]:
@@ -75,7 +78,6 @@ def card_of(case: Case, stamp: str) -> Card:
     run = case.run
     mistakes = [failure for failure in case.failures if not failure.noise and not failure.is_about_code]
     refusals = (as_text(call.result).replace("\\n", " ") for call in run.calls if call.blocked == "hugskill")
-    said = [sorted(wanted or unwanted) for wanted, unwanted in (one.meaning for one in corrections_in(run))]
     return Card(
         case.id,
         stamp,
@@ -95,14 +97,38 @@ def card_of(case: Case, stamp: str) -> Card:
         tuple(name for text in refusals for name in set(re.findall(r'(?<![^\s"])([^\s"]{1,120}): ', text))),
         tuple(dict.fromkeys((failure.step.head, failure.error.signature) for failure in case.failures)),
         _hashes((failure.step.stem, failure.error.signature) for failure in mistakes),
-        _hashes([*((one.step.stem, one.error.signature) for one in mistakes if one.remedies), *_methods(case)]),
-        _hashes([*said, *(list(key_of(text)) for text in preferences_in(run))]),
+        _hashes(
+            [
+                *((one.step.stem, one.error.signature) for one in mistakes if one.remedies),
+                *_methods(case),
+                *_causes(case),
+            ]
+        ),
+        _hashes([*_remarks(case), *(list(key_of(text)) for text in preferences_in(run))]),
         reduce(or_, map(words_of, run.calls), 0),
+        run.ended or "",
     )
 
 
 def _hashes(items: Iterable[object]) -> tuple[int, ...]:
     return tuple(sorted({zlib.crc32(ascii(item).encode()) for item in items}))
+
+
+def _causes(case: Case) -> Iterator[object]:
+    """The causes of its setbacks, and the folders and families that hold them."""
+    for setback in case.setbacks:
+        if setback.trouble not in (Trouble.PROTOCOL, Trouble.CODE):
+            yield setback.cause
+        if setback.trouble in (Trouble.TOO_LARGE, Trouble.RULE):
+            yield setback.cause[0], posixpath.dirname(setback.cause[1])
+
+
+def _remarks(case: Case) -> Iterator[object]:
+    """A rule can be put in other words or mistyped, so the start of each of its words is a sign."""
+    for direction in case.directions:
+        starts = sorted(word[:3] for word in frozenset.union(*direction.correction.meaning))
+        yield from starts if direction.is_rule else [starts]
+    yield from (setting for setting, _, _ in settings_in(case.run, case.steps))
 
 
 def _methods(case: Case) -> Iterator[object]:

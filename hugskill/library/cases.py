@@ -19,7 +19,10 @@ from hugskill.library.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Run
 from hugskill.text import digest
+from hugskill.traces.places import paths_shown
 from hugskill.traces.recovery import Failure, failures_of
+from hugskill.traces.requests import Direction, directions_in
+from hugskill.traces.setbacks import Setback, setbacks_of
 from hugskill.traces.steps import Step, steps_of
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.native import run_from_json, run_to_json
@@ -64,6 +67,19 @@ class Case:
     @cached_property
     def failures(self) -> list[Failure]:
         return failures_of(self.steps)
+
+    @cached_property
+    def setbacks(self) -> list[Setback]:
+        return setbacks_of(self.run, self.steps)
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        return directions_in(self.run)
+
+    @cached_property
+    def paths(self) -> dict[str, int]:
+        """The paths that its calls show to exist, each with the number of the last such call."""
+        return {path: step.number for step in self.steps for path in paths_shown(step, self.run.root)}
 
 
 def case_folder(case_id: str) -> str:

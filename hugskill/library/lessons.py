@@ -8,6 +8,7 @@ from hugskill.library.git import File
 from hugskill.library.schemas import load_checked
 from hugskill.library.skills import files_named
 from hugskill.library.tree import Tree
+from hugskill.runs import Run
 from hugskill.text import content_words, digest
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
@@ -49,13 +50,32 @@ class Lesson(NamedTuple):
     said: str = ""
     last_seen: str = ""
     """The time of the newest Run that showed it when it was learned."""
+    cause: Words = ()
+    """The cause of the Friction that it ends, as `traces.setbacks` names it."""
+    detail: str = ""
+    """A sentence that follows the summary, such as what goes wrong otherwise."""
+    platform: str = ""
+    machine: str = ""
+    """Where it holds, if not everywhere."""
+
+    @property
+    def text(self) -> str:
+        """The lesson as an agent reads it."""
+        return f"{self.summary}. {self.detail}".strip()
+
+    def holds_in(self, run: Run) -> bool:
+        """Whether a Run was made where this lesson holds, for all that is known."""
+        places = ((self.platform, run.platform), (self.machine, run.machine))
+        return all(not ours or theirs in (None, ours) for ours, theirs in places)
 
     @property
     def keys(self) -> set[str]:
         """What makes it the same lesson in another clone, or with more evidence: any one shared key."""
         if self.kind == "correction":
-            wanted, unwanted = Correction(0, self.said).meaning
-            return {digest(self.project, sorted(wanted or unwanted))}
+            return {digest(self.project, Correction(0, self.said).key)}
+        if self.cause:
+            errors = {digest((self.project, False), trigger) for trigger in self.triggers}
+            return {digest(self.project, self.cause), *errors}
         if not self.triggers:
             return {digest(self.project, self.kind, self.goal, self.steps if self.kind == "checkpoint" else self.asked)}
         scope = (self.project, self.kind == "description")
@@ -64,7 +84,7 @@ class Lesson(NamedTuple):
 
     @property
     def id(self) -> str:
-        return min(self.keys)[:6]
+        return digest(self.project, self.cause, length=6) if self.cause else min(self.keys)[:6]
 
     def explains(self, failure: Failure) -> bool:
         return any(trigger.matches(failure) for trigger in self.triggers)
@@ -91,6 +111,7 @@ def _from_json(item: dict[str, Any]) -> Lesson:
         fix=Fix(item["fix"]["kind"], tuple(item["fix"]["words"])) if "fix" in item else None,
         steps=tuple(map(tuple, item.get("steps", ()))),
         goal=tuple(item.get("goal", ())),
+        cause=tuple(item.get("cause", ())),
     )
 
 
@@ -100,6 +121,7 @@ def _to_json(lesson: Lesson) -> dict[str, Any]:
         "fix": lesson.fix and {"kind": lesson.fix.kind, "words": list(lesson.fix.words)},
         "steps": [list(step) for step in lesson.steps],
         "goal": list(lesson.goal),
+        "cause": list(lesson.cause),
     }
     del fields["learned_from"]
     return {**{name: value for name, value in fields.items() if value}, "learned_from": list(lesson.learned_from)}

@@ -1,6 +1,6 @@
 """Which Cases are independent evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from hugskill.library.cards import Card
 
@@ -26,3 +26,20 @@ def sessions_of(cards: Iterable[Card]) -> dict[str, str]:
                 leader[root(f"named {name}")] = root(card.id)
     first: dict[str, str] = {}
     return {card.id: first.setdefault(root(card.id), card.id) for card in ordered}
+
+
+def absorbed_among(cards: Sequence[Card]) -> list[Card]:
+    """The Cases that began in the middle of another task of their session.
+
+    The first release took some follow-ups for new tasks, and gave no Run an end. Read again, those are remarks.
+    """
+    spans: dict[tuple[str, str | None], list[Card]] = {}
+    for card in cards:
+        if card.session and card.ended and not card.parent:
+            spans.setdefault((card.project, card.session), []).append(card)
+    return [
+        card
+        for card in cards
+        if not card.ended and not card.parent
+        if any(other.time <= card.time <= other.ended for other in spans.get((card.project, card.session), ()))
+    ]

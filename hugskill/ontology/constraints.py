@@ -17,10 +17,10 @@ from hugskill.runs import tool_name
 Spec = dict[str, Any]
 T = TypeVar("T")
 
-_ALWAYS = frozenset({"project", "task", "user", "user_messages"})
+_ALWAYS = frozenset({"project", "task", "user", "user_messages", "platform", "machine"})
 _VARIABLES = {
-    "call": _ALWAYS | {"tool", "args"},
-    "result": _ALWAYS | {"tool", "args", "result"},
+    "call": _ALWAYS | {"tool", "args", "cwd"},
+    "result": _ALWAYS | {"tool", "args", "cwd", "result"},
     "output": _ALWAYS | {"output"},
 }
 _WORDING = ("id", "mode", "message", "fix", "description")

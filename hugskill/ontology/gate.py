@@ -70,7 +70,7 @@ def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Ca
             entry.sound[rules] = not _broken(checks, rules, history, entry.call)
         return entry.sound[rules]
 
-    scope = {**history.scope, "tool": call.tool, "args": call.args}
+    scope = {**history.scope, "tool": call.tool, "args": call.args, "cwd": call.cwd or ""}
     if call.result is not None or call.tool == OUTPUT:
         scope["result"] = scope["output"] = parsed(call.result)
     whole = Moment(history, call, scope, is_sound)

@@ -36,9 +36,14 @@ class History:
         self.refused: dict[str, list[Call]] = {}
         """The calls that hugskill blocked."""
         self.scope: dict[str, Any] = {"project": project or ""}
+        self.locate(None, None)
         self.begin(task)
         for call in calls:
             self.add(call)
+
+    def locate(self, platform: str | None, machine: str | None) -> None:
+        """Say where the session runs, as far as that is known."""
+        self.scope |= {"platform": platform or "", "machine": machine or ""}
 
     def begin(self, task: str) -> None:
         """Start the session's next task."""

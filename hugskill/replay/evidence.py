@@ -57,13 +57,14 @@ class Evidence:
 
     def __init__(self, archive: Archive, config: Config) -> None:
         self.archive, self._config = archive, config
-        self.sessions = sessions_of(archive.cards.values())
+        self.sessions = sessions_of([*archive.cards.values(), *archive.absorbed.values()])
         self.cards = {name: card for name, card in archive.cards.items() if not card.is_replay}
         self.projects: dict[str, list[Card]] = {}
         for card in self.cards.values():
             self.projects.setdefault(card.project, []).append(card)
         self._samples: dict[str, list[Card]] = {}
         self._also: frozenset[str] = frozenset()
+        self._last: tuple[object, list[Case]] = None, []
 
     def including(self, ids: Iterable[str]) -> "Evidence":
         """With these in the sample, whatever their age."""
@@ -77,7 +78,7 @@ class Evidence:
         return [card for card in self.cards.values() if projects is None or card.project in projects]
 
     def sample(self, project: str) -> list[Card]:
-        """All of a project's, unless it has more than `max_cases`. Oldest first."""
+        """All of a project's, or with more than `max_cases` its newest and those with what recurs. Oldest first."""
         if project not in self._samples:
             cards, config = self.projects.get(project, []), self._config
             self._samples[project] = sample_of(cards, self.sessions, config.max_cases, config.min_sessions)
@@ -91,8 +92,17 @@ class Evidence:
         return digest([(card.stamp, self.sessions[card.id]) for card in self.sample(project)], length=32)
 
     def cases_of(self, project: str) -> list[Case]:
-        """Those of the sample."""
-        return self.load(card.id for card in self.sample(project))
+        """Those of the sample. The last project's are kept, with all that has been worked out from them."""
+        if self._last[0] != (project, self._also):
+            self._last = (project, self._also), self.load(card.id for card in self.sample(project))
+        return self._last[1]
+
+    def one_each(self, cases: Iterable[Case]) -> list[Case]:
+        """The first Case of each independent session."""
+        first: dict[str, Case] = {}
+        for case in cases:
+            first.setdefault(self.sessions[case.id], case)
+        return list(first.values())
 
     def load(self, ids: Iterable[str]) -> list[Case]:
         """Those of them that are evidence here."""
@@ -161,20 +171,16 @@ def has_started_to_work(trial: Trial, evidence: Evidence) -> bool:
     return len(since) > 1
 
 
-def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config, kind: str | None) -> str | None:
-    """Why a guard does too much harm, if it does.
+def false_flags(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+    """Why a guard against calls that fail does too much harm, if it does."""
+    if trial.false_share <= config.max_false_flags:
+        return None
+    total = count(len(trial.worked) + len(trial.failed), "call")
+    return f"{len(trial.worked)} of the {total} that it flags had worked, and at most {config.max_false_flags:.0%} may"
 
-    `kind` is that of its lesson. A checkpoint, a model's contrast and a hand-written guard on the order of calls are
-    there for calls that would work, and spoil the Run.
-    """
-    is_about_order = any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements)
-    if kind != "contrast" and not (is_about_order and kind in ("checkpoint", None)):
-        if trial.false_share <= config.max_false_flags:
-            return None
-        total = count(len(trial.worked) + len(trial.failed), "call")
-        return (
-            f"{len(trial.worked)} of the {total} that it flags had worked, and at most {config.max_false_flags:.0%} may"
-        )
+
+def stopped_runs(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+    """Why a guard against calls that would work, and spoil the Run, does too much harm, if it does."""
     if not (stopped := {case_id for case_id, _ in trial.worked if evidence.cards[case_id].outcome != "failure"}):
         return None
     covering = [rule._replace(when=(), requirements=(_Always(),), spec={}) for rule in rules]
@@ -186,6 +192,12 @@ def harm_of(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config,
         f"it stops working calls in {len(stopped)} of the {count(len(covered), 'good Run')} that it covers, and at most"
         f" {config.max_stopped_runs:.0%} may"
     )
+
+
+def harm_by_form(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+    """Judge a guard on the order of calls by the Runs that it stops, and any other by its false flags."""
+    is_about_order = any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements)
+    return (stopped_runs if is_about_order else false_flags)(rules, trial, evidence, config)
 
 
 class _Always:

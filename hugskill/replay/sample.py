@@ -3,16 +3,15 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 from hugskill.library.cards import Card
 
-_SIGHTINGS = 12
+_SIGHTINGS = 24
 """Enough sessions with one sign to learn from and to test on."""
 
 
 def sample_of(cards: Sequence[Card], sessions: Mapping[str, str], most: int, min_sessions: int) -> list[Card]:
-    """Half are the newest, and up to half show what recurs and the newest have too little of.
+    """The newest, which are half of `most`, and sessions for everything that recurs, however many that takes.
 
     The newest end at a Case that is picked by its id, so that a few more Runs seldom change the choice, unless they
     show something new. What was learned from it can then be used again.
@@ -27,16 +26,10 @@ def sample_of(cards: Sequence[Card], sessions: Mapping[str, str], most: int, min
     chosen = set(range(end - half, end))
     seen: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
     for at, card in enumerate(cards):
-        for sign in (*((sign, min_sessions) for sign in card.signs), *((sign, 2) for sign in card.remarks)):
+        for sign in (*((sign, max(2, min_sessions - 1)) for sign in card.signs), *((sign, 2) for sign in card.remarks)):
             seen[sign].setdefault(sessions[card.id], at)
-    groups = []
     for (_, least), places in seen.items():
         early, late = [at for at in places.values() if at < end], [at for at in places.values() if at >= end]
         if len(places) >= least:
-            groups.append((len(early), [*early[-_SIGHTINGS:], *late][:_SIGHTINGS]))
-    commonest = sorted(groups, key=lambda group: -group[0])
-    latest = sorted(groups, key=lambda group: -group[1][-1])
-    for _, group in chain.from_iterable(zip(latest, commonest, strict=True)):
-        if len(chosen) + sum(at not in chosen for at in group) <= most:
-            chosen.update(group)
+            chosen.update([*early[-_SIGHTINGS:], *late][:_SIGHTINGS])
     return [cards[at] for at in sorted(chosen)]

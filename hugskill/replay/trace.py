@@ -52,6 +52,7 @@ def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterato
         if run.session and not run.parent:
             history = sessions.setdefault((run.project, run.session), history)
         history.begin(run.task)
+        history.locate(run.platform, run.machine)
         said = list(run.user_messages)
         ending = [(None, output_call(run.output))] if run.output is not None else []
         for number, call in (*enumerate(run.calls), *ending):

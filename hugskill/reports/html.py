@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hugskill.engines.grouping import grouped
 from hugskill.evolution.report import Report
+from hugskill.grouping import grouped
 from hugskill.library.cards import Card
 from hugskill.library.case_page import gist
 from hugskill.library.cases import Case

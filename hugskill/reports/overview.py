@@ -7,14 +7,14 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from hugskill.engines.grouping import grouped
 from hugskill.engines.health import Examiner, Health
-from hugskill.engines.scene import Library
 from hugskill.evolution import ledger
 from hugskill.evolution.blame import verdicts_of
 from hugskill.evolution.check import Judge
 from hugskill.evolution.proposals import open_proposals
 from hugskill.evolution.report import Report
+from hugskill.grouping import grouped
+from hugskill.lessons.scene import Library
 from hugskill.library.skills import Skill
 from hugskill.library.store import Store
 from hugskill.progress import Progress

@@ -77,6 +77,7 @@ def _evidence(report: Report) -> Iterator[Block]:
         which = f"Lesson {number + 1}, a" if len(benefits) > 1 else "A"
         yield _said(
             f"{which} {benefit.lesson.kind}, drawn from {count(benefit.learned_from, 'session')}: {benefit.account}."
+            f" Its proof: {benefit.proof}."
         )
         quotes = [quote for quote in report.account.evidence if quote.lesson == benefit.lesson.id]
         for quote in (quotes if number == 0 else quotes[-1:]) if number < _QUOTED_LESSONS else ():

@@ -118,8 +118,18 @@ def is_host_protocol(call: Call, error: str) -> bool:
     """Whether an error is about how to use the host's own tools, which no project can teach."""
     if "<tool_use_error>" in error or call.tool in _HOST_TOOLS:
         return True
-    return not call.command and edits(call) and bool(_PROTOCOL.search(error))
+    return not call.command and edits(call) and is_about_editing(error)
+
+
+def is_about_editing(error: str) -> bool:
+    """Whether an edit was refused for its text or its timing, and not for its path."""
+    return bool(_PROTOCOL.search(error))
 
 
 def _plain(tool: str) -> str:
     return tool.lower().replace("_", "")
+
+
+def is_system_utility(program: str) -> bool:
+    """Whether a program comes with the operating system, whose version of it differs from another's."""
+    return program in _LOOKS or program in ("base64", "cp", "install", "mktemp", "mv", "tar", "timeout", "xargs")

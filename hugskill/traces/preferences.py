@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hugskill.runs import Run
 from hugskill.text import content_words, one_line
+from hugskill.traces.own_words import messages_of, own_sentences
 
 _STATED = re.compile(
     r"(?i)^(?:(?:btw|by the way|note|fyi|also|and|remember(?: that)?|please)\W+)*"
@@ -124,8 +125,7 @@ def in_doubt(notes: Mapping[str, tuple[str | None, str]]) -> dict[str, list[str]
 
 def preferences_in(run: Run) -> list[str]:
     """What the user said that they want as a rule, in their words. A sub-agent's user is another agent."""
-    texts = [] if run.parent else [run.task[:2000], *(said.text[:2000] for said in run.user_messages)]
-    sentences = (sentence.strip() for text in texts for sentence in re.split(r"(?<=[.!?])\s+|\n", text))
+    sentences = (sentence for _, text in messages_of(run) for sentence in own_sentences(text))
     stated = (found[1] for sentence in sentences if len(sentence) < 240 and (found := _STATED.match(sentence)))
     return [one_line(text, 240).rstrip(".!") for text in stated if not _ONE_OFF.search(text) and _claim(text).words]
 

@@ -153,9 +153,11 @@ class _Search:
             return False
         if step.edits != self.step.edits or step.stem[0] in _NEEDS_OPERAND:
             return False
-        if self.is_bookkeeping(step) or (
-            step.command and self.step.command and activity.are_other_jobs(self.step.head, step.head)
-        ):
+        if self.is_bookkeeping(step):
+            return False
+        # What the commands are called counts only where their arguments do not tie them together.
+        is_tied = not (step.command and self.step.command) or _does_same_job(self.step, step)
+        if not is_tied and activity.are_other_jobs(self.step.head, step.head):
             return False
         if _INSTALLS.intersection(step.head) and not _INSTALLS.intersection(self.step.values):
             return False

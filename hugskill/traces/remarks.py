@@ -1,22 +1,27 @@
 """What users said to put the agent right."""
 
 import re
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from hugskill.runs import Run
-from hugskill.text import content_words, one_line
+from hugskill.text import content_words, one_line, plain_words
+from hugskill.traces.own_words import own_sentences
 
 _LONGEST = 240
-_SENTENCE_END = re.compile(r"(?<=[.!?;。])\s+|\n")
 _LEAD = re.compile(
-    r"(?i)^(?:(?:no|nope|wrong|stop|wait|careful|again|remember|note|hey|hmm+|actually|please|ugh|sorry|and|but|also"
-    r"|that['’]?s (?:wrong|not right)|(?:as |like )?i (?:told you|said|keep telling you)(?: to|"
-    r" that)?)\b[\s,.!:;–—-]*)+"
+    r"(?i)^(?:(?:nope|hey|hmm+|actually|please|ugh|sorry|and|but|also|again|remember(?: to| that)?"
+    r"|that['’]?s (?:wrong|not right)|(?:as |like )?i (?:told you|said|keep telling you)(?: to| that)?)\b[\s,.!:;–—-]*"
+    # These words can also begin the rule itself, as in "No secrets in the repo" and "Stop using npm".
+    r"|(?:no|stop|wait|wrong|careful|note)(?:\s*[,.!:;–—]+\s*|\s+-\s*|$"
+    r"|\s+(?=(?:no|use|don['’]?t|do not|never|always)\b)))+"
 )
 _OBJECTS = re.compile(r"(?i)\b(?:no|nope|wrong|stop|careful|again|remember|told you|said|telling)\b")
 _STANDING = re.compile(
-    r"(?i)^(?:don['’]?t|do not|never|always|avoid|we (?:use|never|always|only|don['’]?t|do not))\b"
-    r"|\b(?:must(?! have| be (?:an?|some)\b)|should (?:always|never|not))\b|^you (?:must|should|have to|need"
+    r"(?i)^(?:don['’]?t|do not|never|always|avoid|stop \w+ing|no \w+ (?:\w+ )?(?:in|into|on)"
+    r"|we (?:use|never|always|only|don['’]?t|do not))\b"
+    r"|\b(?:(?<!\ba )must(?! have| be (?:an?|some)\b)|should (?:always|never|not))\b|^you (?:must|should|have to|need"
     r" to|forgot)\b"
     r"|\b(?:does(?: not|n['’]t)|do(?: not|n['’]t)) (?:mean|prove|imply|count|equal)\b|\bnot the same as\b"
     r"|^(?:use|prefer)\b.*(?:\bhere\b|\binstead of\b|\brather than\b|, not |\bin this (?:repo|project|codebase))"
@@ -26,7 +31,7 @@ _DIRECTIVE = re.compile(
     r"(?i)^(?:use|prefer|only|run|put|keep|leave|write|call|check|add|ask|cite|name|make|verify|include|send|look)\b"
     r"|\b(?:go|goes|belongs?|lives?|stays?) (?:in|into|to|under|out)\b|\binstead of\b|, not \w"
 )
-_MAXIM = re.compile(r"(?i)^(?!it\b|th(?:at|is|ere|e)\b)(?:[\w-]+ ){1,5}(?:is|are)(?: not|n['’]t) (?!\w+(?:ing|ed)\b)\w")
+_MAXIM = re.compile(r"(?i)^(?!it\b|th(?:at|is|ere|e)\b)(?:[\w-]+ ){1,5}(?:is|are)(?: not|n['’]t) an? \w")
 _PERSONAL = re.compile(r"(?i)\b(?:i|my|me|mine|thanks?|still|anymore|worry|mind)\b|\?")
 _CHANGED_MIND = re.compile(
     r"(?i)\b(?:changed? (?:my mind|of plans?)|never ?mind|on second thought|scratch that|forget (?:that|it|about|the)"
@@ -37,6 +42,10 @@ _CHANGED_MIND = re.compile(
 _THIS_ONCE = re.compile(r"(?i)\b(?:today|tonight|this (?:time|once|week)|for now|just yet|right now)\b")
 _ORDERS = re.compile(r"(?i)\b(?:before|after|over)\b")
 _NEGATES = re.compile(r"(?i)\b(?:not|never|avoid|instead of|rather than)\b|n['’]t\b")
+_ALSO_NEGATES = re.compile(r"(?i)^(?:no|stop|dont|do no)\b")
+_POINTS = re.compile(r"(?i)(?:it|that|this|them|those|these|so)\b")
+_OPENING = re.compile(r"(?i)(?:(?:do not?|don['’]?t|never|always|just|only|you|we|must|should|have to|need to|not) )*")
+_SHORTEST_UNSPACED = 10
 _EMPHASIS = frozenset(
     "alway never avoid instead rather prefer use only don doesn isn must repo project mean straight directly".split()
 )
@@ -50,16 +59,22 @@ class Correction(NamedTuple):
     @property
     def meaning(self) -> tuple[frozenset[str], frozenset[str]]:
         """The words of what is wanted, and of what is not."""
-        wanted: set[str] = set()
-        unwanted: set[str] = set()
-        for clause in re.split(r"[,;.:]\s|\s(?=but )", self.text):
-            before, *after = _NEGATES.split(clause)
-            wanted.update(content_words(before))
-            unwanted.update(content_words(" ".join(after)))
-        return frozenset(wanted - _EMPHASIS), frozenset(unwanted - wanted - _EMPHASIS)
+        if not (found := _ALSO_NEGATES.match(self.text)):
+            return _sides_of(self.text)
+        first, *rest = re.split(r"(?=[,;.:]\s)", self.text[found.end() :], maxsplit=1)
+        (unwanted, wanted), (more, less) = _sides_of(first), _sides_of("".join(rest))
+        return wanted | more, (unwanted | less) - wanted - more
+
+    @property
+    def key(self) -> list[str]:
+        """The words by which it is known among stored lessons. These never change, or a rejected rule would return."""
+        wanted, unwanted = _sides_of(self.text)
+        return sorted(wanted or unwanted)
 
     def says_the_same(self, other: "Correction") -> bool:
-        (wanted, unwanted), (others, not_others) = self.meaning, other.meaning
+        """Whether both ask for the same in nearly the same words, typos aside."""
+        wanted, unwanted = self.meaning
+        others, not_others = (_spelled_as(words, wanted | unwanted) for words in other.meaning)
         if (wanted & not_others and not wanted & others) or (unwanted & others and not wanted & others):
             return False
         if (wanted & not_others and unwanted & others) or self._differs_in_detail(other):
@@ -76,11 +91,32 @@ class Correction(NamedTuple):
         numbers, others = (set(re.findall(r"\d+", one.text)) for one in (self, other))
         if numbers and others and numbers != others:
             return True
-        ours, theirs = (_sides(one.text) for one in (self, other))
+        ours, theirs = (_in_order(one.text) for one in (self, other))
         return bool(ours[0] & theirs[1] and ours[1] & theirs[0])
 
 
-def _sides(text: str) -> tuple[set[str], set[str]]:
+@lru_cache(maxsize=1 << 14)
+def _sides_of(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    wanted: set[str] = set()
+    unwanted: set[str] = set()
+    for clause in re.split(r"[,;.:]\s|\s(?=but )", text):
+        before, *after = _NEGATES.split(clause)
+        wanted.update(content_words(before))
+        unwanted.update(content_words(" ".join(after)))
+    return frozenset(wanted - _EMPHASIS), frozenset(unwanted - wanted - _EMPHASIS)
+
+
+def _spelled_as(words: frozenset[str], known: frozenset[str]) -> frozenset[str]:
+    """Words, with each typo of a known word put right. Short words that differ by a letter are different words."""
+
+    def mended(word: str) -> str:
+        near = [other for other in known - words if other[0] == word[0] and other.isalpha()]
+        return next(iter(get_close_matches(word, near, 1, 0.8)), word) if near and len(word) > 4 else word
+
+    return frozenset(word if word in known else mended(word) for word in words)
+
+
+def _in_order(text: str) -> tuple[set[str], set[str]]:
     """The words of what comes first, and of what comes second."""
     if not (found := _ORDERS.search(text)):
         return set(), set()
@@ -98,13 +134,40 @@ def corrections_in(run: Run) -> list[Correction]:
     for said in (said for said in run.user_messages if not changes_the_request(said.text)):
         call = run.calls[said.after_call] if said.after_call >= 0 else None
         follows_a_misstep = call is not None and (call.blocked == "user" or bool(call.failed and call.command))
-        lead = _LEAD.match(said.text.strip())
-        objects = follows_a_misstep or bool(lead and _OBJECTS.search(lead[0]))
-        sentences = [_LEAD.sub("", sentence) for sentence in _SENTENCE_END.split(said.text.strip()[:2000])]
-        for at, sentence in enumerate(filter(None, sentences)):
-            is_rule = _STANDING.search(sentence) or (objects and at < 2 and _DIRECTIVE.search(sentence))
-            is_maxim = _MAXIM.match(sentence) and (objects or len(sentences) < 3)
-            is_own = _PERSONAL.search(sentence) or _THIS_ONCE.search(sentence)
-            if (is_rule or is_maxim) and len(sentence) <= _LONGEST and not is_own:
-                found.append(Correction(said.after_call, one_line(sentence, _LONGEST).rstrip(".!;。 ")))
-    return [correction for correction in found if any(correction.meaning)]
+        found += [Correction(said.after_call, rule) for rule in rules_in(said.text, run, follows_a_misstep)]
+    return found
+
+
+def rules_in(message: str, run: Run, follows_a_misstep: bool = False) -> list[str]:
+    """The sentences of one message that are worded as a rule, or that give a direction right after an objection."""
+    lead = _LEAD.match(message.strip())
+    objects = follows_a_misstep or bool(lead and _OBJECTS.search(lead[0]))
+    sentences, found = directions_of(message), []
+    for at, sentence in enumerate(sentences):
+        is_rule = _STANDING.search(sentence) or (objects and at < 2 and _DIRECTIVE.search(sentence))
+        is_maxim = _MAXIM.match(sentence) and (objects or len(sentences) < 3)
+        if (is_rule or is_maxim) and could_hold_again(sentence, run):
+            found.append(sentence)
+    return found
+
+
+def directions_of(message: str) -> list[str]:
+    """A person's own sentences, each without the "No," before it and the full stop after it."""
+    sentences = (_LEAD.sub("", sentence) for sentence in own_sentences(message))
+    return [one_line(sentence, _LONGEST + 1).rstrip(".!;。 ") for sentence in sentences if sentence.strip(".!;。 ")]
+
+
+def could_hold_again(sentence: str, run: Run) -> bool:
+    """Whether a sentence names something, and is about neither its speaker nor this one moment."""
+    if len(sentence) > _LONGEST or _PERSONAL.search(sentence) or _THIS_ONCE.search(sentence):
+        return False
+    if not any(Correction(0, sentence).meaning):
+        return False
+    if not sentence[0].isascii():
+        return len(sentence) >= _SHORTEST_UNSPACED or bool(re.search("[A-Za-z]{2}", sentence))
+    verb, _, rest = _OPENING.sub("", sentence, count=1).partition(" ")
+    things = [word for word in plain_words(rest) if not word.endswith(("ing", "ly"))]
+    if _POINTS.match(rest):
+        return len(things) > 1
+    # With no object, the verb itself has to be something that the agent did, as in "Don't push".
+    return bool(things) or any(verb.lower() in call.command.split() for call in run.calls)

@@ -11,13 +11,12 @@ from hugskill.shell import Command
 from hugskill.shell.command import is_option
 from hugskill.shell.wrappers import unwrap
 from hugskill.text import as_text
-from hugskill.traces import activity, symptoms
+from hugskill.traces import activity, blame, symptoms
 
 Words = tuple[str, ...]
 
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:-][a-z0-9]+)*")
 _SUBCOMMANDS = 2
-_HIDDEN_ERROR_LINES = 6
 _NEARBY = 6
 
 
@@ -112,12 +111,9 @@ def call_steps(call: Call, number: int = 0) -> list[Step]:
     if not steps or (call.ok and len(steps) == 1):
         return steps
     text = symptoms.error_text(call.result)
-    if call.ok and text.strip().count("\n") >= _HIDDEN_ERROR_LINES:
+    if not (found := blame.hidden_error(steps, text) if call.ok else blame.open_error(steps, text)):
         return steps
-    line = symptoms.error_line(text)
-    at = _blame(steps, line)
-    if call.ok and not _hid_error(steps[at], line, is_last=at == len(steps) - 1):
-        return steps
+    at, line = found
     step = steps[at]
     if step.command and symptoms.lacks_program(line, step.command.argv[0]):
         step = step._replace(stem=step.stem[:1], head=step.stem[:1])
@@ -133,27 +129,9 @@ def own_files(steps: Sequence[Step]) -> set[str]:
 
 
 def did_fail(call: Call) -> bool:
-    """Whether a call failed, also where a pipe or `|| true` hid its exit status."""
-    return call.failed or any(step.error for step in call_steps(call))
-
-
-def _hid_error(step: Step, line: str, is_last: bool) -> bool:
-    if is_last or not step.command:
-        return False
-    if symptoms.lacks_program(line, step.command.argv[0]):
-        return True
-    return step.command.piped and not step.only_looks and symptoms.is_plain_error(line)
-
-
-def _blame(steps: list[Step], line: str) -> int:
-    said = symptoms.without_shell_prefix(line)
-    for at, step in enumerate(steps):
-        if step.command and symptoms.lacks_program(line, step.command.argv[0]):
-            return at
-    working = [at for at, step in enumerate(steps) if not step.only_looks]
-    named = [at for at, step in enumerate(steps) if said.startswith(f"{step.stem[0]}:")]
-    mentioned = [at for at in working if re.search(rf"(?<!\w){re.escape(steps[at].stem[-1])}(?!\w)", said)]
-    return (named or mentioned or working or [len(steps) - 1])[-1]
+    """Whether a call failed, also where a pipe or `|| true` hid its exit status, or searched files in vain."""
+    found_nothing = call.tool in ("Glob", "Grep") and symptoms.is_empty_search(as_text(call.result)[:80])
+    return call.failed or found_nothing or any(step.error for step in call_steps(call))
 
 
 @lru_cache(maxsize=1 << 12)

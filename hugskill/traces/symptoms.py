@@ -30,8 +30,10 @@ _BROKEN_CODE = re.compile(
     re.MULTILINE,
 )
 _OUTAGE = re.compile(
-    r"(?i)rate.?limit|rate exceeded|request rate|slow ?down|throttl|too many (?:requests|clients|connections)"
-    r"|service unavailable|code = unavailable|bad gateway|gateway time|internal server error|overloaded|temporar"
+    r"(?i)rate[ _-]limit|ratelimit(?:ed|error|exceeded)"
+    r"|rate exceeded|request rate|slow ?down|throttl|too many (?:requests|clients|connections)"
+    r"|service unavailable|code = unavailable|bad gateway|gateway time|internal server error|overloaded"
+    r"|temporarily|temporary (?:failure|error|problem|issue|outage)"
     r"|(?:try again|retry) (?:later|shortly|in \d|after \d)|connection reset|econnreset|etimedout|hung up unexpectedly"
     r"|(?:http|status|code|error)\W{0,3}(?:429|50[0234])\b|no healthy|circuit breaker|(?:an|ongoing)"
     r" (?:incident|outage)"
@@ -49,10 +51,17 @@ _NO_PROGRAM = (
     r"(?:^|[\s:/'\"]){0}['\"]?:? (?:command not found|not found|no such file|is not recognized)|(?:command not found|no"
     r" such file or directory): (?:\./)?{0}$"
 )
+_REJECTION = re.compile(
+    r"(?i)(?:[\w./ -]{1,40}: ){0,3}(?:(?:unknown|unrecogni[sz]ed|unexpected|illegal|invalid|unsupported|no such)"
+    r"(?: \w+)? (?:option|flag|switch|argument|command|field|subcommand)s?|flag provided but not defined)\b"
+    r"[:\s]*(?P<letter>-- )?[`'\"‘]?(?P<word>[^\s`'\"’,=]+)"
+)
 _SHELL_PREFIX = re.compile(r"^(?:\S*/)?(?:\w{0,2}sh|\(eval\)): ?(?:-c: )?(?:(?:line )?\d+: )?")
 _VARIABLE = re.compile(r"[\w.~@+-]*/[\w.~@+/-]+|\b[\w.-]*\d[\w.:-]*")
 _BANNER = re.compile(r"^[=_*#-]{3,} | [=_*#-]{3,}$")
 _LINES_READ = 2500
+_SHORT = 8
+"""The most lines that a short message has."""
 
 
 def error_text(result: Any) -> str:
@@ -82,7 +91,36 @@ def error_line(text: str) -> str:
                 return cause
             break
     causes = list(filter(_CAUSE.search, lines))
-    return next(chain(filter(_ERROR.search, causes), causes, filter(_ERROR.search, lines), lines[-1:]), "").strip()
+    # In a short message that only lists things, the line that leads up to them says what is wrong with them.
+    leads = [line for line in lines[:1] if line.endswith(":") and " " in line and len(lines) <= _SHORT]
+    ranked = chain(filter(_ERROR.search, causes), causes, filter(_ERROR.search, lines), leads, lines[-1:])
+    return next(ranked, "").strip()
+
+
+def rejected_word(line: str) -> str | None:
+    """The option, subcommand or field that a program says it does not know."""
+    if not (found := _REJECTION.match(line)):
+        return None
+    return f"-{found['word']}" if found["letter"] else found["word"].rstrip(".")
+
+
+def cause_in_report(text: str) -> str | None:
+    """The one line of a short test report that is no verdict, such as why nothing could be built."""
+    lines = [line.strip()[:300] for line in printable(text).split("\n") if not _FILLER.match(line.strip()[:300])]
+    causes = {line for line in lines if not blames_the_code(line) and not line.startswith("#")}
+    return causes.pop() if len(causes) == 1 and len(lines) <= _SHORT else None
+
+
+def telling_lines(text: str) -> list[str]:
+    """The lines at the margin that speak of a fault."""
+    if not (_CAUSE.search(text) or _MISUSE.search(text) or _NO_RESULTS.search(text)):
+        return []
+    lines = (line.rstrip() for line in printable(text).split("\n") if len(line) <= 300 and line[:1].strip())
+    return [line for line in lines if _CAUSE.search(line) or _MISUSE.search(line) or _NO_RESULTS.search(line)]
+
+
+def is_from_the_shell(line: str) -> bool:
+    return bool(_SHELL_PREFIX.match(line))
 
 
 def without_shell_prefix(line: str) -> str:
@@ -110,7 +148,13 @@ def blames_the_code(text: str) -> bool:
 
 
 def is_outage(line: str) -> bool:
-    return bool(_OUTAGE.search(line))
+    """Whether an error says that a service is down or busy. A name that it only quotes says nothing of the kind."""
+    return bool(_OUTAGE.search(re.sub(r"'[\w.]+'", "", line) if is_about_a_name(line) else line))
+
+
+def is_about_a_name(line: str) -> bool:
+    """Whether an error says that nothing has some name."""
+    return bool(re.search(r"(?i)no \w+ named|cannot find|not found|not defined", line))
 
 
 def blames_the_call(line: str) -> bool:
@@ -134,3 +178,8 @@ def is_plain_error(line: str) -> bool:
 def names_a_fault(line: str) -> bool:
     """False for a line that was only the last thing printed."""
     return bool(_CAUSE.search(line) or _ERROR.search(line))
+
+
+def without_paths(line: str) -> str:
+    """An error line with `…` for each path, so that it can be quoted on any machine."""
+    return re.sub(r"[\w.~@+-]*/[\w.~@+/-]+", "…", line)

@@ -1,17 +1,19 @@
 """Shorten the long strings of a Run, and keep the shape of its JSON."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from hugskill.runs import CLIPPED, Call, Run
 from hugskill.text import map_strings, parsed
-from hugskill.traces.symptoms import error_line
+from hugskill.traces.steps import call_steps
 
 _PROSE = 6000
 _COMMAND = 8000
 _ARGUMENT = 2000
 _RESULT = 1200
 _FAILED_RESULT = 3000
+_COMPLAINTS, _UNDER_A_RULE = 20, 2
 
 
 def clip_run(run: Run) -> Run:
@@ -23,23 +25,36 @@ def clip_run(run: Run) -> Run:
     )
 
 
-def clip(text: str, limit: int, keep: str = "") -> str:
-    """Both ends of a long text, and the line `keep` if it would fall between them."""
+def clip(text: str, limit: int, keep: Iterable[str] = ()) -> str:
+    """Both ends of a long text, and those lines of `keep` that would fall between them."""
     if len(text) <= limit + 100:
         return text
     head, tail = text[: limit // 2], text[-limit // 2 :]
     mark = f"\n[{len(text) - limit}{CLIPPED}\n"
-    if keep and keep not in head and keep not in tail:
-        mark += f"{keep}\n[more{CLIPPED}\n"
+    if lost := [line for line in dict.fromkeys(keep) if line and line not in head and line not in tail]:
+        mark += "\n".join([*lost, f"[more{CLIPPED}\n"])
     return head + mark + tail
 
 
 def _clip_call(call: Call) -> Call:
     args = _clip_value(call.args, _COMMAND if call.command else _ARGUMENT)
-    is_long_text = isinstance(call.result, str) and len(call.result) > _FAILED_RESULT
-    if call.failed and is_long_text and parsed(call.result) is call.result:
-        return call._replace(args=args, result=clip(call.result, _FAILED_RESULT, error_line(call.result)))
-    return call._replace(args=args, result=_clip_value(call.result, _FAILED_RESULT if call.failed else _RESULT))
+    limit = _FAILED_RESULT if call.failed else _RESULT
+    is_long_text = isinstance(call.result, str) and len(call.result) > limit and parsed(call.result) is call.result
+    if is_long_text and (call.failed or call.command):
+        return call._replace(args=args, result=clip(call.result, limit, _causes_in(call)))
+    return call._replace(args=args, result=_clip_value(call.result, limit))
+
+
+def _causes_in(call: Call) -> list[str]:
+    """The line that says why a call failed, and the first complaints under each rule."""
+    from hugskill.traces.complaints import complaints_in
+
+    steps = call_steps(call)
+    causes = [step.error.line for step in steps if step.error]
+    by_rule: dict[str, list[str]] = {}
+    for complaint in complaints_in(call.result) if not all(step.only_looks for step in steps) else ():
+        by_rule.setdefault(complaint.rule, []).append(complaint.lines)
+    return [*causes, *[lines for found in by_rule.values() for lines in found[:_UNDER_A_RULE]][:_COMPLAINTS]]
 
 
 def _clip_value(value: Any, limit: int) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 from hugskill.runs import Run
 from hugskill.transcripts.codex_calls import CALLS, ENDS, HOSTED, OUTPUTS, Calls
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, sum_of, text_of
 
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = frozenset(
@@ -42,7 +42,9 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
     if record.get("type") not in (*_WRAPPERS, "compacted") or not isinstance(payload, dict):
         return record
     unread = (*_UNREAD, "stdout", "stderr") if payload.get("aggregated_output") else _UNREAD
-    return {**record, "payload": {sys.intern(key): value for key, value in payload.items() if key not in unread}}
+    kept = {sys.intern(key): value for key, value in payload.items() if key not in unread}
+    usage = dig(payload, "info", "last_token_usage")
+    return {**record, "payload": kept | {"usage": usage} if usage else kept}
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
@@ -74,10 +76,16 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     conversation = Conversation(split=not parent)
     calls = Calls(conversation, items)
     model, cwd = None, name_of(header.get("cwd"))
+    author = "agent" if parent else "script" if header.get("source") == "exec" else None
     for record, item in zip(records, items, strict=True):
         kind, time = item["type"], optional_time(record.get("timestamp") or record.get("created_at"))
         role = keyword_of(item.get("role")) if kind == "message" else ""
-        if kind in CALLS or kind in HOSTED:
+        conversation.move_to(time, name_of(item.get("cwd")) if kind == "turn_context" else None)
+        if kind in ("token_count", "token_usage_record") and item.get("usage"):
+            fresh = sum_of(item["usage"], "input_tokens", "output_tokens")
+            conversation.spend(max(0, fresh - sum_of(item["usage"], "cached_input_tokens")))
+            conversation.begin_message(object())
+        elif kind in CALLS or kind in HOSTED:
             conversation.agent("", time, model)
             calls.call(item)
         elif kind in OUTPUTS:
@@ -93,7 +101,7 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
         elif role == "assistant":
             conversation.agent(text_of(item.get("content") or item.get("message")), time, model)
         elif role == "user" or (kind == "agent_message" and parent):
-            cwd = _user(conversation, item, time, cwd)
+            cwd = _user(conversation, item, time, cwd, author)
         elif kind not in _BOOKKEEPING and kind != "agent_message" and role not in ("developer", "system"):
             unknown[role or kind] += 1
     calls.finish()
@@ -107,6 +115,7 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
         parent=parent or name_of(header.get("forked_from_id")),
         host="codex",
         cwd=cwd,
+        branch=name_of(dig(header, "git", "branch")),
     )
     return conversation.runs(template)
 
@@ -124,7 +133,9 @@ def _item(record: dict[str, Any]) -> dict[str, Any]:
     return {**item, "type": name_of(kind) or "untyped"}
 
 
-def _user(conversation: Conversation, item: dict[str, Any], time: str | None, cwd: str | None) -> str | None:
+def _user(
+    conversation: Conversation, item: dict[str, Any], time: str | None, cwd: str | None, author: str | None
+) -> str | None:
     """Gives the working directory, which early versions state only in the context that they inject."""
     content = item.get("content") or item.get("message")
     blocks = content if isinstance(content, list) else [content]
@@ -140,7 +151,7 @@ def _user(conversation: Conversation, item: dict[str, Any], time: str | None, cw
             cwd = cwd or (found[1] or found[2]).strip()
         elif not _INJECTED.match(text) and str(kind).startswith(("user.", "unknown")):
             words.append(text.split(_REQUEST, 1)[-1].strip())
-    conversation.user("\n".join(words).strip(), time)
+    conversation.user("\n".join(words).strip(), time, author)
     for name in skills:
         conversation.skill(name)
     return cwd

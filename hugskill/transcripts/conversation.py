@@ -1,7 +1,8 @@
 """Assemble Runs from the turns of a conversation, whatever format they came in."""
 
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from hugskill.runs import Call, Run, UserMessage, make_call
@@ -22,6 +23,10 @@ class _Task:
     reply: str = ""
     """What the agent has said since its last call."""
     model: str | None = None
+    asked_by: str | None = None
+    ended: str | None = None
+    made: list[tuple[object, str | None]] = field(default_factory=list)
+    """For each call, the model message that made it, and when."""
 
 
 class Conversation:
@@ -39,22 +44,40 @@ class Conversation:
         self._last_time: str | None = None
         self._cut_short = False
         self._cleared = False
+        self._now: str | None = None
+        self._cwd: str | None = None
+        self._message: object = None
+        self._tokens: dict[object, int] = {}
 
-    def user(self, text: str, time: str | None = None) -> None:
+    def move_to(self, time: str | None, cwd: str | None) -> None:
+        """Say when the next turns were taken, and in which working directory."""
+        self._now, self._cwd = time or self._now, cwd or self._cwd
+
+    def begin_message(self, name: object) -> None:
+        """Say which message of the model the next calls belong to."""
+        self._message = name
+
+    def spend(self, tokens: int) -> None:
+        """Say what the current message cost. Its calls share that."""
+        self._tokens[self._message] = tokens
+
+    def user(self, text: str, time: str | None = None, author: str | None = None) -> None:
+        """Take a message in the user's role. One with an `author` is no person's: it can set a task, and no more."""
         if not (text := users_words(text)):
             return
-        if not self._tasks or self._cleared or (self._split and starts_new_task(self._turn(text, time))):
-            self._tasks.append(_Task(text, time))
+        may_split = self._split and author != "agent"
+        if not self._tasks or self._cleared or (may_split and starts_new_task(self._turn(text, time))):
+            self._tasks.append(_Task(text, time, asked_by=author))
         elif not self._tasks[-1].text:
-            self._tasks[-1].text = text
-        else:
+            self._tasks[-1].text, self._tasks[-1].asked_by = text, author
+        elif not author:
             self.remark(text)
         self._cut_short = self._cleared = False
         self._last_time = time or self._last_time
 
-    def invoke(self, skills: list[str], request: str, time: str | None) -> None:
+    def invoke(self, skills: list[str], request: str, time: str | None, author: str | None = None) -> None:
         """The user called Skills by name, and the host put their text in the message."""
-        self.user(" ".join([*(f"/{name}" for name in skills), request.strip()]).strip(), time)
+        self.user(" ".join([*(f"/{name}" for name in skills), request.strip()]).strip(), time, author)
         for name in skills:
             self.skill(name)
 
@@ -75,6 +98,7 @@ class Conversation:
         task = self._current(time)
         task.reply = text.strip() or task.reply
         task.model = model or task.model
+        task.ended = time or task.ended
         self._last_time = time or self._last_time
 
     def skill(self, name: str) -> None:
@@ -89,7 +113,8 @@ class Conversation:
         self._waiting[self._calls_made] = name, task, len(task.calls)
         self._numbers.setdefault(name, deque()).append(self._calls_made)
         call = make_call(tool, args if isinstance(args, dict) else {"input": args})
-        task.calls.append(call._replace(ok=False, blocked="host"))
+        task.calls.append(call._replace(ok=False, blocked="host", cwd=self._cwd))
+        task.made.append((self._message, self._now))
         task.reply = ""
 
     def chat_calls(self, calls: list[dict[str, Any]], late_results: bool = False) -> None:
@@ -117,7 +142,7 @@ class Conversation:
         if place := self._answered.get(str(call_id)):
             task, index = place
             call = task.calls[index] = task.calls[index]._replace(
-                result=without_context(result), ok=ok, blocked=blocked
+                result=without_context(result), ok=ok, blocked=blocked, seconds=self._since(task.made[index][1])
             )
             task.skills += loaded_by(call) if call.worked else []
 
@@ -134,14 +159,28 @@ class Conversation:
                 id=f"{template.id}#{number}" if template.id and number > 1 else template.id,
                 task=task.text or template.task,
                 time=task.time or template.time,
-                calls=tuple(task.calls),
+                calls=self._with_tokens(task),
                 user_messages=tuple(task.said),
                 skills=tuple(dict.fromkeys(task.skills)),
                 model=task.model or template.model,
                 output=task.reply or None,
+                asked_by=task.asked_by or template.asked_by,
+                ended=task.ended,
             )
             for number, task in enumerate(tasks, 1)
         ]
+
+    def _with_tokens(self, task: _Task) -> tuple[Call, ...]:
+        sharing = Counter(message for message, _ in task.made)
+        return tuple(
+            call._replace(tokens=self._tokens[message] // sharing[message]) if message in self._tokens else call
+            for call, (message, _) in zip(task.calls, task.made, strict=True)
+        )
+
+    def _since(self, time: str | None) -> float | None:
+        if not time or not self._now or self._now < time:
+            return None
+        return round((datetime.fromisoformat(self._now) - datetime.fromisoformat(time)).total_seconds(), 1)
 
     def _current(self, time: str | None) -> _Task:
         if not self._tasks:

@@ -120,3 +120,8 @@ def dig(value: Any, *keys: str) -> Any:
 
 def objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def sum_of(counts: Any, *names: str) -> int:
+    """The sum of those of these fields that are whole numbers."""
+    return sum(value for name in names if type(value := dig(counts, name)) is int)

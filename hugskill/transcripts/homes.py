@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+import zlib
 from functools import cache
 
 _USER = r"[\w][\w.@-]*"
@@ -26,3 +28,23 @@ def _pattern(own: str) -> re.Pattern[str]:
     # A HOME such as /tmp or /app is a container's work folder, and names nobody.
     homes = (re.escape(own), *_HOMES) if own.count("/") > 1 else _HOMES
     return re.compile(rf"(?:(?<![\w.~}})/-])|(?<=file://)|(?<=\\n)|(?<=\s-[IL]))(?:{'|'.join(homes)})(?![\w-])")
+
+
+def machine_of(folder: str) -> tuple[str | None, str | None]:
+    """The platform and the machine that a folder is on, as far as the home folder in its path shows them."""
+    found = re.match("|".join(_HOMES), folder)
+    if not found:
+        return "windows" if re.match(r"[A-Za-z]:\\", folder) else None, None
+    home = found[0]
+    is_windows = "Users" in home and not home.startswith(("/Users", "/mnt"))
+    return "windows" if is_windows else "macos" if home.startswith("/Users") else "linux", _name_of(home)
+
+
+def this_machine() -> tuple[str, str]:
+    """The platform that this runs on, and the name that Runs made here give their machine."""
+    platform = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+    return platform, _name_of(os.path.expanduser("~"))
+
+
+def _name_of(home: str) -> str:
+    return f"{zlib.crc32(home.encode(errors='replace')):08x}"[:6]

@@ -8,7 +8,7 @@ from hugskill.runs import BLOCKERS, Call, Run, UserMessage, make_call
 from hugskill.text import parsed
 from hugskill.transcripts.fields import name_of, outcome_of, time_of
 
-_NAMES = ("id", "project", "session", "parent", "host", "model")
+_NAMES = ("id", "project", "session", "parent", "host", "model", "root", "platform", "machine", "asked_by")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "none": True}
 
 
@@ -31,6 +31,7 @@ def run_from_json(record: Any) -> Run:
         task=record["task"],
         calls=calls,
         time=time_of(record.get("time")),
+        ended=time_of(record.get("ended")),
         outcome=outcome_of(record.get("outcome")),
         skills=tuple(map(str, _list(record, "skills"))),
         offered=tuple(map(str, _list(record, "offered"))),
@@ -53,7 +54,21 @@ def call_from_json(record: Any, where: str) -> Call:
     blocked = str(record.get("blocked") or "").strip().lower() or None
     if blocked not in (None, *BLOCKERS):
         raise BadInput(f"`blocked` of {where} must be user, host or hugskill")
-    return make_call(record["tool"].strip(), args)._replace(result=record.get("result"), ok=ok, blocked=blocked)
+    tokens, seconds = (_amount(record, name) for name in ("tokens", "seconds"))
+    return make_call(record["tool"].strip(), args)._replace(
+        result=record.get("result"),
+        ok=ok,
+        blocked=blocked,
+        cwd=name_of(record.get("cwd")),
+        tokens=None if tokens is None else round(tokens),
+        seconds=seconds,
+    )
+
+
+def _amount(record: dict[str, Any], name: str) -> float | None:
+    """A cost that is not a number is left out, since other programs use these names for other things."""
+    value = record.get(name)
+    return value if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e12 else None
 
 
 def user_messages_from_json(record: dict[str, Any], calls: int) -> tuple[UserMessage, ...]:
@@ -77,11 +92,18 @@ def _list(record: dict[str, Any], name: str) -> list[Any]:
 
 def run_to_json(run: Run) -> dict[str, Any]:
     record = {
-        **{name: getattr(run, name) for name in (*_NAMES, "time", "outcome", "task")},
+        **{name: getattr(run, name) for name in (*_NAMES, "time", "ended", "outcome", "task")},
         "skills": list(run.skills) or None,
         "offered": list(run.offered) or None,
         "user_messages": [said._asdict() for said in run.user_messages] or None,
         "output": run.output,
-        "calls": [{key: value for key, value in call._asdict().items() if value is not None} for call in run.calls],
+        "calls": [
+            _given({**call._asdict(), "cwd": call.cwd, "tokens": call.tokens, "seconds": call.seconds})
+            for call in run.calls
+        ],
     }
-    return {key: value for key, value in record.items() if value is not None}
+    return _given(record)
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}

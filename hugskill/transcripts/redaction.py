@@ -26,7 +26,12 @@ class Redactor:
 
     def run(self, run: Run) -> Run:
         calls = tuple(
-            call._replace(tool=self.text(call.tool), args=self.value(call.args), result=self.value(call.result))
+            call._replace(
+                tool=self.text(call.tool),
+                args=self.value(call.args),
+                result=self.value(call.result),
+                cwd=call.cwd and self.text(call.cwd),
+            )
             for call in run.calls
         )
         return run._replace(

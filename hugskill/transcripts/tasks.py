@@ -27,6 +27,13 @@ _COMPLAINS = re.compile(
     r"(?i)\b(?:still (?:fail|broken|not|does|get|see|the same|happen|wrong)|(?:does|did)(?:n['’]?t| not) work"
     r"|same error|not what i|you (?:forgot|missed|broke|should)|^traceback|^error\b)"
 )
+_OBJECTS = re.compile(
+    r"(?i), not \w|\b(?:instead|should(?:n['’]?t| not| have)|(?:did|have|do)(?:n['’]?t| not) (?:ask|want|need|like|see)"
+    r"|(?:is|are|was|looks?) (?:\w+ )?(?:wrong|incorrect|not right|not correct)|(?:why|did|have) you"
+    r"|i (?:said|told you))\b"
+)
+_SHORT = 300
+"""An objection is no longer than this. A longer message with the same words describes a task."""
 _ASKS = re.compile(r"(?i)[?？]|\bplease (?:provide|confirm|choose|tell|share|send)\b")
 _OFFERS_MORE = re.compile(r"(?i)\b(?:anything|what) (?:else|more|next)\b[^?]*\?")
 
@@ -53,6 +60,8 @@ def starts_new_task(turn: Turn) -> bool:
         return False
     if _after_break(turn):
         return True
+    if len(request) <= _SHORT and _OBJECTS.search(request):
+        return False
     asked = _ASKS.search(_OFFERS_MORE.sub("", turn.reply[-300:]))
     return not turn.cut_short and not asked
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from hugskill.engines.attribution import outside
 from hugskill.engines.attribution.owned import Signals
 from hugskill.engines.attribution.verdicts import Verdict
-from hugskill.engines.scene import Scene
+from hugskill.lessons.scene import Scene
 from hugskill.library.cases import Case
 from hugskill.text import code
 from hugskill.traces.recovery import Failure

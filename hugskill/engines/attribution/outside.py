@@ -16,6 +16,11 @@ _MACHINE = re.compile(
     r"|unavailable|unreachable|outage|maintenance|\bis down\b|socket hang up|broken pipe|deadline exceeded|upstream"
     r"|\b50[0234]\b.{0,3}[a-z]"
 )
+_NO_ADDRESS = re.compile(
+    r"(?i)getaddrinfo|gaierror|name or service not known|nodename nor servname|no such host|unknown ?host"
+    r"|(?:could not|cannot|unable to|failed to) resolve (?:host|'\S+\.)|could not translate host name|name resolution"
+)
+"""How the resolvers of the C library, and the runtimes above it, say that a host has no address."""
 _SERVICE_CHANGED = re.compile(
     r"(?i)\b410\b|moved permanently|\bsunset|\b(?:api|endpoint|service|upstream|schema|v\d)\b.{0,60}"
     r"\b(?:deprecated|retired|removed|changed|discontinued|no longer|shut down|moved|decommissioned)"
@@ -56,6 +61,8 @@ def about_failure(failure: Failure) -> Verdict | None:
     is_open = not failure.retry and not any(remedy.sure for remedy in failure.remedies.values())
     if failure.noise == "cleared":
         return _outside("environment", step.number, f"{said}, and then worked with nothing changed.", 0.45)
+    if _NO_ADDRESS.search(line) and is_open:
+        return _outside("environment", step.number, f"{said}: a host name did not resolve.", 0.9)
     if failure.is_about_code or "Traceback (most recent" in failure.error.text:
         return None
     is_garbled = list(step.call.args) == ["input"] and as_text(step.call.args["input"]).startswith("{")

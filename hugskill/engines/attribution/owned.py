@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
 from hugskill.engines.attribution.verdicts import Verdict
-from hugskill.engines.pitfalls.guards import rules_of
-from hugskill.engines.procedures.checkpoints import Search
-from hugskill.engines.procedures.paths import presence, traces_of
-from hugskill.engines.scene import Scene
+from hugskill.lessons.pitfalls.guards import rules_of
+from hugskill.lessons.procedures.checkpoints import Search
+from hugskill.lessons.procedures.paths import presence, traces_of
+from hugskill.lessons.scene import Scene
 from hugskill.library.cases import Case
 from hugskill.replay.evidence import Spot, try_guard
 from hugskill.text import as_text, code, content_words, count, listed

@@ -11,6 +11,7 @@ from hugskill.hosts.live.queueing import enqueue
 from hugskill.hosts.live.scope import Scope
 from hugskill.hosts.live.session import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK
 from hugskill.progress import no_progress
+from hugskill.transcripts.claude_code_voices import author_of, without_host_text
 
 _KEPT_SECONDS = 30 * 86400
 _PROMPT_READ = 20_000
@@ -24,7 +25,9 @@ def brief(scope: Scope) -> dict[str, Any]:
         if event.text("source") in ("clear", "compact"):
             session.append(OFFERED, [time.time(), None])
     else:
-        _hear(scope, prompt)
+        # A notification, or another agent's message, comes as a prompt too. It is no task, and no user's word.
+        if without_host_text(prompt) and author_of(prompt, None) != "agent":
+            _hear(scope, prompt)
         enqueue(scope)
     # What was offered before the host last emptied the context is no longer in it.
     offers = [names for _, names in session.values(OFFERED)]

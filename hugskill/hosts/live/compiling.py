@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.disk import write_whole
-from hugskill.engines.grouping import grouped
 from hugskill.findings import Finding
+from hugskill.grouping import grouped
 from hugskill.hosts.live.rulebook import FILE, Rulebook, stamp
 from hugskill.library.config import read_config
 from hugskill.library.lessons import read_lessons

@@ -15,7 +15,7 @@ from hugskill.ontology.requirements import Count
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.runs import Call
 from hugskill.text import map_strings
-from hugskill.transcripts.homes import hide_homes
+from hugskill.transcripts.homes import hide_homes, this_machine
 
 _UNDER_WAY_SECONDS = 60
 
@@ -53,6 +53,7 @@ def _call_in(record: Record) -> Call:
 
 def _history(project: str, records: list[Record]) -> History:
     history = History(project)
+    history.locate(*this_machine())
     ran: dict[bytes, list[Entry]] = {}
     for number, record in enumerate(records):
         if record[0] == RAN:
@@ -69,7 +70,8 @@ def _history(project: str, records: list[Record]) -> History:
 
 def judge(scope: Scope, call: Call, rules: RuleSet | None = None) -> Decision:
     seen = call._replace(args=map_strings(call.args, hide_homes), result=map_strings(call.result, hide_homes))
-    return gate(rules or _Rules(scope.book), _history(scope.project, scope.session.records()), seen)
+    history = _history(scope.project, scope.session.records())
+    return gate(rules or _Rules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
 
 
 def judge_result(scope: Scope, call: Call) -> list[Finding]:

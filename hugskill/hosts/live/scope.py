@@ -9,6 +9,7 @@ from hugskill.hosts.live.events import Event
 from hugskill.hosts.live.rulebook import Rulebook
 from hugskill.hosts.live.session import Session
 from hugskill.hosts.places import connection_around, git_dir_of, hub_around, text_at, upwards
+from hugskill.runs import relative_to
 
 if TYPE_CHECKING:
     from hugskill.library.store import Store
@@ -24,6 +25,12 @@ class Scope:
         self.connection = next(filter(None, map(connection_around, folders)), None)
         connected = self.connection and self.connection["hub"]
         self.hub: str = hub or connected or os.environ.get("HUGSKILL_HUB") or hub_around(self.cwd) or ""
+
+    @property
+    def folder(self) -> str:
+        """The agent's working directory, relative to the root of its checkout."""
+        cwd = self.event.text("cwd") or self.cwd
+        return relative_to(next((one for one in upwards(cwd) if os.path.exists(f"{one}/.git")), self.cwd), cwd)
 
     @cached_property
     def git_dir(self) -> str:

@@ -1,0 +1,1 @@
+"""What keeps costing a project's sessions something, found by counting. Nothing here knows of fixes."""

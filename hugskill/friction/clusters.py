@@ -1,0 +1,100 @@
+"""Put the setbacks of a project's Cases together by cause, and add up what each cause has cost."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from hugskill.grouping import grouped
+from hugskill.library.cases import Case
+from hugskill.replay.evidence import Spot
+from hugskill.text import code
+from hugskill.traces.setbacks import Setback, Trouble
+from hugskill.traces.steps import Step, Words
+
+
+class Occurrence(NamedTuple):
+    """One setback, with the Case and the independent session that had it."""
+
+    case: Case
+    session: str
+    setback: Setback
+
+    @property
+    def step(self) -> Step:
+        return self.setback.step
+
+    @property
+    def spot(self) -> Spot:
+        return self.case.id, self.step.number
+
+    @property
+    def later(self) -> list[Step]:
+        """The steps of the Run's later calls."""
+        return [step for step in self.case.steps if step.number > self.step.number]
+
+
+class Friction(NamedTuple):
+    """One thing that keeps costing sessions something. It need not have a known fix."""
+
+    cause: Words
+    occurrences: list[Occurrence]
+    """Oldest first."""
+
+    @property
+    def trouble(self) -> Trouble:
+        return Trouble(self.cause[0])
+
+    @property
+    def sessions(self) -> list[str]:
+        return sessions_in(self.occurrences)
+
+    @property
+    def calls(self) -> int:
+        return len({one.spot for one in self.occurrences})
+
+    @property
+    def tokens(self) -> int:
+        return sum({one.spot: one.step.call.tokens or 0 for one in self.occurrences}.values())
+
+    @property
+    def seconds(self) -> int:
+        return round(sum({one.spot: one.step.call.seconds or 0 for one in self.occurrences}.values()))
+
+    @property
+    def summary(self) -> str:
+        step, said = self.occurrences[0].step, self.occurrences[0].setback.said
+        call = code(" ".join(step.head))
+        match self.trouble:
+            case Trouble.ABSENT | Trouble.UNMATCHED:
+                return f"Nothing is found at {code(self.cause[1] or '.')}"
+            case Trouble.TOO_LARGE:
+                return f"{code(self.cause[1])} is too large to read whole"
+            case Trouble.RULE:
+                return f"{call} complains under {code(self.cause[1])}: {code(said)}"
+        return f"{call} fails with {code(said)}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "project": self.occurrences[0].case.project,
+            "summary": self.summary,
+            "sessions": len(self.sessions),
+            "calls": self.calls,
+            "tokens": self.tokens,
+            "seconds": self.seconds,
+        }
+
+
+def frictions_of(cases: Iterable[Case], sessions: Mapping[str, str]) -> list[Friction]:
+    """Those of one project, the most widespread first. `cases` come oldest first."""
+    occurrences = (Occurrence(case, sessions[case.id], setback) for case in cases for setback in case.setbacks)
+    frictions = [Friction(*item) for item in grouped(occurrences, lambda one: one.setback.cause).items()]
+    return sorted(frictions, key=lambda friction: -len(friction.sessions))
+
+
+def joined(cause: Words, frictions: Iterable[Friction]) -> Friction:
+    """Several Frictions as one with a wider cause, such as a folder for its files."""
+    occurrences = (one for friction in frictions for one in friction.occurrences)
+    return Friction(cause, sorted(occurrences, key=lambda one: (one.case.order, one.step.number)))
+
+
+def sessions_in(occurrences: Iterable[Occurrence]) -> list[str]:
+    return list(dict.fromkeys(one.session for one in occurrences))

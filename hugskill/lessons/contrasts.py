@@ -1,0 +1,25 @@
+"""Contrasts: what a model says sets the failed Runs apart. `drafting.contrast` asks for them."""
+
+from hugskill.lessons.kind import Hearing, LessonKind, Showing
+from hugskill.replay.evidence import stopped_runs
+from hugskill.text import count
+
+
+def _sets_apart(hearing: Hearing) -> Showing:
+    trial = hearing.trial
+    flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
+    failed = hearing.evidence.one_each(
+        case for case in hearing.held_out if case.outcome == "failure" and case.id in flagged
+    )
+    lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
+    return Showing(failed, f"it flags {count(len(failed), 'held-out failed Run')}", None if len(failed) > 1 else lack)
+
+
+CONTRAST = LessonKind(
+    "contrast",
+    "A model found that it sets the failed Runs apart.",
+    benefit=_sets_apart,
+    quote=lambda lesson, case: [("outcome", case.outcome)],
+    harm=stopped_runs,
+    witnesses=2,
+)

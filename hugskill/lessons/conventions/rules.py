@@ -1,0 +1,113 @@
+"""The rules that a project's checks keep enforcing, and the commands that mend what they complain of."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
+from hugskill.grouping import grouped
+from hugskill.lessons.drafts import NoLesson
+from hugskill.lessons.drawing import Advice, Drafter, by_sessions
+from hugskill.lessons.kind import Mining
+from hugskill.lessons.remedies import OBEY, RUN
+from hugskill.shell.command import is_option
+from hugskill.text import code, listed
+from hugskill.traces import symptoms
+from hugskill.traces.changes import Fix
+from hugskill.traces.complaints import COMPILING, FORMATTING, complaints_in
+from hugskill.traces.setbacks import HOOKED, Trouble
+from hugskill.traces.steps import Step, Words
+
+_RARE = 0.02
+"""A rule that fewer of the sessions break is not worth a line in every prompt, unless its family is."""
+_OFTEN = 5
+_NAMED = 4
+_NEXT_CALLS = 6
+
+
+def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Each rule that is often broken, and each family of rules that are only together."""
+    scene = mining.scene
+    frictions = [one for one in mining.unclaimed(Trouble.RULE) if not one.cause[1].startswith(COMPILING)]
+    least = min(_OFTEN, _RARE * len({scene.session(case) for case in scene.cases}))
+    checks = {_name_of(one.step) for friction in frictions for one in friction.occurrences}
+    drafter = partial(_advice, mining, checks)
+    for family, members in grouped(frictions, lambda one: posixpath.dirname(one.cause[1])).items():
+        common = [one for one in members if len(one.sessions) >= least]
+        yield from ((one, drafter) for one in common)
+        if family and not common and len((whole := joined((Trouble.RULE.value, family), members)).sessions) >= least:
+            yield whole, drafter
+
+
+def _name_of(step: Step) -> Words:
+    """A command's first words, with the long switches that can turn a check into its mender."""
+    args = step.command.args if step.command else ()
+    return (*step.head, *(arg for arg in args if is_option(arg) and re.fullmatch(r"--(?:fix|write)\S*|-w", arg)))
+
+
+def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
+    """The commands after which a check no longer made this complaint, with no edit in between."""
+    still = {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
+    between: list[Words] = []
+    for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
+        name = _name_of(step)
+        if step.edits:
+            return
+        if step.number in still:
+            between.clear()
+        elif between and (name == _name_of(one.step) or (name in checks and name not in between)):
+            yield from between
+            return
+        elif step.command and not step.only_looks and name != _name_of(one.step) and step.stem[0] not in ("git", "cd"):
+            between.append(name)
+
+
+def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
+    rule, occurrences = friction.cause[1], friction.occurrences
+    if _is_only_a_warning(mining, friction):
+        raise NoLesson("The check also says this when it passes, so the rule is not enforced.")
+    check = by_sessions(
+        occurrences, lambda one: [one.step.head[-2:] if one.step.head[-2:] in HOOKED else one.step.head]
+    )[0][0]
+    enforcer = f"the hook of {code(' '.join(check))}" if check in HOOKED else code(" ".join(check))
+    mended = by_sessions(occurrences, partial(_menders, checks))
+    mender = mended[0][0] if mended and mended[0][1] >= max(2, len(friction.sessions) / 4) else None
+    rules = [name for name, _ in by_sessions(occurrences, lambda one: one.setback.cause[1:])][:_NAMED]
+    about = "formatting" if rule == FORMATTING else listed(map(code, rules))
+    if mender:
+        return Advice(
+            f"Run {code(' '.join(mender))} after your edits, before {code(' '.join(check))}",
+            f"It mends what the check keeps refusing: {about}, as in {_messages(occurrences)}.",
+            Fix(RUN, mender),
+            names=(" ".join(mender),),
+        )
+    if rule == FORMATTING:
+        raise NoLesson("No command has mended it in more than one session.")
+    return Advice(
+        f"Follow the rule{'s' if rules[1:] else ''} {about}, which {enforcer} enforces",
+        f"It keeps refusing changes with {_messages(occurrences)}.",
+        Fix(OBEY, (rule,)),
+        names=(posixpath.basename(rule),),
+    )
+
+
+def _messages(occurrences: list[Occurrence]) -> str:
+    """The commonest message, and the next if it is of another kind and several sessions got it too."""
+    kinds = grouped(occurrences, lambda one: " ".join(re.findall(r"(?<!\S)[A-Za-z]+(?!\S)", one.setback.said)[:3]))
+    first, *rest = sorted(kinds.values(), key=lambda same: -len(sessions_in(same)))
+    shown = [first, *[same for same in rest if len(sessions_in(same)) > 1][:1]]
+    return listed((code(min((one.setback.said for one in same), key=len).rstrip(":."), 160) for same in shown), "or")
+
+
+def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:
+    """Whether the rule comes up more often in calls that are known to have passed than in calls that failed."""
+    rule, heads = friction.cause[1], {one.step.head for one in friction.occurrences}
+    failed = sum(one.step.error is not None for one in friction.occurrences)
+    passed = sum(
+        any(complaint.rule == rule for complaint in complaints_in(symptoms.error_text(step.call.result)))
+        for case in mining.scene.cases
+        for step in case.steps
+        if step.head in heads and step.call.ok and step.command and step.call.command.rstrip().endswith(step.text)
+    )
+    return passed > failed

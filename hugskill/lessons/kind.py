@@ -1,0 +1,114 @@
+"""What a kind of lesson provides, and what it is given to work with."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hugskill.friction.clusters import Friction
+from hugskill.lessons.drafts import Declined, Draft, Piece
+from hugskill.lessons.scene import Scene
+from hugskill.library.cases import Case
+from hugskill.library.config import Config
+from hugskill.library.lessons import Lesson
+from hugskill.ontology.rules import Rule
+from hugskill.replay.benefits import Shelf
+from hugskill.replay.evidence import Evidence, Spot, Trial, false_flags
+from hugskill.replay.quotes import Lines
+from hugskill.text import count
+from hugskill.traces.recovery import Failure
+from hugskill.traces.setbacks import Trouble
+
+Found = Piece | Draft | Declined
+"""A lesson for a Skill, a whole change, or the reason why there is neither."""
+
+_ATTESTING_SESSIONS = 2
+
+
+@dataclass
+class Mining:
+    """One project, less what attribution has given to other owners, and what the miners have found in it so far."""
+
+    scene: Scene
+    frictions: list[Friction]
+    failures: list[tuple[Case, Failure]]
+    spoken: list[Case]
+    """The Cases in which what people said can teach a Skill."""
+    failed: dict[str, set[str]]
+    """The ids of the failed Runs that each owner may learn from."""
+    noise: Counter[str]
+    """The failed calls that are not worth a line each, by kind."""
+    pieces: list[Piece] = field(default_factory=list)
+    claimed: set[Spot] = field(default_factory=set)
+    """The calls that a lesson explains. One failure is evidence for one lesson."""
+    composed: set[str] = field(default_factory=set)
+    """The Cases that followed a Workflow. What they did is no new procedure."""
+
+    def unclaimed(self, *troubles: Trouble) -> list[Friction]:
+        """The Frictions of these kinds, without the calls that are explained already."""
+        rests = (
+            Friction(friction.cause, [one for one in friction.occurrences if one.spot not in self.claimed])
+            for friction in self.frictions
+            if friction.trouble in troubles
+        )
+        return [friction for friction in rests if friction.occurrences]
+
+
+class Hearing(NamedTuple):
+    """What a lesson is proven on. It is the same whoever wrote the lesson."""
+
+    lesson: Lesson
+    trial: Trial | None
+    """That of its guard, if it has one."""
+    cases: list[Case]
+    held_out: list[Case]
+    """Those of the Cases that belong to no session which it was drawn from."""
+    evidence: Evidence
+    shelf: Shelf
+
+
+class Showing(NamedTuple):
+    """What a Hearing showed."""
+
+    helped: list[Case]
+    account: str
+    lack: str | None
+    """What is missing for a pass, if anything is."""
+    can_wait: bool = True
+    """Whether more Cases could still prove it."""
+    also: tuple[Case, ...] = ()
+    """Other Cases without which another clone could not show the same."""
+
+
+@dataclass(frozen=True)
+class LessonKind:
+    name: str
+    """As it is stored in lessons.yaml."""
+    reason: str
+    """Why such a lesson is proposed, for its reviewer."""
+    benefit: Callable[[Hearing], Showing]
+    quote: Callable[[Lesson, Case], Lines]
+    mine: Callable[[Mining], Iterable[Found]] = lambda mining: ()
+    """Some kinds have no miner, since they come out of another kind's or from a model."""
+    harm: Callable[[list[Rule], Trial, Evidence, Config], str | None] = false_flags
+    sessions_needed: Callable[[Lesson, Config], int] = lambda lesson, config: config.min_sessions
+    """How many independent sessions it must be drawn from."""
+    witnesses: int = 1
+    """How many Cases it takes to show its benefit."""
+    is_attested: bool = False
+    """Whether people's own words prove it, rather than a replay."""
+    needs_recall: bool = False
+    """Whether it helps only if recall finds it from a task."""
+    is_method: bool = False
+    """Whether it gives the steps of a task, and so names and describes its Skill."""
+
+
+def fewer_sessions(config: Config) -> int:
+    """How many sessions are enough where the error names its own cause."""
+    return max(min(2, config.min_sessions), config.min_sessions - 1)
+
+
+def attested(said: list[Case], needed: int = _ATTESTING_SESSIONS) -> Showing:
+    """The showing of something that people have said. `said` has one Case of each session."""
+    lack = None if len(said) >= needed else f"users must have said it in {needed} independent sessions"
+    return Showing(said, f"users said it in {count(len(said), 'independent session')}", lack)

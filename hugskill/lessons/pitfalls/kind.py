@@ -1,0 +1,83 @@
+"""Pitfalls as a kind of lesson, with the two patches that come of them: of a Skill's advice, or its description."""
+
+from collections import Counter
+
+from hugskill.lessons.kind import Hearing, LessonKind, Showing, fewer_sessions
+from hugskill.lessons.pitfalls.miner import mine_pitfalls
+from hugskill.lessons.pitfalls.pitfall import is_named_by_its_error
+from hugskill.library.cases import Case
+from hugskill.library.config import Config
+from hugskill.library.lessons import Lesson
+from hugskill.replay.quotes import Lines
+from hugskill.text import count
+
+_NEEDS = "no held-out Case shows that it helps; it needs one more session with"
+
+
+def _avoided(hearing: Hearing) -> Showing:
+    if not hearing.trial:
+        return _got_past(hearing)
+    flagged = Counter(case_id for case_id, _ in hearing.trial.failed)
+    calls = [case for case in hearing.held_out for _ in range(flagged[case.id])]
+    account = f"its guard flags {count(len(calls), 'failed call')} in held-out Cases"
+    return Showing(calls, account, None if calls else f"{_NEEDS} this mistake")
+
+
+def _got_past(hearing: Hearing) -> Showing:
+    lesson = hearing.lesson
+    calls = [
+        case
+        for case in hearing.held_out
+        for failure in case.failures
+        if lesson.explains(failure) and lesson.fix in failure.remedies
+    ]
+    account = f"the same fix got past {count(len(calls), 'failed call')} in held-out Cases"
+    return Showing(calls, account, None if calls else f"{_NEEDS} this error and this fix")
+
+
+def _found(hearing: Hearing) -> Showing:
+    """A host shows its agent only the descriptions, so those alone must do the finding."""
+    lesson, held_out, shelf = hearing.lesson, hearing.held_out, hearing.shelf
+    needed = (
+        case for case in held_out if shelf.name not in case.run.skills and any(map(lesson.explains, case.failures))
+    )
+    missed = [case for case in needed if not shelf.finds(case, shelf.before, by_description=True)]
+    found = [case for case in missed if shelf.finds(case, shelf.after, by_description=True)]
+    lack = None if 2 * len(found) > len(missed) else "it needs held-out tasks that missed the Skill and now find it"
+    return Showing(
+        found, f"recall now finds it for {len(found)} of {count(len(missed), 'held-out task')} that missed it", lack
+    )
+
+
+def _quote(lesson: Lesson, case: Case) -> Lines:
+    for failure in filter(lesson.explains, case.failures):
+        remedy = failure.remedies.get(lesson.fix) if lesson.fix else None
+        fixed = [("first", remedy.setup.text)] if remedy and remedy.setup else []
+        fixed += [("worked", remedy.step.text)] if remedy else []
+        return [("failed", failure.step.text), ("error", failure.error.line), *fixed]
+    return []
+
+
+def _sessions_needed(lesson: Lesson, config: Config) -> int:
+    is_named = lesson.fix and all(is_named_by_its_error(lesson.fix, trigger.error) for trigger in lesson.triggers)
+    return fewer_sessions(config) if is_named and lesson.triggers else config.min_sessions
+
+
+PITFALL = LessonKind(
+    "pitfall",
+    "The same call kept failing, and the same fix kept working.",
+    mine=mine_pitfalls,
+    benefit=_avoided,
+    quote=_quote,
+    sessions_needed=_sessions_needed,
+)
+REPLACEMENT = LessonKind(
+    "replacement",
+    "The Skill's advice failed, and something else worked.",
+    benefit=_got_past,
+    quote=_quote,
+    sessions_needed=_sessions_needed,
+)
+DESCRIPTION = LessonKind(
+    "description", "A Skill that applied was not loaded.", benefit=_found, quote=_quote, needs_recall=True
+)

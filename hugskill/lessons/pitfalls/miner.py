@@ -1,0 +1,107 @@
+"""From the failures that the attribution gate lets through to pieces of Skills."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hugskill.grouping import grouped
+from hugskill.lessons.drafts import Declined, NoLesson, Piece
+from hugskill.lessons.kind import Mining
+from hugskill.lessons.mends import mends_for
+from hugskill.lessons.pitfalls import patches, wording
+from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, find_mistakes
+from hugskill.lessons.pitfalls.pitfall import Pitfall, draw
+from hugskill.lessons.pitfalls.wording import Wording
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.subjects import subjects_of
+from hugskill.library.lessons import Lesson
+from hugskill.library.teachings import teachings_of
+from hugskill.ontology.rules import literal
+from hugskill.replay.evidence import Spot
+from hugskill.traces import symptoms
+from hugskill.traces.setbacks import Trouble
+
+_NOT_PITFALLS = (Trouble.RULE, Trouble.IGNORED, Trouble.ASTRAY, Trouble.SLOW)
+"""The next call that works is no fix for these. Conventions and facts say what is."""
+
+
+def mine_pitfalls(mining: Mining) -> Iterator[Piece | Declined]:
+    scene, noise = mining.scene, mining.noise
+    sightings = [
+        Sighting(case, scene.session(case), failure)
+        for case, failure in mining.failures
+        if not any(one.step.number == failure.step.number and one.trouble in _NOT_PITFALLS for one in case.setbacks)
+    ]
+    by_skill = grouped(sightings, lambda sighting: _merged_lesson(scene, sighting))
+    for name, covered in by_skill.items():
+        if name:
+            mining.claimed |= _spots_of(covered)
+            yield patches.unheeded(scene, name, covered)
+    for mistake in find_mistakes(by_skill.get(None, [])):
+        if 2 * sum(sighting.failure.is_about_code for sighting in mistake) > len(mistake):
+            noise["code"] += len(mistake)
+            continue
+        try:
+            pitfall = draw(mistake, scene.evidence, scene.config)
+        except NoLesson as why:
+            if _is_near_miss(mistake):
+                yield Declined(wording.complaint(mistake), str(why), wording.seen(mistake), spots=_spots_of(mistake))
+            else:
+                noise["once"] += len(mistake)
+        else:
+            mining.claimed |= _spots_of(mistake)
+            yield patches.placed(scene, _piece(scene, pitfall, mistake), pitfall, mistake)
+
+
+def _spots_of(mistake: Mistake) -> frozenset[Spot]:
+    return frozenset((sighting.case.id, sighting.failure.step.number) for sighting in mistake)
+
+
+def _merged_lesson(scene: Scene, sighting: Sighting) -> str | None:
+    """The Skill whose lesson or guard already has this failure."""
+    teaching = (name for name in scene.skills for lesson in scene.lessons(name) if lesson.explains(sighting.failure))
+    return next(teaching, None) or scene.guarded.get((sighting.case.id, sighting.failure.step.number))
+
+
+def _piece(scene: Scene, pitfall: Pitfall, mistake: Mistake) -> Piece:
+    words = Wording(pitfall)
+    # The Case that the text cites comes first, so that it is among those that the Proposal brings.
+    cited = (words.example, *reversed(pitfall.sightings), words.example)
+    lesson = Lesson(
+        "pitfall",
+        pitfall.project,
+        words.summary,
+        tuple({sighting.session: sighting.case.id for sighting in cited}.values()),
+        triggers=pitfall.triggers,
+        fix=pitfall.fix,
+        last_seen=max(sighting.case.run.time or "" for sighting in mistake),
+        detail=words.cause(named=False) if pitfall.guard else "",
+        platform=pitfall.reach.platform,
+        machine=pitfall.reach.machine,
+    )
+    guard = pitfall.guard and {
+        **pitfall.reach.narrowed(pitfall.guard.spec),
+        "message": literal(words.cause(named=True)),
+        "fix": literal(f"{words.summary}. This worked: {words.worked}"),
+    }
+    swaps = [swap for _, text in scene.instructions for swap in patches.swaps_in(teachings_of(text), words)]
+    return Piece(
+        lesson,
+        replace(wording.seen(mistake, pitfall.fix), mends=mends_for(scene, swaps)),
+        {"Pitfalls": words.bullet()},
+        words.topic(),
+        words.occasion,
+        subjects_of(lesson),
+        guard,
+        spots=_spots_of(mistake),
+        is_portable=pitfall.fix.kind == "drop" and all("/" not in "".join(one.call) for one in lesson.triggers),
+    )
+
+
+def _is_near_miss(mistake: Mistake) -> bool:
+    """Within a single session, only a plain error that came back or had a clear fix is worth a mention."""
+    if len({sighting.session for sighting in mistake}) > 1:
+        return True
+    failure = mistake[0].failure
+    is_fixed = any(remedy.sure and fix.kind != "value" for fix, remedy in failure.remedies.items())
+    is_typo = symptoms.is_absence(failure.error.line) and any("/" in word for word in failure.step.stem[1:])
+    return symptoms.names_a_fault(failure.error.line) and ((is_fixed and not is_typo) or len(mistake) > 1)

@@ -1,0 +1,115 @@
+"""Where the values that a step is given come from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from hugskill.lessons.pitfalls.signs import is_identifier
+from hugskill.lessons.procedures.paths import Path, Trace
+from hugskill.text import as_text, parsed
+from hugskill.traces.changes import OPERAND, arguments
+from hugskill.traces.steps import Step, Words, leaves
+
+_USUALLY = 0.8
+_SOURCES = 3
+
+
+class Source(NamedTuple):
+    kind: str
+    """`constant`, `request`, `argument` or `result` of an earlier step, or `agent`."""
+    step: Words = ()
+    field: str = ""
+
+
+class Input(NamedTuple):
+    name: str
+    sources: tuple[Source, ...]
+    """The commonest first. Between them they account for most Runs."""
+    examples: list[Any]
+    """One from each Run."""
+
+    @property
+    def source(self) -> Source:
+        return self.sources[0]
+
+
+def given(step: Step, name: Words) -> dict[str, list[Any]]:
+    """A step's values by the name of each top-level argument or option."""
+    if not step.command:
+        return {key: [value for _, value in leaves(item)] for key, item in step.call.args.items()}
+    values = arguments(step)
+    owned = {value for key, items in values.items() if key != OPERAND for value in items}
+    operands = [word for word in values.pop(OPERAND) if word not in name and word not in owned]
+    return values | ({OPERAND: operands} if operands else {})
+
+
+def result_fields(step: Step) -> Iterator[tuple[str, Any]]:
+    """Each plain value of a result. A key that is itself an id shows as `*`."""
+    result = parsed(step.call.result)
+    for path, value in leaves(result) if isinstance(result, dict | list) else ():
+        yield _general(path), value
+
+
+@lru_cache(maxsize=1 << 14)
+def _general(path: str) -> str:
+    return ".".join("*" if is_identifier(part) else part for part in path.split("."))
+
+
+def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:
+    """The inputs that most Runs give to one step of a path."""
+    uses = [(trace, step) for trace in traces if (places := trace.places(path)) and (step := trace.steps[places[at]])]
+    values = [given(step, path[at]) for _, step in uses]
+    found = []
+    for name, runs in Counter(name for each in values for name in each).items():
+        if runs > len(uses) / 2:
+            cases = [
+                (trace, step, each[name]) for (trace, step), each in zip(uses, values, strict=True) if name in each
+            ]
+            examples = [items[0] if len(items) == 1 else items for _, _, items in cases]
+            found.append(Input(name, _sources(cases, examples), examples))
+    return found
+
+
+def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) -> tuple[Source, ...]:
+    open_ = [list(dict.fromkeys(_origins(*case))) for case in cases]
+    is_asked_for = 2 * sum(Source("request") in origins for origins in open_) > len(cases)
+    if (
+        all(example == examples[0] for example in examples)
+        and not is_asked_for
+        and not re.search(r"\d{3}", as_text(examples[0]))
+    ):
+        return (Source("constant"),)
+    found: list[Source] = []
+    while len(found) < _SOURCES and len(open_) > (1 - _USUALLY) * len(cases) and any(open_):
+        found.append(Counter(source for origins in open_ for source in origins).most_common(1)[0][0])
+        open_ = [origins for origins in open_ if found[-1] not in origins]
+    return tuple(found) if len(open_) <= 0.3 * len(cases) else (Source("agent"),)
+
+
+def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[Source]:
+    """Each place where the Run had already met these values, in the order that one would name them."""
+    texts = [as_text(value).removesuffix(".0") for value in values if not isinstance(value, bool)]
+    run = trace.case.run
+    heard = " ".join([run.task, *(said.text for said in run.user_messages if said.after_call < step.number)])
+    steps = [
+        (name, other)
+        for name, other in zip(trace.names, trace.steps, strict=True)
+        if other and other.number < step.number
+    ]
+    is_telling = any(len(text) > 1 for text in texts)
+    for name, other in steps if is_telling else ():
+        yield from (Source("argument", name, key) for key, items in given(other, name).items() if items == values)
+    if texts and _holds_most(heard.lower().replace("_", " "), [text.lower().replace("_", " ") for text in texts]):
+        yield Source("request")
+    for name, other in steps if is_telling else ():
+        if len(texts) == 1:
+            yield from (Source("result", name, path) for path, value in result_fields(other) if value == values[0])
+        if _holds_most(as_text(other.call.result), texts):
+            yield Source("result", name)
+
+
+def _holds_most(text: str, values: list[str]) -> bool:
+    found = sum(value in text and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)) for value in values)
+    return found >= 0.7 * len(values)

@@ -1,0 +1,204 @@
+"""From successful Runs to procedures and their checkpoints."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hugskill.lessons.drafts import Declined, Piece, Seen
+from hugskill.lessons.pitfalls.guards import rules_of
+from hugskill.lessons.procedures import wording
+from hugskill.lessons.procedures.checkpoints import Checkpoint, Search
+from hugskill.lessons.procedures.families import Family, find_families
+from hugskill.lessons.procedures.paths import Trace, paths_by_chance, presence, support
+from hugskill.lessons.procedures.wording import Procedure
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.subjects import subject
+from hugskill.lessons.topics import typical_requests
+from hugskill.library.lessons import Lesson
+from hugskill.ontology.rules import literal
+from hugskill.replay.evidence import try_guard
+from hugskill.text import code, count, listed
+from hugskill.traces.actions import AGENT, is_routine, only_reads
+from hugskill.traces.steps import Words
+
+CHANCE = 0.02
+_UNIVERSAL = 0.9
+_STRAYS_ALLOWED = 0.02
+"""The share of good Runs that a new checkpoint may stop. It is below the harm limit, to leave room for unseen Runs."""
+
+
+class ProcedureMiner:
+    """`failures` are the failed Runs that no outside cause explains."""
+
+    def __init__(
+        self, scene: Scene, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
+    ) -> None:
+        self.scene, self.traces, self.successes, self.failures = scene, traces, successes, failures
+        self._shell = {
+            name
+            for trace in traces
+            for name, step in zip(trace.names, trace.steps, strict=True)
+            if step and step.command
+        }
+        has_deeds = any(self._is_particular(name) and not only_reads(name) for name in presence(successes))
+        self.families = find_families(
+            scene, successes, lambda name: self._is_particular(name) and not (has_deeds and only_reads(name))
+        )
+
+    def _is_particular(self, name: Words) -> bool:
+        return not is_routine(name, name in self._shell) and not name[0].startswith(AGENT)
+
+    def why_not(self, family: Family) -> str | None:
+        particular = [name for name in family.path if self._is_particular(name) and name != family.goal]
+        if not particular:
+            return "The only steps that its Runs share are what any agent does anyway."
+        rest = [trace for trace in self.successes if not family.holds(trace)]
+        elsewhere, is_bound = presence(rest), Procedure(family, self.traces).is_bound
+        if (
+            len(rest) > 2
+            and not is_bound
+            and all(elsewhere[name] >= _UNIVERSAL * len(rest) / 1.2 for name in particular)
+        ):
+            return "Its other steps are the same for every task here, and lead up to nothing in it."
+        if is_bound and self._is_selective(family):
+            return None
+        by_chance = paths_by_chance(family.path, family.goal, family.traces, self.traces) > CHANCE
+        return "The order of its steps could be chance." if by_chance else None
+
+    def _is_selective(self, family: Family) -> bool:
+        """A shared value shows nothing if every call is given it."""
+        names = set(family.traces[0].all(family.goal)[0].call.args)
+        tools = {
+            name: set(step.call.args)
+            for trace in self.traces
+            for name, step in zip(trace.names, trace.steps, strict=True)
+            if step
+        }
+        is_common = sum(bool(names & args) for args in tools.values()) > 0.75 * len(tools)
+        return not is_common and support(family.path, family.traces) >= 0.7 * len(family.traces)
+
+    def run(self) -> Iterator[Piece | Declined]:
+        if (
+            not self.families
+            and len(self.successes) > 4
+            and any(trace.names or trace.case.steps for trace in self.successes)
+        ):
+            seen = Seen(self.scene.project, len({self.scene.session(trace.case) for trace in self.successes}))
+            yield Declined(
+                "A procedure",
+                "The successful Runs share no more than what any agent does anyway: read, edit, test.",
+                seen,
+            )
+        for family in self.families:
+            home, why = self._home(family), self.why_not(family)
+            procedure = self._procedure(family)
+            if why:
+                yield Declined(procedure.lesson.summary, why, procedure.seen)
+            elif home:
+                yield Declined.covered(procedure.lesson.summary, home, procedure.seen)
+            else:
+                yield procedure
+            for name in family.path if not why else (family.goal,):
+                owners = [other for other in self.families if other.goal == name] or [
+                    other for other in self.families if name in other.path
+                ]
+                if owners[0] is family and self._is_particular(name):
+                    yield from (replace(piece, home=home) for piece in self._checkpoints(family, name))
+
+    def _home(self, family: Family) -> str | None:
+        """A Skill that has this procedure already, or that its Runs loaded for it."""
+        particular = [name for name in family.path if self._is_particular(name)]
+        for name in self.scene.skills:
+            is_learned = any(
+                lesson.kind == "procedure" and (lesson.goal, lesson.asked) == (family.goal, family.asked)
+                for lesson in self.scene.lessons(name)
+            )
+            is_loaded = 2 * sum(name in trace.case.run.skills for trace in family.traces) > len(family.traces)
+            mentions = self.scene.teachings(name).mentions
+            if (
+                is_learned
+                or (is_loaded and mentions(family.goal))
+                or (len(particular) > 1 and not self.scene.lessons(name) and all(map(mentions, particular)))
+            ):
+                return name
+        return None
+
+    def subjects(self, family: Family) -> frozenset[str]:
+        return frozenset(
+            [
+                f"{subject(family.goal)} for {family.asked}"
+                if family.asked or len(family.goal) > 1
+                else subject(family.goal)
+            ]
+        )
+
+    def _procedure(self, family: Family) -> Piece:
+        title = wording.family_title(family)
+        steps = " → ".join(" ".join(name) for name in family.path)
+        others = [trace.case for trace in self.successes if not family.holds(trace)]
+        requests = typical_requests([trace.case for trace in family.learning], others, title)
+        summary = (
+            f"{title.capitalize()}, in {count(len(family.path), 'step')}:"
+            f" {listed(code(' '.join(name)) for name in family.path)}"
+        )
+        cited = sorted(family.learning, key=lambda trace: trace.places(family.path) is None)
+        lesson = Lesson(
+            "procedure",
+            self.scene.project,
+            summary,
+            tuple(trace.case.id for trace in cited),
+            steps=family.path,
+            goal=family.goal,
+            asked=family.asked,
+        )
+        strays = (
+            sum(not call.worked for trace in family.traces for call in trace.case.run.calls)
+            + sum(len(set(trace.names) - set(family.path)) for trace in family.traces) // 2
+        )
+        astray = sum(family.holds(trace) and trace.places(family.path) is None for trace in self.failures)
+        seen = Seen(self.scene.project, len(family.traces), strays, astray, {"steps": steps})
+        sections = {"When to use": wording.when_to_use(requests), **Procedure(family, self.traces).sections()}
+        occasion = wording.occasion(requests, f"when a task needs {code(' '.join(family.goal))}")
+        tools = ", ".join(dict.fromkeys("shell" if name in self._shell else name[0] for name in family.path))
+        return Piece(lesson, seen, sections, title, occasion, self.subjects(family), metadata={"tools": tools})
+
+    def _checkpoints(self, family: Family, name: Words) -> Iterator[Piece]:
+        scene = self.scene
+        good = [trace for trace in family.learning if name in trace.names]
+        held_out = {scene.session(trace.case) for trace in family.traces[len(family.learning) :]}
+        others = [trace for trace in self.traces if scene.session(trace.case) not in held_out]
+        bad = [trace for trace in self.failures if scene.session(trace.case) not in held_out]
+        for checkpoint in Search(name, good, bad, others).found() if len(good) >= scene.config.min_sessions else ():
+            # Where the state turns out to have been chance, the lookup itself may still hold.
+            options = dict.fromkeys([checkpoint, checkpoint._replace(state=None)])
+            if piece := next(filter(None, (self._checkpoint(family, option, good) for option in options)), None):
+                yield piece
+
+    def _checkpoint(self, family: Family, checkpoint: Checkpoint, good: list[Trace]) -> Piece | None:
+        scene = self.scene
+        trial = try_guard(rules_of(checkpoint.spec), scene.cases)
+        stopped = {case_id for case_id, _ in trial.worked}
+        covered = [
+            trace.case for trace in self.traces if trace.case.outcome != "failure" and checkpoint.goal in trace.names
+        ]
+        known = {key for name in scene.skills for lesson in scene.lessons(name) for key in lesson.keys}
+        cited = tuple(trace.case.id for trace in good)
+        lesson = Lesson(
+            "checkpoint", scene.project, checkpoint.summary, cited, steps=(checkpoint.prior,), goal=checkpoint.goal
+        )
+        if sum(case.id in stopped for case in covered) > _STRAYS_ALLOWED * len(covered) or lesson.keys & known:
+            return None
+        broke = {case_id for case_id, _ in (*trial.worked, *trial.failed)} & {trace.case.id for trace in self.failures}
+        failed = f"; {count(len(broke), 'Run')} that broke it failed" * (len(broke) > 1)
+        kept = f"All {count(len(good), 'successful session')} kept to it{failed}."
+        guard = {
+            **checkpoint.spec,
+            "message": literal(f"This call skips a checkpoint. {kept}"),
+            "fix": literal(f"{checkpoint.summary}."),
+        }
+        heading = "Hard rules" if checkpoint.state and len(broke) > 1 else "Checkpoints"
+        bullet = f"- **{checkpoint.summary}.** {kept}" if failed else f"- {checkpoint.summary}."
+        seen = Seen(scene.project, len(family.traces), len(trial.failed), len(broke))
+        occasion = f"before {code(' '.join(checkpoint.goal))}"
+        return Piece(
+            lesson, seen, {heading: bullet}, wording.family_title(family), occasion, self.subjects(family), guard
+        )

@@ -1,0 +1,188 @@
+"""Write a family's path as steps that someone could follow."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from hugskill.grouping import grouped
+from hugskill.lessons.procedures.families import Family
+from hugskill.lessons.procedures.flows import Input, Source, given, inputs_of
+from hugskill.lessons.procedures.paths import Trace, presence, support
+from hugskill.lessons.procedures.templates import templates_of
+from hugskill.text import STOP_WORDS, as_text, code, content_words, count, listed, one_line, prose
+from hugskill.traces.actions import only_reads, words_in
+from hugskill.traces.changes import OPERAND
+from hugskill.traces.steps import Words
+
+_SAYS_NOTHING = STOP_WORDS | {"add", "fix", "hello", "help", "hey", "hi", "let", "make", "now", "run", "update"}
+
+
+def title_of(name: Words) -> str:
+    return " ".join(words_in(name)) or " ".join(name)
+
+
+def family_title(family: Family) -> str:
+    """Commands seldom say what they are for, so a word that opens nearly every request comes first."""
+    openings = Counter(trace.case.run.task.strip().partition(" ")[0].lower() for trace in family.learning)
+    [(opening, runs)] = openings.most_common(1)
+    is_shell = any(step.command for step in family.learning[0].all(family.goal))
+    if is_shell and runs >= 0.8 * len(family.learning) and opening.isalpha() and opening not in _SAYS_NOTHING:
+        return " ".join(dict.fromkeys([opening, *[family.asked] * (not opening.startswith(family.asked))]))
+    if not family.asked:
+        return title_of(family.goal)
+    own = [name for name in family.path if family.asked in content_words(title_of(name)) and not only_reads(name)]
+    return title_of(own[-1]) if own else f"{title_of(family.goal)} for {family.asked}"
+
+
+def when_to_use(requests: list[str]) -> str:
+    return (
+        "For requests like these:\n\n" + "\n".join(f"- “{prose(request, 140)}”" for request in requests)
+        if requests
+        else ""
+    )
+
+
+def occasion(requests: list[str], otherwise: str) -> str:
+    return f"for requests like {listed((f'“{request}”' for request in requests[:2]), 'or')}" if requests else otherwise
+
+
+def evidence(family: Family) -> str:
+    cited = next(trace.case.id for trace in family.learning if trace.places(family.path))
+    sessions = count(len(family.learning), "successful session")
+    return (
+        f"{support(family.path, family.learning)} of the {sessions} that this was drawn from took these steps, such as"
+        f" {cited}."
+    )
+
+
+class Procedure:
+    def __init__(self, family: Family, everything: Sequence[Trace]) -> None:
+        self.family, self.path = family, family.path
+        self.templates = templates_of(family.learning, family.path)
+        self.inputs = [
+            [self._settled(item, name, everything) for item in inputs_of(family.learning, self.path, at)]
+            for at, name in enumerate(self.path)
+        ]
+
+    def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
+        """A few Runs can agree on a value by chance. It must be everyone's, or this family's mark."""
+        values = [as_text(given(step, name).get(item.name)) for trace in everything for step in trace.all(name)]
+        own = [as_text(given(step, name).get(item.name)) for trace in self.family.traces for step in trace.all(name)]
+        marks_the_family = len(own) > 4 and len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
+        is_universal = bool(values) and Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
+        if item.source.kind == "constant" and not (is_universal or marks_the_family):
+            return item._replace(sources=(Source("agent"),))
+        if item.source.kind == "argument" and item.source.step not in self.path[: self.path.index(name)]:
+            return item._replace(
+                sources=tuple(
+                    source._replace(kind="result", field="") if source.kind == "argument" else source
+                    for source in item.sources
+                )
+            )
+        return item
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether the goal works on a value that an earlier step looked up or gave."""
+        return any(item.source.step in self.path for item in self.inputs[self.path.index(self.family.goal)])
+
+    def sections(self) -> dict[str, str]:
+        steps = [f"{at + 1}. {self._step(at)}" for at in range(len(self.path))]
+        # Steps that every Run made, though at no fixed place.
+        runs = presence(self.family.traces)
+        floating = [
+            name for name, seen in sorted(runs.items()) if name not in self.path and seen == len(self.family.traces) > 4
+        ]
+        also = [f"\nAlso needed, at no fixed point: {listed(code(' '.join(name)) for name in floating)}."] * bool(
+            floating
+        )
+        return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": evidence(self.family)}
+
+    def _label(self, at: int, item: Input) -> str:
+        if item.source.kind == "argument":
+            earlier = self.path.index(item.source.step)
+            twin = next((other for other in self.inputs[earlier] if other.name == item.source.field), None)
+            if twin and self._is_shell(at):
+                return self._label(earlier, twin)
+        name = item.name.lstrip("-")
+        return (
+            name if name != OPERAND and len(name) > 1 else _label_for(item, words_in(self.path[at])[-1:] or ["input"])
+        )
+
+    def _is_shell(self, at: int) -> bool:
+        return any(step.command for trace in self.family.learning for step in trace.all(self.path[at]))
+
+    def _inputs(self) -> str:
+        """Each is listed where it first appears."""
+        fresh = [
+            (self._label(at, item), item)
+            for at, items in enumerate(self.inputs)
+            for item in items
+            if item.source.kind in ("request", "result") and at not in self.templates.commands
+        ]
+        origins = {label: self._origin(item) for label, item in reversed(fresh)}
+        by_origin = grouped(dict.fromkeys(label for label, _ in fresh), origins.__getitem__)
+        named = [
+            f"- {code(name)}: from the request, such as {code(value, 60)}; ask if it is missing."
+            for name, value in self.templates.examples.items()
+            if name not in origins
+        ]
+        return "\n".join(
+            [*named, *(f"- {listed(map(code, labels))}: {origin}." for origin, labels in by_origin.items())]
+        )
+
+    def _origin(self, item: Input) -> str:
+        places = []
+        for source in sorted(item.sources, key=lambda source: source.kind != "request"):
+            step = (
+                f"step {self.path.index(source.step) + 1}" if source.step in self.path else code(" ".join(source.step))
+            )
+            field = f"{code(source.field)} in " if source.field and source.kind == "result" else ""
+            places.append("the request" if source.kind == "request" else f"{field}the result of {step}")
+        ask = "; ask if it is missing" * (places == ["the request"])
+        return f"from {listed(dict.fromkeys(places), 'or')}{ask}"
+
+    def _step(self, at: int) -> str:
+        name, items = self.path[at], self.inputs[at]
+        traces = self.family.learning
+        repeats = " Repeat as needed." * (2 * sum(len(trace.all(name)) > 1 for trace in traces) > len(traces))
+        if self._is_shell(at):
+            return f"Run {code(self.templates.commands.get(at) or self._command(at), 200)}.{repeats}"
+        parts = [self._argument(item) for item in items if item.source.kind != "agent"]
+        own = [code(item.name) for item in items if item.source.kind == "agent"]
+        chosen = f" Work out {listed(own)} from the task and the results so far." * bool(own)
+        return f"Call {code(name[0])}{f' with {listed(parts)}' if parts else ''}.{chosen}{repeats}"
+
+    def _argument(self, item: Input) -> str:
+        if item.source.kind == "constant":
+            return f"{code(item.name)} set to {code(as_text(item.examples[0]), 60)}"
+        if item.source.kind == "argument":
+            step = f"step {self.path.index(item.source.step) + 1}"
+            if item.source.field != item.name:
+                return f"{code(item.name)} set to the {code(item.source.field)} of {step}"
+            return f"the same {code(item.name)} as in {step}"
+        return code(item.name)
+
+    def _command(self, at: int) -> str:
+        """One Run's own command, with a name in place of each value that varies."""
+        trace = next(trace for trace in self.family.learning if trace.places(self.path))
+        step = trace.steps[(trace.places(self.path) or [])[at]]
+        text = step.text if step else ""
+        for item in (item for item in self.inputs[at] if item.source.kind != "constant"):
+            values, *others = (example if isinstance(example, list) else [example] for example in item.examples)
+            for value in (value for value in values if not all(value in other for other in others)):
+                text = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", f"<{self._label(at, item)}>", text)
+        return one_line(text, 200)
+
+
+def _label_for(item: Input, fallback: list[str]) -> str:
+    sample = as_text(item.examples[0])
+    return (
+        "version"
+        if re.fullmatch(r"v?\d+(\.\d+)+", sample)
+        else "path"
+        if "/" in sample
+        else "text"
+        if " " in sample
+        else f"{fallback[0]}-target"
+    )

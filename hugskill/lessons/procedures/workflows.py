@@ -1,0 +1,226 @@
+"""The orchestration engine: Skills, sub-agents and tools that keep succeeding together become a Workflow."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from hugskill.lessons.drafts import Declined, Piece, Seen
+from hugskill.lessons.procedures import wording
+from hugskill.lessons.procedures.families import Family, find_families
+from hugskill.lessons.procedures.flows import given
+from hugskill.lessons.procedures.miner import CHANCE
+from hugskill.lessons.procedures.paths import Path, Trace, optional_steps, paths_by_chance
+from hugskill.lessons.scene import Scene
+from hugskill.lessons.topics import telling_words, typical_requests
+from hugskill.library.lessons import Lesson
+from hugskill.text import as_text, code, count, listed, one_line, prose
+from hugskill.traces.actions import AGENT, SKILL, is_routine
+from hugskill.traces.steps import Step, Words
+
+
+def is_member(name: Words) -> bool:
+    return name[0].startswith((SKILL, AGENT))
+
+
+def played(scene: Scene, trace: Trace) -> Trace:
+    """A Run as Skills, sub-agents, and the tools that none of its Skills speaks of."""
+    loaded = trace.case.run.skills
+    steps = [(name, step) for name, step in zip(trace.names, trace.steps, strict=True) if step]
+    loads = [number for number, call in enumerate(trace.case.run.calls) if call.tool == "Skill"]
+    items: list[tuple[float, Words, Step | None]] = []
+    place, is_placed = -1.0, True
+    for at, skill in enumerate(loaded):
+        used = (step.number for name, step in steps if step.number > place and _is_taught(scene, skill, name))
+        number = loads[at] if len(loads) == len(loaded) else next(used, None)
+        place, is_placed = place if number is None else number, is_placed and number is not None
+        items.append((place - 0.5, (SKILL + skill,), None))
+    for name, step in steps:
+        is_own = (
+            is_placed
+            and not is_routine(name, step.command is not None)
+            and not any(_is_taught(scene, skill, name) for skill in loaded)
+        )
+        items += [(step.number, name, step)] * (is_member(name) or is_own)
+    items.sort(key=lambda item: item[0])
+    return Trace(trace.case, [name for _, name, _ in items], [step for _, _, step in items])
+
+
+def _is_taught(scene: Scene, skill: str, name: Words) -> bool:
+    return skill in scene.skills and scene.teachings(skill).mentions(name)
+
+
+class Orchestrator:
+    def __init__(
+        self, scene: Scene, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
+    ) -> None:
+        self.scene, self._traces = scene, {trace.case.id: trace for trace in traces}
+        self.plays, self.successes, self.failures = (
+            [played(scene, trace) for trace in group] for group in (traces, successes, failures)
+        )
+        # A Run that loaded a Workflow took the same path through its members.
+        families = find_families(scene, self.successes, lambda name: is_member(name) and not self._is_workflow(name))
+        trimmed = (
+            family._replace(path=tuple(name for name in family.path if not self._is_workflow(name)))
+            for family in families
+        )
+        self.families = [
+            family for family in trimmed if sum(map(is_member, family.path)) > 1 and self._is_more_than_chance(family)
+        ]
+
+    def _is_workflow(self, name: Words) -> bool:
+        return name[0].removeprefix(SKILL) in self.scene.pages.keys() - self.scene.skills.keys()
+
+    def _is_more_than_chance(self, family: Family) -> bool:
+        is_constant = all(trace.places(family.path) for trace in family.traces) and len(family.traces) > 4
+        by_chance = paths_by_chance(family.path, family.goal, family.traces, self.plays)
+        return by_chance <= (0.05 if is_constant else CHANCE)
+
+    def run(self) -> Iterator[Piece | Declined]:
+        for family in self.families:
+            piece = self._piece(family)
+            skills = _skills_in(family.path)
+            twins = [
+                name for name, page in self.scene.pages.items() if skills and set(skills) <= set(page.listed("skills"))
+            ]
+            twins += [
+                name
+                for name in self.scene.pages
+                if any(lesson.keys & piece.lesson.keys for lesson in self.scene.lessons(name))
+            ]
+            if missing := [name for name in skills if name not in self.scene.skills]:
+                yield Declined(
+                    piece.lesson.summary,
+                    f"The library lacks {listed(missing)}. Propose those Skills first.",
+                    piece.seen,
+                )
+            elif twins:
+                yield Declined.covered(piece.lesson.summary, twins[0], piece.seen)
+            else:
+                yield piece
+
+    def _piece(self, family: Family) -> Piece:
+        cases = [trace.case for trace in family.learning]
+        others = [trace.case for trace in self.successes if not family.holds(trace)]
+        requests = typical_requests(cases, others)
+        labels = [_label(name) for name in family.path]
+        summary = f"The default play: {', then '.join(map(code, labels))}"
+        lesson = Lesson(
+            "workflow",
+            self.scene.project,
+            summary,
+            tuple(case.id for case in cases),
+            steps=family.path,
+            goal=family.goal,
+            asked=family.asked,
+        )
+        astray = sum(
+            bool(set(trace.names) & set(family.path)) and not trace.places(family.path) for trace in self.failures
+        )
+        wasted = sum(not call.worked for trace in family.traces for call in trace.case.run.calls)
+        seen = Seen(self.scene.project, len(family.traces), wasted, astray, {"steps": " → ".join(labels)})
+        optional = {
+            at: [name for name in names if is_member(name) and self._exists(name)]
+            for at, names in optional_steps(family.learning, family.path).items()
+        }
+        sections = {
+            "When to use": wording.when_to_use(requests),
+            "Steps": self._steps(family.path, optional),
+            "Hand-offs": "\n".join(self._hand_offs(family)),
+            "Review": "\n".join(self._reviews(family)),
+            "Evidence": wording.evidence(family),
+        }
+        extras = _skills_in(tuple(name for names in optional.values() for name in names))
+        metadata = {
+            "kind": "workflow",
+            "skills": ", ".join(_skills_in(family.path)),
+            "optional-skills": ", ".join(extras),
+        }
+        words = telling_words(cases, others)
+        topic = " ".join(sorted(words[:3], key=cases[0].run.task.lower().find)) or _label(family.goal)
+        return Piece(
+            lesson,
+            seen,
+            sections,
+            f"{topic} workflow",
+            wording.occasion(requests, f"for tasks that end with {labels[-1]}"),
+            metadata=metadata,
+        )
+
+    def _exists(self, name: Words) -> bool:
+        return name[0].startswith(AGENT) or _label(name) in self.scene.skills
+
+    def _steps(self, path: Path, optional: dict[int, list[Words]]) -> str:
+        lines = []
+        for at in range(len(path) + 1):
+            lines += [f"Optional: {self._instruction(name)}" for name in optional.get(at, ())]
+            lines += [self._instruction(name) for name in path[at : at + 1]]
+        return "\n".join(f"{number}. {line[0].upper()}{line[1:]}" for number, line in enumerate(lines, 1))
+
+    def _instruction(self, name: Words) -> str:
+        if name[0].startswith(AGENT):
+            return f"hand over to the sub-agent {code(_label(name))}."
+        if not name[0].startswith(SKILL):
+            return f"call {code(_label(name))}."
+        skill = self.scene.skills.get(_label(name))
+        about = one_line(skill.description, 400).partition(". ")[0].partition(", in ")[0].rstrip(".") if skill else ""
+        return f"follow the Skill {code(_label(name))}" + (
+            f": {prose(about[0].lower() + about[1:], 140)}." if about else "."
+        )
+
+    def _calls(self, case_id: str, name: Words) -> list[tuple[Words, Step]]:
+        """The calls that belong to one step of the play."""
+        trace = self._traces[case_id]
+        pairs = ((other, step) for other, step in zip(trace.names, trace.steps, strict=True) if step)
+        return [
+            (other, step)
+            for other, step in pairs
+            if other == name or _is_taught(self.scene, name[0].removeprefix(SKILL), other)
+        ]
+
+    def _hand_offs(self, family: Family) -> Iterator[str]:
+        """Values that one step's calls returned and a later step's calls were given."""
+        votes: Counter[tuple[Words, Words, str]] = Counter()
+        for trace in family.learning:
+            calls = {name: self._calls(trace.case.id, name) for name in family.path}
+            votes.update(
+                {
+                    (giver, taker, key): 1
+                    for giver, taker in permutations(family.path, 2)
+                    for name, step in calls[taker]
+                    for key, values in given(step, name).items()
+                    for _, earlier in calls[giver]
+                    if family.path.index(giver) < family.path.index(taker)
+                    and earlier.number < step.number
+                    and _passes(values, earlier, trace)
+                }
+            )
+        latest = {
+            (taker, key): giver for (giver, taker, key), runs in votes.items() if runs >= 0.7 * len(family.learning)
+        }
+        for (taker, key), giver in latest.items():
+            yield f"- {code(_label(giver))} gives {code(_label(taker))} its {code(key) if key else 'operand'}."
+
+    def _reviews(self, family: Family) -> Iterator[str]:
+        tools = {call.tool for trace in family.learning for call in trace.case.run.calls}
+        rules = {
+            rule.id: (tool, rule)
+            for tool in sorted(tools)
+            for rule in self.scene.library.rules.about(self.scene.project, tool, "call")
+            if rule.mode == "review"
+        }
+        for tool, rule in rules.values():
+            when = f" when {listed(code(condition.source, 200) for condition in rule.when)}" if rule.when else ""
+            yield f"- {code(tool)} waits for {count(rule.signoffs, 'sign-off')}{when} ({rule.id})."
+
+
+def _passes(values: list[object], earlier: Step, trace: Trace) -> bool:
+    texts = [as_text(value) for value in values if len(as_text(value)) > 2]
+    return any(text in as_text(earlier.call.result) and text not in trace.case.run.task for text in texts)
+
+
+def _label(name: Words) -> str:
+    return " ".join(name).removeprefix(SKILL).removeprefix(AGENT)
+
+
+def _skills_in(path: Path) -> list[str]:
+    return [_label(name) for name in path if name[0].startswith(SKILL)]

@@ -1,0 +1,46 @@
+"""Prove a lesson by the rules of its kind, and quote the Cases that show it."""
+
+from collections.abc import Container, Iterator
+from itertools import islice
+
+from hugskill.lessons.kind import Hearing
+from hugskill.lessons.registry import kind_of
+from hugskill.library.cases import case_folder
+from hugskill.library.config import Config
+from hugskill.library.lessons import Lesson
+from hugskill.library.skills import PAGE
+from hugskill.replay.benefits import Benefit, Shelf
+from hugskill.replay.evidence import Evidence, Trial
+from hugskill.replay.quotes import Quote
+from hugskill.text import count, one_line
+
+_WIDTH = 160
+
+
+def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: Config, shelf: Shelf) -> Benefit:
+    """What a lesson shows on its project's Cases. `trial` is that of its guard, if it has one."""
+    # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
+    drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
+    cases = [case for case in evidence.cases_of(lesson.project) if lesson.holds_in(case.run)]
+    held_out = [case for case in cases if evidence.sessions[case.id] not in drawn]
+    kind = kind_of(lesson)
+    showing = kind.benefit(Hearing(lesson, trial, cases, held_out, evidence, shelf))
+    lack, needed = showing.lack, 0 if kind.is_attested else kind.sessions_needed(lesson, config)
+    if len(drawn) < needed:
+        lack = f"it rests on {count(len(drawn), 'independent session')}, and needs {needed}"
+    helped = tuple(case.id for case in evidence.one_each(showing.helped))
+    also = tuple(case.id for case in showing.also)
+    proof = "unproven" if lack else "attested" if kind.is_attested else "replayed"
+    return Benefit(lesson, len(drawn), helped, showing.account, lack, showing.can_wait, kind.witnesses, also, proof)
+
+
+def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> Iterator[Quote]:
+    """One Case that it was drawn from and one that was held out, from among `first` where that is possible."""
+    lesson = benefit.lesson
+    later = [case_id for case_id in benefit.helped if case_id not in lesson.learned_from]
+    for ids in (lesson.learned_from, later):
+        cases = (case for name in sorted(ids, key=lambda name: name not in first) for case in evidence.load([name]))
+        shown = ((case, lines) for case in cases if (lines := kind_of(lesson).quote(lesson, case)))
+        for case, lines in islice(shown, 1):
+            clipped = [(label, one_line(text, _WIDTH)) for label, text in lines]
+            yield Quote(lesson.id, case.id, case_folder(case.id) + PAGE, ids is later, one_line(case.run.task), clipped)

@@ -1,0 +1,51 @@
+"""Where a lesson holds: everywhere, on one platform, or on one machine."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from hugskill.library.cases import Case
+from hugskill.ontology.constraints import cel_text
+from hugskill.runs import PLATFORMS
+
+
+class Reach(NamedTuple):
+    platform: str = ""
+    machine: str = ""
+
+    def covers(self, case: Case) -> bool:
+        run = case.run
+        return self.platform in ("", run.platform or self.platform) and self.machine in (
+            "",
+            run.machine or self.machine,
+        )
+
+    def narrowed(self, spec: dict[str, Any]) -> dict[str, Any]:
+        """A guard that is silent wherever a session is known to run elsewhere."""
+        name, value = ("machine", self.machine) if self.machine else ("platform", self.platform)
+        if not value:
+            return spec
+        here = f'{name} in ["", {cel_text(value)}]'
+        return {**spec, "when": f"{here} && ({spec['when']})" if spec.get("when") else here}
+
+    def worded(self, summary: str) -> str:
+        """A lesson's first sentence, with where it holds in front."""
+        if not self.platform:
+            return summary
+        system = PLATFORMS.get(self.platform, self.platform)
+        place = f"On the {system} machine that gives this error" if self.machine else f"On {system}"
+        return f"{place}, {summary[0].lower()}{summary[1:]}"
+
+
+def reaches_of(cases: Sequence[Case], is_of_the_system: bool) -> Iterator[Reach]:
+    """Where a lesson from these Cases could hold, widest first.
+
+    What the system's own programs lack says nothing of other platforms, even if no session there speaks against it.
+    """
+    platforms, machines = {case.run.platform for case in cases}, {case.run.machine for case in cases}
+    platform = platforms.pop() if len(platforms) == 1 else None
+    if not (platform and is_of_the_system):
+        yield Reach()
+    if platform:
+        yield Reach(platform)
+        if len(machines) == 1 and (machine := machines.pop()):
+            yield Reach(platform, machine)

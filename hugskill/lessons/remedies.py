@@ -1,0 +1,74 @@
+"""Find the step in which an agent did what a fact or a convention says, after it had met the cause.
+
+Miners use this to draft a lesson, and the proof uses it on whatever a stored lesson says.
+"""
+
+from hugskill.library.cases import Case
+from hugskill.traces import places
+from hugskill.traces.changes import Fix
+from hugskill.traces.setbacks import Setback
+from hugskill.traces.steps import Step
+
+USE_PATH = "path"
+"""Open this path, or something in this folder."""
+READ_A_PART = "part"
+RUN = "run"
+"""Run a command with these words."""
+GO_WITHOUT = "without"
+"""Run the same program, or another in its place, without what was refused."""
+FROM_THE_ROOT = "root"
+ALLOW_TIME = "time"
+QUOTE = "quote"
+OBEY = "obey"
+"""Change the code until the check no longer complains."""
+
+_NEXT_CALLS = 6
+
+
+def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
+    """The first later step of the Run that did what `fix` says, and worked."""
+    met = {other.step.number for other in case.setbacks if other.shows(setback.cause)}
+    later = (step for step in case.steps if step.number > setback.step.number and step.number not in met)
+    return next((step for step in later if not step.error and _does(fix, step, setback, case)), None)
+
+
+def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
+    failed, root = setback.step, case.run.root
+    if fix.kind == USE_PATH:
+        return any(places.is_within(path, fix.words[0]) for path in places.paths_shown(step, root))
+    if fix.kind == RUN:
+        return runs(step, fix.words)
+    if fix.kind == READ_A_PART:
+        return any(place.path == setback.cause[1] for place in places.places_of(step, root)) and not step.edits
+    if fix.kind == FROM_THE_ROOT:
+        is_rooted = not places.locate(root, *places.folders_of(step))
+        return (
+            step.command is not None and not step.only_looks and (is_rooted or step.command.cwd.startswith(("/", "~")))
+        )
+    if fix.kind == ALLOW_TIME:
+        return step.head == failed.head and time_allowed(step) > time_allowed(failed)
+    if fix.kind == QUOTE:
+        marks = set("*?[") & set(setback.detail)
+        return step.stem == failed.stem and any(
+            marks & set(word) for word in (step.command.args if step.command else ())
+        )
+    if fix.kind == OBEY:
+        return step.head == failed.head or (step.stem == failed.stem and not step.only_looks)
+    return fix.kind == GO_WITHOUT and step.number <= failed.number + _NEXT_CALLS
+
+
+def runs(step: Step, words: tuple[str, ...]) -> bool:
+    """Whether a step is a command with these words, or a call of this tool."""
+    return step.command.matches(words) if step.command else step.stem == words
+
+
+def time_allowed(step: Step) -> float:
+    """The seconds that a call was given: 0 for the host's default, and no end in the background."""
+    args = step.call.args
+    if args.get("run_in_background") or args.get("background"):
+        return float("inf")
+    limit = args.get("timeout_ms") or args.get("timeout")
+    if not isinstance(limit, int | float):
+        return 0
+    # Hosts differ in the unit. Nobody gives a command less than a second, or more than a few hours.
+    return limit / 1000 if limit >= 10_000 else limit

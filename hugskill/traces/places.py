@@ -1,0 +1,94 @@
+"""The paths that a call names, as seen from the root of the repository. Worktrees and homes make no difference."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from hugskill.runs import relative_to
+from hugskill.traces import symptoms
+from hugskill.traces.steps import Step
+
+_WORKTREE = re.compile(r"^(?:.*/)?[^/]*worktrees/[^/]+(?:/|$)")
+_PATH = re.compile(r"[\w.~/@][^\s$`'\"<>|{}()*?\[\]:=]*")
+_PATTERN_KEYS = {"Glob": "pattern", "Grep": "glob"}
+_NEED_THEIR_OPERANDS = frozenset({"cat", "cd", "head", "ls", "nl", "sed", "stat", "tail", "wc"})
+_LISTED = 200
+
+
+class Place(NamedTuple):
+    written: str
+    """As the call spells it."""
+    path: str
+    """Relative to the root, with "" for the root itself. One outside the repository starts with `/` or `~`."""
+
+
+def is_inside(path: str) -> bool:
+    return not path.startswith(("/", "~", ".."))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
+
+
+@lru_cache(maxsize=1 << 14)
+def locate(root: str | None, *parts: str) -> str:
+    """Follow folders and then a path from the root of a checkout."""
+    path = ""
+    for part in parts:
+        path = part if part.startswith(("/", "~")) or re.match(r"\w:\\", part) else posixpath.join(path, part)
+        path = relative_to(root or "", path.rstrip("/") or path)
+    path = posixpath.normpath(posixpath.join(root or "", path) if path.startswith("..") else path)
+    return _WORKTREE.sub("", relative_to(root or "", "" if path == "." else path))
+
+
+def folders_of(step: Step) -> tuple[str, ...]:
+    """The moves that lead from the root to where a step ran."""
+    workdir = step.call.args.get("workdir")
+    return step.call.cwd or "", workdir if isinstance(workdir, str) else "", step.command.cwd if step.command else ""
+
+
+def places_of(step: Step, root: str | None) -> list[Place]:
+    """The words of a step that could be paths."""
+    if command := step.command:
+        words = [*([command.argv[0]] if "/" in command.argv[0] else []), *command.operands]
+        words = [
+            word
+            for word in words
+            if _PATH.fullmatch(word) and (word not in step.head[1:] or step.head[0] == "cd" or "." in word)
+        ]
+    else:
+        args = step.call.args.items()
+        words = [
+            value for key, value in args if isinstance(value, str) and re.search("(?i)path$|^file$", key) and value
+        ]
+    return [Place(word, locate(root, *folders_of(step), word)) for word in words]
+
+
+def searched_folder(step: Step, root: str | None) -> str | None:
+    """The folder in which a search by pattern looked, as far as the pattern spells it out."""
+    pattern, start = step.call.args.get(_PATTERN_KEYS.get(step.call.tool, "")), step.call.args.get("path")
+    if not isinstance(pattern, str):
+        return None
+    fixed, wildcard, _ = re.sub(r"[?{\[]", "*", pattern.removeprefix("**/")).partition("*")
+    spelled = posixpath.dirname(fixed) if wildcard else fixed
+    return locate(root, step.call.cwd or "", start if isinstance(start, str) else "", spelled)
+
+
+def paths_shown(step: Step, root: str | None) -> Iterator[str]:
+    """The paths that a step which worked shows to exist: those that it opened or ran, and those that it listed."""
+    result = step.call.result if isinstance(step.call.result, str) else ""
+    if step.error or not step.call.worked or symptoms.is_empty_search(result[:80]):
+        return
+    if not step.command:
+        yield from (place.path for place in places_of(step, root))
+    elif result.strip() and not re.search(r"2>\s*/dev/null|\|\|", step.call.command):
+        needs = step.command.program in _NEED_THEIR_OPERANDS
+        needed = (
+            place for place in places_of(step, root) if needs or place.written in step.command.argv[: len(step.stem)]
+        )
+        yield from (place.path for place in needed if not symptoms.is_absence(result[:2000]))
+    if step.call.tool in _PATTERN_KEYS or step.stem == ("find",):
+        lines = (line for line in result.split("\n")[:_LISTED] if "/" in line and _PATH.fullmatch(line))
+        yield from (locate(root, *folders_of(step), line) for line in lines)

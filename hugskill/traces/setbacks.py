@@ -1,0 +1,184 @@
+"""Notice what cost a Run something, and name its cause in words that are the same in every session.
+
+This is generous, and knows nothing of fixes. Whether a setback can teach anything is for the miners to find out.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from hugskill.runs import Call, Run
+from hugskill.text import as_text, one_line
+from hugskill.traces import activity, blame, places, symptoms
+from hugskill.traces.complaints import COMPILING, complaints_in
+from hugskill.traces.steps import Error, Step, Words, call_steps
+
+
+class Trouble(StrEnum):
+    """The first word of a cause. The comments say which words follow it."""
+
+    ABSENT = "absent"  # a path
+    UNMATCHED = "unmatched"  # the folder in which a search found nothing
+    TOO_LARGE = "too-large"  # a path
+    IGNORED = "ignored"  # a path that git will not add
+    ASTRAY = "astray"  # nothing: something was not found from a folder that an earlier call had moved to
+    REJECTED = "rejected"  # the program that spoke, and its error with `*` for the word that it does not know
+    UNQUOTED = "unquoted"  # the program whose argument the shell took for a pattern
+    SLOW = "slow"  # the first words of a command that ran out of time
+    UNKNOWN = "unknown"  # one of the host's tools, and the name that it does not know
+    RULE = "rule"  # the id of a rule that a check enforces
+    REFUSED = "refused"  # what a hook of the project said
+    PROTOCOL = "protocol"  # one of the host's tools, and the signature of an error about how to use it
+    CODE = "code"  # the first words of a command that reported failing tests
+    ERROR = "error"  # the signature of any other error
+
+
+_OF_PATHS = (Trouble.ABSENT, Trouble.TOO_LARGE, Trouble.IGNORED, Trouble.RULE)
+"""Causes that also stand for those below them: the files of a folder, or the rules of a family."""
+
+HOOKED = (("git", "commit"), ("git", "push"))
+"""The commands that run a project's hooks."""
+
+_TOO_LARGE = re.compile(r"(?i)exceeds? (?:the )?maximum|too (?:large|big|long)")
+_TIMED_OUT = re.compile(r"(?im)^(?:Exit code \d+\n)?command timed out\b.*")
+_BY_A_HOOK = re.compile(
+    r"(?is).{0,60}?(?:PreToolUse\S*|blocked by \w* ?hook)(?: hook)?(?: \w+)?:? *(?:\[.*?\]:)?\s*(.+)"
+)
+_IGNORED = re.compile(r"ignored by one of your \.gitignore files:\s*\n(\S+)")
+_USAGE = re.compile(r"(?im)^usage:\s+(\S+)")
+_NO_SUCH_NAME = re.compile(r"(?i)unknown|not found|no such|not available")
+_QUOTED_NAME = re.compile(r"""(?<!\w)['"][\w.@-]+['"]""")
+_HOST_TAG = re.compile(r"</?tool_use_error>")
+
+
+class Setback(NamedTuple):
+    cause: Words
+    step: Step
+    said: str
+    """What the tool or the check answered."""
+    detail: str = ""
+    """The word that was rejected, or the path as it was written."""
+
+    @property
+    def trouble(self) -> Trouble:
+        return Trouble(self.cause[0])
+
+    def shows(self, cause: Words) -> bool:
+        """Whether this is a case of that cause."""
+        if cause[0] == Trouble.ABSENT and self.trouble is Trouble.UNMATCHED:
+            return places.is_within(self.cause[1], cause[1])
+        if cause[0] == self.cause[0] and self.trouble in _OF_PATHS:
+            return any(places.is_within(self.cause[1], path) for path in cause[1:])
+        return cause == self.cause
+
+
+def setbacks_of(run: Run, steps: Sequence[Step]) -> list[Setback]:
+    """Those of a Run, in order. `steps` are its own."""
+    calls: dict[int, list[Step]] = {}
+    for step in steps:
+        calls.setdefault(step.number, []).append(step)
+    return [
+        setback
+        for number, call in enumerate(run.calls)
+        for setback in (_refusal(call, number) if call.blocked else _of_call(calls.get(number, []), run.root))
+    ]
+
+
+def _refusal(call: Call, number: int) -> Iterator[Setback]:
+    found = _BY_A_HOOK.match(as_text(call.result)) if call.blocked == "host" else None
+    steps = call_steps(call._replace(blocked=None, ok=True, result=None), number) if found else []
+    if found and steps:
+        said = one_line(_HOST_TAG.sub("", found[1]), 240)
+        step = next((step for step in steps if step.stem[0] in said), steps[-1])._replace(call=call)
+        yield Setback((Trouble.REFUSED.value, symptoms.signature(said)), step, said)
+
+
+def _of_call(steps: list[Step], root: str | None) -> Iterator[Setback]:
+    if not steps:
+        return
+    last = steps[-1]
+    if complaints := list(_complaints(steps)):
+        yield from complaints
+    elif last.error:
+        yield from _of_error(last, last.error, root)
+    elif (folder := places.searched_folder(last, root)) and symptoms.is_empty_search(as_text(last.call.result)[:80]):
+        yield Setback((Trouble.UNMATCHED.value, folder), last, one_line(as_text(last.call.result)))
+
+
+def _complaints(steps: list[Step]) -> Iterator[Setback]:
+    """What a check complained of, unless it is known to have passed all the same."""
+    call = steps[0].call
+    checks = [
+        step
+        for step in steps
+        if step.command and not step.only_looks and not step.edits
+        if step.error or blame.hides_its_status(step, step is steps[-1])
+    ]
+    if checks and not any(_reads_a_file(step) for step in steps if call.ok):
+        for complaint in complaints_in(symptoms.error_text(call.result)):
+            # Code that does not compile breaks no rule. That a commit is the first to find out is a cause of its own.
+            is_late = complaint.rule == COMPILING and checks[-1].head[-2:] in HOOKED
+            rule = f"{COMPILING}/{' '.join(checks[-1].head[-2:])}" if is_late else complaint.rule
+            yield Setback((Trouble.RULE.value, rule), checks[-1], complaint.message)
+
+
+def _reads_a_file(step: Step) -> bool:
+    return step.only_looks and step.command is not None and not step.command.fed_by and step.stem[0] in ("cat", "grep")
+
+
+def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
+    line = _HOST_TAG.sub("", symptoms.without_shell_prefix(error.line))
+    named = [place for place in places.places_of(step, root) if not step.command or _names(line, place.written)]
+
+    def setback(trouble: Trouble, *words: str, said: str = line, detail: str = "") -> Setback:
+        return Setback((trouble.value, *words), step, said, detail)
+
+    is_absence = symptoms.is_absence(line) or "not in the working tree" in line
+    is_absence &= not (step.edits and not step.command and activity.is_about_editing(line))
+    if step.command and (ignored := _IGNORED.search(error.text)):
+        yield setback(Trouble.IGNORED, places.locate(root, ignored[1]))
+    elif step.command and (late := _TIMED_OUT.search(error.text)):
+        yield setback(Trouble.SLOW, *step.head, said=late[0].split("\n")[-1])
+    elif step.command and (word := symptoms.rejected_word(error.line)) and blame.has_word(step.command, word):
+        usage = _USAGE.search(error.text)
+        speaker = posixpath.basename(usage[1] if usage and usage[1].islower() else step.stem[-1])
+        sentence = re.sub(rf"(?<![\w-]){re.escape(word)}(?![\w-])|(?<=-- )\w$", "*", line)
+        yield setback(Trouble.REJECTED, speaker, symptoms.signature(sentence), detail=word)
+    elif step.command and line.startswith("no matches found: "):
+        yield setback(Trouble.UNQUOTED, step.stem[0], detail=line.partition(": ")[2])
+    elif named and not step.command and _TOO_LARGE.search(line):
+        yield setback(Trouble.TOO_LARGE, named[0].path)
+    elif named and is_absence:
+        place = max(named, key=lambda place: len(place.written))
+        yield setback(Trouble.ABSENT, place.path, detail=place.written)
+    elif not step.command and (name := _unknown_name(step, line)):
+        yield setback(Trouble.UNKNOWN, step.call.tool, name)
+    elif activity.is_host_protocol(step.call, error.text):
+        yield setback(Trouble.PROTOCOL, step.call.tool, error.signature)
+    elif symptoms.blames_the_code(error.text) and not (line := symptoms.cause_in_report(error.text) or ""):
+        yield setback(Trouble.CODE, *step.head, said=error.line)
+    elif line:
+        yield setback(Trouble.ERROR, symptoms.signature(_QUOTED_NAME.sub("'*'", line)), said=line)
+    elif step.stem == ("ls",) and len(listed := places.places_of(step, root)) == 1:
+        yield setback(Trouble.ABSENT, listed[0].path, detail=listed[0].written)
+    if step.command and is_absence and step.call.cwd and places.is_inside(step.call.cwd):
+        written = named[-1].written if named else ""
+        if places.is_inside(written) and places.locate(root, step.call.cwd) and not step.command.cwd.startswith("~"):
+            yield setback(Trouble.ASTRAY, detail=written)
+
+
+def _names(line: str, path: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(path.rstrip('/'))}(?![\w-])", line))
+
+
+def _unknown_name(step: Step, line: str) -> str | None:
+    """The name of a tool, Skill or kind of agent that the host says it does not have."""
+    if not _NO_SUCH_NAME.search(line):
+        return None
+    if re.search(r"(?i)(?:no such|unknown) tool", line) and step.call.tool in line:
+        return step.call.tool
+    names = (step.call.args.get(key) for key in ("skill", "subagent_type", "agent_type", "name", "command"))
+    is_ours = activity.is_host_tool(step.call.tool)
+    return next((name for name in names if is_ours and isinstance(name, str) and name and name in line), None)

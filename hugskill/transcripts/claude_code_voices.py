@@ -1,0 +1,61 @@
+"""Tell who speaks in the user's role in Claude Code: a person, a script, another agent or the host itself."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hugskill.transcripts.fields import dig, objects
+from hugskill.transcripts.tags import inside, without_elements
+
+_HOST_TAGS = (
+    "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
+    "|user-prompt-submit-hook|task-notification|command-message"
+)
+_NOTIFICATION = "<task-notification>"
+_FROM_AN_AGENT = re.compile(r"(?:.{0,80}\n)?<(?:teammate|agent|cross-session)-message\b")
+_FROM_THE_HOST = re.compile(
+    r"Implement the following plan:|\w*Stop hook feedback:|Continue from where you left off|Tool loaded\.$"
+    r"|The user wants to clarify these questions"
+)
+_REASON = re.compile(r"(?s)(?:reason for the rejection|the user said):\s*(.+?)(?:\n\nNote: The user's next .*)?$")
+_ANSWER = re.compile(r'(?s)"="(.*?)"(?: user notes: (.*?))?(?=, "|\. You can now |$)')
+_EXIT_CODE = re.compile(r"exit code (-?\d+)")
+
+
+def without_host_text(text: str) -> str:
+    """A message without the elements that the host added to it. A notification is the host's from start to end."""
+    return "" if text.lstrip().startswith(_NOTIFICATION) else without_elements(text, _HOST_TAGS).strip()
+
+
+def author_of(text: str, record: Any) -> str | None:
+    """Who wrote a message, if no person did: `agent`, `host` or `script`."""
+    origin = dig(record, "origin", "kind")
+    if origin == "human":
+        return None
+    if dig(record, "isSidechain") or origin == "peer" or _FROM_AN_AGENT.match(text):
+        return "agent"
+    if origin or dig(record, "promptSource") == "system" or _FROM_THE_HOST.match(text):
+        return "host"
+    return "script" if dig(record, "entrypoint") == "sdk-cli" else None
+
+
+def reason_in(rejection: str) -> str | None:
+    """What a person typed when they refused a call."""
+    found = _REASON.search(rejection)
+    return found[1].strip() if found and not _FROM_THE_HOST.match(found[1]) else None
+
+
+def typed_answers(result: str, asked: Any) -> list[str]:
+    """What a person typed in answer to questions. An option that they picked is in the agent's words."""
+    options = (option for question in objects(dig(asked, "questions")) for option in objects(question.get("options")))
+    labels = {str(option.get("label")) for option in options}
+    parts = (part.strip() for found in _ANSWER.finditer(result[:20_000]) for part in found.groups() if part)
+    return list(dict.fromkeys(part for part in parts if part not in labels and not set(part.split(", ")) <= labels))
+
+
+def endings_in(text: str) -> Iterator[tuple[str, str, bool]]:
+    """For each background command that a message says has exited: its task's id, the summary, and whether it worked."""
+    for notification in text.split(_NOTIFICATION)[1:]:
+        summary = inside(notification, "summary") or ""
+        if codes := _EXIT_CODE.findall(summary):
+            yield inside(notification, "task-id") or "", summary, codes[-1] == "0"
