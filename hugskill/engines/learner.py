@@ -98,7 +98,7 @@ class Learner:
         for item in found:
             if isinstance(item, Declined):
                 self.harvest.declined.append(item)
-            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or hazard_in(item):
+            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or self._harm_in(item):
                 self._decline(item, reason)
             elif item.lesson.keys.isdisjoint(self._shared):
                 for kept in unless_stated(self.scene, replace(item, home=item.home or self._learned_home(item))):
@@ -111,6 +111,14 @@ class Learner:
         """Why a narrower or reworded form of the lesson was refused. One that is in the library was not."""
         merged = {key for name in self.scene.pages for lesson in self.scene.lessons(name) for key in lesson.keys}
         return self._refusal(piece.aliases - merged)
+
+    def _harm_in(self, piece: Piece) -> str | None:
+        """Why a lesson would fail its check on all the Cases, and take its neighbours with it."""
+        evidence, rules = self.scene.evidence, rules_of(piece.guard) if piece.guard else []
+        judge = kind_of(piece.lesson).harm
+        rules = [rule._replace(projects=frozenset([self.scene.project])) for rule in rules]
+        harm = judge(rules, evidence.trial(rules), evidence, self.scene.config) if rules else None
+        return f"Its guard does harm: {harm}." if harm else hazard_in(piece)
 
     def _learned_home(self, piece: Piece) -> str | None:
         """The project's Skill that has a lesson on the same subject, or else the one about all its commands."""

@@ -29,12 +29,14 @@ def _mine(mining: Mining) -> Iterator[Piece | Declined]:
     for remarks in groups:
         firsts = [same[0] for same in grouped(remarks, lambda remark: scene.session(remark.case)).values()]
         is_rule = 2 * sum(remark.direction.is_rule for remark in remarks) >= len(remarks)
-        if not is_rule and not _is_a_habit(remarks, len(firsts), scene.config.min_sessions):
+        if not is_rule and (
+            not _is_a_habit(remarks, len(firsts), scene.config.min_sessions) or _varies(remarks, groups)
+        ):
             continue
         text = _plainest(remarks)
         failed = sum(remark.case.outcome == "failure" for remark in firsts)
         seen = Seen(scene.project, len(firsts), len(remarks), failed, {"said": text})
-        rule = prose(text[0].upper() + text[1:] if text.split()[0].isalpha() else text, 240)
+        rule = _worded(text, remarks)
         if name := _written_in(scene, Correction(0, text)):
             yield Declined.covered(rule, name, seen)
         elif len(firsts) < 2:
@@ -53,13 +55,25 @@ def _is_a_habit(remarks: list[Remark], sessions: int, min_sessions: int) -> bool
     return sessions >= min_sessions and len(messages) >= min_sessions and 2 * len(added) > len(remarks)
 
 
-def _occasion(remarks: list[Remark]) -> str:
-    """The request that most of these remarks came with, if there is one. The remark may hold only for such work."""
+def _varies(remarks: list[Remark], groups: list[list[Remark]]) -> bool:
+    """Whether people more often say something else about the same thing."""
+    words = frozenset.union(*remarks[0].correction.meaning)
+    others = (frozenset.union(*other[0].correction.meaning) for other in groups if len(other) > len(remarks))
+    return any(2 * len(words & theirs) > len(words) for theirs in others)
+
+
+def _worded(text: str, remarks: list[Remark]) -> str:
+    """A rule in people's own words. One that mostly came with the same request may hold only for such work."""
+    text = text.lower() if text.isupper() else text
     requests = [shape_of(remark.direction.request) for remark in remarks if remark.direction.request]
-    starts = Counter(word for request in requests for word in set(content_words(request)))
-    usual = {word for word, times in starts.items() if 2 * times > len(remarks)}
+    uses = Counter(word for request in requests for word in set(content_words(request)))
+    usual = {word for word, times in uses.items() if 2 * times > len(remarks)}
     fitting = Counter(request for request in requests if usual and usual <= set(content_words(request)))
-    return f"People add this to requests such as “{prose(fitting.most_common(1)[0][0], 140)}”." if fitting else ""
+    rule = prose(text[0].upper() + text[1:] if text.split()[0].isalpha() else text, 240)
+    if not fitting or all(remark.direction.is_rule and remark.correction.after_call >= 0 for remark in remarks):
+        return rule
+    request = fitting.most_common(1)[0][0].rstrip(":… ")
+    return f"For requests like “{prose(request, 140)}”: {rule}"
 
 
 def _plainest(remarks: list[Remark]) -> str:
@@ -93,13 +107,13 @@ def _written_in(scene: Scene, rule: Correction) -> str | None:
 
 def _piece(scene: Scene, rule: str, seen: Seen, firsts: list[Remark], remarks: list[Remark], is_rule: bool) -> Piece:
     text, cited = seen.example["said"], [remark.case.id for remark in firsts]
-    lesson = Lesson("correction", scene.project, rule, tuple(cited), said=text, detail=_occasion(remarks))
+    lesson = Lesson("correction", scene.project, rule, tuple(cited), said=text)
     evidence = f"Users said so in {count(len(firsts), 'session')}, such as {listed(cited[:_CASES_CITED])}."
     wrong = _wrong_call(firsts, text) if is_rule else None
     return Piece(
         lesson,
         seen,
-        {"Hard rules": " ".join(filter(None, [f"- **{rule}.**", lesson.detail, evidence]))},
+        {"Hard rules": f"- **{rule}.** {evidence}"},
         HOUSE_RULES,
         TOPICS[HOUSE_RULES][1],
         frozenset([subject(wrong.stem)] if wrong else []),

@@ -18,7 +18,7 @@ from hugskill.lessons.subjects import TOPICS, topic_of
 from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson, Trigger
 from hugskill.ontology.rules import literal
-from hugskill.replay.evidence import has_started_to_work, try_guard
+from hugskill.replay.evidence import has_started_to_work
 from hugskill.replay.quotes import Lines
 from hugskill.text import code, count, digest, one_line
 from hugskill.traces.changes import Fix
@@ -41,6 +41,8 @@ class Advice(NamedTuple):
     is_absolute: bool = False
     """Whether it says that some call never works. Without a guard that bears this out, it is untrue."""
     is_of_the_system: bool = False
+    is_of_one_home: bool = False
+    """Whether it comes of how one person has set up their machine."""
     is_portable: bool = False
     names: tuple[str, ...] = ()
     swaps: tuple[tuple[str, str], ...] = ()
@@ -118,10 +120,11 @@ def _piece(scene: Scene, kind: str, friction: Friction, learning: Friction, advi
 def _guarded(scene: Scene, friction: Friction, advice: Advice) -> tuple[Reach, Spec | None]:
     """The widest reach in which a guard flags the Friction's calls and spares those that worked."""
     reaches = list(reaches_of([one.case for one in friction.occurrences], advice.is_of_the_system))
+    reaches = reaches[-1:] if advice.is_of_one_home else reaches
     spots = {one.spot for one in friction.occurrences}
     for reach in reaches if advice.is_absolute else reaches[:1]:
         for spec in (reach.narrowed({**spec, "forbid": True}) for spec in advice.guards):
-            trial = try_guard(rules_of(spec), scene.cases)
+            trial = scene.evidence.trial_in(scene.project, rules_of(spec))
             if has_started_to_work(trial, scene.evidence) and advice.is_absolute and reach is reaches[-1]:
                 raise NoLesson("It has stopped being true: the same call has since worked, and not failed again.")
             if spots.intersection(trial.failed) and trial.false_share <= scene.config.max_false_flags:

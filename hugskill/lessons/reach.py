@@ -32,7 +32,7 @@ class Reach(NamedTuple):
         if not self.platform:
             return summary
         system = PLATFORMS.get(self.platform, self.platform)
-        place = f"On the {system} machine that gives this error" if self.machine else f"On {system}"
+        place = f"On some {system} machines" if self.machine else f"On {system}"
         return f"{place}, {summary[0].lower()}{summary[1:]}"
 
 

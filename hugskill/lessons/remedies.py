@@ -29,7 +29,10 @@ def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
     """The first later step of the Run that did what `fix` says, and worked."""
     met = {other.step.number for other in case.setbacks if other.shows(setback.cause)}
     later = (step for step in case.steps if step.number > setback.step.number and step.number not in met)
-    return next((step for step in later if not step.error and _does(fix, step, setback, case)), None)
+    # A check that still fails, for another rule, has been satisfied in this one.
+    return next(
+        (step for step in later if (not step.error or fix.kind == OBEY) and _does(fix, step, setback, case)), None
+    )
 
 
 def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
@@ -53,7 +56,7 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
             marks & set(word) for word in (step.command.args if step.command else ())
         )
     if fix.kind == OBEY:
-        return step.head == failed.head or (step.stem == failed.stem and not step.only_looks)
+        return step.head == failed.head
     return fix.kind == GO_WITHOUT and step.number <= failed.number + _NEXT_CALLS
 
 

@@ -16,7 +16,7 @@ from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.replay.sample import sample_of
 from hugskill.replay.trace import flags, has_any, masks_of
 from hugskill.text import count, digest
-from hugskill.traces.steps import did_fail
+from hugskill.traces.steps import did_fail, shows_no_outcome
 
 Spot = tuple[str, int | None]
 """A Case's id and the number of a call in it."""
@@ -135,6 +135,10 @@ class Evidence:
             memo.put(slot, (logic, known))
         return [one for key in threads for one in known[key]]
 
+    def trial_in(self, project: str, rules: Sequence[Rule]) -> Trial:
+        """Of a guard that is not yet written, in all of a project's Cases."""
+        return self.trial([rule._replace(projects=frozenset([project])) for rule in rules])
+
     def trial(self, rules: Sequence[Rule]) -> Trial:
         """Of one guard, in all Cases in its scope."""
         return Trial.of(len(self.in_scope(rules[0].projects)), self.flagged(rules))
@@ -156,7 +160,8 @@ def _threads(cards: Iterable[Card]) -> list[list[Card]]:
 
 def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
     for flag in flags(RuleSet(rules), [case.run for case in cases]):
-        yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
+        if not shows_no_outcome(flag.call):
+            yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
 
 
 def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:

@@ -22,9 +22,11 @@ _GOES_ON_IF_IT_WORKED = re.compile(r"(?:\s*\d?>&?\s*[^\s&]+)*\s*&&")
 def open_error(steps: Sequence["Step"], text: str) -> Blamed:
     """The error of a call that failed."""
     line = symptoms.error_line(text)
-    rejections = (found for found in _own_errors(steps, text) if symptoms.rejected_word(found[1]))
-    if not symptoms.blames_the_code(text) and (rejection := next(rejections, None)):
-        return rejection
+    for at, own in _own_errors(steps, text):
+        # A test can print a program's rejection of anything. The shell's own word comes before any test has run.
+        is_rejection = symptoms.rejected_word(own) and not symptoms.blames_the_code(text)
+        if is_rejection or (_is_unmatched(steps[at], own) and not symptoms.is_absence(own)):
+            return at, own
     said = symptoms.without_shell_prefix(line)
     for at, step in enumerate(steps):
         if step.command and symptoms.lacks_program(line, step.command.argv[0]):

@@ -66,10 +66,16 @@ def places_of(step: Step, root: str | None) -> list[Place]:
     return [Place(word, locate(root, *folders_of(step), word)) for word in words]
 
 
+def pattern_of(step: Step) -> str:
+    """The pattern of file names that one of the host's search tools was given, if any."""
+    pattern = step.call.args.get(_PATTERN_KEYS.get(step.call.tool, ""))
+    return pattern if isinstance(pattern, str) else ""
+
+
 def searched_folder(step: Step, root: str | None) -> str | None:
     """The folder in which a search by pattern looked, as far as the pattern spells it out."""
-    pattern, start = step.call.args.get(_PATTERN_KEYS.get(step.call.tool, "")), step.call.args.get("path")
-    if not isinstance(pattern, str):
+    pattern, start = pattern_of(step), step.call.args.get("path")
+    if not pattern:
         return None
     fixed, wildcard, _ = re.sub(r"[?{\[]", "*", pattern.removeprefix("**/")).partition("*")
     spelled = posixpath.dirname(fixed) if wildcard else fixed

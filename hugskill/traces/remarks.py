@@ -43,7 +43,7 @@ _THIS_ONCE = re.compile(r"(?i)\b(?:today|tonight|this (?:time|once|week)|for now
 _ORDERS = re.compile(r"(?i)\b(?:before|after|over)\b")
 _NEGATES = re.compile(r"(?i)\b(?:not|never|avoid|instead of|rather than)\b|n['’]t\b")
 _ALSO_NEGATES = re.compile(r"(?i)^(?:no|stop|dont|do no)\b")
-_POINTS = re.compile(r"(?i)(?:it|that|this|them|those|these|so)\b")
+_POINTS = re.compile(r"(?i)(?:all of )?(?:it|that|this|them|those|these|so)\b")
 _OPENING = re.compile(r"(?i)(?:(?:do not?|don['’]?t|never|always|just|only|you|we|must|should|have to|need to|not) )*")
 _SHORTEST_UNSPACED = 10
 _EMPHASIS = frozenset(
@@ -168,6 +168,8 @@ def could_hold_again(sentence: str, run: Run) -> bool:
     verb, _, rest = _OPENING.sub("", sentence, count=1).partition(" ")
     things = [word for word in plain_words(rest) if not word.endswith(("ing", "ly"))]
     if _POINTS.match(rest):
-        return len(things) > 1
+        return len(things) > 1 and not re.match(r"(?i)(?:all of )?the[ms]", rest)
+    if re.match(r"(?i)(?:if|when|unless)\b", rest):
+        things = []
     # With no object, the verb itself has to be something that the agent did, as in "Don't push".
     return bool(things) or any(verb.lower() in call.command.split() for call in run.calls)

@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from hugskill.runs import Call, Run
-from hugskill.text import as_text, one_line
+from hugskill.text import as_text, one_line, printable
 from hugskill.traces import activity, blame, places, symptoms
 from hugskill.traces.complaints import COMPILING, complaints_in
 from hugskill.traces.steps import Error, Step, Words, call_steps
@@ -50,6 +50,7 @@ _IGNORED = re.compile(r"ignored by one of your \.gitignore files:\s*\n(\S+)")
 _USAGE = re.compile(r"(?im)^usage:\s+(\S+)")
 _NO_SUCH_NAME = re.compile(r"(?i)unknown|not found|no such|not available")
 _QUOTED_NAME = re.compile(r"""(?<!\w)['"][\w.@-]+['"]""")
+_LACKS_A_MODULE = re.compile(r"(?i)(no module named|cannot find (?:module|package)) \S+")
 _HOST_TAG = re.compile(r"</?tool_use_error>")
 
 
@@ -59,7 +60,7 @@ class Setback(NamedTuple):
     said: str
     """What the tool or the check answered."""
     detail: str = ""
-    """The word that was rejected, or the path as it was written."""
+    """The word that was rejected, or the path or pattern as it was written."""
 
     @property
     def trouble(self) -> Trouble:
@@ -104,7 +105,9 @@ def _of_call(steps: list[Step], root: str | None) -> Iterator[Setback]:
     elif last.error:
         yield from _of_error(last, last.error, root)
     elif (folder := places.searched_folder(last, root)) and symptoms.is_empty_search(as_text(last.call.result)[:80]):
-        yield Setback((Trouble.UNMATCHED.value, folder), last, one_line(as_text(last.call.result)))
+        yield Setback(
+            (Trouble.UNMATCHED.value, folder), last, one_line(as_text(last.call.result)), places.pattern_of(last)
+        )
 
 
 def _complaints(steps: list[Step]) -> Iterator[Setback]:
@@ -157,6 +160,8 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
         yield setback(Trouble.UNKNOWN, step.call.tool, name)
     elif activity.is_host_protocol(step.call, error.text):
         yield setback(Trouble.PROTOCOL, step.call.tool, error.signature)
+    elif lacking := _LACKS_A_MODULE.search(line) or _LACKS_A_MODULE.search(printable(error.text)):
+        yield setback(Trouble.ERROR, f"{lacking[1].lower()} *", said=one_line(lacking[0], 200))
     elif symptoms.blames_the_code(error.text) and not (line := symptoms.cause_in_report(error.text) or ""):
         yield setback(Trouble.CODE, *step.head, said=error.line)
     elif line:

@@ -18,6 +18,7 @@ Words = tuple[str, ...]
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:-][a-z0-9]+)*")
 _SUBCOMMANDS = 2
 _NEARBY = 6
+_NO_OUTPUT = ("", "(Bash completed with no output)")
 
 
 class Error(NamedTuple):
@@ -126,6 +127,13 @@ def own_files(steps: Sequence[Step]) -> set[str]:
     created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
     paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]
     return {posixpath.basename(path) for path in paths}
+
+
+def shows_no_outcome(call: Call) -> bool:
+    """Whether a call hid the exit status of its work, and printed nothing by which to tell."""
+    if not call.ok or not isinstance(call.result, str) or call.result.strip() not in _NO_OUTPUT:
+        return False
+    return any(command.piped or "2>/dev/null" in call.command for command in activity.commands(call))
 
 
 def did_fail(call: Call) -> bool:

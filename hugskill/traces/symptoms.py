@@ -48,8 +48,8 @@ _NO_RESULTS = re.compile(
     r"(?i)\bno (?:\w+ )?(?:results?|match(?:es)?|hits|files|items|records)\b(?: found|\W*$| for)|\b0 results"
 )
 _NO_PROGRAM = (
-    r"(?:^|[\s:/'\"]){0}['\"]?:? (?:command not found|not found|no such file|is not recognized)|(?:command not found|no"
-    r" such file or directory): (?:\./)?{0}$"
+    r"(?:^|[\s:/'\"]){0}['\"]?:? (?:command not found|not found(?! \()|no such file|is not recognized)"
+    r"|(?:command not found|no such file or directory): (?:\./)?{0}$"
 )
 _REJECTION = re.compile(
     r"(?i)(?:[\w./ -]{1,40}: ){0,3}(?:(?:unknown|unrecogni[sz]ed|unexpected|illegal|invalid|unsupported|no such)"

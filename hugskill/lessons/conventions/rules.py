@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
@@ -10,7 +11,7 @@ from hugskill.grouping import grouped
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.remedies import OBEY, RUN
+from hugskill.lessons.remedies import OBEY, RUN, following
 from hugskill.shell.command import is_option
 from hugskill.text import code, listed
 from hugskill.traces import symptoms
@@ -23,6 +24,7 @@ _RARE = 0.02
 """A rule that fewer of the sessions break is not worth a line in every prompt, unless its family is."""
 _OFTEN = 5
 _NAMED = 4
+_ALIKE = 0.6
 _NEXT_CALLS = 6
 
 
@@ -33,11 +35,25 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     least = min(_OFTEN, _RARE * len({scene.session(case) for case in scene.cases}))
     checks = {_name_of(one.step) for friction in frictions for one in friction.occurrences}
     drafter = partial(_advice, mining, checks)
+    chosen = []
     for family, members in grouped(frictions, lambda one: posixpath.dirname(one.cause[1])).items():
-        common = [one for one in members if len(one.sessions) >= least]
-        yield from ((one, drafter) for one in common)
+        chosen += (common := [one for one in members if len(one.sessions) >= least])
         if family and not common and len((whole := joined((Trouble.RULE.value, family), members)).sessions) >= least:
-            yield whole, drafter
+            chosen.append(whole)
+    # All that one command mends has one cause: that command was not run.
+    for same in grouped(chosen, lambda one: _mender_of(one, checks) or one.cause).values():
+        yield joined((Trouble.RULE.value, *(one.cause[1] for one in same)), same), drafter
+
+
+def _mender_of(friction: Friction, checks: set[Words]) -> Words | None:
+    mended = by_sessions(friction.occurrences, partial(_menders, checks))
+    return mended[0][0] if mended and mended[0][1] >= max(2, len(friction.sessions) / 4) else None
+
+
+def _was_put_right(one: Occurrence) -> bool:
+    """Whether the agent edited the code, and the check then ran without this complaint."""
+    again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
+    return again is not None and any(step.edits for step in one.later if step.number <= again.number)
 
 
 def _name_of(step: Step) -> Words:
@@ -71,10 +87,9 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
         occurrences, lambda one: [one.step.head[-2:] if one.step.head[-2:] in HOOKED else one.step.head]
     )[0][0]
     enforcer = f"the hook of {code(' '.join(check))}" if check in HOOKED else code(" ".join(check))
-    mended = by_sessions(occurrences, partial(_menders, checks))
-    mender = mended[0][0] if mended and mended[0][1] >= max(2, len(friction.sessions) / 4) else None
+    mender = _mender_of(friction, checks)
     rules = [name for name, _ in by_sessions(occurrences, lambda one: one.setback.cause[1:])][:_NAMED]
-    about = "formatting" if rule == FORMATTING else listed(map(code, rules))
+    about = listed("formatting" if name == FORMATTING else code(name) for name in rules)
     if mender:
         return Advice(
             f"Run {code(' '.join(mender))} after your edits, before {code(' '.join(check))}",
@@ -84,9 +99,11 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
         )
     if rule == FORMATTING:
         raise NoLesson("No command has mended it in more than one session.")
+    if 3 * len(sessions_in(filter(_was_put_right, occurrences))) < len(friction.sessions):
+        raise NoLesson("Sessions seldom put it right, so it is about code that was there before.")
     return Advice(
-        f"Follow the rule{'s' if rules[1:] else ''} {about}, which {enforcer} enforces",
-        f"It keeps refusing changes with {_messages(occurrences)}.",
+        f"Write code that passes {about}, which {enforcer} enforces",
+        f"The usual complaint is {_messages(occurrences)}.",
         Fix(OBEY, (rule,)),
         names=(posixpath.basename(rule),),
     )
@@ -96,8 +113,10 @@ def _messages(occurrences: list[Occurrence]) -> str:
     """The commonest message, and the next if it is of another kind and several sessions got it too."""
     kinds = grouped(occurrences, lambda one: " ".join(re.findall(r"(?<!\S)[A-Za-z]+(?!\S)", one.setback.said)[:3]))
     first, *rest = sorted(kinds.values(), key=lambda same: -len(sessions_in(same)))
-    shown = [first, *[same for same in rest if len(sessions_in(same)) > 1][:1]]
-    return listed((code(min((one.setback.said for one in same), key=len).rstrip(":."), 160) for same in shown), "or")
+    usual, *others = (min((one.setback.said for one in same), key=len).rstrip(":.") for same in (first, *rest))
+    recurring = (said for said, same in zip(others, rest, strict=True) if len(sessions_in(same)) > 1)
+    unlike = [said for said in recurring if SequenceMatcher(None, usual, said).ratio() < _ALIKE]
+    return listed((code(said, 160) for said in (usual, *unlike[:1])), "or")
 
 
 def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:

@@ -34,25 +34,30 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 
 
 def _runs_a_scratch_script(one: Occurrence) -> bool:
+    if symptoms.is_about_a_name(one.setback.said):
+        return False
     is_inline = activity.is_interpreter(one.step.stem[0]) and len(one.step.stem) == 1
     return is_inline or one.step.stem[-1].rpartition("/")[2] in own_files(one.case.steps)
 
 
 def _ways_round(one: Occurrence) -> list[Step]:
-    """The next commands that worked on what the failed one was given. An edit ends the search."""
-    found = []
+    """The next commands that got further with what the failed one was given. An edit ends the search."""
+    found, again = [], {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
     for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
         if step.edits or (step.text == one.step.text and not step.error):
             break
-        if step.command and not step.error and not step.only_looks and _things(step) & _things(one.step):
+        got_further = not step.error or (step.number not in again and symptoms.blames_the_code(step.error.text))
+        if step.command and got_further and not step.only_looks and _things(step) & _things(one.step):
             found.append(step)
     return found
 
 
 def _things(step: Step) -> set[str]:
-    """The paths that a command works on, and the numbers at the end of them."""
-    paths = {word.removeprefix("./").rstrip("/.") for word in (*step.stem[1:], *step.values) if "/" in word}
-    return paths | {number for path in paths for number in _NUMBER.findall(path)[-1:]}
+    """The paths and scripts that a command works on, and the ids in them."""
+    paths = {
+        word.removeprefix("./").rstrip("/.") for word in (*step.stem[1:], *step.values) if "/" in word or " " in word
+    }
+    return paths | {number for path in paths for number in _NUMBER.findall(path)}
 
 
 def _advice(mining: Mining, friction: Friction) -> Advice:
@@ -84,7 +89,11 @@ def _another_address(friction: Friction) -> Advice | None:
     )
     if not wrong or not ranked:
         return None
-    right, pattern = ranked[0][0], "[0-9]+".join(map(as_pattern, wrong[-1].split("*")))
+    # Another address is the same request only if it asks for nothing more.
+    fitting = [shape for shape, _ in ranked if set(shape[-1].split("/")) <= set(wrong[-1].split("/"))]
+    if not fitting:
+        return None
+    right, pattern = fitting[0], "[0-9]+".join(map(as_pattern, wrong[-1].split("*")))
     old, new = (code(" ".join(words).replace("*", "<id>"), 200) for words in (wrong, right))
     return Advice(
         f"Use {new}, not {old}",
@@ -119,12 +128,13 @@ def _with_an_option(friction: Friction) -> Advice | None:
     shared = min(set.intersection(*(_things(one.step) for one in same)), key=len, default=None)
     if not shared:
         return None
-    there = f"cmd.operands.exists(v, v.matches({cel_text(f'(^|/){as_pattern(shared)}(/|$)')}))"
+    patterns = (cel_text(f"(^|/){as_pattern(shared)}{end}") for end in ("(/|$)", "/?$"))
+    tests = [f"!({cel_text(option)} in cmd.flags) && cmd.operands.exists(v, v.matches({one}))" for one in patterns]
     return Advice(
         f"Run {code(' '.join(head))} on {code(shared)} with {code(' '.join(words[at:]))}",
         f"Without it, that fails with {code(symptoms.without_paths(same[0].setback.said), 140)}.",
         Fix(RUN, (*head, option)),
-        [{**selector_for([head], is_shell=True), "when": f"!({cel_text(option)} in cmd.flags) && {there}"}],
+        [{**selector_for([head], is_shell=True), "when": test} for test in tests],
         is_absolute=True,
     )
 
@@ -136,7 +146,7 @@ def _another_runner(friction: Friction) -> Advice | None:
         for step in _ways_round(one):
             argv = step.command.argv[:_LONGEST_RUNNER] if step.command else ()
             words = argv[: next((at for at, word in enumerate(argv) if at and "/" in word), len(argv))]
-            yield from (words[:size] for size in range(1, len(words) + 1) if not words[size - 1].startswith("-"))
+            yield from (words[:size] for size in range(1, len(words) + 1))
 
     def new_runners(one: Occurrence) -> list[Words]:
         return [words for words in runners(one) if not runs(one.step, words)]

@@ -45,12 +45,11 @@ def _lacking(mining: Mining, friction: Friction) -> Advice:
     elif not is_one_list and len({_head(same) for same in groups}) > 1:
         raise NoLesson("Each session guessed something else. It needs two that try the same.")
     groups = groups[:_NAMED]
-    head = common_start(map(_head, groups)) or (speaker,)
-    words = listed((code(_as_typed(same[0])) for same in groups), "or")
+    typed = listed((code(f"{' '.join(_head(same))} {_as_typed(same[0])}") for same in groups), "or")
     instead = _instead([one for same in groups for one in same])
     step = groups[0][0].step
     return Advice(
-        f"Do not give {code(' '.join(head))} {words}" + (f"; use {code(instead)}" if instead else ""),
+        f"Do not use {typed}" + (f"; use {code(instead)} in its place" if instead else ""),
         f"The version here does not have {'them' if groups[1:] else 'it'}: {answer_of(groups[0])}.",
         Fix(GO_WITHOUT, tuple(same[0].setback.detail for same in groups)),
         [_guard(groups)],
@@ -137,7 +136,7 @@ def _through_a_wrapper(mining: Mining, speaker: str, occurrences: list[Occurrenc
         f"Here {listed(programs)} can be run through {code(speaker)}, which answers {answer_of(occurrences)}.",
         Fix(GO_WITHOUT, (speaker,)),
         [_guard(certain)] if certain else [],
-        is_of_the_system=True,
+        is_of_one_home=True,
     )
 
 

@@ -1,8 +1,9 @@
 """The path that agents keep guessing, and the one that exists."""
 
+import fnmatch
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -21,6 +22,10 @@ from hugskill.traces.setbacks import Trouble
 
 _NEXT_CALLS = 12
 _ALIKE = 0.6
+_SAME_START = 7
+"""Names that begin with this many of the same characters are of one series."""
+_AGREEMENT = 0.3
+_SPARED = 5
 _READERS = ("cat", "cd", "find", "head", "ls", "sed", "tail")
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var)/")
 
@@ -28,16 +33,19 @@ _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var)/")
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     """Each missing path, with the misses below it. A folder that is not there explains all of those."""
     frictions = mining.unclaimed(Trouble.ABSENT, Trouble.UNMATCHED)
-    missing = {one.cause[1] for one in frictions if one.trouble is Trouble.ABSENT and one.cause[1]}
-    known = _last_shown(mining.scene) if missing else {}
-    # A call that misses a folder which others have opened failed for some other reason.
-    folders = {path for path in missing if path not in known}
+    known = _last_shown(mining.scene) if frictions else {}
+
+    def since_last_seen(path: str, misses: Iterable[Friction]) -> Friction:
+        """A path that was there in a later call is missing only at times, or no longer."""
+        whole = joined((Trouble.ABSENT.value, path), misses)
+        return whole._replace(occurrences=[one for one in whole.occurrences if one.case.order > known.get(path, ())])
+
+    named = {one.cause[1]: one for one in frictions if one.trouble is Trouble.ABSENT and one.cause[1]}
+    missing = {path for path, friction in named.items() if since_last_seen(path, [friction]).occurrences}
     for path in sorted(missing):
-        if not _SCRATCH.match(path) and not folders.intersection(_above(path)):
-            below = (
-                one for one in frictions if one.cause[1] == path or (path in folders and path in _above(one.cause[1]))
-            )
-            yield joined((Trouble.ABSENT.value, path), below), partial(_advice, mining, known)
+        if not _SCRATCH.match(path) and not missing.intersection(_above(path)):
+            below = (one for one in frictions if places.is_within(one.cause[1], path))
+            yield since_last_seen(path, below), partial(_advice, mining, known)
 
 
 def _above(path: str) -> list[str]:
@@ -51,10 +59,12 @@ def _last_shown(scene: Scene) -> dict[str, tuple[str, str, str]]:
 
 def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Friction) -> Advice:
     wrong, occurrences = friction.cause[1], friction.occurrences
-    if wrong in known and known[wrong] >= occurrences[0].case.order:
-        raise NoLesson("It has been there in a later call, so it is missing only at times, or no longer.")
-    ranked = by_sessions(occurrences, lambda one: _counterparts(wrong, one, known))
-    if not ranked or ranked[0][1] < min(2, len(friction.sessions) - 1):
+    ranked = by_sessions(occurrences, lambda one: _counterparts(wrong, one))
+    # Agents open files in the folder above whatever they missed. It counts only if it has what they were guessing at.
+    if len(_found_above(wrong, occurrences, known)) < 2:
+        ranked = [(path, sessions) for path, sessions in ranked if path != posixpath.dirname(wrong)]
+    sessions = len(friction.sessions)
+    if not ranked or ranked[0][1] < max(min(2, sessions - 1), _AGREEMENT * sessions):
         raise NoLesson("No path that exists stands for it. It needs sessions that go on to open the same one.")
     right = ranked[0][0]
     for later in mining.frictions:
@@ -67,52 +77,72 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
         f"Look in {code(new)}, not {code(old)}" if is_folder else f"Use {code(new, 200)}, not {code(old, 200)}",
         f"That {'folder' if is_folder else 'file'} {'no longer exists' if wrong in known else 'does not exist'}.",
         Fix(USE_PATH, (right,)),
-        _guards(wrong, occurrences),
-        is_of_the_system=not places.is_inside(right) and right.startswith("~"),
+        _guards(wrong, occurrences, [path for path in known if path.startswith(f"{wrong}/")]),
+        is_of_one_home=right.startswith("~"),
         names=(wrong, right),
         swaps=_swaps(old, new),
     )
 
 
-def _counterparts(wrong: str, one: Occurrence, known: dict[str, tuple[str, str, str]]) -> Iterator[str]:
+def _counterparts(wrong: str, one: Occurrence) -> Iterator[str]:
     """The paths that could be what this call was after, among those that the next calls opened or listed."""
     folder, name = posixpath.split(wrong)
     nearby = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS)
     shown = dict.fromkeys(path for step in nearby for path in places.paths_shown(step, one.case.run.root))
+    beside = (other for path in shown for other in (path, *_above(path)) if posixpath.dirname(other) == folder)
+    likeness = {path: _likeness(name, posixpath.basename(path)) for path in beside}
+    yield from (path for path in sorted(likeness, key=lambda path: -likeness[path])[:1] if likeness[path] >= _ALIKE)
+    if "." in name[1:]:
+        yield from (path for path in shown if posixpath.basename(path) == name)
+        return
+    # A folder of the same name counts only if it holds what was looked for, or its path ends as the wrong one does.
     inside = one.setback.cause[1].removeprefix(wrong) if one.setback.trouble is Trouble.ABSENT else ""
-    beside = dict.fromkeys(
-        other for path in shown for other in (path, *_above(path)) if posixpath.dirname(other) == folder
+    yield from (path.removesuffix(inside) for path in shown if inside and path.endswith(inside))
+    yield from (other for path in shown for other in (path, *_above(path)) if other.endswith(f"/{wrong}"))
+    yield from (folder for path in shown if folder and posixpath.dirname(path) == folder)
+
+
+def _likeness(wrong: str, other: str) -> float:
+    """How alike two names are, from 0 to 1. A shared extension makes no likeness, and a file is not like a folder."""
+    (stem, suffix), (other_stem, other_suffix) = posixpath.splitext(wrong), posixpath.splitext(other)
+    if bool(suffix) != bool(other_suffix):
+        return 0
+    is_same_start = len(posixpath.commonprefix([stem, other_stem])) >= _SAME_START
+    return max(SequenceMatcher(None, stem, other_stem).ratio(), _ALIKE if is_same_start else 0)
+
+
+def _found_above(wrong: str, occurrences: list[Occurrence], known: Iterable[str]) -> set[str]:
+    """The names and patterns that were looked for in a missing folder, and that the folder above it has."""
+    above = posixpath.dirname(wrong)
+    names = [posixpath.basename(path) for path in known if posixpath.dirname(path) == above]
+    sought = (
+        one.setback.detail if one.setback.trouble is Trouble.UNMATCHED else one.setback.cause[1] for one in occurrences
     )
-    likeness = {path: SequenceMatcher(None, name, posixpath.basename(path)).ratio() for path in beside}
-    alike = [path for path in beside if likeness[path] >= _ALIKE and ("." in name) == ("." in posixpath.basename(path))]
-    yield from sorted(alike, key=lambda path: -likeness[path])[:1]
-    # The same name in another folder, or the same file outside the folder that is missing.
-    yield from (path for other in shown for path in (other, *_above(other)) if posixpath.basename(path) == name)
-    yield from (path.removesuffix(inside) for path in shown if inside and path.endswith(inside) and path != inside)
-    if inside and folder and folder + inside in known:
-        yield folder
+    patterns = {posixpath.basename(path.rstrip("/")) for path in sought} - {posixpath.basename(wrong)}
+    return {
+        pattern for pattern in patterns if posixpath.splitext(pattern)[0].strip("*") and fnmatch.filter(names, pattern)
+    }
 
 
-def _guards(wrong: str, occurrences: list[Occurrence]) -> list[Spec]:
-    """Against looking there with any tool, or failing that with the host's own."""
+def _guards(wrong: str, occurrences: list[Occurrence], once_there: list[str]) -> list[Spec]:
+    """Against looking there with any tool, or else with the host's own, or else for what was never there."""
     roots = sorted({posixpath.basename(one.case.run.root or "") for one in occurrences} - {""})
     # A bare name can also be that of something deeper down, so it counts only right below the root.
-    start = (
-        "(^|/)"
-        if "/" in wrong
-        else "(^|^[.]/" + "".join(f"|/{as_pattern(root)}/" for root in roots) + "|worktrees/[^/]+/)"
-    )
+    tops = ["^", "^[.]/", *(f"/{as_pattern(root)}/" for root in roots), "worktrees/[^/]+/"]
+    start = "(^|/)" if "/" in wrong else f"({'|'.join(tops)})"
     pattern = cel_text(f"{start}{as_pattern(wrong.lstrip('/'))}(/|$)")
+    spared = "".join(f" && !§.endsWith({cel_text(path)})" for path in once_there[:_SPARED])
     steps = [one.step for one in occurrences]
     tools = sorted({"Glob", "Grep", "Read", *(step.call.tool for step in steps if not step.command and not step.edits)})
-    keys = '(tool == "Glob" ? ["path", "pattern"] : ["file_path", "path", "glob"])'
-    of_tools = f"{keys}.exists(k, k in args && type(args[k]) == string && args[k].matches({pattern}))"
     programs = sorted({*_READERS, *(step.command.program for step in steps if step.command)})
-    of_commands = f"(cmd.paths + [cmd.path]).exists(p, p.matches({pattern}))"
-    return [
-        {"tool": tools, "command": programs, "when": f'tool == "shell" ? {of_commands} : {of_tools}'},
-        {"tool": tools, "when": of_tools},
-    ]
+    keys = '(tool == "Glob" ? ["path", "pattern"] : ["file_path", "path", "glob"])'
+    guards: list[Spec] = []
+    for test in dict.fromkeys([f"§.matches({pattern})", f"§.matches({pattern}){spared}"]):
+        of_tools = f"{keys}.exists(k, k in args && type(args[k]) == string && {test.replace('§', 'args[k]')})"
+        of_commands = f"(cmd.paths + [cmd.path]).exists(p, {test.replace('§', 'p')})"
+        guards += [{"tool": tools, "command": programs, "when": f'tool == "shell" ? {of_commands} : {of_tools}'}]
+        guards += [{"tool": tools, "when": of_tools}]
+    return guards
 
 
 def _swaps(old: str, new: str) -> tuple[tuple[str, str], ...]:

@@ -49,8 +49,8 @@ def _astray(friction: Friction) -> Advice:
     guards += [{**selector_for(heads, is_shell=True), "when": 'cwd != "" && cmd.cwd == ""'}] if heads else []
     return Advice(
         f"Run commands from the repository root, and go back there after a {code('cd')}",
-        f"The shell stays where it was left, so {code(one.step.text, 80)} failed in"
-        f" {code(f'{one.step.call.cwd}/')} with {code(one.setback.said, 100)}.",
+        f"The shell stays where it was left: {code(one.step.text, 80)} failed in"
+        f" {code(f'{one.step.call.cwd}/')}, where nothing has that name.",
         Fix(FROM_THE_ROOT, ("cd",)),
         guards,
     )

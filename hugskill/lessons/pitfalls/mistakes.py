@@ -12,6 +12,7 @@ from hugskill.traces.actions import only_reads
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.steps import Words
+from hugskill.traces.symptoms import is_about_a_name, is_absence
 
 _PREFERENCE = ("value", "replace", "setup", "add", "drop", "env")
 """Between fixes that worked equally often, the later kind is the likelier cause."""
@@ -81,14 +82,18 @@ def find_mistakes(sightings: list[Sighting]) -> Iterator[Mistake]:
 
 
 def _links(cluster: Mistake) -> Iterator[Hashable]:
-    """Two clusters are one mistake when they share two of these three: subject, error and fix."""
+    """Two clusters are one mistake when they share two of these three: subject, error and fix.
+
+    Different errors are one cause only if each recurs or says that the subject itself is missing.
+    """
     subject, error = subject_of(cluster[0].stem), cluster[0].failure.error.signature
     yield "subject and error", subject, error
-    fixes = ranked_fixes(cluster)
+    fixes, line = ranked_fixes(cluster), cluster[0].failure.error.line
+    is_a_cause = len(sessions_in(cluster)) > 1 or (subject in line and (is_about_a_name(line) or is_absence(line)))
     for fix, sessions in fixes:
         if sessions == fixes[0][1] and fix.kind != "value":
             yield "error and fix", error, fix
-            if fix.kind in ("replace", "setup", "env"):
+            if fix.kind in ("replace", "setup", "env") and is_a_cause:
                 yield "subject and fix", subject, fix
 
 

@@ -121,6 +121,11 @@ def _draw(mistake: Mistake, needed: int, everything: list[Case], evidence: Evide
     if pitfall.guard and try_guard(rules_of(pitfall.guard.spec), everything).false_share > config.max_false_flags:
         # The sign that the early sessions gave was chance. The advice may still be good after the error.
         pitfall = _unguarded(learning, fixes)
+    later = [sighting for sighting in mistake if sighting.session in held_out]
+    if _are_rejections(mistake) and not later:
+        raise NoLesson("It needs one more session that tries the same option.")
+    if not pitfall.guard and later and not any(pitfall.fix in sighting.failure.remedies for sighting in later):
+        raise NoLesson("The later sessions that met it did not get past it in this way.")
     if _has_cleared(pitfall, mistake, everything):
         raise NoLesson(
             "The same call has since worked with no fix, and not failed again, so the cause was in the environment."
@@ -168,6 +173,10 @@ def _is_credible(fix: Fix, learning: Mistake) -> bool:
     remedies = [(sighting, sighting.failure.remedies[fix]) for sighting in learning if fix in sighting.failure.remedies]
     if all(remedy.step.error or remedy.edited for _, remedy in remedies):
         return False
+    # Where a program says that it lacks an option, only leaving that out is a fix. The rest is the agent's next idea.
+    rejected = {symptoms.rejected_word(sighting.failure.error.line) or "" for sighting, _ in remedies}
+    if all(word.startswith("-") for word in rejected) and not (fix.kind == "drop" and fix.words[0] in rejected):
+        return False
     if any(remedy.sure for _, remedy in remedies):
         return True
     return len(sessions_in(sighting for sighting, _ in remedies)) >= max(3, 0.75 * len(sessions_in(learning)))
@@ -175,7 +184,11 @@ def _is_credible(fix: Fix, learning: Mistake) -> bool:
 
 def _unguarded(learning: Mistake, fixes: list[Fix]) -> Pitfall:
     """With no guard to be tested, the fix itself must be beyond doubt."""
-    for fix in fixes:
+    lines = [sighting.failure.error.line for sighting in learning]
+    is_an_error = all(symptoms.names_a_fault(line) or symptoms.blames_the_call(line) for line in lines)
+    # An option that a program lacks is a fact, which says so before the call.
+    is_a_fact = _are_rejections(learning)
+    for fix in fixes if (is_an_error and not is_a_fact) or not learning[0].failure.step.command else ():
         sure = [
             sighting
             for sighting in learning
@@ -186,6 +199,11 @@ def _unguarded(learning: Mistake, fixes: list[Fix]) -> Pitfall:
     raise NoLesson(
         "The same call often works, nothing in it shows when it will not, and no one fix is to thank each time."
     )
+
+
+def _are_rejections(sightings: Mistake) -> bool:
+    """Whether each time a program said that it has no such option."""
+    return all((symptoms.rejected_word(one.failure.error.line) or "").startswith("-") for one in sightings)
 
 
 def _says_something(fix: Fix, sightings: Mistake) -> bool:

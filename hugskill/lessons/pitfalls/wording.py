@@ -179,7 +179,9 @@ class Wording:
 
     def replacement(self) -> str:
         """As it was most often typed."""
-        size = len(self.fix.words)
+        size, failed = len(self.fix.words), heads_of(self.pitfall.fixed)[0]
+        if failed[1 : size + 1] == self.fix.words:
+            return " ".join(failed[1:])
         spellings = Counter(
             " ".join(_typed(remedy.step)[: size + (remedy.step.stem[0] != self.fix.words[0])])
             for remedy in self._remedies(self.fix)
