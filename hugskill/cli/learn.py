@@ -63,19 +63,26 @@ def print_learned(learned: Learned) -> None:
         return
     say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
     if learned.sampled:
-        say(f"Counts in {listed(learned.sampled)} are of a sample (`max_cases`). Harm is judged on all Cases.")
+        say(f"Counts in {listed(learned.sampled)} are of a sample with all that recurs. Harm is judged on all Cases.")
     mistakes = all(lesson.kind == "pitfall" for _, draft in learned.proposals for lesson in draft.lessons)
     heading = "Most repeated mistakes" if mistakes else "Lessons, by what they would save"
     say((f"\n{heading}" if learned.proposals else "\nThere is no new lesson yet.", "bold"))
     for report, draft in learned.proposals:
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True):
-            _print_seen(f"{lesson.summary}.", seen)
+            # A fact or a convention quotes its error itself, and says what works.
+            _print_seen(f"{lesson.summary}.", seen, lesson.detail if lesson.cause else "")
         benefit = report.replay.benefits[0] if report.replay.benefits else None
         standing = f" ({benefit.shortfall or benefit.account})" if benefit else ""
+        if len(draft.lessons) > 1 and report.verdict == "pass":
+            standing = f" ({count(len(draft.lessons), 'lesson')}, each proven)"
         opening = "Would propose" if learned.is_dry_run else "Proposal"
         say(f"  → {opening} ", (report.proposal.id, "bold"), ": ", word(report.verdict), standing)
         print_findings(finding for finding in report.findings if finding.level == "error")
-    near = [item for item in learned.declined if item.seen and not item.covered_by]
+    if warnings := [(item, item.seen) for item in learned.declined if item.seen and item.is_warning]:
+        say(("\nWorth knowing", "bold"))
+        for item, seen in warnings:
+            _print_seen(f"{item.summary}.", seen, item.reason)
+    near = [item for item in learned.declined if item.seen and not item.covered_by and not item.is_warning]
     if near:
         say(("\nNear misses, and what else was declined", "bold"))
     for item in near[:_NEAR_MISSES]:
@@ -100,17 +107,24 @@ def print_learned(learned: Learned) -> None:
         say(f"\nNext: hugskill approve {passing[0]}")
 
 
-def _print_seen(title: str, seen: Seen) -> None:
-    say("\n  ", (title, "bold"))
+def _print_seen(title: str, seen: Seen, detail: str = "") -> None:
+    """Print a lesson with how often it came up. A `detail` stands in place of the quoted example."""
+    say("\n  ", (title, "bold"), f" {detail}" if detail else "")
     if not seen.sessions:
         return
     calls = f"{count(seen.calls, 'failed call')} in" if "failed" in seen.example else "Seen in"
     runs = f"; {count(seen.failed_runs, 'Run')} failed without it" * bool(seen.failed_runs)
+    tokens = f", for {count(seen.tokens, 'token')}" if seen.tokens else ""
     quotes = [
         (label, text)
         for label, text in seen.example.items()
-        if label in LABELS and (label != "error" or text not in title)
+        if label in LABELS and (label != "error" or text not in title) and not detail
     ]
-    say(f"    {calls} {count(seen.sessions, 'session')} of {seen.project}{runs}{', such as:' if quotes else '.'}")
+    ending = ", such as:" if quotes else "."
+    say(f"    {calls} {count(seen.sessions, 'session')} of {seen.project}{tokens}{runs}{ending}")
     for label, text in quotes:
         say((f"      {label:8}", LABELS[label]), text)
+    for mend in seen.mends:
+        say(f"    {mend.file}:{mend.line} leads agents to this. Mend that line:")
+        say((f"      - {mend.text}", "red"))
+        say((f"      + {mend.mended}", "green"))

@@ -18,11 +18,11 @@ from hugskill.hub import Hub
 if TYPE_CHECKING:
     from hugskill.evolution.report import Report
 
-_CHOICES = ("approve", "reject", "edit", "skip", "quit")
+_CHOICES = ("approve", "reject", "drop a lesson", "edit", "skip", "quit")
 
 
 def command(context: typer.Context, pr: ByPull = None) -> None:
-    """Step through the open Proposals, and approve, reject, edit or skip each."""
+    """Step through the open Proposals, and approve, reject, edit or skip each, or drop one of its lessons."""
     hub = hub_of(context)
     names = [report.proposal.id for report in sorted(hub.proposals(), key=lambda report: report.verdict != "pass")]
     tally = Counter[str]()
@@ -49,7 +49,8 @@ def _decide(hub: Hub, report: Report, pr: bool | None) -> str | None:
     """None to stop."""
     print_report(report)
     while True:
-        name, choices = report.proposal.id, _CHOICES[report.verdict != "pass" :]
+        name, has_several = report.proposal.id, len(report.account.lessons) > 1
+        choices = [one for one in _CHOICES[report.verdict != "pass" :] if has_several or one != "drop a lesson"]
         answer = prompt(f"{name}: {', '.join(f'[{choice[0]}]{choice[1:]}' for choice in choices)}?")
         choice = (
             "quit"
@@ -64,7 +65,11 @@ def _decide(hub: Hub, report: Report, pr: bool | None) -> str | None:
             if choice == "reject" and (reason := prompt("Why? It is kept, so that this is not proposed again:")):
                 print_decided("Rejected", hub.reject(name, reason, pr))
                 return "rejected"
-            if choice == "edit":
+            if choice == "drop a lesson" and has_several and (number := prompt("Which lesson? Give its number:")):
+                reason = prompt("Why? It is kept, so that this is not proposed again:")
+                print_decided("Dropped", hub.drop_lesson(name, number, reason or ""))
+                print_report(report := hub.check(name))
+            elif choice == "edit":
                 print_report(report := hub.edit(name, lambda paths: _open_editor(hub, paths)))
             elif choice in ("skip", "quit"):
                 return "skipped" if choice == "skip" else None

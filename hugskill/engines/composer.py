@@ -1,6 +1,7 @@
 """Write pieces as a new Skill or Workflow, or as a small edit to an existing Skill."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from hugskill.lessons.drafts import DESCRIPTION, Draft, Piece
@@ -77,14 +78,18 @@ def compose(scene: Scene, name: str, pieces: list[Piece]) -> Draft:
         folder + file: File(text.encode()) for file, text in files.items() if text and File(text.encode()) != old[file]
     }
     changes[folder + LESSONS] = lessons_file([*known, *lessons])
-    more = f", and {len(pieces) - 1} more" if len(pieces) > 1 else ""
-    title = (
-        one_line(f"{name if is_patch else scene.project or 'Every project'}: {_plain(lessons[0].summary)}", 100) + more
-    )
+    title = title_for(name if is_patch else scene.project or "Every project", lessons)
     return Draft(name, title, changes, lessons, tuple(piece.seen for piece in pieces), is_patch)
 
 
-def _plain(markdown: str) -> str:
+def title_for(place: str, lessons: Sequence[Lesson]) -> str:
+    """The title of a Proposal: the project or Skill, its first lesson, and how many more it has."""
+    others = len({lesson.summary for lesson in lessons}) - 1
+    return one_line(f"{place}: {plain(lessons[0].summary)}", 100) + (f", and {others} more" if others else "")
+
+
+def plain(markdown: str) -> str:
+    """A line of Markdown without its code marks and escapes."""
     return re.sub(r"\\(.)", r"\1", markdown.replace("`", ""))
 
 
@@ -116,7 +121,7 @@ def _new_page(project: str, name: str, pieces: list[Piece]) -> str:
         )
     body = "\n\n".join(text if len(sections) == 1 else f"## {heading}\n\n{text}" for heading, text in sections.items())
     metadata = {"project": project or None, "origin": "learned", **topic, **lead.metadata}
-    return frontmatter.render(name, _plain(description), metadata, f"# {prose(_plain(title))}\n\n{body}")
+    return frontmatter.render(name, plain(description), metadata, f"# {prose(plain(title))}\n\n{body}")
 
 
 def _keywords(pieces: list[Piece]) -> str:

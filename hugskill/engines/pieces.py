@@ -49,13 +49,14 @@ def find_pieces(scene: Scene, gate: Attribution, frictions: list[Friction], nois
             others.append(item)
     noise.update(why for spot, why in kept_out.items() if spot not in mining.claimed)
     yield from placed(scene, mining.pieces)
-    yield from (item for item in others if not (isinstance(item, Declined) and _is_explained(item, mining.claimed)))
+    explained = set(mining.claimed)
+    for other in reversed(others):
+        # Two miners can decline the same calls. The later one has tried more.
+        spots = other.spots if isinstance(other, Declined) else frozenset()
+        yield from [other] if 2 * len(spots & explained) <= len(spots) else []
+        explained |= spots
     yield from bypasses_in(scene)
     yield from _stale_notes(scene, gate)
-
-
-def _is_explained(declined: Declined, claimed: set[Spot]) -> bool:
-    return 2 * len(declined.spots & claimed) > len(declined.spots)
 
 
 def _admitted(scene: Scene, gate: Attribution, kept_out: dict[Spot, str]) -> Iterator[tuple[Case, Failure]]:

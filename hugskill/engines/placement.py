@@ -9,7 +9,7 @@ from hugskill.lessons.subjects import COMMANDS, HOUSE_RULES, TOPICS
 from hugskill.library.cases import Case
 from hugskill.replay.benefits import keeps_to, names_in
 
-_FEW = 2
+_FEW = 3
 """With more Skills about single programs than this, one Skill about the project's commands reads better."""
 
 

@@ -1,15 +1,17 @@
 """Write, rewrite and close the branches of Proposals, without touching the checkout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count as counter
 
+from hugskill.engines.composer import title_for
 from hugskill.errors import Refused
 from hugskill.evolution import ledger
 from hugskill.evolution.messages import message, trailers
 from hugskill.evolution.proposals import Proposal, find_proposal, load_proposal
 from hugskill.evolution.receipts import digest_of
 from hugskill.library.git import Changes
+from hugskill.library.lessons import Lesson
 from hugskill.library.store import Store
 from hugskill.library.tree import CASES, Conflict, carried_over
 from hugskill.text import count
@@ -107,3 +109,18 @@ def remade(store: Store, proposal: Proposal) -> Proposal:
     # `learn` must still not write over a person's edit.
     moved = replace(proposal, paths=tuple(changes), origin="hand-written" if proposal.is_edited else proposal.origin)
     return _write_branch(store, moved, changes, body, trailers(commit).get("reason", ""))
+
+
+def rewritten(store: Store, proposal: Proposal, more: Changes, lessons: Sequence[Lesson]) -> Proposal:
+    """A Proposal with further changes to its own files, and these lessons left in it. The caller holds the lock."""
+    base = store.base()
+    try:
+        own = carried_over(
+            store.repo, proposal.fork, store.repo.commit([proposal.tip], more, "Edit\n"), base.commit or ""
+        )
+    except Conflict as conflict:
+        raise Refused(f"{proposal.id} conflicts with {store.base_name}.", conflict.hint) from None
+    title = title_for(proposal.title.partition(": ")[0], lessons)
+    origin = "hand-written" if proposal.is_edited else proposal.origin
+    body = "\n".join(f"- {lesson.summary}." for lesson in lessons)
+    return _write_branch(store, replace(proposal, title=title, paths=tuple(own), origin=origin), own, body, "")

@@ -213,6 +213,7 @@ def _written(store: Store, judge: Judge, report: Report, draft: Draft) -> Report
     changes = {**evidence_files(judge, report.replay.benefits), **draft.changes}
     lines = (
         f"- {lesson.summary}. Seen in {count(seen.sessions, 'session')}."
+        + "".join(f"\n  {mend.file}, line {mend.line}, should read: {mend.mended}" for mend in seen.mends)
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
         if seen.sessions
     )

@@ -102,6 +102,12 @@ class Proposals(Core):
             return close_pull(self._store, proposal, reason)
         return reject(self._store, proposal, reason)
 
+    def drop_lesson(self, proposal: str, lesson: str | int, reason: str = "") -> Decided:
+        """Take one lesson out of a Proposal, by its number in the report or its id. It is not proposed again."""
+        from hugskill.evolution.dropping import drop_lesson
+
+        return drop_lesson(self._store, proposal, str(lesson), reason)
+
     def rollback(
         self,
         proposal: str,

@@ -43,6 +43,8 @@ class Advice(NamedTuple):
     is_of_the_system: bool = False
     is_of_one_home: bool = False
     """Whether it comes of how one person has set up their machine."""
+    names_its_place: bool = False
+    """Whether the summary says where it holds."""
     is_portable: bool = False
     names: tuple[str, ...] = ()
     swaps: tuple[tuple[str, str], ...] = ()
@@ -89,7 +91,7 @@ def _piece(scene: Scene, kind: str, friction: Friction, learning: Friction, advi
     lesson = Lesson(
         kind,
         scene.project,
-        reach.worded(advice.summary),
+        advice.summary if advice.names_its_place else reach.worded(advice.summary),
         tuple({one.session: one.case.id for one in learning.occurrences}.values()),
         triggers=tuple(dict.fromkeys(Trigger(step.head, step.error.signature) for step in steps if step.error))[:4]
         if advice.fix.kind != remedies.USE_PATH

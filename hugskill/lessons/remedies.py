@@ -17,6 +17,7 @@ RUN = "run"
 GO_WITHOUT = "without"
 """Run the same program, or another in its place, without what was refused."""
 FROM_THE_ROOT = "root"
+IN_FOLDER = "folder"
 ALLOW_TIME = "time"
 QUOTE = "quote"
 OBEY = "obey"
@@ -48,6 +49,8 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
         return (
             step.command is not None and not step.only_looks and (is_rooted or step.command.cwd.startswith(("/", "~")))
         )
+    if fix.kind == IN_FOLDER:
+        return step.head == failed.head and places.locate(root, *places.folders_of(step)) == fix.words[0]
     if fix.kind == ALLOW_TIME:
         return step.head == failed.head and time_allowed(step) > time_allowed(failed)
     if fix.kind == QUOTE:

@@ -25,7 +25,7 @@ from hugskill.reports.blocks import (
 )
 from hugskill.text import count, listed
 
-_TASKS, _CALLS, _QUOTED_LESSONS = 5, 20, 3
+_TASKS, _CALLS = 5, 20
 _LEVELS = ("error", "pending", "warning", "info")
 
 
@@ -34,7 +34,7 @@ def document_of(report: Report) -> Document:
     findings = Section("Ontology, safety and other findings", list(_findings(report)))
     is_pressing = any(finding.level != "info" for finding in report.findings)
     sections = [
-        Section("", [_said(sentence) for sentence in account.lessons]),
+        Section("", list(map(_said, _numbered(account.lessons)))),
         *[findings] * is_pressing,
         Section("The change", list(map(change_of, account.diffs))),
         Section("Owner", [Paragraph([Code(account.owner), ". ", *line_of(account.why)])]),
@@ -59,6 +59,11 @@ def change_of(diff: Diff) -> Change:
     return Change(diff, diff.path.endswith(f"/{LESSONS}"))
 
 
+def _numbered(lessons: list[str]) -> list[str]:
+    """A reviewer drops a lesson by its number."""
+    return [f"Lesson {number}: {text}" for number, text in enumerate(lessons, 1)] if lessons[1:] else lessons
+
+
 def _said(text: str) -> Paragraph:
     return Paragraph(line_of(text))
 
@@ -80,7 +85,7 @@ def _evidence(report: Report) -> Iterator[Block]:
             f" Its proof: {benefit.proof}."
         )
         quotes = [quote for quote in report.account.evidence if quote.lesson == benefit.lesson.id]
-        for quote in (quotes if number == 0 else quotes[-1:]) if number < _QUOTED_LESSONS else ():
+        for quote in quotes if number == 0 else quotes[-1:]:
             caption: list[Part] = [CaseLink(quote.case), ", held out" if quote.is_held_out else ", learned from"]
             yield Excerpt(caption, [("task", quote.task), *quote.lines])
     if report.replay.ran and not report.replay.is_proven and not report.rules:

@@ -78,6 +78,7 @@ def _own_errors(steps: Sequence["Step"], text: str) -> list[Blamed]:
         is_missing = symptoms.is_from_the_shell(line) or said == text.strip()
         culprits = [
             *(at for at, one in commands if is_missing and symptoms.lacks_program(line, one.argv[0])),
+            *(at for at, one in commands if is_missing and _lacks_its_runner(one, line)),
             *(at for at, one in speakers or commands if word and has_word(one, word)),
             *(at for at, one in speakers if any(operand in said for operand in one.operands)),
             *(at for at, _ in speakers if symptoms.is_plain_error(said)),
@@ -85,6 +86,11 @@ def _own_errors(steps: Sequence["Step"], text: str) -> list[Blamed]:
         ]
         found += [(at, line) for at in culprits[:1]]
     return found
+
+
+def _lacks_its_runner(command: Command, line: str) -> bool:
+    """Whether what is missing is a program such as `timeout`, which stands in front of the command."""
+    return bool(command.text) and symptoms.lacks_program(line, command.text.split()[0])
 
 
 def _is_unmatched(step: "Step", line: str) -> bool:

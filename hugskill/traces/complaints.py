@@ -34,13 +34,15 @@ _LAYOUTS = [
 ]
 _HEADING = re.compile(rf"(?P<rule>{_CODE}) (?:\[\*\] )?(?P<message>.+)")
 """A complaint if the next line points at a place."""
+_NAMED_BELOW = re.compile(r"= (?:note: `(?:-D |#\[\w+\()|help: .*index\.html#)(?:\w+::)?(?P<rule>[\w-]+).*")
+"""A note under a complaint that names its rule."""
 _MARKED = re.compile(r"[×!i⚠✖] +(.+)")
 _UNFORMATTED = re.compile(
     r"(?i)(?:\[\w+\] )?(?:.*\b(?:style issues|formatting (?:issues|errors)|not (?:properly|correctly) formatted)\b.*"
-    r"|would reformat:? .*|\d+ files? would be reformatted.*)"
+    r"|would reformat:? .*|\d+ files? would be reformatted.*|- files were modified by this hook|Diff in \S+.*)"
 )
 _OF_A_COMPILER = re.compile(r"TS\d+|[EC]S?0\d{3}|typecheck")
-_WORTH_READING = re.compile(r"\d[:,]\d|\w:\d|━|✖|error\[|\^-|(?i:format|style issues)")
+_WORTH_READING = re.compile(r"\d[:,]\d|\w:\d|━|✖|error\[|\^-|Diff in|by this hook|(?i:format|style issues)")
 _LONGEST = 400
 
 
@@ -64,7 +66,14 @@ def complaints_in(output: str) -> list[Complaint]:
 
 
 def _read(lines: list[str]) -> Iterator[Complaint]:
+    headline = ""
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if following.startswith("--> ") and line.startswith(("error: ", "warning: ")):
+            headline = f"{line}\n{following}"
+        elif headline and (named := _NAMED_BELOW.fullmatch(line)):
+            message = headline.partition("\n")[0].partition(": ")[2]
+            yield Complaint(named["rule"].replace("-", "_"), message, f"{headline}\n{line}")
+            headline = ""
         # A task runner puts the name of the task before each line.
         bare = re.sub(r"^\[[\w:.-]+\] +(?=\S+:\d)", "", line)
         found = next(filter(None, (layout.fullmatch(bare) for layout in _LAYOUTS)), None)
@@ -75,7 +84,7 @@ def _read(lines: list[str]) -> Iterator[Complaint]:
         elif following.startswith("--> ") and (found := _HEADING.fullmatch(line)):
             yield _complaint(found["rule"], found["message"], f"{line}\n{following}")
         elif _UNFORMATTED.fullmatch(line):
-            yield Complaint(FORMATTING, re.sub(r"^\[\w+\] ", "", line), line)
+            yield Complaint(FORMATTING, re.sub(r"^(?:\[\w+\]|-) ", "", line), line)
 
 
 def _complaint(rule: str, message: str, lines: str) -> Complaint:

@@ -31,7 +31,11 @@ _DIRECTIVE = re.compile(
     r"(?i)^(?:use|prefer|only|run|put|keep|leave|write|call|check|add|ask|cite|name|make|verify|include|send|look)\b"
     r"|\b(?:go|goes|belongs?|lives?|stays?) (?:in|into|to|under|out)\b|\binstead of\b|, not \w"
 )
-_MAXIM = re.compile(r"(?i)^(?!it\b|th(?:at|is|ere|e)\b)(?:[\w-]+ ){1,5}(?:is|are)(?: not|n['’]t) an? \w")
+_MAXIM = re.compile(
+    r"(?i)^(?!it\b|th(?:at|is|ere|e)\b)(?:[\w-]+ ){1,5}(?:is|are)(?: not|n['’]t) "
+    # What it is not must be a thing. "Login is not possible" describes a state, and is a bug report.
+    r"(?:an? \w|(?!\w+(?:ing|ed|ble|ly)\b|(?:in|on|at|up|there|yet)\b)\w+ (?!(?:in|on|at|for|to|with|yet|now)\b)\w+$)"
+)
 _PERSONAL = re.compile(r"(?i)\b(?:i|my|me|mine|thanks?|still|anymore|worry|mind)\b|\?")
 _CHANGED_MIND = re.compile(
     r"(?i)\b(?:changed? (?:my mind|of plans?)|never ?mind|on second thought|scratch that|forget (?:that|it|about|the)"

@@ -24,6 +24,7 @@ class Trouble(StrEnum):
     TOO_LARGE = "too-large"  # a path
     IGNORED = "ignored"  # a path that git will not add
     ASTRAY = "astray"  # nothing: something was not found from a folder that an earlier call had moved to
+    MISSING = "missing"  # a program that the command line names, or nothing if one of its scripts does
     REJECTED = "rejected"  # the program that spoke, and its error with `*` for the word that it does not know
     UNQUOTED = "unquoted"  # the program whose argument the shell took for a pattern
     SLOW = "slow"  # the first words of a command that ran out of time
@@ -51,6 +52,7 @@ _USAGE = re.compile(r"(?im)^usage:\s+(\S+)")
 _NO_SUCH_NAME = re.compile(r"(?i)unknown|not found|no such|not available")
 _QUOTED_NAME = re.compile(r"""(?<!\w)['"][\w.@-]+['"]""")
 _LACKS_A_MODULE = re.compile(r"(?i)(no module named|cannot find (?:module|package)) \S+")
+_NO_PROGRAM = re.compile(r"([\w.+-]+): (?:command )?not found|command not found: ([\w.+-]+)")
 _HOST_TAG = re.compile(r"</?tool_use_error>")
 
 
@@ -149,6 +151,9 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
         speaker = posixpath.basename(usage[1] if usage and usage[1].islower() else step.stem[-1])
         sentence = re.sub(rf"(?<![\w-]){re.escape(word)}(?![\w-])|(?<=-- )\w$", "*", line)
         yield setback(Trouble.REJECTED, speaker, symptoms.signature(sentence), detail=word)
+    elif step.command and (program := _missing_program(error.line)):
+        is_named = program in re.findall(r"[\w.+-]+", step.call.command)
+        yield setback(Trouble.MISSING, *([program] if is_named else []), detail=program)
     elif step.command and line.startswith("no matches found: "):
         yield setback(Trouble.UNQUOTED, step.stem[0], detail=line.partition(": ")[2])
     elif named and not step.command and _TOO_LARGE.search(line):
@@ -168,10 +173,22 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
         yield setback(Trouble.ERROR, symptoms.signature(_QUOTED_NAME.sub("'*'", line)), said=line)
     elif step.stem == ("ls",) and len(listed := places.places_of(step, root)) == 1:
         yield setback(Trouble.ABSENT, listed[0].path, detail=listed[0].written)
-    if step.command and is_absence and step.call.cwd and places.is_inside(step.call.cwd):
+    if (
+        step.command
+        and is_absence
+        and step.call.cwd
+        and places.is_inside(step.call.cwd)
+        and not _missing_program(error.line)
+    ):
         written = named[-1].written if named else ""
         if places.is_inside(written) and places.locate(root, step.call.cwd) and not step.command.cwd.startswith("~"):
             yield setback(Trouble.ASTRAY, detail=written)
+
+
+def _missing_program(line: str) -> str | None:
+    found = _NO_PROGRAM.fullmatch(symptoms.without_shell_prefix(line))
+    is_meant = "command not found" in line or symptoms.is_from_the_shell(line)
+    return found[1] or found[2] if found and is_meant else None
 
 
 def _names(line: str, path: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, sessions_in
-from hugskill.grouping import common_start, grouped
 from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
@@ -14,7 +13,7 @@ from hugskill.lessons.pitfalls.evidence import also_when_it_works
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import RUN, runs
 from hugskill.ontology.constraints import cel_text
-from hugskill.text import code, listed
+from hugskill.text import code
 from hugskill.traces import activity, symptoms
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
@@ -159,12 +158,8 @@ def _another_runner(friction: Friction) -> Advice | None:
     example = min(
         (step for one in helped for step in _ways_round(one) if runs(step, words)), key=lambda step: len(step.text)
     )
-    heads = (
-        common_start(one.step.head for one in same) for same in grouped(helped, lambda one: one.step.stem[0]).values()
-    )
     return Advice(
-        f"If {listed((code(' '.join(head)) for head in heads), 'or')} fails with {answer_of(helped)},"
-        f" use {code(' '.join(words))}",
+        f"If a command fails with {answer_of(helped)} or the like, run it through {code(' '.join(words))}",
         f"This worked: {code(example.text, 200)}.",
         Fix(RUN, words),
     )

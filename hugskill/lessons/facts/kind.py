@@ -4,10 +4,18 @@ from collections.abc import Iterator
 
 from hugskill.lessons.drafts import Declined, Piece
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
-from hugskill.lessons.facts import detours, options, paths, sizes, surroundings
+from hugskill.lessons.facts import detours, folders, options, paths, programs, sizes, surroundings
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
 
-_FINDERS = (surroundings.candidates, paths.candidates, sizes.candidates, options.candidates, detours.candidates)
+_FINDERS = (
+    folders.candidates,
+    surroundings.candidates,
+    paths.candidates,
+    sizes.candidates,
+    programs.candidates,
+    options.candidates,
+    detours.candidates,
+)
 
 
 def _mine(mining: Mining) -> Iterator[Piece | Declined]:

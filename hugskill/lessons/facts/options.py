@@ -152,10 +152,11 @@ def _unquoted(friction: Friction) -> Advice:
     marks = listed((code(mark) for mark in "?*[" if any(mark in word for word in words)), "or")
     bare = cel_text(r"""^[^'"]* [^\s'"\\]*([?]\w+=|=[^\s'"\\]*[*])""")
     return Advice(
-        f"Quote any argument of {code(' '.join(head))} that has {marks} in it",
+        f"In zsh, quote any argument of {code(' '.join(head))} that has {marks} in it",
         f"The shell takes it for a file pattern, and stops with {code('no matches found')}.",
         fix,
         [{**selector_for([head], is_shell=True), "when": f"cmd.text.matches({bare})"}],
-        is_of_the_system=True,
+        is_of_one_home=True,
+        names_its_place=True,
         is_portable=True,
     )

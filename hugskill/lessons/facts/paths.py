@@ -77,7 +77,7 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
         f"Look in {code(new)}, not {code(old)}" if is_folder else f"Use {code(new, 200)}, not {code(old, 200)}",
         f"That {'folder' if is_folder else 'file'} {'no longer exists' if wrong in known else 'does not exist'}.",
         Fix(USE_PATH, (right,)),
-        _guards(wrong, occurrences, [path for path in known if path.startswith(f"{wrong}/")]),
+        list(_guards(wrong, occurrences, [path for path in known if path.startswith(f"{wrong}/")])),
         is_of_one_home=right.startswith("~"),
         names=(wrong, right),
         swaps=_swaps(old, new),
@@ -124,25 +124,29 @@ def _found_above(wrong: str, occurrences: list[Occurrence], known: Iterable[str]
     }
 
 
-def _guards(wrong: str, occurrences: list[Occurrence], once_there: list[str]) -> list[Spec]:
-    """Against looking there with any tool, or else with the host's own, or else for what was never there."""
-    roots = sorted({posixpath.basename(one.case.run.root or "") for one in occurrences} - {""})
-    # A bare name can also be that of something deeper down, so it counts only right below the root.
-    tops = ["^", "^[.]/", *(f"/{as_pattern(root)}/" for root in roots), "worktrees/[^/]+/"]
-    start = "(^|/)" if "/" in wrong else f"({'|'.join(tops)})"
-    pattern = cel_text(f"{start}{as_pattern(wrong.lstrip('/'))}(/|$)")
-    spared = "".join(f" && !§.endsWith({cel_text(path)})" for path in once_there[:_SPARED])
-    steps = [one.step for one in occurrences]
+def _guards(wrong: str, occurrences: list[Occurrence], once_there: list[str]) -> Iterator[Spec]:
+    """Guards against looking there, from the widest to the most careful."""
+    steps, path = [one.step for one in occurrences], as_pattern(wrong.lstrip("/"))
     tools = sorted({"Glob", "Grep", "Read", *(step.call.tool for step in steps if not step.command and not step.edits)})
-    programs = sorted({*_READERS, *(step.command.program for step in steps if step.command)})
+    # A search's first operand is a pattern, which a bare word could be.
+    programs = {
+        *_READERS,
+        *(("grep", "rg") if "/" in wrong else ()),
+        *(step.command.program for step in steps if step.command),
+    }
+    roots = sorted({posixpath.basename(one.case.run.root or "") for one in occurrences} - {""})
+    tops = "|".join(["^", "^[.]/", *(f"/{as_pattern(root)}/" for root in roots), "worktrees/[^/]+/"])
+    # A plain word can also name something deeper down, so it counts only right below the root.
+    starts = [*(["^|/"] if "/" in wrong or "." in wrong else []), *([] if "/" in wrong else [tops])]
+    spared = "".join(f" && !§.endsWith({cel_text(known)})" for known in once_there[:_SPARED])
     keys = '(tool == "Glob" ? ["path", "pattern"] : ["file_path", "path", "glob"])'
-    guards: list[Spec] = []
-    for test in dict.fromkeys([f"§.matches({pattern})", f"§.matches({pattern}){spared}"]):
+    for start in starts:
+        test = f"§.matches({cel_text(f'({start}){path}(/|$)')}){spared}"
         of_tools = f"{keys}.exists(k, k in args && type(args[k]) == string && {test.replace('§', 'args[k]')})"
         of_commands = f"(cmd.paths + [cmd.path]).exists(p, {test.replace('§', 'p')})"
-        guards += [{"tool": tools, "command": programs, "when": f'tool == "shell" ? {of_commands} : {of_tools}'}]
-        guards += [{"tool": tools, "when": of_tools}]
-    return guards
+        for some in (programs, programs - {"cd", "ls"}):
+            yield {"tool": tools, "command": sorted(some), "when": f'tool == "shell" ? {of_commands} : {of_tools}'}
+        yield {"tool": tools, "when": of_tools}
 
 
 def _swaps(old: str, new: str) -> tuple[tuple[str, str], ...]:

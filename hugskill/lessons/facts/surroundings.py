@@ -1,6 +1,5 @@
-"""Facts about where and how calls run: the directory, ignored folders, time limits, and what the host lacks."""
+"""Facts about what surrounds a call: ignored folders, time limits, and what the host lacks."""
 
-import posixpath
 from collections.abc import Iterator
 
 from hugskill.friction.clusters import Friction, Occurrence, sessions_in
@@ -9,51 +8,17 @@ from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.pitfalls.guards import selector_for
-from hugskill.lessons.remedies import ALLOW_TIME, FROM_THE_ROOT, GO_WITHOUT, following, time_allowed
+from hugskill.lessons.remedies import ALLOW_TIME, GO_WITHOUT, following, time_allowed
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code
-from hugskill.traces import places
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    for friction in mining.unclaimed(Trouble.ASTRAY):
-        known = {path for case in mining.scene.cases for path in case.paths}
-        lost = [one for one in friction.occurrences if _would_work_from_the_root(one, known)]
-        yield from [(friction._replace(occurrences=lost), _astray)] if lost else []
     yield from ((friction, _ignored) for friction in mining.unclaimed(Trouble.IGNORED))
     yield from ((friction, _slow) for friction in mining.unclaimed(Trouble.SLOW))
     yield from ((friction, _unknown) for friction in mining.unclaimed(Trouble.UNKNOWN))
-
-
-def _would_work_from_the_root(one: Occurrence, known: set[str]) -> bool:
-    if written := posixpath.normpath(one.setback.detail) if one.setback.detail else "":
-        return any(places.is_within(path, written) for path in known)
-    root = one.case.run.root
-    again = (step for step in one.later[:6] if step.head == one.step.head and not step.error)
-    return any(not places.locate(root, *places.folders_of(step)) for step in again)
-
-
-def _astray(friction: Friction) -> Advice:
-    one = min(friction.occurrences, key=lambda one: len(one.step.text) + len(one.setback.said))
-    tops = sorted({(one.step.call.cwd or "").partition("/")[0] for one in friction.occurrences})
-    heads = list(dict.fromkeys(one.step.head for one in friction.occurrences if not one.setback.detail))
-    # A path that begins as the working directory does was written for the root.
-    doubled = " || ".join(
-        f"cwd.matches({cel_text(f'^{as_pattern(top)}(/|$)')})"
-        f" && cmd.operands.exists(v, v.matches({cel_text(f'^([.]/)?{as_pattern(top)}/')}))"
-        for top in tops
-    )
-    guards = [{"command": "*", "when": f'cmd.cwd == "" && ({doubled})'}]
-    guards += [{**selector_for(heads, is_shell=True), "when": 'cwd != "" && cmd.cwd == ""'}] if heads else []
-    return Advice(
-        f"Run commands from the repository root, and go back there after a {code('cd')}",
-        f"The shell stays where it was left: {code(one.step.text, 80)} failed in"
-        f" {code(f'{one.step.call.cwd}/')}, where nothing has that name.",
-        Fix(FROM_THE_ROOT, ("cd",)),
-        guards,
-    )
 
 
 def _ignored(friction: Friction) -> Advice:

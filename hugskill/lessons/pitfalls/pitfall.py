@@ -173,6 +173,9 @@ def _is_credible(fix: Fix, learning: Mistake) -> bool:
     remedies = [(sighting, sighting.failure.remedies[fix]) for sighting in learning if fix in sighting.failure.remedies]
     if all(remedy.step.error or remedy.edited for _, remedy in remedies):
         return False
+    # A folder in one person's home is no advice for the next. A fact names it from the root of the repository.
+    if fix.kind == "setup" and fix.words[0] == "cd" and fix.words[-1].startswith("~"):
+        return False
     # Where a program says that it lacks an option, only leaving that out is a fix. The rest is the agent's next idea.
     rejected = {symptoms.rejected_word(sighting.failure.error.line) or "" for sighting, _ in remedies}
     if all(word.startswith("-") for word in rejected) and not (fix.kind == "drop" and fix.words[0] in rejected):
