@@ -44,6 +44,12 @@ def preview(runs):
     return Hub("nowhere").learn(write_runs(runs), dry_run=True)
 
 
+def passing(runs):
+    """The text of each lesson that these Runs give, in a Proposal that passes."""
+    proposals = preview(runs).to_json()["proposals"]
+    return [lesson["text"] for one in proposals if one["verdict"] == "pass" for lesson in one["lessons"]]
+
+
 def text_of(draft, name="SKILL.md"):
     return next(file.data.decode() for path, file in draft.changes.items() if path.endswith(f"/{name}"))
 

@@ -50,8 +50,8 @@ def find_pieces(scene: Scene, gate: Attribution, frictions: list[Friction], nois
     noise.update(why for spot, why in kept_out.items() if spot not in mining.claimed)
     yield from placed(scene, mining.pieces)
     explained = set(mining.claimed)
-    for other in reversed(others):
-        # Two miners can decline the same calls. The later one has tried more.
+    for other in others:
+        # Two miners can decline the same calls. One reason is enough.
         spots = other.spots if isinstance(other, Declined) else frozenset()
         yield from [other] if 2 * len(spots & explained) <= len(spots) else []
         explained |= spots

@@ -47,3 +47,19 @@ def test_what_was_rejected_stays_rejected_and_the_open_proposal_gets_no_twin(sto
     learned = stored_hub.learn(write_runs(history.runs()))
     assert learned.ingested.added == 0
     assert [report.proposal.id for report, _ in learned.proposals] == waiting
+
+
+def test_a_session_that_the_release_ingested_is_brought_up_to_date_and_counted_once(stored_hub):
+    def runs():
+        return [(case.run.task, [said.text for said in case.run.user_messages]) for case in stored_hub.cases("diary")]
+
+    assert len(runs()) == 3
+    transcript = history.session().save("session.jsonl")
+    assert stored_hub.ingest(transcript).added == 1
+    assert sorted(runs()) == [
+        ("Add a search box", ["Keep it small.", "The box belongs in the header, not the footer"]),
+        ("Find the header", []),
+        ("Now write the docs", []),
+    ]
+    again = stored_hub.ingest(transcript)
+    assert (again.added, again.updated) == (0, 0)

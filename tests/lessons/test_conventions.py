@@ -1,0 +1,88 @@
+import pytest
+
+from benchmarks.plants import fails, shell
+from tests.support import passing, preview, run
+
+EDIT = {"tool": "Edit", "args": {"file_path": "src/a.js"}, "result": "ok"}
+COMPLAINT = "src/a.js\n  4:9  error  Unexpected var, use let or const instead  no-var\n"
+FILLER = "".join(f"checked src/file{number}.js\n" for number in range(400))
+RULE = "Write code that passes `no-var`, which `make lint` enforces. The usual complaint is `Unexpected var, use let or const instead`."
+IGNORED = "The following paths are ignored by one of your .gitignore files:\ndist\nhint: Use -f to add them."
+
+
+def sessions(calls, count=4, start=0):
+    return [run(number, calls) for number in range(start, start + count)]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        fails("make lint", COMPLAINT),
+        fails("make lint", FILLER + COMPLAINT + FILLER),
+        shell("make lint 2>&1 | tail -900", FILLER + COMPLAINT + FILLER),
+    ],
+)
+def test_a_rule_that_a_check_keeps_enforcing_is_taught_by_its_id_and_message(refusal):
+    assert passing(sessions([EDIT, refusal, EDIT, shell("make lint")])) == [RULE]
+
+
+def test_the_command_that_mends_it_is_taught_once_for_all_that_it_mends():
+    output = f"{COMPLAINT}Would reformat: src/b.js"
+    [text] = passing(sessions([EDIT, fails("make lint", output), shell("make tidy"), shell("make lint")]))
+    assert text.startswith("Run `make tidy` after your edits, before `make lint`. It mends what the check keeps")
+    assert "`no-var` and formatting" in text
+
+
+def test_a_command_that_was_run_beside_an_edit_mends_nothing():
+    assert passing(sessions([fails("make lint", COMPLAINT), shell("make docs"), EDIT, shell("make lint")])) == [RULE]
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [shell("make lint", COMPLAINT), EDIT, shell("make lint")],
+        [fails("make lint", COMPLAINT), EDIT, fails("make lint", COMPLAINT)],
+        [shell("cat old.log | tail", COMPLAINT), EDIT, shell("cat old.log | tail")],
+        [fails("make types", "a.ts(3,1): error TS2304: Cannot find name 'x'."), EDIT, shell("make types")],
+    ],
+    ids=["only a warning", "never put right", "only read", "faulty code"],
+)
+def test_what_is_not_enforced_or_is_no_rule_is_no_convention(calls):
+    assert passing(sessions(calls)) == []
+
+
+def test_a_check_that_only_the_commit_hook_ran_is_to_be_run_first():
+    error = "a.ts(3,1): error TS2304: Cannot find name 'x'."
+    calls = [
+        fails("git commit -m x", error),
+        fails("make types", error),
+        EDIT,
+        shell("make types"),
+        shell("git commit -m x"),
+    ]
+    [text] = passing(sessions(calls))
+    assert text.startswith("Run `make types` before `git commit`.")
+
+
+def test_what_the_projects_own_hook_keeps_refusing_is_taught():
+    said = "PreToolUse:Bash hook error: [hooks/guard.sh]: Use the script in bin/, not psql"
+    [text] = passing(sessions([shell("psql -l", said, False, blocked="host"), shell("bin/db list")]))
+    assert text.endswith("`Use the script in bin/, not psql`.")
+
+
+def test_two_causes_on_one_command_line_are_two_lessons_and_quote_no_harmless_line():
+    harmless = "info: could not find a cache, starting afresh\nError: cannot read .cache (ignored)\n"
+    line = "git add {} && git commit -m x"
+    linted = [fails(line.format("src"), harmless + COMPLAINT), EDIT, shell(line.format("src"), harmless)]
+    ignored = [fails(line.format("src dist"), IGNORED), shell(line.format("src"), harmless)]
+    assert sorted(text.partition(". ")[0] for text in passing([*sessions(linted), *sessions(ignored, start=10)])) == [
+        "Leave `dist` out of `git add`",
+        "Write code that passes `no-var`, which the hook of `git commit` enforces",
+    ]
+
+
+def test_bypassing_a_check_is_never_taught_and_is_pointed_out():
+    learned = preview(sessions([fails("git commit -m x", COMPLAINT), shell("git commit --no-verify -m x")]))
+    assert learned.proposals == []
+    [warning] = [item for item in learned.declined if item.is_warning]
+    assert (warning.summary, warning.seen.sessions) == ("Agents keep trying to bypass a check with `--no-verify`", 4)

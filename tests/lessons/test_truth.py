@@ -1,0 +1,102 @@
+"""A pitfall passes only if its error is the cause, and its fix belongs to that error."""
+
+import pytest
+
+from benchmarks.plants import fails, shell
+from hugskill import Hub
+from tests.support import merge, passing, preview, run, skill, text_of, write_runs
+
+LONG = "".join(f"   Compiling part{number}\n" for number in range(10))
+
+
+def sessions(calls, count=5, start=0, **fields):
+    return [run(number, calls, **fields) for number in range(start, start + count)]
+
+
+@pytest.mark.parametrize(("hider", "output"), [(" 2>&1 | tail -20", f"{LONG}{{}}"), (" || echo failed", "{}\nfailed")])
+def test_a_failure_behind_a_pipe_or_a_fallback_teaches_as_an_open_one_does(hider, output):
+    error = output.format("error: missing required option --target")
+    calls = [shell(f"bricks build app.1{hider}", error), shell(f"bricks build --target web app.1{hider}", "built")]
+    [text] = passing(sessions(calls))
+    assert text.startswith("Run `bricks build` with `--target web`.")
+
+
+def test_an_error_that_names_its_fix_needs_one_session_less():
+    named = [fails("bricks build", "error: --target is required"), shell("bricks build --target web")]
+    assert len(passing(sessions(named, 3))) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [("git push", "warn"), ("git push --tags", "warn"), ("git push -u origin cart", "allow")],
+)
+def test_a_guard_lets_the_right_call_through_in_another_spelling(hub, command, decision):
+    def calls(n):
+        return [
+            fails("git push", f"fatal: The current branch b{n} has no upstream branch."),
+            shell(f"git push --set-upstream origin b{n}"),
+        ]
+
+    [(report, _)] = hub.learn(write_runs([run(n, calls(n)) for n in range(5)])).proposals
+    hub.approve(report.proposal.id)
+    assert hub.gate({"project": "shop", "call": shell(command)}).decision.decision == decision
+
+
+@pytest.mark.parametrize("error", ["Error: No module named 'ratelimit'", "error: cannot create temporary directory"])
+def test_an_error_that_only_sounds_like_an_outage_can_teach(error):
+    [text] = passing(sessions([fails("sync run", error), shell("SYNC_HOME=var sync run")]))
+    assert "`SYNC_HOME=var`" in text
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "Traceback (most recent call last):\n  File 'a.py'\nsocket.gaierror: [Errno -2] Name or service not known",
+        "dial tcp: lookup api.example.test: no such host",
+    ],
+)
+def test_a_host_name_that_does_not_resolve_in_a_failed_run_is_the_environment(error):
+    runs = write_runs(sessions([fails("sync run", error)], 1, outcome="failure"))
+    assert [one.verdict.cause for one in Hub("nowhere").attribute(runs).verdicts] == ["environment"]
+
+
+def test_a_program_is_replaced_whatever_it_is_called():
+    runs = [run(n, [fails(f"zorp t/{n}.py", "zorp: command not found"), shell(f"bin/test t/{n}.py")]) for n in range(5)]
+    assert [text.partition(". ")[0] for text in passing(runs)] == ["Use `bin/test`, not `zorp`"]
+
+
+def test_what_agents_do_next_anyway_is_no_fix():
+    broken = sessions([fails("deploy", "Error: no target given"), shell("notify team")])
+    usual = sessions([shell("bundle assets"), shell("notify team")], start=10)
+    assert len(passing(broken)) == 1
+    assert passing([*broken, *usual]) == []
+
+
+def test_a_line_that_is_also_printed_when_the_call_works_is_not_quoted_as_the_error():
+    line = "error: cannot read the cache"
+    assert passing(sessions([fails("bricks pack", line), shell("bricks pack --all", line)])) == []
+
+
+def test_what_follows_a_rejected_option_by_chance_is_not_its_fix():
+    calls = [fails("show -A a.txt", "error: unexpected argument '-A' found"), shell("dump a.txt")]
+    [text] = passing(sessions(calls))
+    assert text.startswith("Do not use `show -A`.")
+
+
+def test_a_patch_never_lands_inside_a_shell_block(hub):
+    block = "```sh\n# Pitfalls\n- not an item\nmake setup\n# then\nmake all\n```"
+    merge(hub, skill("setup", f"## Hard rules\n\n{block}\n\n## Steps\n\n1. Install."))
+    said = [{"after_call": 0, "text": "Never commit the lock file."}]
+    [(_, draft)] = hub.learn(write_runs(sessions([shell("ls")], 2, skills=["setup"], user_messages=said))).proposals
+    assert f"{block}\n\n- **Never commit the lock file.**" in text_of(draft)
+
+
+def test_the_report_says_which_kind_of_proof_each_lesson_has():
+    said = [{"after_call": 0, "text": "Never commit the lock file."}]
+    runs = sessions([fails("jest", "jest: not found"), shell("tools/verify jest")], user_messages=said)
+    proofs = {
+        one["kind"]: one["proof"]
+        for report, _ in preview(runs).proposals
+        for one in report.to_json()["replay"]["lessons"]
+    }
+    assert proofs == {"pitfall": "replayed", "correction": "attested"}
