@@ -60,7 +60,17 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
         )
     if fix.kind == OBEY:
         return step.head == failed.head
-    return fix.kind == GO_WITHOUT and step.number <= failed.number + _NEXT_CALLS
+    is_soon = step.number <= failed.number + _NEXT_CALLS
+    return fix.kind == GO_WITHOUT and is_soon and _is_the_same_work(step, setback)
+
+
+def _is_the_same_work(step: Step, setback: Setback) -> bool:
+    """Whether a step goes on with what failed: by the same program, on the same thing, or by hand for a missing tool."""
+    failed = setback.step
+    if not failed.command or failed.call.blocked:
+        return bool(step.command) or step.stem == failed.stem or not step.only_looks
+    given = {value for value in failed.values if len(value) > 2}
+    return step.stem == failed.stem or bool(given.intersection(step.values))
 
 
 def runs(step: Step, words: tuple[str, ...]) -> bool:

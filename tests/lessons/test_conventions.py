@@ -6,7 +6,10 @@ from tests.support import passing, preview, run
 EDIT = {"tool": "Edit", "args": {"file_path": "src/a.js"}, "result": "ok"}
 COMPLAINT = "src/a.js\n  4:9  error  Unexpected var, use let or const instead  no-var\n"
 FILLER = "".join(f"checked src/file{number}.js\n" for number in range(400))
-RULE = "Write code that passes `no-var`, which `make lint` enforces. The usual complaint is `Unexpected var, use let or const instead`."
+RULE = (
+    "Write code that passes `no-var`, which `make lint` enforces."
+    " The usual complaint is `Unexpected var, use let or const instead`."
+)
 IGNORED = "The following paths are ignored by one of your .gitignore files:\ndist\nhint: Use -f to add them."
 
 

@@ -52,7 +52,7 @@ FACTS = {
         "On Linux, run commands without `timeout`. It is not installed: `command not found: timeout`.",
     ),
     "a field": (
-        lambda root: [fails("forge view --json id,done", 'Unknown JSON field: "done"'), shell("git log")],
+        lambda root: [fails("forge view --json id,done", 'Unknown JSON field: "done"'), shell("forge list")],
         'Do not use `forge view --json done`. The version here does not have it: `Unknown JSON field: "done"`.',
     ),
     "a directory": (
