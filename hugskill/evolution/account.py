@@ -90,7 +90,7 @@ def account_of(
     first = {*proposal.cases, *(card.id for card in evidence.cards.values() if card.shared)}
     quotes = [quote for benefit in replay.benefits for quote in quotes_for(benefit, evidence, first)]
     return Account(
-        list(dict.fromkeys(benefit.lesson.text for benefit in replay.benefits)) or [proposal.title],
+        list(dict.fromkeys(f"{benefit.lesson.summary}." for benefit in replay.benefits)) or [proposal.title],
         *_owner(proposal, replay.benefits, quotes, grounds),
         quotes,
         len(held_out),

@@ -62,7 +62,9 @@ def remarks_in(cases: Sequence[Case], sessions: Mapping[str, str]) -> list[Remar
 
 def shape_of(text: str) -> str:
     """A text with `…` for each of its numbers, paths and addresses."""
-    return re.sub(r"…(?:\W*…)+", "…", re.sub(r"(?<!\S)(?:\S*[\d/]\S*|@\S+)", "…", text[:2000]))
+    return re.sub(
+        r"…(?:\W*…)+", "…", re.sub(r"(?<!\S)(?:\S*\d\S*|[@~./]\S+|\S*/\S*[._-]\S*|\S*[._:-]\S*/\S*)", "…", text[:2000])
+    )
 
 
 def repeated(remarks: Sequence[Remark]) -> list[list[Remark]]:

@@ -1,5 +1,6 @@
 """The miner of corrections: what users keep having to say becomes a hard rule, in their words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +22,8 @@ from hugskill.traces.remarks import Correction
 from hugskill.traces.steps import Step
 
 _CASES_CITED = 3
+_ATTACHED_FILE = re.compile(r"(?<!\S)@\S+\.\w")
+"""A sentence with a file attached is often a request about that file, so it has to come back more often."""
 
 
 def _mine(mining: Mining) -> Iterator[Piece | Declined]:
@@ -39,9 +42,11 @@ def _mine(mining: Mining) -> Iterator[Piece | Declined]:
         rule = _worded(text, remarks)
         if name := _written_in(scene, Correction(0, text)):
             yield Declined.covered(rule, name, seen)
-        elif len(firsts) < 2:
+        elif len(firsts) < (scene.config.min_sessions if _ATTACHED_FILE.search(text) else 2):
             if any(remark.correction.after_call >= 0 for remark in remarks):
-                yield Declined(rule, "A user said it in one session. It needs one more.", seen)
+                yield Declined(
+                    rule, f"A user said it in {'one session' if len(firsts) == 1 else 'two'}. It needs one more.", seen
+                )
         elif any(_overturns(other, remarks) for other in groups if other[-1].direction.is_rule):
             yield Declined(rule, "A user has since said the opposite.", seen)
         else:
@@ -70,9 +75,9 @@ def _worded(text: str, remarks: list[Remark]) -> str:
     usual = {word for word, times in uses.items() if 2 * times > len(remarks)}
     fitting = Counter(request for request in requests if usual and usual <= set(content_words(request)))
     rule = prose(text[0].upper() + text[1:] if text.split()[0].isalpha() else text, 240)
-    if not fitting or all(remark.direction.is_rule and remark.correction.after_call >= 0 for remark in remarks):
+    if not fitting or 2 * sum(remark.direction.is_rule for remark in remarks) >= len(remarks):
         return rule
-    request = fitting.most_common(1)[0][0].rstrip(":… ")
+    request = re.sub(r" ?…", "", min((request for request, _ in fitting.most_common(3)), key=len)).rstrip(":, ")
     return f"For requests like “{prose(request, 140)}”: {rule}"
 
 

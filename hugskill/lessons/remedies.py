@@ -39,16 +39,16 @@ def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
 def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
     failed, root = setback.step, case.run.root
     if fix.kind == USE_PATH:
-        return any(places.is_within(path, fix.words[0]) for path in places.paths_shown(step, root))
+        shown = (path for path in places.paths_shown(step, root) if not places.is_within(path, setback.cause[-1]))
+        return any(places.is_within(path, fix.words[0]) for path in shown)
     if fix.kind == RUN:
         return runs(step, fix.words)
     if fix.kind == READ_A_PART:
         return any(place.path == setback.cause[1] for place in places.places_of(step, root)) and not step.edits
     if fix.kind == FROM_THE_ROOT:
         is_rooted = not places.locate(root, *places.folders_of(step))
-        return (
-            step.command is not None and not step.only_looks and (is_rooted or step.command.cwd.startswith(("/", "~")))
-        )
+        same = _is_the_same_work(step, setback) or setback.detail in " ".join(step.values)
+        return same and (is_rooted or any(value.startswith(root or "/") for value in step.values))
     if fix.kind == IN_FOLDER:
         return step.head == failed.head and places.locate(root, *places.folders_of(step)) == fix.words[0]
     if fix.kind == ALLOW_TIME:
@@ -65,7 +65,7 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
 
 
 def _is_the_same_work(step: Step, setback: Setback) -> bool:
-    """Whether a step goes on with what failed: by the same program, on the same thing, or by hand for a missing tool."""
+    """Whether a step goes on with what failed: by its program, on the same thing, or by hand for a missing tool."""
     failed = setback.step
     if not failed.command or failed.call.blocked:
         return bool(step.command) or step.stem == failed.stem or not step.only_looks

@@ -52,6 +52,12 @@ class Complaint(NamedTuple):
     lines: str
     """The lines of the output that it was read from."""
 
+    @property
+    def file(self) -> str:
+        """The name of the file that it is about, if those lines give it."""
+        found = re.search(rf"({_FILE})[:(]\d", self.lines)
+        return found[1].rpartition("/")[2] if found else ""
+
 
 @lru_cache(maxsize=256)
 def complaints_in(output: str) -> list[Complaint]:

@@ -62,7 +62,7 @@ class Setback(NamedTuple):
     said: str
     """What the tool or the check answered."""
     detail: str = ""
-    """The word that was rejected, or the path or pattern as it was written."""
+    """The word that was rejected, the path or pattern as it was written, or the file that a check complained of."""
 
     @property
     def trouble(self) -> Trouble:
@@ -126,7 +126,7 @@ def _complaints(steps: list[Step]) -> Iterator[Setback]:
             # Code that does not compile breaks no rule. That a commit is the first to find out is a cause of its own.
             is_late = complaint.rule == COMPILING and checks[-1].head[-2:] in HOOKED
             rule = f"{COMPILING}/{' '.join(checks[-1].head[-2:])}" if is_late else complaint.rule
-            yield Setback((Trouble.RULE.value, rule), checks[-1], complaint.message)
+            yield Setback((Trouble.RULE.value, rule), checks[-1], complaint.message, complaint.file)
 
 
 def _reads_a_file(step: Step) -> bool:

@@ -8,7 +8,7 @@ COMPLAINT = "src/a.js\n  4:9  error  Unexpected var, use let or const instead  n
 FILLER = "".join(f"checked src/file{number}.js\n" for number in range(400))
 RULE = (
     "Write code that passes `no-var`, which `make lint` enforces."
-    " The usual complaint is `Unexpected var, use let or const instead`."
+    " It keeps reporting `Unexpected var, use let or const instead`."
 )
 IGNORED = "The following paths are ignored by one of your .gitignore files:\ndist\nhint: Use -f to add them."
 
@@ -89,3 +89,27 @@ def test_bypassing_a_check_is_never_taught_and_is_pointed_out():
     assert learned.proposals == []
     [warning] = [item for item in learned.declined if item.is_warning]
     assert (warning.summary, warning.seen.sessions) == ("Agents keep trying to bypass a check with `--no-verify`", 4)
+
+
+@pytest.mark.parametrize(
+    ("line", "ending"),
+    [
+        ("export const total{} = 0", "; a typical fix is `export const total0 = 0`."),
+        ("var total{} = 0 // lint-disable no-var", "."),
+    ],
+)
+def test_what_varies_in_a_message_is_left_out_and_the_shared_fix_is_shown_unless_it_silences_the_check(line, ending):
+    def edit(path, new):
+        return {"tool": "Edit", "args": {"file_path": path, "old_string": "var x", "new_string": new}, "result": "ok"}
+
+    def calls(n):
+        refusal = fails("make lint", f"src/a.js:{n + 1}:1: the name total{n} is declared with var (no-var)")
+        return [
+            *(edit("src/b.js", f"draw{at}()") for at in range(4)),
+            refusal,
+            edit("src/a.js", line.format(n)),
+            shell("make lint"),
+        ]
+
+    [text] = passing([run(n, calls(n)) for n in range(6)])
+    assert text.endswith(f"It keeps reporting `the name … is declared with var`{ending}")

@@ -53,7 +53,7 @@ FACTS = {
     ),
     "a field": (
         lambda root: [fails("forge view --json id,done", 'Unknown JSON field: "done"'), shell("forge list")],
-        'Do not use `forge view --json done`. The version here does not have it: `Unknown JSON field: "done"`.',
+        'Do not use `forge view --json done`. The version here does not have it (`Unknown JSON field: "done"`).',
     ),
     "a directory": (
         lambda root: [fails("bricks lint", "error: no Brickfile found"), shell(f"cd {root}/web && bricks lint")],
@@ -120,10 +120,10 @@ def test_a_directory_that_an_earlier_call_moved_to_is_taught_once_for_all_its_er
     def calls(root):
         name = root.split("/")[2]
         lost = {**fails(f"wc -l web/{name}.js", f"wc: web/{name}.js: No such file or directory"), "cwd": f"{root}/web"}
-        return [reads(root, f"web/{name}.js"), shell("cd web"), lost, shell(f"cd {root} && make")]
+        return [reads(root, f"web/{name}.js"), shell("cd web"), lost, shell(f"cd {root} && wc -l web/{name}.js")]
 
     [text] = passing(sessions(calls))
-    assert text.startswith("Run commands from the repository root")
+    assert text.startswith("Stay in the repository root")
 
 
 def test_a_case_that_a_person_has_put_down_to_the_environment_is_no_evidence(hub):

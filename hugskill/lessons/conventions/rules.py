@@ -3,15 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
 from hugskill.grouping import grouped
+from hugskill.lessons.conventions.wording import mending_edits, typical_fix, usual_messages
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.remedies import OBEY, RUN, following
+from hugskill.lessons.remedies import OBEY, RUN
 from hugskill.shell.command import is_option
 from hugskill.text import code, listed
 from hugskill.traces import symptoms
@@ -20,16 +20,16 @@ from hugskill.traces.complaints import COMPILING, FORMATTING, complaints_in
 from hugskill.traces.setbacks import HOOKED, Trouble
 from hugskill.traces.steps import Step, Words
 
-_RARE = 0.02
+_RARE = 0.05
 """A rule that fewer of the sessions break is not worth a line in every prompt, unless its family is."""
-_OFTEN = 5
+_OFTEN = 6
+"""In a large project, this many sessions are enough."""
 _NAMED = 4
-_ALIKE = 0.6
 _NEXT_CALLS = 6
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Each rule that is often broken, and each family of rules that are only together."""
+    """Each rule that is often broken, and each plugin whose rules are only together."""
     scene = mining.scene
     frictions = [one for one in mining.unclaimed(Trouble.RULE) if not one.cause[1].startswith(COMPILING)]
     least = min(_OFTEN, _RARE * len({scene.session(case) for case in scene.cases}))
@@ -37,8 +37,15 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     drafter = partial(_advice, mining, checks)
     chosen = []
     for family, members in grouped(frictions, lambda one: posixpath.dirname(one.cause[1])).items():
-        chosen += (common := [one for one in members if len(one.sessions) >= least])
-        if family and not common and len((whole := joined((Trouble.RULE.value, family), members)).sessions) >= least:
+        # Rules that are known only by a number mean more under their family's name.
+        is_numbered = all(re.fullmatch(r"[A-Z]+\d+", posixpath.basename(one.cause[1])) for one in members)
+        chosen += (common := [one for one in members if len(one.sessions) >= least and not (family and is_numbered)])
+        is_a_plugin = family and "/" not in family
+        if (
+            is_a_plugin
+            and not common
+            and len((whole := joined((Trouble.RULE.value, family), members)).sessions) >= least
+        ):
             chosen.append(whole)
     # All that one command mends has one cause: that command was not run.
     for same in grouped(chosen, lambda one: _mender_of(one, checks) or one.cause).values():
@@ -50,16 +57,14 @@ def _mender_of(friction: Friction, checks: set[Words]) -> Words | None:
     return mended[0][0] if mended and mended[0][1] >= max(2, len(friction.sessions) / 4) else None
 
 
-def _was_put_right(one: Occurrence) -> bool:
-    """Whether the agent edited the code, and the check then ran without this complaint."""
-    again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
-    return again is not None and any(step.edits for step in one.later if step.number <= again.number)
-
-
 def _name_of(step: Step) -> Words:
     """A command's first words, with the long switches that can turn a check into its mender."""
     args = step.command.args if step.command else ()
     return (*step.head, *(arg for arg in args if is_option(arg) and re.fullmatch(r"--(?:fix|write)\S*|-w", arg)))
+
+
+def _is_given_files(step: Step) -> bool:
+    return any("/" in value or "." in value for value in step.values)
 
 
 def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
@@ -91,32 +96,25 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
     rules = [name for name, _ in by_sessions(occurrences, lambda one: one.setback.cause[1:])][:_NAMED]
     about = listed("formatting" if name == FORMATTING else code(name) for name in rules)
     if mender:
+        uses = [step for one in occurrences for step in one.later if _name_of(step) == mender]
+        where = "on the files that you changed" if all(map(_is_given_files, uses)) else "after your edits"
         return Advice(
-            f"Run {code(' '.join(mender))} after your edits, before {code(' '.join(check))}",
-            f"It mends what the check keeps refusing: {about}, as in {_messages(occurrences)}.",
+            f"Run {code(' '.join(mender))} {where}, before {code(' '.join(check))}",
+            f"It mends what the check keeps refusing: {about}, as in {usual_messages(occurrences)}.",
             Fix(RUN, mender),
             names=(" ".join(mender),),
         )
     if rule == FORMATTING:
         raise NoLesson("No command has mended it in more than one session.")
-    if 3 * len(sessions_in(filter(_was_put_right, occurrences))) < len(friction.sessions):
+    if 3 * len(sessions_in(filter(mending_edits, occurrences))) < len(friction.sessions):
         raise NoLesson("Sessions seldom put it right, so it is about code that was there before.")
+    fix = typical_fix(occurrences, mining.scene.cases)
     return Advice(
-        f"Write code that passes {about}, which {enforcer} enforces",
-        f"The usual complaint is {_messages(occurrences)}.",
+        f"Write code that passes {about if rule in rules else f'the {code(rule)} rules'}, which {enforcer} enforces",
+        f"It keeps reporting {usual_messages(occurrences)}" + (f"; a typical fix is {code(fix)}." if fix else "."),
         Fix(OBEY, (rule,)),
         names=(posixpath.basename(rule),),
     )
-
-
-def _messages(occurrences: list[Occurrence]) -> str:
-    """The commonest message, and the next if it is of another kind and several sessions got it too."""
-    kinds = grouped(occurrences, lambda one: " ".join(re.findall(r"(?<!\S)[A-Za-z]+(?!\S)", one.setback.said)[:3]))
-    first, *rest = sorted(kinds.values(), key=lambda same: -len(sessions_in(same)))
-    usual, *others = (min((one.setback.said for one in same), key=len).rstrip(":.") for same in (first, *rest))
-    recurring = (said for said, same in zip(others, rest, strict=True) if len(sessions_in(same)) > 1)
-    unlike = [said for said in recurring if SequenceMatcher(None, usual, said).ratio() < _ALIKE]
-    return listed((code(said, 160) for said in (usual, *unlike[:1])), "or")
 
 
 def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:

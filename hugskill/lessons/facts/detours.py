@@ -93,7 +93,10 @@ def _another_address(friction: Friction) -> Advice | None:
     if not fitting:
         return None
     right, pattern = fitting[0], "[0-9]+".join(map(as_pattern, wrong[-1].split("*")))
-    old, new = (code(" ".join(words).replace("*", "<id>"), 200) for words in (wrong, right))
+    old, new = (
+        code(re.sub(r"(\w+?)s?/\*", lambda found: f"{found[0][:-1]}<{found[1]}_id>", " ".join(words)), 200)
+        for words in (wrong, right)
+    )
     return Advice(
         f"Use {new}, not {old}",
         f"That fails with {answer_of(same)}.",

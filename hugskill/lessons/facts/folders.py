@@ -75,9 +75,9 @@ def _astray(friction: Friction) -> Advice:
     guards = [{"command": "*", "when": f'cmd.cwd == "" && ({doubled})'}]
     guards += [{**selector_for(heads, is_shell=True), "when": 'cwd != "" && cmd.cwd == ""'}] if heads else []
     return Advice(
-        f"Run commands from the repository root, and go back there after a {code('cd')}",
-        f"The shell stays where it was left: {code(one.step.text, 80)} failed in"
-        f" {code(f'{one.step.call.cwd}/')}, where nothing has that name.",
+        f"Stay in the repository root and give commands their paths from there, or go back after a {code('cd')}",
+        f"The shell keeps its directory between calls, so {code(one.setback.detail or one.step.text, 80)} was not found"
+        f" from {code(f'{one.step.call.cwd}/')}.",
         Fix(FROM_THE_ROOT, ("cd",)),
         guards,
     )

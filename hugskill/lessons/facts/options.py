@@ -49,8 +49,9 @@ def _lacking(mining: Mining, friction: Friction) -> Advice:
     instead = _instead([one for same in groups for one in same])
     step = groups[0][0].step
     return Advice(
-        f"Do not use {typed}" + (f"; use {code(instead)} in its place" if instead else ""),
-        f"The version here does not have {'them' if groups[1:] else 'it'}: {answer_of(groups[0])}.",
+        f"Do not use {typed}",
+        f"The version here does not have {'them' if groups[1:] else 'it'} ({answer_of(groups[0])})"
+        + (f", and sessions went on with {code(instead)}." if instead else "."),
         Fix(GO_WITHOUT, tuple(same[0].setback.detail for same in groups)),
         [_guard(groups)],
         is_absolute=True,
@@ -131,11 +132,12 @@ def _through_a_wrapper(mining: Mining, speaker: str, occurrences: list[Occurrenc
     )
     usual = [code(tool) for tool, sessions in tools if sessions > 1]
     return Advice(
-        f"Avoid {listed(typed)} in the shell"
-        + (f", and use the {listed(usual, 'or')} tool where it will do" if usual else ""),
-        f"Here {listed(programs)} can be run through {code(speaker)}, which answers {answer_of(occurrences)}.",
+        f"Where {code(speaker)} intercepts shell commands, avoid {listed(typed)}"
+        + (f", and prefer the {listed(usual, 'or')} tool" if usual else ""),
+        f"It takes the place of {listed(programs)}, and rejects their usual options: {answer_of(occurrences)}.",
         Fix(GO_WITHOUT, (speaker,)),
         [_guard(certain)] if certain else [],
+        names_its_place=True,
         is_of_one_home=True,
     )
 

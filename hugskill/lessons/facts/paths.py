@@ -73,12 +73,15 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
             raise NoLesson(f"It has stopped being true: {code(later.cause[1])} has since gone too.")
     is_folder = any(right in _above(path) for path in known)
     old, new = (f"{path}/" if is_folder else path for path in (wrong, right))
+    is_personal = right.startswith("~")
+    proviso = " if this machine has it" if is_personal else ""
     return Advice(
-        f"Look in {code(new)}, not {code(old)}" if is_folder else f"Use {code(new, 200)}, not {code(old, 200)}",
+        f"{'Look in' if is_folder else 'Use'} {code(new, 200)}{proviso}, not {code(old, 200)}",
         f"That {'folder' if is_folder else 'file'} {'no longer exists' if wrong in known else 'does not exist'}.",
         Fix(USE_PATH, (right,)),
         list(_guards(wrong, occurrences, [path for path in known if path.startswith(f"{wrong}/")])),
-        is_of_one_home=right.startswith("~"),
+        is_of_one_home=is_personal,
+        names_its_place=is_personal,
         names=(wrong, right),
         swaps=_swaps(old, new),
     )

@@ -186,7 +186,17 @@ class Wording:
             " ".join(_typed(remedy.step)[: size + (remedy.step.stem[0] != self.fix.words[0])])
             for remedy in self._remedies(self.fix)
         )
-        return spellings.most_common(1)[0][0]
+        return " ".join([spellings.most_common(1)[0][0], *self._needed_switches()])
+
+    def _needed_switches(self) -> list[str]:
+        """The options that the other command was nearly always given, and the failed one never was."""
+        had = {
+            flag for one in self.pitfall.fixed if one.failure.step.command for flag in one.failure.step.command.flags
+        }
+        commands = [remedy.step.command for remedy in self._remedies(self.fix) if remedy.step.command]
+        own = (name for command in commands for name in command.options if name not in (*had, *self.fix.words))
+        is_same_program = self.fix.words[0] == self.example.failure.step.stem[0]
+        return [name for name, times in Counter(own).items() if is_same_program and 2 * times > len(commands)][:1]
 
     def _setup(self) -> str:
         texts = []

@@ -1,0 +1,99 @@
+"""Say what a rule complains of, and how agents satisfy it, without the names of any one occasion."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from hugskill.friction.clusters import Occurrence, sessions_in
+from hugskill.grouping import grouped
+from hugskill.lessons.drafts import NoLesson
+from hugskill.lessons.drawing import by_sessions
+from hugskill.lessons.remedies import OBEY, following
+from hugskill.library.cases import Case
+from hugskill.text import as_text, code, listed
+from hugskill.traces.changes import Fix
+from hugskill.traces.edits import added_lines
+from hugskill.traces.steps import Step
+
+_ALIKE = 0.55
+_MOST_GAPS = 3
+_USUAL = 0.6
+"""A word stays in a message if this share of the sessions got it."""
+_SHARED = 0.4
+"""A word belongs to the fix if this share of the sessions wrote it, and other edits far less often do."""
+_FAR_MORE = 3
+_WORD = re.compile(r"[A-Za-z_%][\w.]*\w")
+_COMMENT = re.compile(r"(?:^|\s)(?://|#|/\*|<!--).*")
+_LINE = range(8, 110)
+
+
+def usual_messages(occurrences: Sequence[Occurrence]) -> str:
+    """The commonest message, and the next if several sessions got that too. What varies in them is left out."""
+    kinds: list[list[Occurrence]] = []
+    for same in grouped(occurrences, lambda one: one.setback.said).values():
+        alike = (kind for kind in kinds if _likeness(kind[0].setback.said, same[0].setback.said) >= _ALIKE)
+        if kind := next(alike, None):
+            kind += same
+        else:
+            kinds.append(list(same))
+    first, *rest = sorted(kinds, key=lambda kind: -len(sessions_in(kind)))
+    usual, *others = (_template(kind) for kind in (first, *(kind for kind in rest if len(sessions_in(kind)) > 1)))
+    if usual.count("…") > _MOST_GAPS:
+        raise NoLesson("Its message is mostly names and figures, which tell an agent nothing to do.")
+    unlike = [other for other in others if other.split()[:3] != usual.split()[:3] and other.count("…") <= 1]
+    return listed((code(message, 160) for message in (usual, *unlike[:1])), "or")
+
+
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first.split(), second.split()).ratio()
+
+
+def _template(occurrences: Sequence[Occurrence]) -> str:
+    sessions = len(sessions_in(occurrences))
+    counts = by_sessions(occurrences, lambda one: one.setback.said.split())
+    usual = {word for word, times in counts if times >= _USUAL * sessions and (times > 1 or sessions == 1)}
+    words = max(
+        (one.setback.said.split() for one in occurrences),
+        key=lambda words: (len(usual.intersection(words)), -len(words)),
+    )
+    kept = (word if word in usual else "…" + ")" * (word.count(")") - word.count("(")) for word in words)
+    return re.sub(r"…(?: …)+", "…", " ".join(kept)).rstrip(":.")
+
+
+def mending_edits(one: Occurrence) -> list[Step]:
+    """The edits after which the check ran without this complaint."""
+    again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
+    return [step for step in one.later if again and step.edits and step.number <= again.number]
+
+
+def typical_fix(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> str | None:
+    """A short line with what the fixes of many sessions have in common.
+
+    A line that names the rule only silences the check, which is never taught.
+    """
+    names = {part for one in occurrences for part in one.setback.cause[1].split("/")}
+
+    def lines_of(one: Occurrence) -> list[str]:
+        edits = (step for step in mending_edits(one) if one.setback.detail in as_text(step.call.args))
+        lines = (line for step in edits for line in added_lines(step))
+        return [_COMMENT.sub("", line) for line in lines if names.isdisjoint(re.findall(r"[\w-]+", line))]
+
+    written = by_sessions(occurrences, lambda one: [word for line in lines_of(one) for word in _WORD.findall(line)])
+    edits = [
+        set(_WORD.findall(" ".join(lines))) for case in cases for step in case.steps if (lines := added_lines(step))
+    ]
+    anywhere, sessions = Counter(word for words in edits for word in words), len(sessions_in(occurrences))
+    telling = {
+        word: times
+        for word, times in written
+        if times >= max(3, _SHARED * sessions) and times / sessions >= _FAR_MORE * anywhere[word] / len(edits)
+    }
+
+    def merit(line: str) -> float:
+        words = set(_WORD.findall(line))
+        # One word in common can be chance.
+        return sum(telling.get(word, 0) for word in words) / (len(words) + 2) if len(words & telling.keys()) > 1 else 0
+
+    lines = [line for one in occurrences for line in lines_of(one) if len(line) in _LINE and merit(line)]
+    return max(lines, key=lambda line: (merit(line), -len(line)), default=None)
