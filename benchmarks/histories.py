@@ -15,7 +15,7 @@ from hugskill import Hub
 
 WORKED_ON = ("entire-cli", "skill-forge", "agentv", "context-evaluator", "cc-backend")
 KEPT_APART = ("code-insights", "agent-swarm")
-"""The learner was finished before these were first run."""
+"""These were first read when the learner was finished. docs/benchmarks.md has what it found then."""
 READ = 600
 
 

@@ -6,7 +6,7 @@ Miners use this to draft a lesson, and the proof uses it on whatever a stored le
 from hugskill.library.cases import Case
 from hugskill.traces import places
 from hugskill.traces.changes import Fix
-from hugskill.traces.setbacks import Setback
+from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.steps import Step
 
 USE_PATH = "path"
@@ -44,7 +44,8 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
     if fix.kind == RUN:
         return runs(step, fix.words)
     if fix.kind == READ_A_PART:
-        return any(place.path == setback.cause[1] for place in places.places_of(step, root)) and not step.edits
+        large = {place.path for place in places.places_of(failed, root)}
+        return any(place.path in large for place in places.places_of(step, root)) and not step.edits
     if fix.kind == FROM_THE_ROOT:
         is_rooted = not places.locate(root, *places.folders_of(step))
         same = _is_the_same_work(step, setback) or setback.detail in " ".join(step.values)
@@ -67,7 +68,7 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
 def _is_the_same_work(step: Step, setback: Setback) -> bool:
     """Whether a step goes on with what failed: by its program, on the same thing, or by hand for a missing tool."""
     failed = setback.step
-    if not failed.command or failed.call.blocked:
+    if not failed.command or setback.trouble in (Trouble.REFUSED, Trouble.DENIED):
         return bool(step.command) or step.stem == failed.stem or not step.only_looks
     given = {value for value in failed.values if len(value) > 2}
     return step.stem == failed.stem or bool(given.intersection(step.values))

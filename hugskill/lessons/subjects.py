@@ -20,7 +20,7 @@ TOPICS = {
 def topic_of(cause: Words) -> str:
     if cause[0] in (Trouble.ABSENT, Trouble.TOO_LARGE):
         return FILES
-    return CHECKS if cause[0] in (Trouble.RULE, Trouble.REFUSED) else COMMANDS
+    return CHECKS if cause[0] in (Trouble.RULE, Trouble.REFUSED, Trouble.DENIED) else COMMANDS
 
 
 def subjects_of(lesson: Lesson) -> frozenset[str]:

@@ -117,7 +117,7 @@ def _hashes(items: Iterable[object]) -> tuple[int, ...]:
 def _causes(case: Case) -> Iterator[object]:
     """The causes of its setbacks, and the folders and families that hold them."""
     for setback in case.setbacks:
-        if setback.trouble not in (Trouble.PROTOCOL, Trouble.CODE):
+        if setback.trouble is not Trouble.CODE:
             yield setback.cause
         if setback.trouble in (Trouble.TOO_LARGE, Trouble.RULE):
             yield setback.cause[0], posixpath.dirname(setback.cause[1])

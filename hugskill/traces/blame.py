@@ -35,7 +35,8 @@ def open_error(steps: Sequence["Step"], text: str) -> Blamed:
     named = [at for at, step in enumerate(steps) if said.startswith(f"{step.stem[0]}:") or _is_unmatched(step, line)]
     listed = [at for at in working if line.endswith(":") and _lists_an_operand(steps[at], text.partition(line)[2])]
     mentioned = [at for at in working if re.search(rf"(?<!\w){re.escape(steps[at].stem[-1])}(?!\w)", said)]
-    return (named or listed[:1] or mentioned or working or [len(steps) - 1])[-1], line
+    quoted = [at for at in working if any(f"'{value}'" in said for value in steps[at].values if "/" in value)]
+    return (named or listed[:1] or quoted[:1] or mentioned or working or [len(steps) - 1])[-1], line
 
 
 def hidden_error(steps: Sequence["Step"], text: str) -> Blamed | None:

@@ -28,6 +28,11 @@ def is_inside(path: str) -> bool:
     return not path.startswith(("/", "~", ".."))
 
 
+def is_scratch(path: str) -> bool:
+    """Whether a path is in a temporary folder, or among what a host keeps of its sessions."""
+    return bool(re.match(r"(?:/private)?/(?:tmp|var)/|~/\.\w+/(?:projects|sessions|tmp)/", path))
+
+
 def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder}/")
 

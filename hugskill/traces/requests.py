@@ -50,7 +50,8 @@ def directions_in(run: Run) -> list[Direction]:
         sentences = directions_of(message) if not changes_the_request(message) else []
         for at, sentence in enumerate(sentences):
             one = Correction(after_call, sentence)
-            is_full = len(frozenset.union(*one.meaning)) >= _FEWEST_WORDS
+            # What follows an `@` is a file or an agent that the host attaches to this one request.
+            is_full = len(frozenset.union(*one.meaning)) >= _FEWEST_WORDS and "@" not in sentence
             if sentence in rules or (is_full and _DIRECTS.match(sentence) and could_hold_again(sentence, run)):
                 found.append(Direction(one, sentence in rules, sentences[0] if at else "", message))
     return found

@@ -31,6 +31,7 @@ class Trouble(StrEnum):
     UNKNOWN = "unknown"  # one of the host's tools, and the name that it does not know
     RULE = "rule"  # the id of a rule that a check enforces
     REFUSED = "refused"  # what a hook of the project said
+    DENIED = "denied"  # the first words of a command on a line that a hook refused without saying why
     PROTOCOL = "protocol"  # one of the host's tools, and the signature of an error about how to use it
     CODE = "code"  # the first words of a command that reported failing tests
     ERROR = "error"  # the signature of any other error
@@ -47,6 +48,8 @@ _TIMED_OUT = re.compile(r"(?im)^(?:Exit code \d+\n)?command timed out\b.*")
 _BY_A_HOOK = re.compile(
     r"(?is).{0,60}?(?:PreToolUse\S*|blocked by \w* ?hook)(?: hook)?(?: \w+)?:? *(?:\[.*?\]:)?\s*(.+)"
 )
+_IN_ITS_PLACE = re.compile(r"([\w-]+: [^\n]{0,60}\b(?:blocked|denied|refused)\. [^\n]{20,500})\s*$")
+_NO_REASON = re.compile(r"(?i)(?:denied )?this tool\.?|no stderr output|")
 _IGNORED = re.compile(r"ignored by one of your \.gitignore files:\s*\n(\S+)")
 _USAGE = re.compile(r"(?im)^usage:\s+(\S+)")
 _NO_SUCH_NAME = re.compile(r"(?i)unknown|not found|no such|not available")
@@ -85,16 +88,24 @@ def setbacks_of(run: Run, steps: Sequence[Step]) -> list[Setback]:
     return [
         setback
         for number, call in enumerate(run.calls)
-        for setback in (_refusal(call, number) if call.blocked else _of_call(calls.get(number, []), run.root))
+        for setback in (list(_refusal(call, number)) or _of_call(calls.get(number, []), run.root))
     ]
 
 
 def _refusal(call: Call, number: int) -> Iterator[Setback]:
-    found = _BY_A_HOOK.match(as_text(call.result)) if call.blocked == "host" else None
-    steps = call_steps(call._replace(blocked=None, ok=True, result=None), number) if found else []
-    if found and steps:
-        said = one_line(_HOST_TAG.sub("", found[1]), 240)
-        step = next((step for step in steps if step.stem[0] in said), steps[-1])._replace(call=call)
+    """A hook's refusal. Some hooks put their message in place of the command, which then seems to have worked."""
+    if not isinstance(call.result, str) or (call.blocked != "host" and not (call.worked and call.command)):
+        return
+    found = (_BY_A_HOOK if call.blocked else _IN_ITS_PLACE).match(call.result)
+    if not found or (not call.blocked and found[1].partition(":")[0] in call.command):
+        return
+    said = one_line(_HOST_TAG.sub("", found[1]), 300)
+    steps = [step._replace(call=call) for step in call_steps(call._replace(blocked=None, ok=True, result=None), number)]
+    if _NO_REASON.fullmatch(said):
+        work = {step.head: step for step in steps if not step.only_looks and step.stem != ("cd",)}
+        yield from (Setback((Trouble.DENIED.value, *head), step, one_line(call.result)) for head, step in work.items())
+    elif steps:
+        step = next((step for step in steps if _names(said, step.stem[0])), steps[-1])
         yield Setback((Trouble.REFUSED.value, symptoms.signature(said)), step, said)
 
 
@@ -157,7 +168,7 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
     elif step.command and line.startswith("no matches found: "):
         yield setback(Trouble.UNQUOTED, step.stem[0], detail=line.partition(": ")[2])
     elif named and not step.command and _TOO_LARGE.search(line):
-        yield setback(Trouble.TOO_LARGE, named[0].path)
+        yield setback(Trouble.TOO_LARGE, _lasting_name(named[0].path))
     elif named and is_absence:
         place = max(named, key=lambda place: len(place.written))
         yield setback(Trouble.ABSENT, place.path, detail=place.written)
@@ -173,16 +184,20 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
         yield setback(Trouble.ERROR, symptoms.signature(_QUOTED_NAME.sub("'*'", line)), said=line)
     elif step.stem == ("ls",) and len(listed := places.places_of(step, root)) == 1:
         yield setback(Trouble.ABSENT, listed[0].path, detail=listed[0].written)
-    if (
-        step.command
-        and is_absence
-        and step.call.cwd
-        and places.is_inside(step.call.cwd)
-        and not _missing_program(error.line)
-    ):
-        written = named[-1].written if named else ""
-        if places.is_inside(written) and places.locate(root, step.call.cwd) and not step.command.cwd.startswith("~"):
+    if step.command and step.call.cwd and (folder := places.locate(root, step.call.cwd)) and places.is_inside(folder):
+        # A path that repeats the working directory was written for the root, whatever the error says of it.
+        doubled = [place for place in named if places.is_within(place.written.removeprefix("./"), folder)]
+        written = (doubled or named)[-1].written if named else ""
+        is_lost = doubled or (is_absence and not _missing_program(error.line))
+        if is_lost and places.is_inside(written) and not step.command.cwd.startswith(("~", "/")):
             yield setback(Trouble.ASTRAY, detail=written)
+
+
+def _lasting_name(path: str) -> str:
+    """A scratch file has a new name each time, so it is known by its folder's name and its extension."""
+    if not places.is_scratch(path):
+        return path
+    return f"*/{posixpath.basename(posixpath.dirname(path))}/*{posixpath.splitext(path)[1]}"
 
 
 def _missing_program(line: str) -> str | None:

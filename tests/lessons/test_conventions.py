@@ -113,3 +113,25 @@ def test_what_varies_in_a_message_is_left_out_and_the_shared_fix_is_shown_unless
 
     [text] = passing([run(n, calls(n)) for n in range(6)])
     assert text.endswith(f"It keeps reporting `the name … is declared with var`{ending}")
+
+
+def test_a_hook_that_puts_its_message_in_place_of_the_output_is_heard():
+    said = "netguard: curl blocked. Use the fetch tool for every request instead."
+    [text] = passing(sessions([shell("make serve; curl localhost", said), shell("make stop")]))
+    assert text == f"Before you run `curl`, heed what a hook here keeps answering. It refuses the call with `{said}`."
+
+
+def test_a_hook_that_only_reminds_teaches_nothing():
+    reminder = {
+        **EDIT,
+        "result": "PreToolUse:Edit hook error: [x.py]: Mind the escaping",
+        "ok": False,
+        "blocked": "host",
+    }
+    assert passing(sessions([reminder, EDIT])) == []
+
+
+def test_of_a_line_that_a_hook_denies_without_a_reason_only_the_command_that_never_runs_is_blamed():
+    denied = shell("make dist && forge pr merge", "Hook PreToolUse:Bash denied this tool", False, blocked="host")
+    [text] = passing(sessions([denied, shell("make dist")]))
+    assert text.startswith("Leave `forge pr merge` to the user.")

@@ -76,6 +76,17 @@ FACTS = {
         lambda root: [host("Browse", "Error: No such tool available: Browse"), shell("curl localhost")],
         "Do not call the tool `Browse`. There is no such tool here: `Error: No such tool available: Browse`.",
     ),
+    "a value": (
+        lambda root: [
+            host("Tell", '<tool_use_error>cannot stop "all"</tool_use_error>', to="all"),
+            host("Tell", to="a"),
+        ],
+        'Do not call `Tell` with `to` set to `all`. It answers `cannot stop "all"`.',
+    ),
+    "a document": (
+        lambda root: [reads(root, "docs/gaps.md", "File does not exist."), reads(root, "docs/index.md")],
+        "Do not look for `docs/gaps.md`, even if a prompt names it. That file does not exist.",
+    ),
     "a pattern": (
         lambda root: [
             fails("forge get tree?deep=1", "zsh: no matches found: tree?deep=1"),
@@ -149,7 +160,7 @@ def test_the_line_of_the_instructions_that_gives_the_wrong_path_is_named_and_men
 def test_facts_go_into_a_few_skills_by_topic_that_pass_in_a_fresh_clone(hub):
     runs = [one for at, (calls, _) in enumerate(FACTS.values()) for one in sessions(calls, start=6 * at)]
     proposals = hub.learn(write_runs(runs)).proposals
-    assert {draft.name: len(draft.lessons) for _, draft in proposals} == {"shop-finding-files": 3, "shop-commands": 9}
+    assert {draft.name: len(draft.lessons) for _, draft in proposals} == {"shop-finding-files": 4, "shop-commands": 10}
     git(".", "clone", "-q", str(hub.path), "clone")
     assert [report.verdict for report in type(hub)("clone").proposals()] == ["pass", "pass"]
 

@@ -10,6 +10,7 @@ from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.remedies import GO_WITHOUT, RUN
 from hugskill.text import code
+from hugskill.traces import places
 from hugskill.traces.changes import Fix
 from hugskill.traces.complaints import COMPILING
 from hugskill.traces.setbacks import Trouble
@@ -18,6 +19,7 @@ from hugskill.traces.steps import Words
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     yield from ((friction, _refused) for friction in mining.unclaimed(Trouble.REFUSED))
+    yield from ((friction, partial(_denied, mining)) for friction in mining.unclaimed(Trouble.DENIED))
     complaints = mining.unclaimed(Trouble.RULE)
     checks = {one.step.head for other in complaints if other.cause[1] == COMPILING for one in other.occurrences}
     late = (friction for friction in complaints if friction.cause[1].startswith(f"{COMPILING}/"))
@@ -25,14 +27,47 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 
 
 def _refused(friction: Friction) -> Advice:
-    steps = [one.step for one in friction.occurrences]
-    words = common_start(step.command.argv if step.command else step.stem for step in steps)[:4]
-    what = f"{'run' if steps[0].command else 'call'} {code(' '.join(words))}" if words else "make a call"
-    is_always = bool(words) and words[-1] in friction.occurrences[0].setback.said and steps[0].command
+    """A hook that says why. Its message is the lesson, and the calls show when to think of it."""
+    occurrences = friction.occurrences
+    if any(map(_was_only_a_reminder, occurrences)):
+        raise NoLesson("The hook lets the same call through at the second try, so it only reminds.")
+    steps, said = [one.step for one in occurrences], occurrences[0].setback.said
+    if steps[0].command:
+        heads = [
+            head for head, _ in by_sessions(occurrences, lambda one: [one.step.head[:1]]) if head[0] in said.lower()
+        ]
+        words = heads[0] if heads else common_start(step.head for step in steps)
+        occasion = f"run {code(' '.join(words))}" if words else "run a command"
+    else:
+        paths = [place.path for one in occurrences for place in places.places_of(one.step, one.case.run.root)]
+        folder = "/".join(common_start(tuple(path.split("/")[:-1]) for path in paths)[:1]) if paths else ""
+        words = steps[0].stem
+        occasion = f"call {code(words[0])}" + (f" on a file in {code(f'{folder}/')}" if folder else "")
     return Advice(
-        f"Do not {what}" if is_always else f"Before you {what}, mind what this project's hook refuses",
-        f"A hook here keeps refusing {'it' if is_always else 'such calls'}: {answer_of(friction.occurrences)}.",
+        f"Before you {occasion}, heed what a hook here keeps answering",
+        f"It refuses the call with {code(said, 300)}.",
         Fix(GO_WITHOUT, words or friction.cause[1:]),
+    )
+
+
+def _was_only_a_reminder(one: Occurrence) -> bool:
+    refused = {other.step.number for other in one.case.setbacks if other.trouble is Trouble.REFUSED}
+    again = (step for step in one.later if step.number not in refused and step.stem == one.step.stem)
+    return any(step.call.args == one.step.call.args for step in again)
+
+
+def _denied(mining: Mining, friction: Friction) -> Advice:
+    """A hook that gives no reason. A command is to blame only if it has mostly been refused since the hook came."""
+    head, first = friction.cause[1:], friction.occurrences[0].case.order
+    whole = next(one for one in mining.frictions if one.cause == friction.cause)
+    cases = (case for case in mining.scene.cases if case.order >= first)
+    ran = {mining.scene.session(case) for case in cases if any(step.head == head for step in case.steps)}
+    if len(ran) >= len(whole.sessions):
+        raise NoLesson("A hook refuses some such calls and gives no reason, and more of them run than not.")
+    return Advice(
+        f"Leave {code(' '.join(head))} to the user" + (" if a hook refuses it" if ran else ""),
+        f"A hook of this project {'often ' if ran else ''}denies it, so ask, and do not look for a way round.",
+        Fix(GO_WITHOUT, head),
     )
 
 

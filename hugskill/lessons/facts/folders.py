@@ -69,10 +69,12 @@ def _astray(friction: Friction) -> Advice:
     # A path that begins as the working directory does was written for the root.
     doubled = " || ".join(
         f"cwd.matches({cel_text(f'^{as_pattern(top)}(/|$)')})"
-        f" && cmd.operands.exists(v, v.matches({cel_text(f'^([.]/)?{as_pattern(top)}/')}))"
+        f" && cmd.operands.exists(v, v.matches({cel_text(f'^([.]/)?{as_pattern(top)}(/|$)')}))"
         for top in tops
     )
-    guards = [{"command": "*", "when": f'cmd.cwd == "" && ({doubled})'}]
+    lost = list(dict.fromkeys(one.step.head[:2] for one in friction.occurrences if one.step.stem != ("cd",)))
+    selectors = [{"command": "*"}, *([selector_for(lost, is_shell=True)] if lost else [])]
+    guards = [{**selector, "when": f'cmd.cwd == "" && !("-C" in cmd.flags) && ({doubled})'} for selector in selectors]
     guards += [{**selector_for(heads, is_shell=True), "when": 'cwd != "" && cmd.cwd == ""'}] if heads else []
     return Advice(
         f"Stay in the repository root and give commands their paths from there, or go back after a {code('cd')}",

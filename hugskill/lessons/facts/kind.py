@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hugskill.lessons.drafts import Declined, Piece
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
-from hugskill.lessons.facts import detours, folders, options, paths, programs, sizes, surroundings
+from hugskill.lessons.facts import arguments, detours, folders, options, paths, programs, sizes, surroundings
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
 
 _FINDERS = (
@@ -14,6 +14,7 @@ _FINDERS = (
     sizes.candidates,
     programs.candidates,
     options.candidates,
+    arguments.candidates,
     detours.candidates,
 )
 

@@ -3,7 +3,7 @@
 import fnmatch
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -12,7 +12,7 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, Spec, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.remedies import USE_PATH
+from hugskill.lessons.remedies import GO_WITHOUT, USE_PATH
 from hugskill.lessons.scene import Scene
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code
@@ -27,7 +27,6 @@ _SAME_START = 7
 _AGREEMENT = 0.3
 _SPARED = 5
 _READERS = ("cat", "cd", "find", "head", "ls", "sed", "tail")
-_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var)/")
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
@@ -43,7 +42,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     named = {one.cause[1]: one for one in frictions if one.trouble is Trouble.ABSENT and one.cause[1]}
     missing = {path for path, friction in named.items() if since_last_seen(path, [friction]).occurrences}
     for path in sorted(missing):
-        if not _SCRATCH.match(path) and not missing.intersection(_above(path)):
+        if not places.is_scratch(path) and not missing.intersection(_above(path)):
             below = (one for one in frictions if places.is_within(one.cause[1], path))
             yield since_last_seen(path, below), partial(_advice, mining, known)
 
@@ -65,7 +64,7 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
         ranked = [(path, sessions) for path, sessions in ranked if path != posixpath.dirname(wrong)]
     sessions = len(friction.sessions)
     if not ranked or ranked[0][1] < max(min(2, sessions - 1), _AGREEMENT * sessions):
-        raise NoLesson("No path that exists stands for it. It needs sessions that go on to open the same one.")
+        return _never_there(friction, known)
     right = ranked[0][0]
     for later in mining.frictions:
         is_gone = later.trouble is Trouble.ABSENT and later.cause[1] and places.is_within(right, later.cause[1])
@@ -84,6 +83,23 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
         names_its_place=is_personal,
         names=(wrong, right),
         swaps=_swaps(old, new),
+    )
+
+
+def _never_there(friction: Friction, known: Collection[str]) -> Advice:
+    """A document that agents are sent to, and that nothing stands for. One at the top is often only looked for."""
+    wrong, occurrences = friction.cause[1], friction.occurrences
+    is_opened = all(not one.step.command and one.setback.trouble is Trouble.ABSENT for one in occurrences)
+    is_named = sum(posixpath.basename(wrong) in one.case.run.task for one in occurrences) or wrong.endswith(".md")
+    is_nested = places.is_inside(wrong) and any(folder in known for folder in _above(wrong)) and wrong not in known
+    if not (is_opened and is_named and is_nested):
+        raise NoLesson("No path that exists stands for it. It needs sessions that go on to open the same one.")
+    return Advice(
+        f"Do not look for {code(wrong, 200)}, even if a prompt names it",
+        "That file does not exist.",
+        Fix(GO_WITHOUT, (wrong,)),
+        list(_guards(wrong, occurrences, [])),
+        is_absolute=True,
     )
 
 

@@ -1,7 +1,6 @@
 """Files that are too large to read whole."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -24,12 +23,12 @@ _RANGES = ("offset", "limit", "view_range", "start_line", "end_line")
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     """Each such file of the repository, or its folder if that has several."""
-    files = [
-        one for one in mining.unclaimed(Trouble.TOO_LARGE) if not re.match(r"~/\.|(/private)?/(tmp|var)/", one.cause[1])
-    ]
+    files = [one for one in mining.unclaimed(Trouble.TOO_LARGE) if not one.cause[1].startswith("~/.")]
     for folder, same in grouped(files, lambda one: posixpath.dirname(one.cause[1])).items():
         rare = [one for one in same if len(one.sessions) <= fewer_sessions(mining.scene.config)]
-        if folder and len(rare) > 2:
+        if folder.startswith("*"):
+            yield from ((one, _of_scratch_files) for one in same)
+        elif folder and len(rare) > 2:
             yield joined((Trouble.TOO_LARGE.value, folder), same), _of_folder
         else:
             yield from ((one, partial(_of_file, mining)) for one in same)
@@ -75,5 +74,14 @@ def _of_folder(friction: Friction) -> Advice:
     return Advice(
         f"Search the files in {code(friction.cause[1] + '/', 200)} first, and read them {_how(friction)}",
         f"Several are too large for {code(tool)} to take whole, such as {code(min(dict(files[:3]), key=len))}.",
+        Fix(READ_A_PART, friction.cause[1:]),
+    )
+
+
+def _of_scratch_files(friction: Friction) -> Advice:
+    pattern, tool = friction.cause[1].removeprefix("*/"), friction.occurrences[0].step.call.tool
+    return Advice(
+        f"Search the host's {code(pattern)} files, or read them {_how(friction)}",
+        f"They are often too large for {code(tool)} to take whole.",
         Fix(READ_A_PART, friction.cause[1:]),
     )

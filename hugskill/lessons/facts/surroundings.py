@@ -1,6 +1,7 @@
 """Facts about what surrounds a call: ignored folders, time limits, and what the host lacks."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, sessions_in
 from hugskill.lessons.cel import as_pattern
@@ -11,18 +12,28 @@ from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import ALLOW_TIME, GO_WITHOUT, following, time_allowed
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code
+from hugskill.traces import places
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    yield from ((friction, _ignored) for friction in mining.unclaimed(Trouble.IGNORED))
+    yield from (
+        (friction, partial(_ignored, mining, friction.occurrences[-1]))
+        for friction in mining.unclaimed(Trouble.IGNORED)
+    )
     yield from ((friction, _slow) for friction in mining.unclaimed(Trouble.SLOW))
     yield from ((friction, _unknown) for friction in mining.unclaimed(Trouble.UNKNOWN))
 
 
-def _ignored(friction: Friction) -> Advice:
+def _ignored(mining: Mining, last: Occurrence, friction: Friction) -> Advice:
     path = friction.cause[1]
+    # Git also takes a file there that it tracks already, but then mostly among others.
+    for case in (case for case in mining.scene.cases if case.order > last.case.order):
+        for step in (step for step in case.steps if step.head[:2] == ("git", "add") and not step.error):
+            added = [place.path for place in places.places_of(step, case.run.root)]
+            if step.command and not step.command.flags and added and all(places.is_within(one, path) for one in added):
+                raise NoLesson("It has stopped being true: git has since added a file there.")
     below = cel_text(f"(^|/){as_pattern(path)}(/|$)")
     unforced = '!("-f" in cmd.flags) && !("--force" in cmd.flags)'
     return Advice(
@@ -30,7 +41,6 @@ def _ignored(friction: Friction) -> Advice:
         f"It is in {code('.gitignore')}, so git refuses to add it.",
         Fix(GO_WITHOUT, (path,)),
         [{"command": "git add", "when": f"{unforced} && cmd.paths.exists(p, p.matches({below}))"}],
-        is_absolute=True,
         names=(path, "ignore"),
     )
 
