@@ -94,8 +94,8 @@ def test_bypassing_a_check_is_never_taught_and_is_pointed_out():
 @pytest.mark.parametrize(
     ("line", "ending"),
     [
-        ("export const total{} = 0", "; a typical fix is `export const total0 = 0`."),
-        ("var total{} = 0 // lint-disable no-var", "."),
+        ("total{} = Money.zero()", "; most fixes use `Money.zero`."),
+        ("var total{} = Money.zero() // lint-disable no-var", "."),
     ],
 )
 def test_what_varies_in_a_message_is_left_out_and_the_shared_fix_is_shown_unless_it_silences_the_check(line, ending):

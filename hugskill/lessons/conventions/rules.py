@@ -7,7 +7,7 @@ from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
 from hugskill.grouping import grouped
-from hugskill.lessons.conventions.wording import mending_edits, typical_fix, usual_messages
+from hugskill.lessons.conventions.wording import mending_edits, names_in_fixes, usual_messages
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining
@@ -108,10 +108,10 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
         raise NoLesson("No command has mended it in more than one session.")
     if 3 * len(sessions_in(filter(mending_edits, occurrences))) < len(friction.sessions):
         raise NoLesson("Sessions seldom put it right, so it is about code that was there before.")
-    fix = typical_fix(occurrences, mining.scene.cases)
+    used = listed(map(code, names_in_fixes(occurrences, mining.scene.cases)))
     return Advice(
         f"Write code that passes {about if rule in rules else f'the {code(rule)} rules'}, which {enforcer} enforces",
-        f"It keeps reporting {usual_messages(occurrences)}" + (f"; a typical fix is {code(fix)}." if fix else "."),
+        f"It keeps reporting {usual_messages(occurrences)}" + (f"; most fixes use {used}." if used else "."),
         Fix(OBEY, (rule,)),
         names=(posixpath.basename(rule),),
     )

@@ -20,12 +20,11 @@ _ALIKE = 0.55
 _MOST_GAPS = 3
 _USUAL = 0.6
 """A word stays in a message if this share of the sessions got it."""
-_SHARED = 0.4
+_SHARED = 0.5
 """A word belongs to the fix if this share of the sessions wrote it, and other edits far less often do."""
 _FAR_MORE = 3
 _WORD = re.compile(r"[A-Za-z_%][\w.]*\w")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#|/\*|<!--).*")
-_LINE = range(8, 110)
 
 
 def usual_messages(occurrences: Sequence[Occurrence]) -> str:
@@ -67,10 +66,10 @@ def mending_edits(one: Occurrence) -> list[Step]:
     return [step for step in one.later if again and step.edits and step.number <= again.number]
 
 
-def typical_fix(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> str | None:
-    """A short line with what the fixes of many sessions have in common.
+def names_in_fixes(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> list[str]:
+    """The functions and the like that most sessions wrote to satisfy a rule, and that other edits seldom have.
 
-    A line that names the rule only silences the check, which is never taught.
+    A whole line is not shown, since any one can be a poor example. One that names the rule only silences the check.
     """
     names = {part for one in occurrences for part in one.setback.cause[1].split("/")}
 
@@ -84,16 +83,9 @@ def typical_fix(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> str
         set(_WORD.findall(" ".join(lines))) for case in cases for step in case.steps if (lines := added_lines(step))
     ]
     anywhere, sessions = Counter(word for words in edits for word in words), len(sessions_in(occurrences))
-    telling = {
-        word: times
+    return [
+        word
         for word, times in written
         if times >= max(3, _SHARED * sessions) and times / sessions >= _FAR_MORE * anywhere[word] / len(edits)
-    }
-
-    def merit(line: str) -> float:
-        words = set(_WORD.findall(line))
-        # One word in common can be chance.
-        return sum(telling.get(word, 0) for word in words) / (len(words) + 2) if len(words & telling.keys()) > 1 else 0
-
-    lines = [line for one in occurrences for line in lines_of(one) if len(line) in _LINE and merit(line)]
-    return max(lines, key=lambda line: (merit(line), -len(line)), default=None)
+        if re.search(r"[._%]", word) and not any(word in one.setback.said for one in occurrences)
+    ][:2]
