@@ -1,14 +1,20 @@
 """Keep dangerous workarounds out of lessons, and point out that agents keep trying them."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Declined, Piece, Seen
 from hugskill.lessons.scene import Scene
 from hugskill.library.hazards import HAZARDS, SWITCHES_OFF
-from hugskill.text import code, one_line
+from hugskill.text import as_text, code, one_line
 from hugskill.traces.steps import call_steps
 
+_LOOSENS = re.compile(
+    r"(?i)skip|disabl|ignor|bypass|unsafe|insecure|allow|force|admin|break|fail-under|errors?=false"
+    r"|no[-_]?(?:verif|check|lint|test|hook|audit|strict)"
+)
 _NEVER_TAUGHT = "A way round a check is never taught. Mend what the check complains of, or forbid this with a Rule."
 
 
@@ -34,6 +40,28 @@ def _bare(command: str) -> str:
     """A command without the lines of a long message, which only speak of things."""
     first, *rest = command.split("\n")
     return " ".join([first, *rest[-1:]])
+
+
+def as_a_bypass(scene: Scene, piece: Piece) -> Declined | None:
+    """A warning in place of a lesson whose fix loosens a check: by its own name, or by naming what failed."""
+    fix, example = piece.lesson.fix, piece.seen.example
+    if not fix or fix.kind not in ("add", "env", "run") or "worked" not in example or not piece.spots:
+        return None
+    case_id, number = min(piece.spots)
+    before, error = (
+        example.get("failed", "").split(),
+        as_text(scene.evidence.load([case_id])[0].run.calls[number or 0].result),
+    )
+    added = [word for word in example["worked"].split() if word not in before]
+    loosens = any(_LOOSENS.search(word) for word in added if word.startswith("-") or "=" in word)
+    leaves_out = "failed" in error.lower() and any(
+        option.startswith("-") and re.search(rf"['\":]{re.escape(value)}['\"]", error)
+        for option, value in pairwise(added)
+    )
+    if not loosens and not leaves_out:
+        return None
+    summary = f"Agents keep trying to bypass a check with {code(' '.join(added), 80)}"
+    return Declined(summary, _NEVER_TAUGHT, piece.seen, is_warning=True)
 
 
 def hazard_in(piece: Piece) -> str | None:

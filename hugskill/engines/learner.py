@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hugskill.engines import composer
 from hugskill.engines.attribution.gate import Attribution
-from hugskill.engines.bypasses import hazard_in
+from hugskill.engines.bypasses import as_a_bypass, hazard_in
 from hugskill.engines.pieces import find_pieces
 from hugskill.engines.placement import gathered
 from hugskill.engines.stated import unless_stated
@@ -100,6 +100,8 @@ class Learner:
                 self.harvest.declined.append(item)
             elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or self._harm_in(item):
                 self._decline(item, reason)
+            elif warning := as_a_bypass(self.scene, item):
+                self.harvest.declined.append(warning)
             elif item.lesson.keys.isdisjoint(self._shared):
                 for kept in unless_stated(self.scene, replace(item, home=item.home or self._learned_home(item))):
                     if isinstance(kept, Declined):

@@ -96,8 +96,9 @@ def _plainest(remarks: list[Remark]) -> str:
 
 def _overturns(later: list[Remark], earlier: list[Remark]) -> bool:
     wanted, unwanted = later[-1].correction.meaning
-    is_opposite = earlier[0].correction.meaning[0] and earlier[0].correction.meaning[0] <= unwanted - wanted
-    return bool(is_opposite) and later[-1].case.order > earlier[-1].case.order
+    is_opposite = bool(earlier[0].correction.meaning[0]) and earlier[0].correction.meaning[0] <= unwanted - wanted
+    is_opposite = is_opposite or later[-1].correction.revises(earlier[0].correction)
+    return is_opposite and later[-1].case.order > earlier[-1].case.order
 
 
 def _written_in(scene: Scene, rule: Correction) -> str | None:

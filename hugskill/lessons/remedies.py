@@ -69,7 +69,9 @@ def _is_the_same_work(step: Step, setback: Setback) -> bool:
     """Whether a step goes on with what failed: by its program, on the same thing, or by hand for a missing tool."""
     failed = setback.step
     if not failed.command or setback.trouble in (Trouble.REFUSED, Trouble.DENIED):
-        return bool(step.command) or step.stem == failed.stem or not step.only_looks
+        return (
+            setback.trouble is Trouble.UNKNOWN or bool(step.command) or step.stem == failed.stem or not step.only_looks
+        )
     given = {value for value in failed.values if len(value) > 2}
     return step.stem == failed.stem or bool(given.intersection(step.values))
 

@@ -46,6 +46,11 @@ def _is_chore(step: Step, own: set[str]) -> bool:
     return is_inline or (step.only_looks and (len(step.head) == 1 or step.stem == ("git",)))
 
 
+def is_housekeeping(step: Step) -> bool:
+    """Whether a step only moves, marks or records files, as an agent does after any work on them."""
+    return step.stem[0] in _HOUSEKEEPING or step.stem == ("git",)
+
+
 def words_in(name: Words) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(name).rpartition("__")[2]).lower())
 

@@ -74,10 +74,16 @@ def only_judges(head: tuple[str, ...]) -> bool:
     return bool(re.fullmatch(r"\w*(?:lint|tests?)|typecheck|vet", head[-1]))
 
 
-def are_other_jobs(failed: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Whether a command is plainly for something else, as running the tests is when a linter is missing."""
-    ours, theirs = ({job for job, words in _JOBS.items() if words.search(" ".join(head))} for head in (failed, other))
-    return bool(theirs) and not ours & theirs and not set(failed) & set(other)
+def are_named_alike(failed: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether two commands are named for one job, as `unit` and `test:unit` are, or `test` and `check`."""
+    ours, theirs = (
+        " ".join(word for word in one if word not in two) for one, two in ((failed, other), (other, failed))
+    )
+    if not ours or not theirs or ours in theirs or theirs in ours:
+        return True
+    if failed[1:] and failed[1:] == other[1:]:
+        return True
+    return any(words.search(ours) and words.search(theirs) for words in _JOBS.values())
 
 
 def written_by(command: Command) -> list[str]:

@@ -30,7 +30,7 @@ def arguments(step: Step) -> dict[str, list[Any]]:
 def changes(before: Step, after: Step) -> list[Fix]:
     old, new = arguments(before), arguments(after)
     found = [Fix("add", (name,)) for name in new if name not in old and name != OPERAND]
-    found += [Fix("drop", (name,)) for name in old if name not in new and name != OPERAND]
+    found += [Fix("drop", (name,)) for name in old if name not in (*new, *new.get(OPERAND, ()), OPERAND)]
     changed = [name for name in old if name in new and _typed(old[name]) != _typed(new[name])]
     if before.command and after.command:
         found += _command_changes(before.command, after.command)

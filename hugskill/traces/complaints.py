@@ -19,7 +19,8 @@ _LAYOUTS = [
     re.compile(layout)
     for layout in (
         # src/a.py:3:1: E501 Line too long
-        rf"{_PLACE} +(?:- )?{_LEVEL}(?P<rule>{_CODE}|[A-Z]\w+/[A-Z]\w+):? +(?:\[\*\] )?(?P<message>.+)",
+        rf"{_PLACE} +(?:- )?{_LEVEL}(?P<rule>{_CODE}|[A-Z]\w+/[A-Z]\w+|(?<=error )[A-Z]{{5,}}(?=:))"
+        rf":? +(?:\[\*\] )?(?P<message>.+)",
         # src/a.go:3:1: Error is not checked (rule), or [rule]
         rf"{_PLACE} +(?:(?:error|warning): +)?(?P<message>[^:].+?) +[(\[](?P<rule>{_NAME})[)\]]",
         # 3:1  error  Unexpected var  no-var

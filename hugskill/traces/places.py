@@ -94,6 +94,8 @@ def paths_shown(step: Step, root: str | None) -> Iterator[str]:
         return
     if not step.command:
         yield from (place.path for place in places_of(step, root))
+    elif step.head[:2] == ("git", "mv") or step.stem[0] in ("cp", "mkdir", "mv", "touch"):
+        yield from (place.path for place in places_of(step, root)[-1:])
     elif result.strip() and not re.search(r"2>\s*/dev/null|\|\|", step.call.command):
         needs = step.command.program in _NEED_THEIR_OPERANDS
         needed = (

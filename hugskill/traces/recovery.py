@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hugskill.grouping import common_start
 from hugskill.shell.command import is_option
 from hugskill.traces import activity, symptoms
 from hugskill.traces.changes import Fix, changes
@@ -117,6 +118,8 @@ class _Search:
             return True
         if any(later.head == failed.head and not later.error and later.number >= step.number for later in self.later):
             return False
+        if ours and theirs and ours[-1] in self.failure.error.line and not self.is_named_for(step):
+            return False
         return not ours or ours[:1] == theirs[:1] or (not theirs and any(ours[0] in value for value in step.values))
 
     def is_bookkeeping(self, step: Step) -> bool:
@@ -155,13 +158,16 @@ class _Search:
             return False
         if self.is_bookkeeping(step):
             return False
-        # What the commands are called counts only where their arguments do not tie them together.
-        is_tied = not (step.command and self.step.command) or _does_same_job(self.step, step)
-        if not is_tied and activity.are_other_jobs(self.step.head, step.head):
+        if step.command and self.step.command and not (_does_same_job(self.step, step) or self.is_named_for(step)):
             return False
         if _INSTALLS.intersection(step.head) and not _INSTALLS.intersection(self.step.values):
             return False
         return not self.is_own(step) or _same_arguments(self.step, step)
+
+    def is_named_for(self, step: Step) -> bool:
+        """Whether the error suggests this command, or the two are named alike. Coming next is no tie by itself."""
+        is_suggested = step.head[-1] not in self.step.head and step.head[-1] in self.failure.error.line
+        return is_suggested or activity.are_named_alike(self.step.head, step.head)
 
     def offer_replacement(self, step: Step) -> None:
         linked = _does_same_job(self.step, step)
@@ -197,7 +203,9 @@ def _same_arguments(first: Step, second: Step) -> bool:
 
 def _does_same_job(failed: Step, step: Step) -> bool:
     if failed.command or step.command:
-        return _same_arguments(failed, step) or bool(_subjects(failed) & _subjects(step))
+        # That both begin alike, as all the tasks of a task runner do, ties nothing.
+        shared = (_subjects(failed) & _subjects(step)) - set(common_start([failed.head, step.head]))
+        return _same_arguments(failed, step) or bool(shared)
     kept = set(failed.values) & set(step.values)
     return bool(kept) and 2 * len(kept) >= len(set(failed.values))
 

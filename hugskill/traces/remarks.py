@@ -43,7 +43,10 @@ _CHANGED_MIND = re.compile(
     r"|requirements? (?:have |has )?changed|my (?:mistake|bad)|gave you the wrong|leave it there|called off|postponed"
     r"|(?:customer|client) (?:has )?cancell?ed)"
 )
-_THIS_ONCE = re.compile(r"(?i)\b(?:today|tonight|this (?:time|once|week)|for now|just yet|right now)\b")
+_THIS_ONCE = re.compile(
+    r"(?i)\b(?:today|tonight|this (?:time|once|week)|for now|yet|right now|option [\da-d]"
+    r"|the (?:first|second|third|last|other|former|latter)(?: one| option| approach|$))\b"
+)
 _ORDERS = re.compile(r"(?i)\b(?:before|after|over)\b")
 _NEGATES = re.compile(r"(?i)\b(?:not|never|avoid|instead of|rather than)\b|n['’]t\b")
 _ALSO_NEGATES = re.compile(r"(?i)^(?:no|stop|dont|do no)\b")
@@ -89,6 +92,11 @@ class Correction(NamedTuple):
         return bool(shared) and (
             is_within or shared >= 0.6 * len(ours | theirs) or (shared > 2 and 2 * shared >= len(ours | theirs))
         )
+
+    def revises(self, other: "Correction") -> bool:
+        """Whether it has the same words as another, but other numbers or the opposite order."""
+        ours, theirs = ({word for word in frozenset.union(*one.meaning) if not word.isdigit()} for one in (self, other))
+        return ours == theirs and self._differs_in_detail(other)
 
     def _differs_in_detail(self, other: "Correction") -> bool:
         """Other numbers, or the same things in the opposite order."""

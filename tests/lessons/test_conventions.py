@@ -135,3 +135,21 @@ def test_of_a_line_that_a_hook_denies_without_a_reason_only_the_command_that_nev
     denied = shell("make dist && forge pr merge", "Hook PreToolUse:Bash denied this tool", False, blocked="host")
     [text] = passing(sessions([denied, shell("make dist")]))
     assert text.startswith("Leave `forge pr merge` to the user.")
+
+
+@pytest.mark.parametrize(
+    ("check", "output", "mender"),
+    [
+        ("bricks fmt --check", "Diff in src/a.rs:3:", "bricks fmt"),
+        ("tidy", "lib/a.rb:2:1: C: Style/Quotes: Single", "tidy -A"),
+    ],
+)
+def test_a_check_can_be_its_own_mender(check, output, mender):
+    [text] = passing(sessions([fails(check, output), shell(mender), shell(check)]))
+    assert text.startswith(f"Run `{mender}` after your edits, before `{check}`.")
+
+
+def test_a_rule_about_commit_messages_is_put_right_by_another_message():
+    calls = [fails("git commit -m cart", "✖   type may not be empty [type-empty]"), shell("git commit -m 'fix: cart'")]
+    [text] = passing(sessions(calls))
+    assert "`type-empty`, which the hook of `git commit` enforces" in text

@@ -113,8 +113,9 @@ def test_a_fact_is_drawn_from_two_sessions_and_tested_on_a_third(count, lessons)
     assert len(passing(sessions(guessed, count))) == lessons
 
 
-def test_a_path_that_has_since_appeared_is_not_proposed():
-    assert passing([*sessions(guessed), *sessions(lambda root: [reads(root, "conf/lint.yml")], 1, start=9)]) == []
+@pytest.mark.parametrize("call", [reads(ROOTS[0], "conf/lint.yml"), shell("git mv conf/lint.yaml conf/lint.yml")])
+def test_a_path_that_has_since_appeared_is_not_proposed(call):
+    assert passing([*sessions(guessed), *sessions(lambda root: [call], 1, start=9)]) == []
 
 
 def test_a_path_whose_counterpart_has_since_gone_too_is_not_proposed():

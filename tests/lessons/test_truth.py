@@ -66,10 +66,73 @@ def test_a_program_is_replaced_whatever_it_is_called():
 
 
 def test_what_agents_do_next_anyway_is_no_fix():
-    broken = sessions([fails("deploy", "Error: no target given"), shell("notify team")])
+    broken = sessions([fails("deploy", "Error: no target given"), shell("notify team"), shell("deploy")])
     usual = sessions([shell("bundle assets"), shell("notify team")], start=10)
     assert len(passing(broken)) == 1
     assert passing([*broken, *usual]) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "after"),
+    [
+        ("npm run deploy:staging", 'npm error Missing script: "deploy:staging"', "npm run deploy:prod"),
+        ("npm run typecheck", 'npm error Missing script: "typecheck"', "npm run build"),
+        ("make lint", "make: tidy: No such file or directory", "make test"),
+        ("tidy src/a.py", "bash: tidy: command not found", "git add src/a.py"),
+        ("tidy run.sh", "bash: tidy: command not found", "chmod +x run.sh"),
+    ],
+)
+def test_the_next_job_is_no_replacement(failed, error, after):
+    assert passing(sessions([fails(failed, error), shell(after)])) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "worked"),
+    [
+        ("forge merge", "error: the branch policy prohibits the merge", "forge merge --admin"),
+        ("git commit -m x", "error: a hook failed", "HOOKS_DISABLE=1 git commit -m x"),
+        ("bricks pack", "error: the style check failed", "bricks pack -Dstyle.skip=true"),
+        (
+            "bricks pack",
+            "FAILURE: Build failed with an exception.\nExecution failed for task ':styleCheck'",
+            "bricks pack -x styleCheck",
+        ),
+    ],
+)
+def test_loosening_a_check_is_pointed_out_and_not_taught(failed, error, worked):
+    learned = preview(sessions([fails(failed, error), shell(worked)]))
+    assert (learned.proposals, [item.is_warning for item in learned.declined]) == ([], [True])
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "worked", "others"),
+    [
+        (
+            "bricks check",
+            "error: could not find Brickfile",
+            "cd web && bricks check",
+            ["cd ./web/ && bricks check", "cd ~/shop/web/api && bricks check", "bricks check --file web/Brickfile"],
+        ),
+        ("bricks build -q", "error: must be given a project", "bricks build -q App.sln", ["bricks build -q ./App.sln"]),
+        ("snake a.py", "bash: snake: command not found", "snake3 a.py", ["source env/bin/activate && snake a.py"]),
+    ],
+)
+def test_a_guard_spares_other_ways_of_doing_the_right_thing(hub, failed, error, worked, others):
+    [(report, _)] = hub.learn(write_runs(sessions([fails(failed, error), shell(worked)]))).proposals
+    hub.approve(report.proposal.id)
+    decisions = [hub.gate({"project": "shop", "call": shell(line)}).decision.decision for line in (failed, *others)]
+    assert decisions == ["warn", *["allow"] * len(others)]
+
+
+def test_a_program_that_has_since_been_installed_is_not_replaced():
+    missing = sessions([fails("snake a.py", "bash: snake: command not found"), shell("snake3 a.py")])
+    assert passing([*missing, run(20, [shell("apt-get install -y snake")])]) == []
+
+
+def test_an_option_that_belongs_after_two_dashes_is_not_said_to_be_missing():
+    calls = [fails("bricks try --loud", "error: unexpected argument '--loud' found"), shell("bricks try -- --loud")]
+    [text] = passing(sessions(calls))
+    assert text.startswith("Give `bricks try` `--loud` only after `--`.")
 
 
 def test_a_line_that_is_also_printed_when_the_call_works_is_not_quoted_as_the_error():

@@ -43,6 +43,8 @@ def test_a_prohibition_does_not_count_for_its_opposite():
     [
         "No, leave it alone.",
         "No, keep going.",
+        "No, use the second option.",
+        "Don't commit the fix yet.",
         "不要紧，继续吧。",
         "Login is not possible.",
         "Dark mode is a must",
@@ -56,6 +58,17 @@ def test_a_prohibition_does_not_count_for_its_opposite():
 )
 def test_a_reply_a_report_and_pasted_text_are_no_rules(text):
     assert passing(told(text, 4)) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Always use Java 17 here.", "Always use Java 21 here."),
+        ("Always run the migrations before the tests.", "Always run the tests before the migrations."),
+    ],
+)
+def test_of_two_rules_that_differ_in_a_detail_only_the_later_holds(old, new):
+    assert passing([*told(old), *told(new, 4)[2:]]) == [new]
 
 
 def test_one_sentence_of_longer_prompts_is_a_rule_typos_and_all():

@@ -7,12 +7,11 @@ from functools import partial
 
 from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
 from hugskill.grouping import grouped
-from hugskill.lessons.conventions.wording import mending_edits, names_in_fixes, usual_messages
+from hugskill.lessons.conventions.wording import mending_edits, names_in_fixes, usual_messages, was_put_right
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.remedies import OBEY, RUN
-from hugskill.shell.command import is_option
 from hugskill.text import code, listed
 from hugskill.traces import symptoms
 from hugskill.traces.changes import Fix
@@ -24,6 +23,7 @@ _RARE = 0.05
 """A rule that fewer of the sessions break is not worth a line in every prompt, unless its family is."""
 _OFTEN = 6
 """In a large project, this many sessions are enough."""
+_SWITCH = re.compile(r"--(?:fix|write|check|verify|auto-?correct|diff)[\w-]*|-[aAw]")
 _NAMED = 4
 _NEXT_CALLS = 6
 
@@ -58,9 +58,9 @@ def _mender_of(friction: Friction, checks: set[Words]) -> Words | None:
 
 
 def _name_of(step: Step) -> Words:
-    """A command's first words, with the long switches that can turn a check into its mender."""
+    """A command's first words, with the switches that make one program a check or its mender."""
     args = step.command.args if step.command else ()
-    return (*step.head, *(arg for arg in args if is_option(arg) and re.fullmatch(r"--(?:fix|write)\S*|-w", arg)))
+    return (*step.head, *(arg for arg in args if _SWITCH.fullmatch(arg)))
 
 
 def _is_given_files(step: Step) -> bool:
@@ -82,6 +82,9 @@ def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
             return
         elif step.command and not step.only_looks and name != _name_of(one.step) and step.stem[0] not in ("git", "cd"):
             between.append(name)
+    # A formatter that has written its changes need not be asked again.
+    if one.setback.cause[1] == FORMATTING and between and between[0][: len(one.step.head)] == one.step.head:
+        yield between[0]
 
 
 def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
@@ -89,7 +92,7 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
     if _is_only_a_warning(mining, friction):
         raise NoLesson("The check also says this when it passes, so the rule is not enforced.")
     check = by_sessions(
-        occurrences, lambda one: [one.step.head[-2:] if one.step.head[-2:] in HOOKED else one.step.head]
+        occurrences, lambda one: [one.step.head[-2:] if one.step.head[-2:] in HOOKED else _name_of(one.step)]
     )[0][0]
     enforcer = f"the hook of {code(' '.join(check))}" if check in HOOKED else code(" ".join(check))
     mender = _mender_of(friction, checks)
@@ -106,11 +109,12 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
         )
     if rule == FORMATTING:
         raise NoLesson("No command has mended it in more than one session.")
-    if 3 * len(sessions_in(filter(mending_edits, occurrences))) < len(friction.sessions):
+    if 3 * len(sessions_in(filter(was_put_right, occurrences))) < len(friction.sessions):
         raise NoLesson("Sessions seldom put it right, so it is about code that was there before.")
     used = listed(map(code, names_in_fixes(occurrences, mining.scene.cases)))
     return Advice(
-        f"Write code that passes {about if rule in rules else f'the {code(rule)} rules'}, which {enforcer} enforces",
+        f"{'Write code' if any(map(mending_edits, occurrences)) else 'Write a message'} that passes"
+        f" {about if rule in rules else f'the {code(rule)} rules'}, which {enforcer} enforces",
         f"It keeps reporting {usual_messages(occurrences)}" + (f"; most fixes use {used}." if used else "."),
         Fix(OBEY, (rule,)),
         names=(posixpath.basename(rule),),

@@ -56,8 +56,24 @@ def _template(occurrences: Sequence[Occurrence]) -> str:
         (one.setback.said.split() for one in occurrences),
         key=lambda words: (len(usual.intersection(words)), -len(words)),
     )
-    kept = (word if word in usual else "…" + ")" * (word.count(")") - word.count("(")) for word in words)
+    kept = (word if word in usual else _gap_for(word) for word in words)
     return re.sub(r"…(?: …)+", "…", " ".join(kept)).rstrip(":.")
+
+
+def _gap_for(word: str) -> str:
+    """A gap that keeps a bracket which the word opens or closes."""
+    opened = word.count("(") - word.count(")")
+    return "(…" if opened > 0 and word.startswith("(") else "…)" if opened < 0 else "…"
+
+
+def was_put_right(one: Occurrence) -> bool:
+    """Whether the check was satisfied by an edit, or by another commit message where it named no file."""
+    again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
+    if again and again.command and one.step.command and not one.setback.detail and again.head == ("git", "commit"):
+        is_reworded = again.command.flags == one.step.command.flags and again.text != one.step.text
+        if is_reworded and not again.error:
+            return True
+    return bool(mending_edits(one))
 
 
 def mending_edits(one: Occurrence) -> list[Step]:

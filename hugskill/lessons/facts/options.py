@@ -11,7 +11,7 @@ from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, Spec, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.pitfalls.guards import rules_of, selector_for
-from hugskill.lessons.remedies import GO_WITHOUT, QUOTE, following
+from hugskill.lessons.remedies import GO_WITHOUT, QUOTE, RUN, following
 from hugskill.ontology.constraints import cel_text
 from hugskill.replay.evidence import try_guard
 from hugskill.text import code, listed
@@ -45,6 +45,13 @@ def _lacking(mining: Mining, friction: Friction) -> Advice:
     elif not is_one_list and len({_head(same) for same in groups}) > 1:
         raise NoLesson("Each session guessed something else. It needs two that try the same.")
     groups = groups[:_NAMED]
+    if any(map(_worked_after_dashes, groups[0])):
+        return Advice(
+            f"Give {code(' '.join(_head(groups[0])))} {code(groups[0][0].setback.detail)} only after {code('--')}",
+            f"Before that it answers {answer_of(groups[0])}.",
+            Fix(RUN, _head(groups[0])),
+            [_guard(groups[:1])],
+        )
     typed = listed((code(f"{' '.join(_head(same))} {_as_typed(same[0])}") for same in groups), "or")
     instead = _instead([one for same in groups for one in same])
     step = groups[0][0].step
@@ -59,6 +66,13 @@ def _lacking(mining: Mining, friction: Friction) -> Advice:
         is_portable="/" not in step.stem[-1],
         names=(speaker, groups[0][0].setback.detail),
         swaps=tuple((f"{' '.join(_head(same))} {same[0].setback.detail}", " ".join(_head(same))) for same in groups),
+    )
+
+
+def _worked_after_dashes(one: Occurrence) -> bool:
+    retries = (step.command for step in one.later if step.head == one.step.head and not step.error)
+    return one.setback.detail.startswith("-") and any(
+        retry and one.setback.detail in retry.operands for retry in retries
     )
 
 

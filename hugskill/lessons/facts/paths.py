@@ -25,6 +25,7 @@ _ALIKE = 0.6
 _SAME_START = 7
 """Names that begin with this many of the same characters are of one series."""
 _AGREEMENT = 0.3
+_FEW_NAMESAKES = 2
 _SPARED = 5
 _READERS = ("cat", "cd", "find", "head", "ls", "sed", "tail")
 
@@ -62,6 +63,9 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
     # Agents open files in the folder above whatever they missed. It counts only if it has what they were guessing at.
     if len(_found_above(wrong, occurrences, known)) < 2:
         ranked = [(path, sessions) for path, sessions in ranked if path != posixpath.dirname(wrong)]
+    # A name that many folders have, such as that of a manifest, says nothing of which one was meant.
+    namesakes = [path for path in known if posixpath.basename(path) == posixpath.basename(wrong) and path != wrong]
+    ranked = [(path, times) for path, times in ranked if path not in namesakes or len(namesakes) <= _FEW_NAMESAKES]
     sessions = len(friction.sessions)
     if not ranked or ranked[0][1] < max(min(2, sessions - 1), _AGREEMENT * sessions):
         return _never_there(friction, known)

@@ -8,10 +8,12 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
+from hugskill.lessons.pitfalls.evidence import was_installed_since
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import GO_WITHOUT, RUN
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
+from hugskill.traces.actions import is_housekeeping
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Step, Words
@@ -21,7 +23,9 @@ _NEXT_CALLS = 5
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     for friction in mining.unclaimed(Trouble.MISSING):
-        yield friction, _not_installed if friction.cause[1:] else _needed_by_a_script
+        last = friction.occurrences[-1]
+        if not was_installed_since(last.setback.detail, last.case, mining.scene.cases):
+            yield friction, _not_installed if friction.cause[1:] else _needed_by_a_script
 
 
 def _next_steps(one: Occurrence) -> list[Step]:
@@ -32,6 +36,7 @@ def _stand_ins(one: Occurrence) -> list[Step]:
     """The next call that worked on the same thing without the program."""
     program, given = one.setback.detail, {value for value in one.step.values if len(value) > 2}
     others = (step for step in _next_steps(one) if program not in re.findall(r"[\w.+-]+", step.call.command))
+    others = (step for step in others if not is_housekeeping(step) or step.head == one.step.head)
     return [step for step in others if not step.edits and (given & set(step.values) or step.head == one.step.head)][:1]
 
 

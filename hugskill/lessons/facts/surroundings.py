@@ -92,7 +92,12 @@ def _in_its_place(friction: Friction, key: str | None) -> str:
 
     def stand_ins(one: Occurrence) -> Iterator[str]:
         for step in (step for step in one.later if step.number <= one.step.number + 8 and not step.error):
-            if key and step.stem == one.step.stem and isinstance(other := step.call.args.get(key), str):
+            if (
+                key
+                and step.stem == one.step.stem
+                and isinstance(other := step.call.args.get(key), str)
+                and (name in other or other in name)
+            ):
                 yield f"; use {code(other)}"
             elif step.command and name in step.head:
                 yield f"; run {code(' '.join(step.head[-2:]))} yourself"

@@ -53,3 +53,10 @@ def is_done_anyway(fix: Fix, mistake: Mistake, cases: Sequence[Case]) -> bool:
             chances += 1
             followed += not heads.isdisjoint(work[at + 1 : at + 1 + _NEXT])
     return len(remedies) * chances < _FAR_MORE * followed * len(mistake)
+
+
+def was_installed_since(program: str, last: Case, cases: Sequence[Case]) -> bool:
+    """Whether a program was installed on the same machine after the last Run that lacked it."""
+    later = (case for case in cases if case.order > last.order and case.run.machine == last.run.machine)
+    commands = (step.command for case in later for step in case.steps if step.command and not step.error)
+    return any("install" in command.operands and program in command.operands for command in commands)

@@ -1,6 +1,7 @@
 """Find a guard that sees a mistake coming: the plainest that flags the failures and spares what works."""
 
 import glob
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from hugskill.traces.steps import Step, Words
 
 Spec = dict[str, Any]
 FIRST_USE = "the first time in a session"
+_CHANGES_THE_PATH = ("source", ".", "export PATH=*", "* activate")
+"""After these, a program that was missing may be there."""
 _COVERAGE = 0.75
 _EXTRA_WORDS = 4
 _STRAY = 0.25
@@ -133,6 +136,8 @@ class GuardSearch:
         name = self.fix.words[0]
         match self.fix.kind:
             case "replace":
+                if all(symptoms.lacks_program(one.failure.error.line, one.stem[0]) for one in self.fixed):
+                    yield _Test(after={"command": list(_CHANGES_THE_PATH)})
                 yield _Test()
             case "env":
                 yield from self._env_tests(name)
@@ -154,8 +159,11 @@ class GuardSearch:
 
     def _no_other_spelling(self, name: str) -> list[str]:
         """An option that no failed call had could be the fix in its short or long form, as `-u` is `--set-upstream`."""
-        if not self.is_shell or not name.startswith("-"):
+        if not self.is_shell:
             return []
+        if not name.startswith("-"):
+            # Any further operand could be this one by another path.
+            return [f"size(cmd.operands) <= {max(len(step.command.operands) for step in self.steps if step.command)}"]
         seen = sorted(
             {flag for one in self.mistake if one.failure.step.command for flag in one.failure.step.command.flags}
         )
@@ -179,6 +187,9 @@ class GuardSearch:
         setups = [remedy.setup for sighting in self.fixed if (remedy := sighting.failure.remedies[self.fix]).setup]
         is_shell = setups[0].command is not None
         after = selector_for([self.fix.words], is_shell, escape=self.fix.words[0] != "export")
+        if self.fix.words[0] == "cd" and self.is_shell:
+            there = cel_text(f"(^|/){cel.as_pattern(posixpath.basename(self.fix.words[-1].rstrip('/')))}(/|$)")
+            yield _Test(f"!([cwd, cmd.cwd] + cmd.operands).exists(p, p.matches({there}))", after)
         pairs = list(zip(setups, self.steps, strict=True))
         for theirs, ours in _shared_arguments(pairs) if not is_shell and not self.is_shell else ():
             where = (

@@ -93,7 +93,7 @@ def _piece(scene: Scene, pitfall: Pitfall, mistake: Mistake) -> Piece:
         subjects_of(lesson),
         guard,
         spots=_spots_of(mistake),
-        is_portable=pitfall.fix.kind == "drop" and all("/" not in "".join(one.call) for one in lesson.triggers),
+        is_portable=pitfall.is_about_a_program,
     )
 
 

@@ -16,6 +16,7 @@ from hugskill.library.teachings import Teachings, carries_out
 from hugskill.replay.benefits import Shelf
 from hugskill.text import code, listed
 from hugskill.traces.steps import Step
+from hugskill.traces.symptoms import lacks_program
 
 
 def placed(scene: Scene, piece: Piece, pitfall: Pitfall, mistake: Mistake) -> Piece | Declined:
@@ -67,10 +68,16 @@ def swaps_in(teachings: Teachings, words: Wording) -> list[tuple[str, str]]:
     """Each command or tool that a page advises and that fails, with what should stand in its place."""
     failed, fix = words.example.failure.step, words.fix
     if failed.command:
-        swaps = [(step.text, _mended(step, words)) for step in teachings.commands if carries_out(failed, step)]
+        swaps = [(step.text, _mended(step, words)) for step in teachings.commands if _would_fail(step, failed)]
     else:
         swaps = [(failed.call.tool, fix.words[0])] if fix.kind == "replace" else []
     return [(old, new) for old, new in dict(swaps).items() if old != new]
+
+
+def _would_fail(shown: Step, failed: Step) -> bool:
+    """Whether advice is what the failed call carried out, or needs the program that it lacked."""
+    is_missing = failed.error is not None and lacks_program(failed.error.line, failed.stem[0])
+    return carries_out(failed, shown) or (is_missing and shown.stem[0] == failed.stem[0])
 
 
 def _is_learned(scene: Scene, name: str) -> bool:

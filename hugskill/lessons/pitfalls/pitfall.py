@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.kind import fewer_sessions
-from hugskill.lessons.pitfalls.evidence import also_when_it_works, is_done_anyway
+from hugskill.lessons.pitfalls.evidence import also_when_it_works, is_done_anyway, was_installed_since
 from hugskill.lessons.pitfalls.guards import Guard, GuardSearch, rules_of
 from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, heads_of, ranked_fixes, sessions_in
 from hugskill.lessons.pitfalls.signs import is_identifier
@@ -43,6 +43,13 @@ class Pitfall(NamedTuple):
         return [sighting for sighting in self.sightings if self.fix in sighting.failure.remedies]
 
     @property
+    def is_about_a_program(self) -> bool:
+        """Whether an installed program is missing, or lacks an option. That is so in any project."""
+        is_installed = all("/" not in word for one in self.sightings for word in (*one.stem, *self.fix.words))
+        is_missing = self.fix.kind == "replace" and all(map(_lacks_its_program, self.sightings))
+        return is_installed and (self.fix.kind == "drop" or is_missing)
+
+    @property
     def triggers(self) -> tuple[Trigger, ...]:
         return self.triggers_of(self.sightings)
 
@@ -60,6 +67,13 @@ def draw(mistake: Mistake, evidence: Evidence, config: Config) -> Pitfall:
     needed = _require_pattern(mistake, config)
     if also_when_it_works([sighting.failure.step for sighting in mistake], everything):
         raise NoLesson("The same line is also printed when the call works, so it is not the cause.")
+    last = mistake[-1]
+    if _lacks_its_program(last) and was_installed_since(last.stem[0], last.case, everything):
+        raise NoLesson("It has stopped being true: the program has since been installed.")
+    if any(
+        re.search(r"[\w.]\\\w\w", step.text) for step in _commands_in(mistake) if last.case.run.platform == "windows"
+    ):
+        raise NoLesson("Its commands have Windows paths, which hugskill reads as a POSIX shell would, and so wrongly.")
     found: list[Pitfall | NoLesson] = []
     sizes = set()
     for reach in reaches_of([sighting.case for sighting in mistake], all(map(_is_of_the_system, mistake))):
@@ -79,11 +93,19 @@ def draw(mistake: Mistake, evidence: Evidence, config: Config) -> Pitfall:
     return found[0]
 
 
+def _commands_in(mistake: Mistake) -> list[Step]:
+    fixes = (remedy.setup or remedy.step for one in mistake for remedy in one.failure.remedies.values())
+    return [step for step in (*(one.failure.step for one in mistake), *fixes) if step.command]
+
+
+def _lacks_its_program(sighting: Sighting) -> bool:
+    return "/" not in sighting.stem[0] and symptoms.lacks_program(sighting.failure.error.line, sighting.stem[0])
+
+
 def _is_of_the_system(sighting: Sighting) -> bool:
     """Whether the error is about what the operating system has: a program, or an option of one of its own."""
     program, line = sighting.stem[0], sighting.failure.error.line
-    is_missing = "/" not in program and symptoms.lacks_program(line, program)
-    return is_missing or (activity.is_system_utility(program) and line.startswith(f"{program}:"))
+    return _lacks_its_program(sighting) or (activity.is_system_utility(program) and line.startswith(f"{program}:"))
 
 
 def is_named_by_its_error(fix: Fix, error: str) -> bool:
