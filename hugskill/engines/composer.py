@@ -126,7 +126,8 @@ def _new_page(project: str, name: str, pieces: list[Piece]) -> str:
 
 def _keywords(pieces: list[Piece]) -> str:
     """The first name in each lesson, by which recall can find the Skill."""
-    names = (name for piece in pieces for name in re.findall(r"`([^`]{1,40})`", piece.lesson.summary)[:1])
+    spans = (span for piece in pieces for span in piece.lesson.summary.split("`")[1:2] if span.strip())
+    names = (one_line(span if len(span) <= 40 else span.rstrip("/").rpartition("/")[2], 40) for span in spans)
     return f", such as {listed(found)}" if (found := list(dict.fromkeys(names))[:_KEYWORDS]) else ""
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.plants import fails, shell
-from tests.support import git, passing, preview, run, write_runs, write_tree
+from tests.support import git, passing, preview, run, text_of, write_runs, write_tree
 
 ROOTS = ("/home/ana/shop", "/home/bo/code/shop/.worktrees/cart", "/home/cy/src/shop-2")
 IGNORED = "The following paths are ignored by one of your .gitignore files:\ndist\nhint: Use -f to add them."
@@ -164,6 +164,13 @@ def test_facts_go_into_a_few_skills_by_topic_that_pass_in_a_fresh_clone(hub):
     assert {draft.name: len(draft.lessons) for _, draft in proposals} == {"shop-finding-files": 4, "shop-commands": 10}
     git(".", "clone", "-q", str(hub.path), "clone")
     assert [report.verdict for report in type(hub)("clone").proposals()] == ["pass", "pass"]
+
+
+def test_a_skills_description_names_what_its_lessons_are_about():
+    long = "packages/checkout/src/components/summary/Totals"
+    calls = [reads("", f"{long}.ts", "File does not exist."), reads("", f"{long}.tsx")]
+    [(_, draft)] = preview([run(number, calls) for number in range(4)]).proposals
+    assert "such as Totals.tsx. Read this in shop before you look for or open a file." in text_of(draft)
 
 
 def test_a_later_fact_joins_the_skill_of_its_topic(hub):
