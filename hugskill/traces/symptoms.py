@@ -56,6 +56,8 @@ _REJECTION = re.compile(
     r"(?: \w+)? (?:option|flag|switch|argument|command|field|subcommand)s?|flag provided but not defined)\b"
     r"[:\s]*(?P<letter>-- )?[`'\"‘]?(?P<word>[^\s`'\"’,=]+)"
 )
+_AT_THE_MARGIN = re.compile(r"(?m)^(?:\x1b|[\w./()+-][^\n:]{0,60}:|[UuIiNnf]\w+ \w+ ).{0,240}$")
+"""A line that opens with a colour, a name and a colon, or the first words of a rejection."""
 _SHELL_PREFIX = re.compile(r"^(?:\S*/)?(?:\w{0,2}sh|\(eval\)): ?(?:-c: )?(?:(?:line )?\d+: )?")
 _VARIABLE = re.compile(r"[\w.~@+-]*/[\w.~@+/-]+|\b[\w.-]*\d[\w.:-]*")
 _BANNER = re.compile(r"^[=_*#-]{3,} | [=_*#-]{3,}$")
@@ -112,10 +114,8 @@ def cause_in_report(text: str) -> str | None:
 
 
 def telling_lines(text: str) -> list[str]:
-    """The lines at the margin that speak of a fault."""
-    if not (_CAUSE.search(text) or _MISUSE.search(text) or _NO_RESULTS.search(text)):
-        return []
-    lines = (line.rstrip() for line in printable(text).split("\n") if len(line) <= 300 and line[:1].strip())
+    """The lines at the margin in which some program, by name, speaks of a fault, or which reject a word."""
+    lines = (printable(line.rstrip()) for line in _AT_THE_MARGIN.findall(text))
     return [line for line in lines if _CAUSE.search(line) or _MISUSE.search(line) or _NO_RESULTS.search(line)]
 
 

@@ -17,7 +17,7 @@ from hugskill.transcripts.tags import inside, without_elements
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
 _NOT_TURNS = frozenset(
     "agent-name ai-title api-request-route attachment call-started cost-state custom-title last-prompt mode"
-    " permission-mode pr-link progress system tag tools-used".split()
+    " bridge-session permission-mode pr-link worktree-state progress system tag tools-used".split()
 ).union(_BOOKKEEPING)
 _READ = (
     "agentId cwd entrypoint gitBranch isCompactSummary isMeta isSidechain logicalParentUuid origin parentUuid"

@@ -72,6 +72,7 @@ class Conversation:
             self._tasks[-1].text, self._tasks[-1].asked_by = text, author
         elif not author:
             self.remark(text)
+        self._tasks[-1].ended = time or self._tasks[-1].ended
         self._cut_short = self._cleared = False
         self._last_time = time or self._last_time
 
