@@ -8,7 +8,7 @@ from benchmarks.faults import FAULTS, LIBRARY
 from benchmarks.skills import commit_all
 from benchmarks.support import Figure, data, share, temporary_hub, write_runs
 from hugskill import Hub
-from hugskill.transcripts.native import run_to_json
+from hugskill.transcripts.readers.native import run_to_json
 
 EACH = 10
 DOMAINS = ("coding", "airline", "telecom")

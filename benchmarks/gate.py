@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from jsonschema import Draft202012Validator
 
 from benchmarks.support import ROOT, Figure
-from hugskill.library.git import File
+from hugskill.git.repository import File
 from hugskill.library.yamlfile import dump
 from hugskill.ontology.gate import gate
 from hugskill.ontology.history import History

@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.histories import KEPT_APART, WORKED_ON, reference_of
 from benchmarks.support import Figure, data, share, temporary_hub
-from hugskill.traces.steps import did_fail
+from hugskill.traces.splitting import did_fail
 from hugskill.transcripts.redaction import Redactor
 
 KINDS = ("command", "environment", "path")

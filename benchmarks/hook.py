@@ -12,8 +12,8 @@ from typing import Any
 from benchmarks.skills import add_copies, rows
 from benchmarks.support import ROOT, Figure, temporary_hub
 from hugskill import Hub
-from hugskill.hosts.live.hook import answer
-from hugskill.library.git import File, Repo
+from hugskill.git.repository import File, Repo
+from hugskill.hook.main import answer
 
 PROGRAM = [str(Path(sys.executable).with_name("hugskill")), "hook", "claude-code"]
 _ROUNDS = 40

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchmarks.plants import MISTAKES, NOISE, Call, Plant, planted_runs
 from benchmarks.support import Figure, data, learn_and_approve, share, temporary_hub, write_runs
 from hugskill.transcripts.files import read_file
-from hugskill.transcripts.native import run_to_json
+from hugskill.transcripts.readers.native import run_to_json
 
 SEEDS = 5
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchmarks.support import Figure, temporary_hub
 from hugskill import Hub, Refused
-from hugskill.evolution.receipts import Receipt, change_notes
+from hugskill.git.store import Store
+from hugskill.ledger.receipts import Receipt, change_notes
 from hugskill.library.notes import Note
-from hugskill.library.store import Store
-from hugskill.recall.stages import tokens_in
+from hugskill.ranking.stages import tokens_in
 
 SUBJECTS = (
     "indentation, package installs, unit tests, code formatting, commit titles, diagrams, video calls, date formats,"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from statistics import median
 
 from benchmarks.support import Figure
-from hugskill.library.git import File
+from hugskill.git.repository import File
 from hugskill.replay.sandbox.jobs import PATH, Job
 from hugskill.replay.sandbox.runner import Sandbox
 

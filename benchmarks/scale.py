@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.plants import fails, shell
 from benchmarks.support import Figure, Timed, data, temporary_hub, timed_command, write_runs
 from hugskill import Hub
-from hugskill.transcripts.native import run_to_json
+from hugskill.transcripts.readers.native import run_to_json
 
 SMALL, LARGE = 2_500, 25_000
 _A_FILE = 100

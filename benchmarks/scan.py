@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from benchmarks.hazards import PLANTED
 from benchmarks.support import Figure, data, share
-from hugskill.evolution.safety import scan
-from hugskill.library.git import File
+from hugskill.check.safety import scan
+from hugskill.git.repository import File
 
 
 def rules_in(text: str) -> set[str]:

@@ -11,8 +11,8 @@ from typing import Any
 
 from benchmarks.support import data
 from hugskill import Hub
+from hugskill.git.repository import File, Repo
 from hugskill.library import frontmatter
-from hugskill.library.git import File, Repo
 from hugskill.library.skills import parse_loosely
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -12,7 +12,7 @@ from benchmarks.support import Figure, data, learn_and_approve, share, temporary
 from hugskill import Hub
 from hugskill.grouping import connected
 from hugskill.transcripts.files import read_file
-from hugskill.transcripts.native import run_to_json
+from hugskill.transcripts.readers.native import run_to_json
 
 SPLITS = 10
 Json = dict[str, Any]

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hugskill.hosts.live.events import HOSTS
+from hugskill.hook.events import HOSTS
 from tests.support import TOKEN, Session, mistake, run
 from tests.transcripts import samples
 from tests.transcripts.samples import TIME, codex_call, codex_item, exited, lines, says

@@ -15,15 +15,15 @@ from unittest.mock import patch
 
 from fuzz import seeds
 from hugskill import Hub
+from hugskill.cases.case import Case, run_file
+from hugskill.cases.case_page import page_file
+from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import HugskillError
-from hugskill.evolution.skill_lint import lint_page, mended
-from hugskill.hosts.live import hook
-from hugskill.hosts.live.events import HOSTS
-from hugskill.hosts.live.session import SESSIONS
-from hugskill.library.case_page import page_file
-from hugskill.library.cases import Case, run_file
+from hugskill.git.repository import File
+from hugskill.hook import main
+from hugskill.hook.events import HOSTS
+from hugskill.hook.session_log import SESSIONS
 from hugskill.library.frontmatter import block
-from hugskill.library.git import File
 from hugskill.library.skills import parse_skill
 from hugskill.ontology.gate import gate
 from hugskill.ontology.pack_lint import lint_pack
@@ -33,7 +33,7 @@ from hugskill.ontology.rules import RuleSet
 from hugskill.shell import _parsed
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.files import read_file
-from hugskill.transcripts.native import run_from_json
+from hugskill.transcripts.readers.native import run_from_json
 from hugskill.transcripts.redaction import Redactor
 
 _PAGE = "library/skills/demo/SKILL.md"
@@ -97,7 +97,7 @@ def start_hook() -> Callable[[bytes], int]:
     hub.init()
     Path("demo.yaml").write_text(seeds.PACK, encoding="utf-8")
     hub.approve(hub.propose("demo.yaml").proposal.id)
-    outcome_of_fault = hook._fault
+    outcome_of_fault = main._fault
 
     def fault(*args: Any) -> dict[str, Any]:
         """The hook turns any exception into its configured outcome, which would hide it. It explains these two."""
@@ -110,8 +110,8 @@ def start_hook() -> Callable[[bytes], int]:
         _parsed.cache_clear()
         shutil.rmtree(hub.path / ".git/hugskill" / SESSIONS, ignore_errors=True)
         host, lines = HOSTS[len(data) % len(HOSTS)], filter(_stays_here, data.split(b"\n")[:8])
-        with patch.object(hook, "_fault", fault):
-            return sum(json.dumps(hook.answer([host], str(hub.path), line)) != "{}" for line in lines)
+        with patch.object(main, "_fault", fault):
+            return sum(json.dumps(main.answer([host], str(hub.path), line)) != "{}" for line in lines)
 
     return events
 
@@ -119,7 +119,7 @@ def start_hook() -> Callable[[bytes], int]:
 def _stays_here(line: bytes) -> bool:
     """Whether the paths in an event lie below the current folder."""
     try:
-        event = hook.Event("", hook._payload(line))
+        event = main.Event("", main._payload(line))
     except HugskillError:
         return True
     return not any(os.path.isabs(path) or ".." in path for path in map(event.text, ("cwd", "transcript_path")))

@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from hugskill import former_names
 from hugskill.errors import BadInput, HugskillError, Inconclusive, Refused
 
 if TYPE_CHECKING:
     from hugskill.hub import Hub
 
 __all__ = ["BadInput", "Hub", "HugskillError", "Inconclusive", "Refused"]
+
+former_names.install()
 
 
 def __getattr__(name: str) -> Any:

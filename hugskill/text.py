@@ -126,3 +126,8 @@ def digest(*parts: Any, length: int = 12) -> str:
     import hashlib
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:length]
+
+
+def plain(markdown: str) -> str:
+    """A line of Markdown without its code marks and escapes."""
+    return re.sub(r"\\(.)", r"\1", markdown.replace("`", ""))

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import support
 from benchmarks.plants import fails, shell
 from hugskill import Hub
-from hugskill.library.git import File
+from hugskill.git.repository import File
 from hugskill.ontology.gate import gate
 from hugskill.ontology.packs import parse_pack
 from hugskill.ontology.request import read_request

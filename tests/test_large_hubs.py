@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.plants import fails, shell
 from hugskill import Hub
-from hugskill.engines.learner import Learner
-from hugskill.library import archive
+from hugskill.cases import archive
+from hugskill.learning.project_learner import Learner
 from tests.support import branch, commit, mistaken_runs, page, problems, run, write_runs
 
 

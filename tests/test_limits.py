@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks import large_transcript
 from hugskill import BadInput, limits
-from hugskill.library.git import File
-from hugskill.library.tree import Tree
+from hugskill.git.repository import File
+from hugskill.git.tree import Tree
 from hugskill.ontology.packs import Ontology
 from hugskill.transcripts import sources
 from tests.hosts.events import reason_in

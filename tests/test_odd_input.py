@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import BadInput
-from hugskill.evolution.skill_lint import lint_page, mended
-from hugskill.hosts.live.events import Event
-from hugskill.hosts.live.hook import answer
-from hugskill.library.git import File
+from hugskill.git.repository import File
+from hugskill.hook.events import Event
+from hugskill.hook.main import answer
 from hugskill.library.skills import parse_skill
 from hugskill.library.yamlfile import BrokenFile, load
 from hugskill.shell import parse

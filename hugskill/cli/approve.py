@@ -9,7 +9,7 @@ from hugskill.cli.output import ask, print_json, warn
 from hugskill.cli.views import print_decided, print_report
 
 if TYPE_CHECKING:
-    from hugskill.evolution.report import Report
+    from hugskill.check.report import Report
 
 
 def command(

@@ -12,7 +12,7 @@ from hugskill.cli.views import warn_skipped
 from hugskill.text import count, listed
 
 if TYPE_CHECKING:
-    from hugskill.evolution.blame import Attributed
+    from hugskill.attribution.attribute import Attributed
 
 
 def command(

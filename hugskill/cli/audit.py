@@ -10,7 +10,7 @@ from hugskill.cli.views import warn_skipped
 from hugskill.text import as_text, count, one_line
 
 if TYPE_CHECKING:
-    from hugskill.evolution.gating import Audit
+    from hugskill.ontology.hub_gate import Audit
 
 _CALLS_LISTED = 10
 

@@ -16,7 +16,7 @@ def command(
     json: Json = False,
 ) -> None:
     """What the GitHub action runs: check the pull request afresh, annotate it, and write the job summary."""
-    from hugskill.hosts.github.actions import Checked
+    from hugskill.github.actions import Checked
 
     done = hub_of(context).ci(results, shard_in(shard) if shard else None)
     if json:

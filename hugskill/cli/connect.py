@@ -11,7 +11,7 @@ from hugskill.cli.output import ask, print_json, say, warn
 from hugskill.text import listed
 
 if TYPE_CHECKING:
-    from hugskill.hosts.setup.connect import Wired
+    from hugskill.connect.connecting import Wired
 
 
 def command(

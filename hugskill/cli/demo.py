@@ -5,11 +5,11 @@ from pathlib import Path
 from hugskill.cli.attribute import print_attributed
 from hugskill.cli.learn import print_learned
 from hugskill.cli.output import print_findings, say
-from hugskill.demo import runs
+from hugskill.demo import scripted_runs
 from hugskill.errors import Refused
 from hugskill.hub import Hub
 
-_FILES = Path(runs.__file__).parent
+_FILES = Path(scripted_runs.__file__).parent
 _TASK = "Prepare a due diligence dossier on the cocoa sector"
 
 
@@ -24,7 +24,7 @@ def command() -> None:
     for paths in ([_FILES / "industry-research.yaml"], sorted((_FILES / "skills").iterdir())):
         say(f"Merged: {hub.approve(hub.propose(paths).proposal.id).title}")
 
-    history = runs.save(runs.history(), folder / "history.jsonl")
+    history = scripted_runs.save(scripted_runs.history(), folder / "history.jsonl")
     _step("Twelve Runs come in. Who answers for the four that failed?", f"attribute {history}")
     attributed = hub.attribute(history)
     print_attributed(
@@ -34,17 +34,17 @@ def command() -> None:
     workflow = _learn(
         hub,
         "Later Runs use three Skills together, which makes a Workflow",
-        runs.save(runs.later(playbook), folder / "later.jsonl"),
+        scripted_runs.save(scripted_runs.later(playbook), folder / "later.jsonl"),
     )
 
     _step("Recall gives the Workflow first", f'recall "{_TASK}"')
-    for hit in hub.recall(_TASK, project=runs.PROJECT).hits:
+    for hit in hub.recall(_TASK, project=scripted_runs.PROJECT).hits:
         say(f"{hit.doc.kind} {hit.doc.name}")
 
     _step("The agent verifies one company, and asks about another", "gate")
     verified = {"tool": "verify_company", "args": {"company_id": "C-1"}, "result": {"verified": True}}
     request = {
-        "project": runs.PROJECT,
+        "project": scripted_runs.PROJECT,
         "history": [verified],
         "call": {"tool": "query_risk", "args": {"company_id": "C-2"}},
     }

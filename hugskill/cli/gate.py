@@ -14,8 +14,8 @@ def command(context: typer.Context, json: Json = False) -> None:
 
     The exit code is 0 for allow and warn, 1 for deny, and 3 for review.
     """
+    from hugskill.decoding import decode
     from hugskill.ontology.request import HINT
-    from hugskill.transcripts.records import decode
 
     data = sys.stdin.buffer.read(limits.REQUEST + 1)
     if len(data) > limits.REQUEST:

@@ -11,7 +11,7 @@ from hugskill.cli.views import LABELS, print_ingested, warn_skipped
 from hugskill.text import count, listed
 
 if TYPE_CHECKING:
-    from hugskill.evolution.learn import Learned
+    from hugskill.learning.learn import Learned
     from hugskill.lessons.drafts import Seen
 
 _NEAR_MISSES = 6

@@ -31,7 +31,7 @@ def _hook(words: list[str], hub: str | None) -> None:
     gc.disable()
     # Where protobuf is installed, CEL imports it for message types that no Rule has, at five times the cost of Python.
     sys.modules["google.protobuf"] = None  # type: ignore[assignment]
-    from hugskill.hosts.live.hook import run
+    from hugskill.hook.main import run
 
     run(words, hub)
     sys.stdout.flush()

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from hugskill.cli.options import hub_of
-from hugskill.hosts.places import connection_around
+from hugskill.connections import connection_around
 
 
 def command(

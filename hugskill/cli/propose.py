@@ -9,7 +9,7 @@ from hugskill.cli.views import print_verdict
 from hugskill.errors import BadInput
 
 if TYPE_CHECKING:
-    from hugskill.evolution.report import Report
+    from hugskill.check.report import Report
 
 
 def command(

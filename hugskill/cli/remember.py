@@ -10,8 +10,8 @@ from hugskill.cli.output import ask, print_json, say, word
 from hugskill.text import one_line
 
 if TYPE_CHECKING:
-    from hugskill.evolution.memory import Remembered
     from hugskill.library.notes import Note
+    from hugskill.notes.remembering import Remembered
 
 
 def command(

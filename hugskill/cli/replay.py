@@ -12,7 +12,7 @@ from hugskill.cli.output import ask, finish, print_json, say
 from hugskill.errors import BadInput
 
 if TYPE_CHECKING:
-    from hugskill.replay.agent.results import Made
+    from hugskill.replay.agent.standing import Made
 
 
 def command(

@@ -16,7 +16,7 @@ from hugskill.errors import BadInput, HugskillError
 from hugskill.hub import Hub
 
 if TYPE_CHECKING:
-    from hugskill.evolution.report import Report
+    from hugskill.check.report import Report
 
 _CHOICES = ("approve", "reject", "drop a lesson", "edit", "skip", "quit")
 
@@ -79,7 +79,7 @@ def _decide(hub: Hub, report: Report, pr: bool | None) -> str | None:
 
 def _open_editor(hub: Hub, paths: list[Path]) -> None:
     """The one that git would open. As for git, the setting is a line for the shell."""
-    from hugskill.library.git import Repo
+    from hugskill.git.repository import Repo
 
     if not (editor := Repo(hub.path).editor()):
         raise BadInput("No editor is set.", "Set EDITOR, or git's core.editor.")

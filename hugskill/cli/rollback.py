@@ -9,7 +9,7 @@ from hugskill.cli.output import ask, print_json, warn
 from hugskill.cli.views import print_decided, print_diff
 
 if TYPE_CHECKING:
-    from hugskill.evolution.undo import Undo
+    from hugskill.check.undo import Undo
 
 
 def command(

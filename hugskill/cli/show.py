@@ -14,7 +14,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Show a Skill, a Case, or a Proposal with its diff."""
-    from hugskill.evolution.report import Report
+    from hugskill.check.report import Report
 
     shown = hub_of(context).show(name, level)
     if json:

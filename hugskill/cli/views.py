@@ -9,13 +9,13 @@ from hugskill.cli.output import Part, ask, print_findings, say, table_lines, war
 from hugskill.text import count, one_line
 
 if TYPE_CHECKING:
-    from hugskill.evolution.casebook import Ingested
-    from hugskill.evolution.decide import Decided
-    from hugskill.evolution.report import Report
-    from hugskill.hosts.github.pulls import Pull
-    from hugskill.hosts.github.remote import Outgoing
-    from hugskill.library.git import Changes
-    from hugskill.library.tree import Tree
+    from hugskill.cases.casebook import Ingested
+    from hugskill.check.report import Report
+    from hugskill.git.repository import Changes
+    from hugskill.git.tree import Tree
+    from hugskill.github.pulls import Pull
+    from hugskill.github.remote import Outgoing
+    from hugskill.proposals.decide import Decided
     from hugskill.reports.blocks import Block, Line
     from hugskill.transcripts.files import Skipped
 
@@ -58,7 +58,7 @@ def print_verdict(report: Report) -> None:
 
 
 def print_diff(base: Tree, changes: Changes, stderr: bool = False) -> None:
-    from hugskill.library.diffs import diffs_of
+    from hugskill.git.diffs import diffs_of
     from hugskill.reports.proposal import change_of
 
     for line in (line for diff in diffs_of(base, changes) for line in _lines_of(change_of(diff))):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
-from hugskill.library.cases import Case
 from hugskill.replay.evidence import Spot
 from hugskill.text import code
 from hugskill.traces.setbacks import Setback, Trouble

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
-from hugskill.library.cases import Case
 from hugskill.traces.own_words import messages_of, own_sentences
 from hugskill.traces.remarks import Correction
 from hugskill.traces.requests import Direction
-from hugskill.traces.steps import Step, call_steps
+from hugskill.traces.splitting import call_steps
+from hugskill.traces.steps import Step
 
 _SAME_PROMPT = 3
 """A long prompt that is the whole of this many sessions, numbers and paths aside, is a script's."""

@@ -1,1 +1,1 @@
-"""Inside the agents that people use: hooks, exported Skills, and the settings that connect them."""
+"""One file for each agent host, with all that is particular to it."""

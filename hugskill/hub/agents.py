@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 from hugskill.hub.core import Core, Location, Locations, paths_of
 
 if TYPE_CHECKING:
-    from hugskill.evolution.replaying import Evaluated, Replayed
-    from hugskill.hosts.export import Exported
-    from hugskill.hosts.setup.connect import Wired
-    from hugskill.hosts.setup.doctor import Check
-    from hugskill.hosts.setup.start import Started
+    from hugskill.check.agent_replay import Evaluated, Replayed
+    from hugskill.connect.connecting import Wired
+    from hugskill.connect.doctor import Check
+    from hugskill.connect.new_hub import Started
+    from hugskill.export.skills_folder import Exported
     from hugskill.library.evals import Tool
-    from hugskill.replay.agent.results import Made
+    from hugskill.replay.agent.standing import Made
 
 
 class Agents(Core):
     def init(self, workflows: Sequence[str] = (), github: bool = True, action: str | None = None) -> Started:
         """Make the hub. `workflows` are the optional ones, and `action` is hugskill's repository as OWNER/REPO@REF."""
-        from hugskill.hosts.setup.start import start
+        from hugskill.connect.new_hub import start
 
         return start(self.path, workflows, github, action)
 
@@ -33,18 +33,18 @@ class Agents(Core):
         adopt: bool | Callable[[list[str]], bool] = False,
     ) -> Wired:
         """Put the hooks, the MCP server and the Skills into a project. `adopt` can look at the project's own first."""
-        from hugskill.hosts.setup.connect import connect
+        from hugskill.connect.connecting import connect
 
         adopts = adopt if callable(adopt) else lambda _: adopt
         return connect(self._store, host, Path(folder), project, adopts, self._progress)
 
     def disconnect(self, host: str, folder: Location = ".") -> Wired:
-        from hugskill.hosts.setup.connect import disconnect
+        from hugskill.connect.connecting import disconnect
 
         return disconnect(host, Path(folder))
 
     def doctor(self, folder: Location = ".") -> list[Check]:
-        from hugskill.hosts.setup.doctor import examine
+        from hugskill.connect.doctor import examine
 
         return examine(Path(folder).absolute(), self.path)
 
@@ -59,7 +59,7 @@ class Agents(Core):
 
         `index` is the file to list them in. True means the host's own, where the folder is a host's.
         """
-        from hugskill.hosts.destinations import export_at
+        from hugskill.export.destinations import export_at
 
         return export_at(self._store, Path(folder), project, index if isinstance(index, bool) else Path(index), budget)
 
@@ -76,31 +76,31 @@ class Agents(Core):
 
         `confirm` is told the plan first. `caps` are `jobs`, `runs`, `minutes`, `cost`, and `shard` as (I, N).
         """
-        from hugskill.evolution.proposals import find_proposal
-        from hugskill.evolution.replaying import replay
+        from hugskill.check.agent_replay import replay
+        from hugskill.ledger.open_proposals import find_proposal
 
         found = find_proposal(self._store, proposal)
         return replay(self._store, found, caps, confirm, tell, Path(out) if out else None, paths_of(collect))
 
     def evals(self, agent: bool = False, confirm: Callable[[str], bool] | None = None) -> Evaluated:
         """Run the merged library's tests again, and with `agent` its evals too."""
-        from hugskill.evolution.replaying import evaluate
+        from hugskill.check.agent_replay import evaluate
 
         return evaluate(self._store, agent, confirm)
 
     def draft_eval(self, case: str, into: Location | None = None) -> dict[str, Any]:
         """An eval that starts from a Case. `into` is a Skill's folder to add it to."""
-        from hugskill.evolution.forging import draft_eval
+        from hugskill.cases.eval_drafts import draft_eval
 
         return draft_eval(self._store, case, Path(into) if into else None)
 
     def tools(self, skill: str) -> list[Tool]:
-        from hugskill.evolution.forging import kit_of
+        from hugskill.recall.calling_tools import kit_of
 
         return list(kit_of(self._store, skill).tools.values())
 
     def run(self, skill: str, tool: str, given: Any) -> Any:
         """Call a merged Skill's tool in the sandbox, with both its schemas checked."""
-        from hugskill.evolution.forging import run_tool
+        from hugskill.recall.calling_tools import run_tool
 
         return run_tool(self._store, skill, tool, given)

@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from hugskill.hosts.places import hub_around
+from hugskill.connections import hub_around
 from hugskill.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from hugskill.evolution.decide import Decided
-    from hugskill.evolution.intake import Intake
-    from hugskill.evolution.report import Report
-    from hugskill.library.store import Store
+    from hugskill.cases.intake import Intake
+    from hugskill.check.report import Report
+    from hugskill.git.store import Store
+    from hugskill.proposals.decide import Decided
 
 
 T = TypeVar("T")
@@ -35,13 +35,13 @@ class Core:
 
     @cached_property
     def _store(self) -> Store:
-        from hugskill.library.store import Store
+        from hugskill.git.store import Store
 
         return Store.open(self.path)
 
     @property
     def _optional_store(self) -> Store | None:
-        from hugskill.library.store import NoHub
+        from hugskill.git.store import NoHub
 
         with suppress(NoHub):
             return self._store
@@ -55,14 +55,14 @@ class Core:
         outcomes: Location | None = None,
         whole: bool = False,
     ) -> Intake:
-        from hugskill.evolution.intake import Source, take_in
+        from hugskill.cases.intake import Source, take_in
 
         return take_in(
             Source(paths_of(paths), project, outcome, Path(outcomes) if outcomes else None), self._progress, whole
         )
 
     def _reviewed(self, report: Report) -> Report:
-        from hugskill.evolution.consulting import reviewed
+        from hugskill.check.model_review import reviewed
 
         return reviewed(self._store, report)
 
@@ -73,15 +73,15 @@ class Core:
 
     def _follow(self) -> list[str]:
         """After the base has moved. Gives the warnings."""
-        from hugskill.hosts.following import follow
+        from hugskill.connect.refreshing import follow
 
         return list(follow(self._kept_up(self._store)))
 
     def _kept_up(self, result: T) -> T:
-        from hugskill.evolution.indexing import keep_up
+        from hugskill.recall.indexing import keep_up
 
         if keep_up(self._store):
-            from hugskill.hosts.following import follow
+            from hugskill.connect.refreshing import follow
 
             follow(self._store)
         return result

@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING, Any
 from hugskill.hub.core import Core
 
 if TYPE_CHECKING:
-    from hugskill.engines.health import Health
-    from hugskill.evolution.inspection import Shown
-    from hugskill.evolution.memory import Remembered
-    from hugskill.evolution.recalling import Recalled
-    from hugskill.evolution.report import Report
+    from hugskill.check.report import Report
     from hugskill.library.notes import Note
+    from hugskill.notes.remembering import Remembered
+    from hugskill.recall.loading import Shown
+    from hugskill.recall.recalling import Recalled
+    from hugskill.upkeep.health import Health
 
 
 class Memory(Core):
     def show(self, name: str, level: str = "full") -> Shown | Report:
         """A Skill, a Workflow or a Case as its page; an open Proposal as its report."""
-        from hugskill.evolution.inspection import show
+        from hugskill.reports.showing import show
 
         return show(self._store, name, level)
 
     def load(self, name: str, level: str = "full") -> Shown:
         """A merged Skill or Workflow."""
-        from hugskill.evolution.inspection import load
+        from hugskill.recall.loading import load
 
         return load(self._store, name, level)
 
@@ -44,7 +44,7 @@ class Memory(Core):
 
         `embeddings` is a model's name or folder, else HUGSKILL_EMBEDDINGS. With neither, no model is used.
         """
-        from hugskill.evolution.recalling import Recaller, Request
+        from hugskill.recall.recalling import Recaller, Request
 
         recaller = Recaller(self._store, embeddings or os.environ.get("HUGSKILL_EMBEDDINGS"), self._progress)
         return partial(recaller.recall, request=Request(k, project, budget, tools, versions or {}))
@@ -66,21 +66,23 @@ class Memory(Core):
         ask: Callable[[Note], bool] | None = None,
     ) -> Remembered:
         """Keep a Note. `ask` says whether it replaces one that is in doubt; without it both are kept."""
-        from hugskill.evolution import memory
+        from hugskill.notes import remembering
 
         if by_agent:
-            return memory.request(
+            return remembering.request(
                 self._store, "remember", text=text, project=project, supersedes=supersedes, share=share, pin=pin
             )
-        return memory.remember(self._store, text, project, supersedes, share, pin, ask)
+        return remembering.remember(self._store, text, project, supersedes, share, pin, ask)
 
     def forget(self, note: str, by_agent: bool = False) -> Remembered:
-        from hugskill.evolution import memory
+        from hugskill.notes import remembering
 
-        return memory.request(self._store, "forget", name=note) if by_agent else memory.forget(self._store, note)
+        return (
+            remembering.request(self._store, "forget", name=note) if by_agent else remembering.forget(self._store, note)
+        )
 
     def notes(self, project: str | None = None, user: str | None = None) -> list[Note]:
-        from hugskill.evolution.memory import notes
+        from hugskill.notes.remembering import notes
 
         me = self._store.repo.identity[1]
         held = [note for note in notes(self._store) if note.applies_to(project)]
@@ -88,16 +90,16 @@ class Memory(Core):
 
     def requests(self) -> dict[str, dict[str, Any]]:
         """What agents have asked to remember or forget, by id."""
-        from hugskill.evolution.memory import requests
+        from hugskill.notes.remembering import requests
 
         return requests(self._store)
 
     def answer(self, request: str, accept: bool) -> Remembered:
-        from hugskill.evolution.memory import answer
+        from hugskill.notes.remembering import answer
 
         return answer(self._store, request, accept)
 
     def health(self) -> list[Health]:
-        from hugskill.evolution.upkeep import health
+        from hugskill.upkeep.health import health
 
         return health(self._store)

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from hugskill.cases.case import Case
 from hugskill.friction.directions import Remark, remarks_in, repeated, shape_of
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Declined, Piece, Seen
 from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing, attested
 from hugskill.lessons.pitfalls.guards import rules_of, selector_for
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.lessons.subjects import HOUSE_RULES, TOPICS, subject
-from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import literal
 from hugskill.replay.evidence import try_guard

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hugskill.library.git import Changes
+from hugskill.git.repository import Changes
 from hugskill.library.lessons import Lesson
 from hugskill.replay.evidence import Spot
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, Occurrence, sessions_in
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons import remedies
@@ -12,10 +13,9 @@ from hugskill.lessons.drafts import Declined, NoLesson, Piece, Seen
 from hugskill.lessons.kind import Hearing, Mining, Showing, fewer_sessions
 from hugskill.lessons.mends import mends_for
 from hugskill.lessons.pitfalls.guards import rules_of
+from hugskill.lessons.project import Scene
 from hugskill.lessons.reach import Reach, reaches_of
-from hugskill.lessons.scene import Scene
 from hugskill.lessons.subjects import TOPICS, topic_of
-from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson, Trigger
 from hugskill.ontology.rules import literal
 from hugskill.replay.evidence import has_started_to_work

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction
 from hugskill.lessons.drafts import Declined, Draft, Piece
-from hugskill.lessons.scene import Scene
-from hugskill.library.cases import Case
+from hugskill.lessons.project import Scene
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import Rule

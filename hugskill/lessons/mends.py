@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hugskill.lessons.drafts import Mend
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.library.advice import lines_of
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Declined, Draft, Seen
 from hugskill.lessons.kind import LessonKind, Mining, attested
-from hugskill.library.cases import Case
 from hugskill.library.notes import Note, gist_of
 from hugskill.replay.evidence import Evidence
 from hugskill.text import digest, one_line

@@ -3,9 +3,9 @@
 from collections.abc import Container, Iterator
 from itertools import islice
 
+from hugskill.cases.case import case_folder
 from hugskill.lessons.kind import Hearing
 from hugskill.lessons.registry import kind_of
-from hugskill.library.cases import case_folder
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.library.skills import PAGE

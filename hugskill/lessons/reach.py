@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from hugskill.library.cases import Case
+from hugskill.cases.case import Case
 from hugskill.ontology.constraints import cel_text
 from hugskill.runs import PLATFORMS
 

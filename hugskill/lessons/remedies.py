@@ -3,8 +3,8 @@
 Miners use this to draft a lesson, and the proof uses it on whatever a stored lesson says.
 """
 
-from hugskill.library.cases import Case
-from hugskill.traces import places
+from hugskill.cases.case import Case
+from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.steps import Step
@@ -39,19 +39,19 @@ def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
 def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
     failed, root = setback.step, case.run.root
     if fix.kind == USE_PATH:
-        shown = (path for path in places.paths_shown(step, root) if not places.is_within(path, setback.cause[-1]))
-        return any(places.is_within(path, fix.words[0]) for path in shown)
+        shown = (path for path in paths.paths_shown(step, root) if not paths.is_within(path, setback.cause[-1]))
+        return any(paths.is_within(path, fix.words[0]) for path in shown)
     if fix.kind == RUN:
         return runs(step, fix.words)
     if fix.kind == READ_A_PART:
-        large = {place.path for place in places.places_of(failed, root)}
-        return any(place.path in large for place in places.places_of(step, root)) and not step.edits
+        large = {place.path for place in paths.places_of(failed, root)}
+        return any(place.path in large for place in paths.places_of(step, root)) and not step.edits
     if fix.kind == FROM_THE_ROOT:
-        is_rooted = not places.locate(root, *places.folders_of(step))
+        is_rooted = not paths.locate(root, *paths.folders_of(step))
         same = _is_the_same_work(step, setback) or setback.detail in " ".join(step.values)
         return same and (is_rooted or any(value.startswith(root or "/") for value in step.values))
     if fix.kind == IN_FOLDER:
-        return step.head == failed.head and places.locate(root, *places.folders_of(step)) == fix.words[0]
+        return step.head == failed.head and paths.locate(root, *paths.folders_of(step)) == fix.words[0]
     if fix.kind == ALLOW_TIME:
         return step.head == failed.head and time_allowed(step) > time_allowed(failed)
     if fix.kind == QUOTE:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Declined, Piece, Seen
 from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing, attested
 from hugskill.lessons.subjects import HOUSE_RULES, TOPICS
-from hugskill.library.cases import Case
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines
 from hugskill.text import code, count, prose

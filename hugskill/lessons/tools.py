@@ -4,18 +4,18 @@ import json
 import posixpath
 from collections.abc import Iterator
 
+from hugskill.cases.case import Case
+from hugskill.git.repository import File
+from hugskill.git.tree import SKILLS
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons.drafts import Declined, Draft, Seen
 from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.lessons.topics import typical_requests
 from hugskill.library import frontmatter
-from hugskill.library.cases import Case
 from hugskill.library.evals import tool_path
-from hugskill.library.git import File
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file
 from hugskill.library.skills import PAGE
-from hugskill.library.tree import SKILLS
 from hugskill.text import code, count, digest, slug
 from hugskill.traces.helpers import Helper, helpers_in
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hugskill.library.cases import Case
+from hugskill.cases.case import Case
 from hugskill.text import content_words, one_line, stem_of
 from hugskill.traces.steps import leaves
 

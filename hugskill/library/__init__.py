@@ -1,1 +1,1 @@
-"""The documents of a hub, and the one place that talks to git."""
+"""The documents of a hub: Skills, Workflows, Notes, lessons, evals and the config, and the formats they are in."""

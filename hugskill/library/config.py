@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from hugskill.decoding import decode
+from hugskill.git.store import FORMAT, NewerFormat
+from hugskill.git.tree import CONFIG, Tree
 from hugskill.library.schemas import load_checked
-from hugskill.library.store import FORMAT, NewerFormat
-from hugskill.library.tree import CONFIG, Tree
 from hugskill.library.yamlfile import load
-from hugskill.transcripts.records import decode
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 import os
 import posixpath
 
+from hugskill.decoding import decode
+from hugskill.git.repository import SYMLINK, File
+from hugskill.git.tree import Tree
 from hugskill.library import frontmatter
 from hugskill.library.evals import EVALS_FOLDER
-from hugskill.library.git import SYMLINK, File
 from hugskill.library.lessons import LESSONS
 from hugskill.library.skills import GUARDS, PAGE, Skill
-from hugskill.library.tree import Tree
-from hugskill.transcripts.records import decode
 
 
 def is_delivered(path: str) -> bool:

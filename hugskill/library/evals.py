@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hugskill import limits
+from hugskill.decoding import decode
 from hugskill.findings import Finding
-from hugskill.library.git import SYMLINK, File
+from hugskill.git.repository import SYMLINK, File
+from hugskill.git.tree import Tree
 from hugskill.library.schemas import load_checked
-from hugskill.library.tree import Tree
 from hugskill.library.yamlfile import BrokenFile, Document, require_size
-from hugskill.transcripts.records import decode, json_fault
+from hugskill.transcripts.records import json_fault
 
 EVALS_FOLDER = "evals/"
 EVALS = "evals/evals.json"

@@ -1,15 +1,15 @@
 """lessons.yaml: what a learned Skill or Workflow teaches, in a form that replay can test."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from hugskill.git.repository import File
+from hugskill.git.tree import Tree
 from hugskill.library import yamlfile
-from hugskill.library.git import File
 from hugskill.library.schemas import load_checked
 from hugskill.library.skills import files_named
-from hugskill.library.tree import Tree
 from hugskill.runs import Run
-from hugskill.text import content_words, digest
+from hugskill.text import content_words, digest, one_line, plain
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.remarks import Correction
@@ -140,3 +140,9 @@ def read_lessons(tree: Tree) -> dict[str, list[Lesson]]:
 
 def lessons_file(lessons: Iterable[Lesson]) -> File:
     return File(yamlfile.dump({"lessons": [_to_json(lesson) for lesson in lessons]}, compact=True).encode())
+
+
+def title_for(place: str, lessons: Sequence[Lesson]) -> str:
+    """The title of a Proposal: the project or Skill, its first lesson, and how many more it has."""
+    others = len({lesson.summary for lesson in lessons}) - 1
+    return one_line(f"{place}: {plain(lessons[0].summary)}", 100) + (f", and {others} more" if others else "")

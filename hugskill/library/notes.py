@@ -4,11 +4,11 @@ from datetime import datetime
 from math import log2
 from typing import NamedTuple
 
+from hugskill.git.repository import File
+from hugskill.git.tree import NOTES, Tree
 from hugskill.library import frontmatter
-from hugskill.library.git import File
 from hugskill.library.lessons import Lesson
 from hugskill.library.skills import parse_loosely
-from hugskill.library.tree import NOTES, Tree
 from hugskill.text import digest
 from hugskill.traces.preferences import key_of
 from hugskill.transcripts.fields import optional_time

@@ -8,11 +8,11 @@ from importlib.resources import files
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from hugskill.decoding import decode
 from hugskill.findings import Finding
-from hugskill.library.git import File
+from hugskill.git.repository import File
 from hugskill.library.yamlfile import BrokenFile, Document, load, require_size
 from hugskill.text import one_line
-from hugskill.transcripts.records import decode
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError

@@ -1,14 +1,16 @@
 """Skills and Workflows as they stand in a tree."""
 
-from collections.abc import Container
+import os
+from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from hugskill.decoding import decode
 from hugskill.findings import Finding
+from hugskill.git.repository import File
+from hugskill.git.tree import CLUTTER, SKILLS, WORKFLOWS, Tree
 from hugskill.library import frontmatter
-from hugskill.library.git import File
-from hugskill.library.tree import SKILLS, WORKFLOWS, Tree
 from hugskill.library.yamlfile import BrokenFile, Document
-from hugskill.transcripts.records import decode
 
 PAGE = "SKILL.md"
 GUARDS = "guards.yaml"
@@ -122,3 +124,15 @@ def read_skills(tree: Tree) -> list[Skill]:
         except BrokenFile:
             continue
     return skills
+
+
+def pages_below(folder: Path) -> Iterator[Path]:
+    """Each SKILL.md, in any case of its letters. Links to folders are followed once."""
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        is_new = os.path.realpath(parent) not in seen
+        seen.add(os.path.realpath(parent))
+        folders[:] = sorted(set(folders) - CLUTTER) if is_new else []
+        pages = sorted(name for name in names if name.lower() == PAGE.lower())
+        if is_new and pages:
+            yield Path(parent, pages[0])

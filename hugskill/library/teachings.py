@@ -8,7 +8,8 @@ from typing import NamedTuple
 from hugskill.library.advice import lines_of, shown_commands, shown_tools
 from hugskill.runs import SHELL, Call
 from hugskill.shell.command import is_option
-from hugskill.traces.steps import Step, Words, call_steps
+from hugskill.traces.splitting import call_steps
+from hugskill.traces.steps import Step, Words
 
 _PLACEHOLDER = re.compile(r"[‹${…]|\.\.\.|^[A-Z_]+$|path/to|\byour")
 _AS_WRITTEN = str.maketrans("‹›·", "<> ")

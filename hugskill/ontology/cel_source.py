@@ -1,8 +1,10 @@
 """Read the text of a CEL condition: the fields it names, its patterns, and its comparisons."""
 
 import re
+from typing import Any
 
-from hugskill.ontology.conditions import Fields
+Fields = dict[str, Any]
+"""A tree of field names. None at a leaf means that the whole value is needed."""
 
 _LONG_STRING = r'"{3}[\s\S]*?"{3}' r"|'{3}[\s\S]*?'{3}"
 _RAW_STRING = rf"""[rR](?:{_LONG_STRING}|"[^"\n]*"|'[^'\n]*')"""

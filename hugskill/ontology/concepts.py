@@ -11,11 +11,11 @@ from typing import Any
 from hugskill import limits
 from hugskill.library.schemas import suggestion
 from hugskill.library.yamlfile import Where
+from hugskill.ontology.bound_values import EACH, ONE_OR_EACH, TYPES, Binding, Conforms, Field, Relates
 from hugskill.ontology.constraints import Builder, Spec, names
 from hugskill.ontology.requirements import Requirement
 from hugskill.ontology.rules import OUTPUT, Rule, literal
 from hugskill.ontology.selectors import Selector
-from hugskill.ontology.values import EACH, ONE_OR_EACH, TYPES, Binding, Conforms, Field, Relates
 from hugskill.runs import tool_name
 
 _SUGGESTIONS = 20

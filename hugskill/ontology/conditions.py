@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from hugskill.ontology.cel_source import Fields
 from hugskill.runs import CLIPPED
-
-Fields = dict[str, Any]
-"""A tree of field names. None at a leaf means that the whole value is needed."""
 
 _LARGEST = 2**63
 _EXTENSIONS: tuple[str, ...] = ("Strings", "Math", "Lists")

@@ -5,16 +5,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from hugskill import limits
+from hugskill.decoding import decode
 from hugskill.findings import Finding
-from hugskill.library.git import File
+from hugskill.git.repository import File
+from hugskill.git.tree import ONTOLOGY, Tree
 from hugskill.library.schemas import checked
 from hugskill.library.skills import GUARDS, files_named, folder_of
-from hugskill.library.tree import ONTOLOGY, Tree
 from hugskill.library.yamlfile import BrokenFile, Document, Where, load, require_size
 from hugskill.ontology.concepts import Concepts, concept_id
 from hugskill.ontology.constraints import Builder, names
 from hugskill.ontology.rules import Rule, RuleSet
-from hugskill.transcripts.records import decode
 
 SUFFIXES = (".yaml", ".yml")
 _RULE_PARTS = ("concepts", "relations", "constraints", "workflows")

@@ -10,7 +10,7 @@ from hugskill.runs import Call
 from hugskill.text import map_strings
 from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.homes import hide_homes
-from hugskill.transcripts.native import call_from_json, user_messages_from_json
+from hugskill.transcripts.readers.native import call_from_json, user_messages_from_json
 
 HINT = (
     'Send one JSON object, such as {"project": "shop", "history": [], "call": {"tool": "shell", "args": {"command":'

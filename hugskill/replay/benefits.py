@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hugskill.library.cases import Case
+from hugskill.cases.case import Case
 from hugskill.library.lessons import Lesson
-from hugskill.recall.search import Index
-from hugskill.traces.actions import SKILL, follows, name_of
+from hugskill.ranking.search import Index
+from hugskill.traces.achievements import SKILL, follows, name_of
 from hugskill.traces.steps import Words
 
 MOST_CASES = 10

@@ -6,17 +6,17 @@ from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hugskill.library.archive import Archive, batches
-from hugskill.library.cards import Card
-from hugskill.library.cases import Case
+from hugskill.cases.archive import Archive, batches
+from hugskill.cases.cards import Card
+from hugskill.cases.case import Case
+from hugskill.cases.sessions import sessions_of
 from hugskill.library.config import Config
-from hugskill.library.sessions import sessions_of
+from hugskill.ontology.recorded_runs import flags, has_any, masks_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.replay.sample import sample_of
-from hugskill.replay.trace import flags, has_any, masks_of
 from hugskill.text import count, digest
-from hugskill.traces.steps import did_fail, shows_no_outcome
+from hugskill.traces.splitting import did_fail, shows_no_outcome
 
 Spot = tuple[str, int | None]
 """A Case's id and the number of a call in it."""

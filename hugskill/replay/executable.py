@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput, Refused
+from hugskill.git.repository import File
 from hugskill.library.evals import EVALS, INTERPRETERS, Kit, Smoke, Tool, tool_path
-from hugskill.library.git import File
 from hugskill.ontology.conditions import BadCondition
 from hugskill.ontology.shapes import Fits
 from hugskill.replay.sandbox.jobs import Job

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hugskill.cases.case import Case
 from hugskill.findings import Finding
-from hugskill.library.cases import Case
 from hugskill.library.skills import Skill
 from hugskill.library.teachings import teachings_of
 from hugskill.replay.evidence import Evidence

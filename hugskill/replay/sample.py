@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from hugskill.library.cards import Card
+from hugskill.cases.cards import Card
 
 _SIGHTINGS = 24
 """Enough sessions with one sign to learn from and to test on."""

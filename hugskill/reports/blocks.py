@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hugskill.library.diffs import Diff
+from hugskill.git.diffs import Diff
 
 
 class Code(NamedTuple):

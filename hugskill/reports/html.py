@@ -9,11 +9,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hugskill.evolution.report import Report
+from hugskill.cases.cards import Card
+from hugskill.cases.case import Case
+from hugskill.cases.case_page import gist
+from hugskill.check.report import Report
 from hugskill.grouping import grouped
-from hugskill.library.cards import Card
-from hugskill.library.case_page import gist
-from hugskill.library.cases import Case
 from hugskill.replay.evidence import Evidence
 from hugskill.reports.blocks import line_of
 from hugskill.reports.overview import Overview

@@ -7,20 +7,20 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from hugskill.engines.health import Examiner, Health
-from hugskill.evolution import ledger
-from hugskill.evolution.blame import verdicts_of
-from hugskill.evolution.check import Judge
-from hugskill.evolution.proposals import open_proposals
-from hugskill.evolution.report import Report
+from hugskill.attribution.attribute import verdicts_of
+from hugskill.check.judge import Judge
+from hugskill.check.report import Report
+from hugskill.git.store import Store
 from hugskill.grouping import grouped
-from hugskill.lessons.scene import Library
+from hugskill.ledger import decisions
+from hugskill.ledger.open_proposals import open_proposals
+from hugskill.lessons.project import Library
 from hugskill.library.skills import Skill
-from hugskill.library.store import Store
+from hugskill.ontology.recorded_runs import flags
 from hugskill.progress import Progress
 from hugskill.replay.evidence import Evidence
-from hugskill.replay.trace import flags
-from hugskill.traces.steps import did_fail
+from hugskill.traces.splitting import did_fail
+from hugskill.upkeep.health import Examiner, Health
 
 _SESSIONS_OF_A_HABIT = 3
 
@@ -69,7 +69,7 @@ class Overview:
     fired: list[Fired]
     points: list[Point]
     """One for each Run, oldest first."""
-    events: list[ledger.Event]
+    events: list[decisions.Event]
     is_sampled: bool
 
 
@@ -96,7 +96,7 @@ def overview_of(store: Store, progress: Progress) -> Overview:
         _totals([one for blamed, _ in surveys for one in blamed], evidence),
         _fired(sum((flagged for _, flagged in surveys), Counter()), evidence, library),
         list(_points(evidence)),
-        ledger.events(store),
+        decisions.events(store),
         any(len(cards) > judge.config.max_cases for cards in evidence.projects.values()),
     )
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from hugskill.evolution.ledger import Event
+from hugskill.ledger.decisions import Event
 from hugskill.reports.overview import Point
 
 _MOST_BARS = 40

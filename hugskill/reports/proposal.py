@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hugskill.evolution.account import Affected, Measure
-from hugskill.evolution.report import Report
-from hugskill.evolution.rule_changes import RuleChanges
+from hugskill.check.report import Report
+from hugskill.check.review_facts import Affected, Measure
+from hugskill.check.rule_changes import RuleChanges
 from hugskill.findings import Finding
-from hugskill.library.diffs import Diff
+from hugskill.git.diffs import Diff
 from hugskill.library.lessons import LESSONS
 from hugskill.reports.blocks import (
     Block,

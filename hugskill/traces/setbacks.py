@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from hugskill.runs import Call, Run
 from hugskill.text import as_text, one_line, printable
-from hugskill.traces import activity, blame, places, symptoms
+from hugskill.traces import activity, culprits, paths, symptoms
 from hugskill.traces.complaints import COMPILING, complaints_in
-from hugskill.traces.steps import Error, Step, Words, call_steps
+from hugskill.traces.splitting import call_steps
+from hugskill.traces.steps import Error, Step, Words
 
 
 class Trouble(StrEnum):
@@ -74,9 +75,9 @@ class Setback(NamedTuple):
     def shows(self, cause: Words) -> bool:
         """Whether this is a case of that cause."""
         if cause[0] == Trouble.ABSENT and self.trouble is Trouble.UNMATCHED:
-            return places.is_within(self.cause[1], cause[1])
+            return paths.is_within(self.cause[1], cause[1])
         if cause[0] == self.cause[0] and self.trouble in _OF_PATHS:
-            return any(places.is_within(self.cause[1], path) for path in cause[1:])
+            return any(paths.is_within(self.cause[1], path) for path in cause[1:])
         return cause == self.cause
 
 
@@ -117,9 +118,9 @@ def _of_call(steps: list[Step], root: str | None) -> Iterator[Setback]:
         yield from complaints
     elif last.error:
         yield from _of_error(last, last.error, root)
-    elif (folder := places.searched_folder(last, root)) and symptoms.is_empty_search(as_text(last.call.result)[:80]):
+    elif (folder := paths.searched_folder(last, root)) and symptoms.is_empty_search(as_text(last.call.result)[:80]):
         yield Setback(
-            (Trouble.UNMATCHED.value, folder), last, one_line(as_text(last.call.result)), places.pattern_of(last)
+            (Trouble.UNMATCHED.value, folder), last, one_line(as_text(last.call.result)), paths.pattern_of(last)
         )
 
 
@@ -130,7 +131,7 @@ def _complaints(steps: list[Step]) -> Iterator[Setback]:
         step
         for step in steps
         if step.command and not step.only_looks and not step.edits
-        if step.error or blame.hides_its_status(step, step is steps[-1])
+        if step.error or culprits.hides_its_status(step, step is steps[-1])
     ]
     if checks and not any(_reads_a_file(step) for step in steps if call.ok):
         for complaint in complaints_in(symptoms.error_text(call.result)):
@@ -146,7 +147,7 @@ def _reads_a_file(step: Step) -> bool:
 
 def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
     line = _HOST_TAG.sub("", symptoms.without_shell_prefix(error.line))
-    named = [place for place in places.places_of(step, root) if not step.command or _names(line, place.written)]
+    named = [place for place in paths.places_of(step, root) if not step.command or _names(line, place.written)]
 
     def setback(trouble: Trouble, *words: str, said: str = line, detail: str = "") -> Setback:
         return Setback((trouble.value, *words), step, said, detail)
@@ -154,10 +155,10 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
     is_absence = symptoms.is_absence(line) or "not in the working tree" in line
     is_absence &= not (step.edits and not step.command and activity.is_about_editing(line))
     if step.command and (ignored := _IGNORED.search(error.text)):
-        yield setback(Trouble.IGNORED, places.locate(root, ignored[1]))
+        yield setback(Trouble.IGNORED, paths.locate(root, ignored[1]))
     elif step.command and (late := _TIMED_OUT.search(error.text)):
         yield setback(Trouble.SLOW, *step.head, said=late[0].split("\n")[-1])
-    elif step.command and (word := symptoms.rejected_word(error.line)) and blame.has_word(step.command, word):
+    elif step.command and (word := symptoms.rejected_word(error.line)) and culprits.has_word(step.command, word):
         usage = _USAGE.search(error.text)
         speaker = posixpath.basename(usage[1] if usage and usage[1].islower() else step.stem[-1])
         sentence = re.sub(rf"(?<![\w-]){re.escape(word)}(?![\w-])|(?<=-- )\w$", "*", line)
@@ -182,20 +183,20 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
         yield setback(Trouble.CODE, *step.head, said=error.line)
     elif line:
         yield setback(Trouble.ERROR, symptoms.signature(_QUOTED_NAME.sub("'*'", line)), said=line)
-    elif step.stem == ("ls",) and len(listed := places.places_of(step, root)) == 1:
+    elif step.stem == ("ls",) and len(listed := paths.places_of(step, root)) == 1:
         yield setback(Trouble.ABSENT, listed[0].path, detail=listed[0].written)
-    if step.command and step.call.cwd and (folder := places.locate(root, step.call.cwd)) and places.is_inside(folder):
+    if step.command and step.call.cwd and (folder := paths.locate(root, step.call.cwd)) and paths.is_inside(folder):
         # A path that repeats the working directory was written for the root, whatever the error says of it.
-        doubled = [place for place in named if places.is_within(place.written.removeprefix("./"), folder)]
+        doubled = [place for place in named if paths.is_within(place.written.removeprefix("./"), folder)]
         written = (doubled or named)[-1].written if named else ""
         is_lost = doubled or (is_absence and not _missing_program(error.line))
-        if is_lost and places.is_inside(written) and not step.command.cwd.startswith(("~", "/")):
+        if is_lost and paths.is_inside(written) and not step.command.cwd.startswith(("~", "/")):
             yield setback(Trouble.ASTRAY, detail=written)
 
 
 def _lasting_name(path: str) -> str:
     """A scratch file has a new name each time, so it is known by its folder's name and its extension."""
-    if not places.is_scratch(path):
+    if not paths.is_scratch(path):
         return path
     return f"*/{posixpath.basename(posixpath.dirname(path))}/*{posixpath.splitext(path)[1]}"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from hugskill.runs import CLIPPED, Call, Run
 from hugskill.text import map_strings, parsed
-from hugskill.traces.steps import call_steps
+from hugskill.traces.splitting import call_steps
 
 _PROSE = 6000
 _COMMAND = 8000

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from hugskill.errors import BadInput
 from hugskill.runs import Run
-from hugskill.transcripts import atif, atif_links, formats, stores
+from hugskill.transcripts import formats
 from hugskill.transcripts.fields import name_of
+from hugskill.transcripts.readers import atif, atif_links, stores
 from hugskill.transcripts.records import BadDocument, Record, records_in
 from hugskill.transcripts.sources import STDIN, blocks_of
 

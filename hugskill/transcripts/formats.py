@@ -6,7 +6,8 @@ from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.runs import Run
-from hugskill.transcripts import (
+from hugskill.transcripts.fields import objects
+from hugskill.transcripts.readers import (
     anthropic,
     claude_code,
     codex,
@@ -19,7 +20,6 @@ from hugskill.transcripts import (
     sharegpt,
     tau,
 )
-from hugskill.transcripts.fields import objects
 from hugskill.transcripts.records import Record
 
 Reader = Callable[[Any, Counter[str]], list[Run]]

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.errors import BadInput
-from hugskill.transcripts import stores
 from hugskill.transcripts.fields import dig, name_of
+from hugskill.transcripts.readers import stores
 from hugskill.transcripts.records import read_records
 
 _LINES_WITH_CWD = 50

@@ -5,10 +5,10 @@ import io
 import unicodedata
 from pathlib import Path
 
+from hugskill.decoding import decode
 from hugskill.errors import BadInput
 from hugskill.text import printable
 from hugskill.transcripts.fields import outcome_of
-from hugskill.transcripts.records import decode
 
 _HINT = "Give a CSV file with the columns run and outcome, where an outcome is success, failure or unknown."
 _ID_COLUMNS = ("run", "run_id", "id", "instance_id", "session", "session_id")

@@ -1,6 +1,5 @@
 """Decode a file into JSON records, whether it is JSON Lines, one document, or several in a row."""
 
-import codecs
 import json
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -10,12 +9,6 @@ from hugskill import limits
 from hugskill.errors import BadInput
 from hugskill.text import parsed
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONTENT = re.compile(r"[^\s\ufeff\x00\x1a]")
 _ASIDES = ("```", "//", "#")
 """How a comment starts, or the fence round text that was copied from a chat."""
@@ -32,32 +25,6 @@ class BadDocument(BadInput):
 class Record(NamedTuple):
     line: int
     value: Any
-
-
-def wide_encoding(data: bytes | bytearray) -> str | None:
-    """UTF-16 or UTF-32, if a file that starts like this is in one of them."""
-    for mark, encoding in _BOMS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 4 and (data[0:4:2] == b"\0\0") != (data[1:4:2] == b"\0\0"):
-        return "utf-16-le" if data[0] else "utf-16-be"
-    return None
-
-
-def decode(data: bytes | bytearray) -> str:
-    """UTF-8 unless the bytes say otherwise."""
-    wide = wide_encoding(data)
-    return data.decode(wide, errors="replace") if wide else decode_narrow(data)
-
-
-def decode_narrow(data: bytes | bytearray) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        mended = data.decode("utf-8-sig", errors="replace")
-    # Damaged UTF-8 still has whole characters in it. A file with none is from an older Windows editor.
-    is_utf8 = re.search("[^\x00-\x7f\ufffd]", mended)
-    return mended if is_utf8 else data.decode("cp1252", errors="replace")
 
 
 def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:

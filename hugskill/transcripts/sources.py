@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hugskill import limits
+from hugskill.decoding import decode_narrow, wide_encoding
 from hugskill.errors import BadInput
-from hugskill.transcripts import stores
-from hugskill.transcripts.records import decode_narrow, wide_encoding
+from hugskill.transcripts.readers import stores
 
 STDIN = Path("-")
 _CHUNK = 1 << 20

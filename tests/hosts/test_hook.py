@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from hugskill.hosts.live.hook import answer
-from hugskill.hosts.live.reserved import reserved_in
-from hugskill.recall.stages import tokens_in
+from hugskill.hook.main import answer
+from hugskill.hook.reserved import reserved_in
+from hugskill.ranking.stages import tokens_in
 from tests.hosts.events import Agent, context_in, reason_in, reply_of
 from tests.support import TOKEN, Session, cli, commit, git, merge, page, skill, start, write_tree
 

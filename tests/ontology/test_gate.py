@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.plants import fails, shell, tool
 from hugskill import BadInput
+from hugskill.ontology.recorded_runs import flags
 from hugskill.ontology.rules import RuleSet
-from hugskill.replay.trace import flags
-from hugskill.transcripts.native import run_from_json
+from hugskill.transcripts.readers.native import run_from_json
 from tests.support import decide, pack, run
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hugskill.library.git import SYMLINK, File
+from hugskill.git.repository import SYMLINK, File
 from hugskill.replay.sandbox.jobs import Job, Limits
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
 from tests.support import free_port, wait_for, write_tree

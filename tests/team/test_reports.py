@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from selenium import webdriver
 
 from benchmarks.plants import fails, shell
-from hugskill.demo import runs as demo
-from hugskill.evolution.messages import pull_title
+from hugskill.demo import scripted_runs as demo
+from hugskill.ledger.messages import pull_title
 from tests.support import cli, commit, git, merge, mistaken_runs, page, run, skill, write_runs, write_tree
 
 NASTY = "<script>document.title='owned'</script> [click](http://evil.test) @octocat fixes #12 \x1b[31mred"

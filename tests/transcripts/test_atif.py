@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hugskill.evolution.intake import Source, take_in
+from hugskill.cases.intake import Source, take_in
 from tests.support import read, write_tree
 from tests.transcripts.samples import atif_step, summary, trajectory
 

@@ -1,6 +1,6 @@
 import json
 
-from hugskill.transcripts.native import run_to_json
+from hugskill.transcripts.readers.native import run_to_json
 from tests.support import read
 
 

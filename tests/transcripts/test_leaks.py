@@ -12,9 +12,9 @@ import pytest
 from benchmarks.credentials import leaked
 from benchmarks.plants import fails, shell
 from hugskill import Hub
+from hugskill.cases.intake import Source, take_in
 from hugskill.cli import main
-from hugskill.evolution.intake import Source, take_in
-from hugskill.hosts.live.hook import answer
+from hugskill.hook.main import answer
 from tests.support import TOKEN, Session, all_objects, cli, commit, git, mistaken_runs, read, run, write_runs
 from tests.transcripts import samples
 from tests.transcripts.planting import CREDENTIALS, NAMEABLE, SAMPLES, bundle, planted, write_planted

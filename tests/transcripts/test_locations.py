@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from hugskill.evolution.intake import Source, take_in
-from hugskill.evolution.projects import find_transcripts
+from hugskill.cases.intake import Source, take_in
+from hugskill.cases.projects import find_transcripts
 from tests.support import Session, write_tree
 from tests.transcripts import samples
 from tests.transcripts.samples import lines, says

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hugskill.runs import Call, UserMessage
-from hugskill.transcripts.native import run_from_json, run_to_json
+from hugskill.transcripts.readers.native import run_from_json, run_to_json
 from tests.support import mistake, read, run
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from hugskill.cases.intake import Source, take_in
 from hugskill.errors import BadInput
-from hugskill.evolution.intake import Source, take_in
 from hugskill.library.yamlfile import load
 from hugskill.transcripts.fields import time_of
 from hugskill.transcripts.outcomes import read_outcomes

@@ -10,7 +10,7 @@ from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.remedies import GO_WITHOUT, RUN
 from hugskill.text import code
-from hugskill.traces import places
+from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.complaints import COMPILING
 from hugskill.traces.setbacks import Trouble
@@ -39,7 +39,7 @@ def _refused(friction: Friction) -> Advice:
         words = heads[0] if heads else common_start(step.head for step in steps)
         occasion = f"run {code(' '.join(words))}" if words else "run a command"
     else:
-        paths = [place.path for one in occurrences for place in places.places_of(one.step, one.case.run.root)]
+        paths = [place.path for one in occurrences for place in paths.places_of(one.step, one.case.run.root)]
         folder = "/".join(common_start(tuple(path.split("/")[:-1]) for path in paths)[:1]) if paths else ""
         words = steps[0].stem
         occasion = f"call {code(words[0])}" + (f" on a file in {code(f'{folder}/')}" if folder else "")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from hugskill.lessons.conventions import hooks, rules
+from hugskill.lessons.conventions import hooks, lint_rules
 from hugskill.lessons.drafts import Declined, Piece
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
 
 
 def _mine(mining: Mining) -> Iterator[Piece | Declined]:
-    for friction, drafter in (*rules.candidates(mining), *hooks.candidates(mining)):
+    for friction, drafter in (*lint_rules.candidates(mining), *hooks.candidates(mining)):
         yield from drawn(mining, CONVENTION.name, friction, drafter)
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from hugskill.cases.case import Case
 from hugskill.friction.clusters import Occurrence, sessions_in
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import by_sessions
 from hugskill.lessons.remedies import OBEY, following
-from hugskill.library.cases import Case
 from hugskill.text import as_text, code, listed
 from hugskill.traces.changes import Fix
 from hugskill.traces.edits import added_lines

@@ -9,7 +9,7 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.pitfalls.evidence import also_when_it_works
+from hugskill.lessons.pitfalls.belonging import also_when_it_works
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import RUN, runs
 from hugskill.ontology.constraints import cel_text

@@ -13,7 +13,7 @@ from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import FROM_THE_ROOT, IN_FOLDER
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
-from hugskill.traces import places, symptoms
+from hugskill.traces import paths, symptoms
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 
@@ -38,8 +38,8 @@ def _folder_that_worked(one: Occurrence) -> str | None:
         if step.edits or not command:
             break
         if step.command and step.command.argv == command.argv and not step.error:
-            here, there = (places.locate(root, *places.folders_of(other)) for other in (one.step, step))
-            return there if here != there and places.is_inside(there) else None
+            here, there = (paths.locate(root, *paths.folders_of(other)) for other in (one.step, step))
+            return there if here != there and paths.is_inside(there) else None
     return None
 
 
@@ -56,10 +56,10 @@ def _in_a_folder(folder: str, friction: Friction) -> Advice:
 
 def _would_work_from_the_root(one: Occurrence, known: set[str]) -> bool:
     if written := posixpath.normpath(one.setback.detail) if one.setback.detail else "":
-        return any(places.is_within(path, written) for path in known)
+        return any(paths.is_within(path, written) for path in known)
     root = one.case.run.root
     again = (step for step in one.later[:6] if step.head == one.step.head and not step.error)
-    return any(not places.locate(root, *places.folders_of(step)) for step in again)
+    return any(not paths.locate(root, *paths.folders_of(step)) for step in again)
 
 
 def _astray(friction: Friction) -> Advice:

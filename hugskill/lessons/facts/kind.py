@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from hugskill.lessons.drafts import Declined, Piece
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
-from hugskill.lessons.facts import arguments, detours, folders, options, paths, programs, sizes, surroundings
+from hugskill.lessons.facts import arguments, detours, folders, missing_paths, options, programs, sizes, surroundings
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
 
 _FINDERS = (
     folders.candidates,
     surroundings.candidates,
-    paths.candidates,
+    missing_paths.candidates,
     sizes.candidates,
     programs.candidates,
     options.candidates,

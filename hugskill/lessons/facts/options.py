@@ -15,7 +15,7 @@ from hugskill.lessons.remedies import GO_WITHOUT, QUOTE, RUN, following
 from hugskill.ontology.constraints import cel_text
 from hugskill.replay.evidence import try_guard
 from hugskill.text import code, listed
-from hugskill.traces import activity, blame
+from hugskill.traces import activity, culprits
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Step, Words
@@ -98,7 +98,7 @@ def _instead(occurrences: list[Occurrence]) -> str | None:
     def added(one: Occurrence) -> list[str]:
         retries = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS and not step.error)
         retry = next((step for step in retries if step.stem == one.step.stem and step.command), None)
-        if not retry or not retry.command or blame.has_word(retry.command, one.setback.detail):
+        if not retry or not retry.command or culprits.has_word(retry.command, one.setback.detail):
             return []
         if not one.setback.detail.startswith("-"):
             return [word for word in _fields(retry) if word.startswith(one.setback.detail)]

@@ -8,12 +8,12 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, answer_of, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.pitfalls.evidence import was_installed_since
+from hugskill.lessons.pitfalls.belonging import was_installed_since
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import GO_WITHOUT, RUN
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
-from hugskill.traces.actions import is_housekeeping
+from hugskill.traces.achievements import is_housekeeping
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Step, Words

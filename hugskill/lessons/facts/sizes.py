@@ -10,11 +10,11 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining, fewer_sessions
+from hugskill.lessons.project import Scene
 from hugskill.lessons.remedies import READ_A_PART
-from hugskill.lessons.scene import Scene
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
-from hugskill.traces import places
+from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 
@@ -64,7 +64,7 @@ def _is_read_whole_after(scene: Scene, path: str, tool: str, last: tuple[str, st
         for case in scene.cases
         if case.order > last and path in case.paths
         for step in case.steps
-        if any(place.path == path for place in places.places_of(step, case.run.root))
+        if any(place.path == path for place in paths.places_of(step, case.run.root))
     )
 
 

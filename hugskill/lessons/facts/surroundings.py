@@ -12,7 +12,7 @@ from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.remedies import ALLOW_TIME, GO_WITHOUT, following, time_allowed
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code
-from hugskill.traces import places
+from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Trouble
 
@@ -31,8 +31,8 @@ def _ignored(mining: Mining, last: Occurrence, friction: Friction) -> Advice:
     # Git also takes a file there that it tracks already, but then mostly among others.
     for case in (case for case in mining.scene.cases if case.order > last.case.order):
         for step in (step for step in case.steps if step.head[:2] == ("git", "add") and not step.error):
-            added = [place.path for place in places.places_of(step, case.run.root)]
-            if step.command and not step.command.flags and added and all(places.is_within(one, path) for one in added):
+            added = [place.path for place in paths.places_of(step, case.run.root)]
+            if step.command and not step.command.flags and added and all(paths.is_within(one, path) for one in added):
                 raise NoLesson("It has stopped being true: git has since added a file there.")
     below = cel_text(f"(^|/){as_pattern(path)}(/|$)")
     unforced = '!("-f" in cmd.flags) && !("--force" in cmd.flags)'

@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.lessons import cel
 from hugskill.lessons.pitfalls.mistakes import Mistake, heads_of, sessions_in
 from hugskill.lessons.pitfalls.signs import Sign, signs_of
-from hugskill.library.cases import Case
 from hugskill.library.yamlfile import Document
 from hugskill.ontology.constraints import cel_text
 from hugskill.ontology.packs import build_pack

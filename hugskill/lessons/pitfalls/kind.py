@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from hugskill.cases.case import Case
 from hugskill.lessons.kind import Hearing, LessonKind, Showing, fewer_sessions
 from hugskill.lessons.pitfalls.miner import mine_pitfalls
 from hugskill.lessons.pitfalls.pitfall import is_named_by_its_error
-from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines

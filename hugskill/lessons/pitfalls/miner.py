@@ -11,7 +11,7 @@ from hugskill.lessons.pitfalls import patches, wording
 from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, find_mistakes
 from hugskill.lessons.pitfalls.pitfall import Pitfall, draw
 from hugskill.lessons.pitfalls.wording import Wording
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.lessons.subjects import subjects_of
 from hugskill.library.lessons import Lesson
 from hugskill.library.teachings import teachings_of

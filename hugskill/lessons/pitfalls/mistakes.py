@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.grouping import common_start, connected, grouped
-from hugskill.library.cases import Case
-from hugskill.traces.actions import only_reads
+from hugskill.traces.achievements import only_reads
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.steps import Words

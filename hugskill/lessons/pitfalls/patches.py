@@ -9,7 +9,7 @@ from hugskill.lessons.pitfalls import wording
 from hugskill.lessons.pitfalls.mistakes import Mistake, sessions_in
 from hugskill.lessons.pitfalls.pitfall import Pitfall
 from hugskill.lessons.pitfalls.wording import Wording, new_value
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.lessons.topics import telling_words
 from hugskill.library.lessons import Lesson
 from hugskill.library.teachings import Teachings, carries_out

@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.kind import fewer_sessions
-from hugskill.lessons.pitfalls.evidence import also_when_it_works, is_done_anyway, was_installed_since
+from hugskill.lessons.pitfalls.belonging import also_when_it_works, is_done_anyway, was_installed_since
 from hugskill.lessons.pitfalls.guards import Guard, GuardSearch, rules_of
 from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, heads_of, ranked_fixes, sessions_in
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.lessons.reach import Reach, reaches_of
-from hugskill.library.cases import Case
 from hugskill.library.config import Config
 from hugskill.library.lessons import Trigger
 from hugskill.replay.evidence import Evidence, try_guard

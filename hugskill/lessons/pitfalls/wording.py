@@ -13,7 +13,7 @@ from hugskill.lessons.pitfalls.pitfall import Pitfall
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.text import as_text, code, count, listed, one_line
 from hugskill.traces import symptoms
-from hugskill.traces.actions import only_reads
+from hugskill.traces.achievements import only_reads
 from hugskill.traces.changes import OPERAND, Fix, arguments
 from hugskill.traces.recovery import Remedy
 from hugskill.traces.steps import Step, Words

@@ -15,10 +15,10 @@ from hugskill.lessons import cel
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.lessons.procedures.flows import result_fields
-from hugskill.lessons.procedures.paths import Trace
+from hugskill.lessons.procedures.shared_steps import Trace
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import as_text, code
-from hugskill.traces.actions import is_named, only_reads
+from hugskill.traces.achievements import is_named, only_reads
 from hugskill.traces.steps import Step, Words
 
 _CHANCE = 0.05

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from hugskill.grouping import chance_of_split, learning_share
 from hugskill.lessons.procedures.flows import inputs_of
-from hugskill.lessons.procedures.paths import Path, Trace, presence, shared_path
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.procedures.shared_steps import Path, Trace, presence, shared_path
+from hugskill.lessons.project import Scene
 from hugskill.lessons.topics import telling_stems
 from hugskill.text import content_words
-from hugskill.traces.actions import only_reads, words_in
+from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.steps import Words
 
 _MOSTLY = 0.8

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hugskill.lessons.pitfalls.signs import is_identifier
-from hugskill.lessons.procedures.paths import Path, Trace
+from hugskill.lessons.procedures.shared_steps import Path, Trace
 from hugskill.text import as_text, parsed
 from hugskill.traces.changes import OPERAND, arguments
 from hugskill.traces.steps import Step, Words, leaves

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from hugskill.cases.case import Case
 from hugskill.lessons.drafts import Declined, Piece
 from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing
 from hugskill.lessons.procedures.miner import ProcedureMiner
-from hugskill.lessons.procedures.paths import Trace, traces_of
+from hugskill.lessons.procedures.shared_steps import Trace, traces_of
 from hugskill.lessons.procedures.wording import title_of
 from hugskill.lessons.procedures.workflows import Orchestrator
-from hugskill.lessons.scene import Scene
-from hugskill.library.cases import Case
+from hugskill.lessons.project import Scene
 from hugskill.library.lessons import Lesson
 from hugskill.replay.benefits import keeps_to
 from hugskill.replay.evidence import harm_by_form
 from hugskill.replay.quotes import Lines
 from hugskill.text import count, listed
-from hugskill.traces.actions import SKILL, is_named
+from hugskill.traces.achievements import SKILL, is_named
 
 _HOW = (
     "Give them with `--outcomes CSV`, `--outcome`, `hugskill outcome CASE success`, or the project's `check` command in"

@@ -8,16 +8,16 @@ from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.procedures import wording
 from hugskill.lessons.procedures.checkpoints import Checkpoint, Search
 from hugskill.lessons.procedures.families import Family, find_families
-from hugskill.lessons.procedures.paths import Trace, paths_by_chance, presence, support
+from hugskill.lessons.procedures.shared_steps import Trace, paths_by_chance, presence, support
 from hugskill.lessons.procedures.wording import Procedure
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.project import Scene
 from hugskill.lessons.subjects import subject
 from hugskill.lessons.topics import typical_requests
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import literal
 from hugskill.replay.evidence import try_guard
 from hugskill.text import code, count, listed
-from hugskill.traces.actions import AGENT, is_routine, only_reads
+from hugskill.traces.achievements import AGENT, is_routine, only_reads
 from hugskill.traces.steps import Words
 
 CHANCE = 0.02

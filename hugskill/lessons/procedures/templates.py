@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hugskill.lessons.procedures.paths import SHARED, Path, Trace
+from hugskill.lessons.procedures.shared_steps import SHARED, Path, Trace
 from hugskill.text import STOP_WORDS
 
 _TOKEN = re.compile(r"\w[\w./:@-]*\w")

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from hugskill.grouping import grouped
 from hugskill.lessons.procedures.families import Family
 from hugskill.lessons.procedures.flows import Input, Source, given, inputs_of
-from hugskill.lessons.procedures.paths import Trace, presence, support
+from hugskill.lessons.procedures.shared_steps import Trace, presence, support
 from hugskill.lessons.procedures.templates import templates_of
 from hugskill.text import STOP_WORDS, as_text, code, content_words, count, listed, one_line, prose
-from hugskill.traces.actions import only_reads, words_in
+from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.changes import OPERAND
 from hugskill.traces.steps import Words
 

@@ -9,12 +9,12 @@ from hugskill.lessons.procedures import wording
 from hugskill.lessons.procedures.families import Family, find_families
 from hugskill.lessons.procedures.flows import given
 from hugskill.lessons.procedures.miner import CHANCE
-from hugskill.lessons.procedures.paths import Path, Trace, optional_steps, paths_by_chance
-from hugskill.lessons.scene import Scene
+from hugskill.lessons.procedures.shared_steps import Path, Trace, optional_steps, paths_by_chance
+from hugskill.lessons.project import Scene
 from hugskill.lessons.topics import telling_words, typical_requests
 from hugskill.library.lessons import Lesson
 from hugskill.text import as_text, code, count, listed, one_line, prose
-from hugskill.traces.actions import AGENT, SKILL, is_routine
+from hugskill.traces.achievements import AGENT, SKILL, is_routine
 from hugskill.traces.steps import Step, Words
 
 

@@ -7,16 +7,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hugskill.git.repository import File
+from hugskill.git.tree import Tree
 from hugskill.library import listing
 from hugskill.library.delivery import delivered, offered_in
 from hugskill.library.evals import EVALS_FOLDER, Eval, Kit, read_kit
-from hugskill.library.git import File
 from hugskill.library.marked import MARKDOWN, with_block
 from hugskill.library.skills import PAGE, parse_loosely, read_skills
-from hugskill.library.tree import Tree
 from hugskill.library.yamlfile import BrokenFile
-from hugskill.replay.agent.results import SIDES, Standing, read_made
 from hugskill.replay.agent.rig import with_defaults
+from hugskill.replay.agent.standing import SIDES, Standing, read_made
 from hugskill.text import digest
 
 _DOES_NOT_BIND = ("jobs", "max_cost", "max_minutes", "required", "dollars_per_million_tokens")

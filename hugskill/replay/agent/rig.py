@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput
+from hugskill.git.repository import File
 from hugskill.library.evals import Eval, Kit
-from hugskill.library.git import File
 from hugskill.replay.sandbox.jobs import MEGABYTE, PATH, Job, Limits, Result
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
 from hugskill.runs import Run

@@ -6,8 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import NamedTuple
 
-from hugskill.replay.agent.results import SIDES, Made, Standing
 from hugskill.replay.agent.rig import Trial
+from hugskill.replay.agent.standing import SIDES, Made, Standing
 
 _ERRORS_IN_A_ROW = 6
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from hugskill.library.git import EXECUTABLE, REGULAR, SYMLINK, File
+from hugskill.git.repository import EXECUTABLE, REGULAR, SYMLINK, File
 
 STARTED = b"hugskill-started\n"
 """The first thing on standard error once the back end itself has worked."""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from hugskill.transcripts.secrets.contexts import placed_in
 from hugskill.transcripts.secrets.names import named_in
-from hugskill.transcripts.secrets.places import placed_in
 from hugskill.transcripts.secrets.tokens import tokens_in
 from hugskill.transcripts.secrets.values import Span, is_example
 

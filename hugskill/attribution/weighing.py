@@ -1,0 +1,121 @@
+"""Weigh the signals of a Run, and keep from each engine what is not its own."""
+
+from functools import cached_property
+
+from hugskill.attribution import outside_causes
+from hugskill.attribution.owned_causes import Signals
+from hugskill.attribution.verdicts import Verdict
+from hugskill.cases.case import Case
+from hugskill.lessons.project import Scene
+from hugskill.text import code
+from hugskill.traces.recovery import Failure
+from hugskill.traces.remarks import corrections_in
+
+_UNCLEAR = Verdict("none", "unclear", None, "The trace does not show the cause.", 0.0)
+_DECISIVE = 0.55
+"""A verdict below this does not keep the rest of a Run from the skill engine."""
+
+
+def went_wrong(case: Case) -> bool:
+    """A Run that is not marked as failed went wrong only if it made a mistake or had to be corrected."""
+    is_mistaken = any(failure.noise not in ("code", "search", "protocol", "silent") for failure in case.failures)
+    return case.outcome == "failure" or is_mistaken or bool(corrections_in(case.run))
+
+
+class Attribution:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.signals = scene, Signals(scene)
+        self._verdicts: dict[str, Verdict] = {}
+
+    def verdict(self, case: Case) -> Verdict:
+        if case.id not in self._verdicts:
+            self._verdicts[case.id] = self._judge(case)
+        return self._verdicts[case.id]
+
+    def _judge(self, case: Case) -> Verdict:
+        if ruling := case.ruling:
+            return Verdict(
+                ruling["owner"],
+                ruling["cause"],
+                ruling.get("call"),
+                f"{ruling['by']} said so. {ruling['reason']}".strip(),
+                1.0,
+            )
+        signals = self.signals
+        found = [
+            verdict
+            for failure in case.failures
+            if (verdict := self._about(case, failure) or signals.skill_fault(case, failure))
+        ]
+        found += [
+            verdict
+            for failure in case.failures
+            if (verdict := signals.skill_fault(case, failure)) and verdict.cause == "advice"
+        ]
+        found += (
+            [*signals.corrected_note(case), *signals.skill_gap(case)]
+            if went_wrong(case) or case.run.user_messages
+            else []
+        )
+        if case.outcome != "success":
+            found += [*signals.contradicted_note(case), *signals.orchestration(case), *outside_causes.about_run(case)]
+        if not found and case.outcome != "failure" and not went_wrong(case):
+            return _UNCLEAR._replace(evidence="Nothing went wrong that the trace shows.")
+        # Of equal signals, the last is nearest to the Run's end.
+        return max(reversed(found), key=lambda verdict: verdict.confidence, default=_UNCLEAR)
+
+    def _about(self, case: Case, failure: Failure) -> Verdict | None:
+        """Why this one call failed, if the reason is not a Skill's."""
+        alone = outside_causes.about_failure(failure)
+        stale = self.signals.stale_note(case, failure)
+        if stale and not (alone and (alone.cause == "model" or failure.noise == "outage")):
+            return stale._replace(confidence=max(stale.confidence, alone.confidence if alone else 0))
+        return alone or self._passing_fault(case, failure)
+
+    @cached_property
+    def _worked(self) -> dict[str, list[Case]]:
+        """The Cases in which each call worked at its first try."""
+        found: dict[str, list[Case]] = {}
+        for case in self.scene.cases:
+            failed = {step.text for step in case.steps if step.error}
+            for text in {step.text for step in case.steps if not step.only_looks} - failed:
+                found.setdefault(text, []).append(case)
+        return found
+
+    def _passing_fault(self, case: Case, failure: Failure) -> Verdict | None:
+        """Nothing in the Run fixed it, and the very same call worked in a later Run."""
+        if failure.noise or failure.retry or any(remedy.sure for remedy in failure.remedies.values()):
+            return None
+        later = [other for other in self._worked.get(failure.step.text, ()) if other.order > case.order]
+        if not later:
+            return None
+        evidence = (
+            f"Call {failure.step.number} failed with {code(failure.error.line)}, and the same call worked in the later"
+            f" Run {later[0].run.id or later[0].id}."
+        )
+        return Verdict("none", "environment", failure.step.number, evidence, 0.6)
+
+    def elsewhere(self, case: Case, failure: Failure) -> Verdict | None:
+        """The verdict that keeps a failed call from the skill engine, if there is one."""
+        verdict = self.verdict(case)
+        if case.ruling:
+            return verdict if verdict.owner != "skill" and verdict.call in (None, failure.step.number) else None
+        if verdict.call == failure.step.number and verdict.owner == "skill":
+            return None
+        if verdict.call == failure.step.number and verdict.owner == "orchestration":
+            return verdict
+        about = self._about(case, failure)
+        # The miner weighs these against the fixes that other Runs found for the same error.
+        is_weighed = (
+            about
+            and about.owner == "none"
+            and about.confidence < 0.7
+            and about.cause == "environment"
+            and failure.noise != "outage"
+        )
+        return None if is_weighed else about
+
+    def leaves_to(self, engine: str, case: Case) -> bool:
+        """Whether an engine may learn from what sets this Run apart."""
+        verdict = self.verdict(case)
+        return verdict.owner == engine or verdict.confidence < _DECISIVE

@@ -1,0 +1,113 @@
+"""All the Cases of a hub, as cards. Only a bounded number of whole Cases is in memory at a time."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from itertools import islice
+from typing import Any, TypeVar
+
+from hugskill.cases.cards import Card, card_of
+from hugskill.cases.case import Case, Record, read_records, records_in, shard_of
+from hugskill.cases.check_command import judged
+from hugskill.cases.sessions import absorbed_among
+from hugskill.errors import BadInput
+from hugskill.git.memo import Memo
+from hugskill.git.tree import CASES, Tree
+from hugskill.library.config import Config
+from hugskill.progress import Progress, no_progress
+from hugskill.text import digest, listed
+
+T = TypeVar("T")
+_Row = tuple[tuple[Any, ...], Sequence[Record]]
+"""A card as a plain tuple, which loads faster, and the files of its Case."""
+_AT_ONCE, _KEPT = 200, 1000
+
+
+def batches(items: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+class Archive:
+    """Cards are kept in the memo by folder of `library/cases/`, so that only folders that changed are looked into."""
+
+    def __init__(self, base: Tree, inbox: Tree, config: Config, memo: Memo, progress: Progress = no_progress) -> None:
+        self.memo, self._repo, self._config = memo, base.repo, config
+        self._files: dict[str, Sequence[Record]] = {}
+        self._unsaved: dict[str, Case] = {}
+        self._loaded: OrderedDict[str, Case] = OrderedDict()
+        self.cards: dict[str, Card] = {}
+        """Oldest first."""
+        self.absorbed: dict[str, Card] = {}
+        """The Cases that are now part of another. They stay in git, and count for nothing."""
+        rows = self._rows(base, inbox, progress)
+        self._files = {card[0]: files for card, files in rows}
+        self._place(Card._make(card) for card, _ in rows)
+
+    def _rows(self, base: Tree, inbox: Tree, progress: Progress) -> list[_Row]:
+        shared, private, checks = base.folders(CASES), inbox.folders(CASES), self._config.checks
+        states = {name: (shared.get(name), private.get(name), checks) for name in {*shared, *private}}
+        kept: dict[str, tuple[object, list[_Row]]] = {
+            name: self.memo.get(("cards", name)) or (None, []) for name in states
+        }
+        stale: dict[str, list[_Row]] = {name: [] for name in sorted(states) if kept[name][0] != states[name]}
+        known = {card.stamp: card for name in stale for row in kept[name][1] for card in [Card._make(row[0])]}
+        found = records_in(base, inbox, shards=list(stale))
+        self._files = {case_id: files for case_id, (files, _) in found.items()}
+        stamps = {case_id: digest(files, checks) for case_id, files in self._files.items()}
+        for ids in progress(list(batches(name for name in found if stamps[name] not in known)), "Reading Cases"):
+            known |= {stamps[case.id]: card_of(case, stamps[case.id]) for case in self.load(ids)}
+        for case_id, (files, is_shared) in found.items():
+            stale[shard_of(files[0][0])].append((tuple(known[stamps[case_id]]._replace(shared=is_shared)), files))
+        for name, rows in stale.items():
+            self.memo.put(("cards", name), (states[name], rows))
+        return [row for name in states for row in stale.get(name, kept[name][1])]
+
+    def _place(self, cards: Iterable[Card]) -> None:
+        ordered = sorted(cards, key=lambda card: card.order)
+        self.absorbed = {card.id: card for card in absorbed_among(ordered)}
+        self.cards = {card.id: card for card in ordered if card.id not in self.absorbed}
+
+    def with_unsaved(self, cases: Iterable[Case]) -> "Archive":
+        """With Cases that a branch brings, or that a dry run has read."""
+        more = {case.id: judged(case, self._config) for case in cases}
+        if not more:
+            return self
+        archive = copy(self)
+        archive._unsaved = self._unsaved | more
+        cards = {name: card_of(case, digest(name, case.run, case.outcome, case.ruling)) for name, case in more.items()}
+        archive._place((self.cards | self.absorbed | cards).values())
+        return archive
+
+    def load(self, ids: Iterable[str]) -> list[Case]:
+        wanted = list(ids)
+        missing = {name: self._files[name] for name in wanted if name not in self._loaded and name not in self._unsaved}
+        for case in read_records(self._repo, missing):
+            self._loaded[case.id] = judged(case, self._config)
+        cases = [self._unsaved.get(name) or self._loaded[name] for name in wanted]
+        for name in (name for name in wanted if name in self._loaded):
+            self._loaded.move_to_end(name)
+        while len(self._loaded) > _KEPT:
+            self._loaded.popitem(last=False)
+        return cases
+
+    def each(self, ids: Iterable[str]) -> Iterator[Case]:
+        return (case for batch in batches(ids) for case in self.load(batch))
+
+    def find(self, name: str) -> Case | None:
+        """By its id, the start of its id, or its Run's id."""
+        start, cards = name if name.startswith("case-") else f"case-{name}", self.cards.values()
+        if name in self.absorbed:
+            return self.load([name])[0]
+        found = [card.id for card in cards if name in (card.id, card.run)] or [
+            card.id for card in cards if len(start) > 8 and card.id.startswith(start)
+        ]
+        if len(found) > 1:
+            raise BadInput(f"{name} could be {listed(found[:5], 'or')}.", "Give the Case's whole id.")
+        return next(iter(self.load(found)), None)
+
+    def require(self, name: str) -> Case:
+        if case := self.find(name):
+            return case
+        raise BadInput(f"There is no Case {name}.", "`hugskill cases` lists them.")

@@ -1,0 +1,153 @@
+"""A card says enough of a Case to choose it or pass it over without reading it."""
+
+import posixpath
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, NamedTuple
+
+from hugskill.cases.case import Case
+from hugskill.library.lessons import Lesson
+from hugskill.runs import SHELL, Call, names_of
+from hugskill.shell import parse
+from hugskill.text import as_text, one_line
+from hugskill.traces.achievements import deeds, is_routine, name_of
+from hugskill.traces.helpers import helpers_in
+from hugskill.traces.preferences import key_of, preferences_in
+from hugskill.traces.requests import settings_in
+from hugskill.traces.setbacks import Trouble
+from hugskill.traces.steps import Words
+
+_BITS = 2048
+_ANY_WORD = -1
+
+
+class Card(NamedTuple):
+    id: str
+    stamp: str
+    """Differs whenever the Case does."""
+    shared: bool
+    """Whether it is on the base branch."""
+    project: str
+    time: str
+    run: str | None
+    session: str | None
+    parent: str | None
+    outcome: str
+    is_replay: bool
+    task: str
+    calls: int
+    failed_calls: int
+    skills: tuple[str, ...]
+    offered: tuple[str, ...]
+    held_by: tuple[str, ...]
+    """What may be the id of a Rule, in each of the hook's refusals."""
+    errors: tuple[tuple[Words, str], ...]
+    """The first words of each failed call, and the signature of its error."""
+    mistakes: tuple[int, ...]
+    """Hashes of those that are no noise and no faulty code."""
+    signs: tuple[int, ...]
+    """Hashes of what could be a lesson if other sessions share it: a setback, a step of a success, a helper."""
+    remarks: tuple[int, ...]
+    """Likewise, of what the user corrected or preferred."""
+    words: int
+    """A Bloom filter of its tools and of the words of its commands."""
+    ended: str = ""
+
+    @property
+    def order(self) -> tuple[str, str, str]:
+        return self.time, self.run or "", self.id
+
+    def shows(self, lesson: Lesson) -> bool:
+        """Whether it has the lesson's mistake."""
+        return any(trigger.fits(head, error) for head, error in self.errors for trigger in lesson.triggers)
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("id", "run", "project", "outcome", "calls", "failed_calls", "task", "shared")
+        return {**{name: getattr(self, name) for name in names}, "time": self.time or None}
+
+
+def bits_of(words: Iterable[str]) -> int:
+    return sum({1 << zlib.crc32(word.removeprefix("./").encode(errors="replace")) % _BITS for word in words})
+
+
+def card_of(case: Case, stamp: str) -> Card:
+    run = case.run
+    mistakes = [failure for failure in case.failures if not failure.noise and not failure.is_about_code]
+    refusals = (as_text(call.result).replace("\\n", " ") for call in run.calls if call.blocked == "hugskill")
+    return Card(
+        case.id,
+        stamp,
+        False,
+        case.project,
+        run.time or "",
+        run.id,
+        run.session,
+        run.parent,
+        case.outcome,
+        run.is_replay,
+        one_line(run.task, 200),
+        len(run.calls),
+        sum(call.failed for call in run.calls),
+        run.skills,
+        run.offered,
+        tuple(name for text in refusals for name in set(re.findall(r'(?<![^\s"])([^\s"]{1,120}): ', text))),
+        tuple(dict.fromkeys((failure.step.head, failure.error.signature) for failure in case.failures)),
+        _hashes((failure.step.stem, failure.error.signature) for failure in mistakes),
+        _hashes(
+            [
+                *((one.step.stem, one.error.signature) for one in mistakes if one.remedies),
+                *_methods(case),
+                *_causes(case),
+            ]
+        ),
+        _hashes([*_remarks(case), *(list(key_of(text)) for text in preferences_in(run))]),
+        reduce(or_, map(words_of, run.calls), 0),
+        run.ended or "",
+    )
+
+
+def _hashes(items: Iterable[object]) -> tuple[int, ...]:
+    return tuple(sorted({zlib.crc32(ascii(item).encode()) for item in items}))
+
+
+def _causes(case: Case) -> Iterator[object]:
+    """The causes of its setbacks, and the folders and families that hold them."""
+    for setback in case.setbacks:
+        if setback.trouble is not Trouble.CODE:
+            yield setback.cause
+        if setback.trouble in (Trouble.TOO_LARGE, Trouble.RULE):
+            yield setback.cause[0], posixpath.dirname(setback.cause[1])
+
+
+def _remarks(case: Case) -> Iterator[object]:
+    """A rule can be put in other words or mistyped, so the start of each of its words is a sign."""
+    for direction in case.directions:
+        starts = sorted(word[:3] for word in frozenset.union(*direction.correction.meaning))
+        yield from starts if direction.is_rule else [starts]
+    yield from (setting for setting, _, _ in settings_in(case.run, case.steps))
+
+
+def _methods(case: Case) -> Iterator[object]:
+    yield from (helper.shape for helper in helpers_in(case.steps))
+    if case.outcome == "success":
+        named = ((name_of(step), bool(step.command)) for step in deeds(case.steps))
+        yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))
+        yield from [case.run.skills] * (len(case.run.skills) > 1)
+
+
+def words_of(call: Call) -> int:
+    """A Bloom filter of its tool and of the words of its commands. Any Rule may speak of a line that cannot be read."""
+    return _words_of(call.tool, call.command)
+
+
+@lru_cache(maxsize=1 << 15)
+def _words_of(tool: str, line: str) -> int:
+    with suppress(RecursionError):
+        if line or tool != SHELL:
+            commands = parse(line) if line else ()
+            return bits_of({*names_of(tool), *(word for one in commands for word in (one.program, *one.args))})
+    return _ANY_WORD

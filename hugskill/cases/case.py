@@ -1,0 +1,167 @@
+"""Cases as they are stored.
+
+A Case is a folder with `SKILL.md` for people and `run.json` for replay. Files are only ever added to it:
+`run.2-<hash>.json` for a Run that has grown, `outcome.1-<hash>.json` and `verdict.2-<hash>.json` for
+what a person said. The highest number counts, so the inbox and the base can each hold any part of a Case.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from hugskill.errors import BadInput
+from hugskill.findings import Finding
+from hugskill.git.repository import File, Repo
+from hugskill.git.tree import CASES, Tree
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.runs import Run
+from hugskill.text import digest
+from hugskill.traces.paths import paths_shown
+from hugskill.traces.recovery import Failure, failures_of
+from hugskill.traces.requests import Direction, directions_in
+from hugskill.traces.setbacks import Setback, setbacks_of
+from hugskill.traces.splitting import steps_of
+from hugskill.traces.steps import Step
+from hugskill.transcripts.fields import outcome_of
+from hugskill.transcripts.readers.native import run_from_json, run_to_json
+
+OWNERS = ("memory", "skill", "orchestration", "none")
+CAUSES = ("environment", "model", "knowledge", "user", "unclear")
+_RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
+
+
+Record = tuple[str, str]
+"""The path and the object id of a file of a Case."""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    run: Run
+    revision: int = 1
+    given_outcome: str | None = None
+    """What a person or the project's check command said, over the Run's own outcome."""
+    ruling: Mapping[str, Any] | None = None
+    """What a person said of who answers for it: `owner`, `cause`, `call`, `reason` and `by`."""
+    amendments: int = 0
+    """The highest number among the outcomes and rulings that people have given."""
+
+    @property
+    def outcome(self) -> str:
+        return self.given_outcome or self.run.outcome
+
+    @property
+    def project(self) -> str:
+        return self.run.project or ""
+
+    @property
+    def order(self) -> tuple[str, str, str]:
+        return self.run.time or "", self.run.id or "", self.id
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_of(self.run)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return failures_of(self.steps)
+
+    @cached_property
+    def setbacks(self) -> list[Setback]:
+        return setbacks_of(self.run, self.steps)
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        return directions_in(self.run)
+
+    @cached_property
+    def paths(self) -> dict[str, int]:
+        """The paths that its calls show to exist, each with the number of the last such call."""
+        return {path: step.number for step in self.steps for path in paths_shown(step, self.run.root)}
+
+
+def case_folder(case_id: str) -> str:
+    return f"{CASES}{case_id[5:7]}/{case_id}/"
+
+
+def case_id_in(path: str) -> str | None:
+    parts = path.split("/")
+    return parts[3] if path.startswith(CASES) and len(parts) > 4 else None
+
+
+def run_file(case: Case) -> tuple[str, File]:
+    """One call a line, so that a diff of it can be read."""
+    record = run_to_json(case.run)
+    calls = ",\n".join(f"  {_json(call)}" for call in record.pop("calls"))
+    text = (
+        "{\n"
+        + "".join(f" {_json(key)}: {_json(value)},\n" for key, value in record.items())
+        + f' "calls": [\n{calls}\n ]\n}}\n'
+    )
+    name = "run" if case.revision == 1 else f"run.{case.revision}-{digest(text, length=6)}"
+    return f"{case_folder(case.id)}{name}.json", File(text.encode())
+
+
+def amendment_file(case: Case, kind: str, record: Mapping[str, Any]) -> tuple[str, File]:
+    text = _json(record) + "\n"
+    return f"{case_folder(case.id)}{kind}.{case.amendments}-{digest(text, length=6)}.json", File(text.encode())
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def shard_of(path: str) -> str:
+    """The folder of `library/cases/` that a path lies in."""
+    return path[: len(CASES) + 3]
+
+
+def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, tuple[list[Record], bool]]:
+    """For each Case in these folders, the files that count, its Run first, and whether the base has any of it."""
+    latest: dict[str, dict[str, tuple[int, str, str]]] = {}
+    shared = set()
+    for tree in (base, *private):
+        for path, entry in tree.entries_below(shards).items():
+            if found := _RECORD.fullmatch(path):
+                kinds, version = latest.setdefault(found[1], {}), (int(found[3] or 1), path, entry.oid)
+                if found[2] not in kinds or version[:2] > kinds[found[2]][:2]:
+                    kinds[found[2]] = version
+                shared.update([found[1]] if tree is base else [])
+    return {
+        case_id: ([kinds[kind][1:] for kind in ("run", "outcome", "verdict") if kind in kinds], case_id in shared)
+        for case_id, kinds in latest.items()
+        if "run" in kinds
+    }
+
+
+def read_records(repo: Repo | None, files: Mapping[str, Sequence[Record]]) -> Iterator[Case]:
+    contents = repo.blobs([oid for records in files.values() for _, oid in records]) if repo else iter(())
+    for case_id, records in files.items():
+        fields = {key: value for path, _ in records for key, value in _read_record(path, next(contents)).items()}
+        revision, *others = (int(found[3] or 1) for path, _ in records if (found := _RECORD.fullmatch(path)))
+        yield Case(case_id, **fields, revision=revision, amendments=max(others, default=0))
+
+
+def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str, Case]:
+    """The committed Cases whose ids start with one of these."""
+    found = records_in(base, *private, shards=sorted({shard_of(case_folder(start)) for start in starts}))
+    sizes = {len(start) for start in starts}
+    wanted = {name: files for name, (files, _) in found.items() if any(name[:size] in starts for size in sizes)}
+    return {case.id: case for case in read_records(base.repo, wanted)}
+
+
+def _read_record(path: str, data: bytes) -> dict[str, Any]:
+    try:
+        record = json.loads(data)
+        match path.rpartition("/")[2].partition(".")[0]:
+            case "run":
+                return {"run": run_from_json(record)}
+            case "outcome":
+                return {"given_outcome": outcome_of(record["outcome"])}
+        return {"ruling": {name: record[name] for name in ("owner", "cause", "call", "reason", "by")}}
+    except (BadInput, ValueError, KeyError, TypeError, RecursionError) as error:
+        fix = "Restore the file from git history, or remove the Case's folder in a commit."
+        raise BrokenFile([Finding("case", f"This Case cannot be read: {error}.", fix, path=path)]) from None

@@ -1,0 +1,111 @@
+"""The Cases of a hub: those on the base, and those still private in the inbox."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Any
+
+from hugskill.cases import identity
+from hugskill.cases.archive import Archive, batches
+from hugskill.cases.cards import Card
+from hugskill.cases.case import Case, amendment_file, case_folder, read_records, records_in, run_file, shard_of
+from hugskill.cases.case_page import page_file
+from hugskill.cases.check_command import judged
+from hugskill.cases.intake import Intake
+from hugskill.git.memo import Memo
+from hugskill.git.repository import Repo
+from hugskill.git.store import Store
+from hugskill.git.tree import Tree
+from hugskill.grouping import grouped
+from hugskill.library.config import read_config
+from hugskill.progress import Progress, no_progress
+from hugskill.text import count
+from hugskill.transcripts.fields import outcome_of
+from hugskill.transcripts.files import Skipped
+
+
+@dataclass(frozen=True)
+class Ingested:
+    added: int
+    duplicates: int
+    """Runs that were Cases already."""
+    updated: int
+    """How many of those Cases were brought up to date."""
+    redactions: int
+    skipped: list[Skipped]
+    warnings: list[str]
+    unknown_records: dict[str, int]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "skipped": [item._asdict() for item in self.skipped]}
+
+
+def changed_cases(
+    intake: Intake, base: Tree, inbox: Tree, tally: Counter[str], progress: Progress = no_progress
+) -> Iterator[Case]:
+    """What these Runs add to a hub. Only the stored Cases that open like one of them are read, a few at a time."""
+    openings = {identity.opening_of(arrival) for arrival in intake.arrivals}
+    found = records_in(base, inbox, shards=sorted({shard_of(case_folder(opening)) for opening in openings}))
+    families = grouped(found, identity.opening_in)
+    for groups in progress(list(batches(identity.related(intake.arrivals), 100)), "Writing"):
+        arrivals = [arrival for group in groups for arrival in group]
+        stored = {
+            name: found[name][0] for key in set(map(identity.opening_of, arrivals)) for name in families.get(key, ())
+        }
+        for case in identity.reconcile(arrivals, read_records(base.repo, stored)).values():
+            tally["updated" if case.id in stored else "added"] += 1
+            yield case
+
+
+def ingested_of(intake: Intake, tally: Counter[str]) -> Ingested:
+    return Ingested(
+        tally["added"],
+        len(intake.arrivals) - tally["added"],
+        tally["updated"],
+        intake.redactions,
+        intake.skipped,
+        intake.warnings,
+        dict(intake.unknown_records.most_common()),
+    )
+
+
+def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> Ingested:
+    """One commit on the inbox, so that either every Run is kept or none."""
+    with store.lock():
+        base, inbox, tally = store.base(), store.inbox(), Counter[str]()
+        config = read_config(base)
+        cases = changed_cases(intake, base, inbox, tally, progress)
+        files = (file for case in cases for file in (run_file(case), page_file(judged(case, config))))
+        if first := next(files, None):
+            store.write_inbox(inbox, chain([first], files), f"Ingest {count(len(intake.arrivals), 'Run')}\n")
+    return ingested_of(intake, tally)
+
+
+def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:
+    return Memo(repo.own_dir / "memo" if repo else None, may_write)
+
+
+def archive_of(store: Store, progress: Progress = no_progress) -> Archive:
+    base = store.base()
+    return Archive(base, store.inbox(), read_config(base), memo_of(store.repo, not store.pinned), progress)
+
+
+def amend(store: Store, name: str, kind: str, change: Callable[[Case], tuple[Case, dict[str, Any]]]) -> Case:
+    """Add what a person says of a Case as a new file. `change` gives the Case as it then is, and the record."""
+    with store.lock():
+        inbox = store.inbox()
+        found = archive_of(store).require(name)
+        case, record = change(replace(found, amendments=found.amendments + 1))
+        record |= {"by": store.repo.identity[0], "time": datetime.now(UTC).isoformat(timespec="seconds")}
+        store.write_inbox(
+            inbox, dict([amendment_file(case, kind, record), page_file(case)]), f"Give {case.id} a new {kind}\n"
+        )
+    return case
+
+
+def set_outcome(store: Store, name: str, outcome: str) -> Card:
+    given = outcome_of(outcome)
+    marked = amend(store, name, "outcome", lambda case: (replace(case, given_outcome=given), {"outcome": given}))
+    return archive_of(store).cards[marked.id]

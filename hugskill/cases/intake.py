@@ -1,0 +1,147 @@
+"""Read transcripts into redacted Runs that know their project and outcome."""
+
+import os
+import pickle
+import tempfile
+import unicodedata
+import weakref
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from hugskill.cases.projects import placed, project_of
+from hugskill.errors import BadInput
+from hugskill.progress import Progress, no_progress
+from hugskill.runs import Call, Run
+from hugskill.text import count, one_line
+from hugskill.transcripts.clipping import clip_run
+from hugskill.transcripts.fields import outcome_of
+from hugskill.transcripts.files import Skipped, find_files, read_files
+from hugskill.transcripts.outcomes import read_outcomes
+from hugskill.transcripts.redaction import Redactor
+
+_IN_MEMORY = 32 << 20
+
+
+class Source(NamedTuple):
+    paths: Sequence[Path]
+    project: str | None = None
+    outcome: str | None = None
+    """For each Run that the `outcomes` table does not name."""
+    outcomes: Path | None = None
+
+
+class Spool:
+    """Holds the calls of Runs on disk once they are many. They have been redacted by then."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def keep(self, calls: tuple[Call, ...]) -> Callable[[], tuple[Call, ...]]:
+        start = self._file.seek(0, os.SEEK_END)
+        pickle.dump(calls, self._file)
+        return partial(self._read, start)
+
+    def _read(self, start: int) -> tuple[Call, ...]:
+        self._file.seek(start)
+        calls: tuple[Call, ...] = pickle.load(self._file)
+        return calls
+
+
+class Arrival(NamedTuple):
+    head: Run
+    """The Run without its calls."""
+    calls: Callable[[], tuple[Call, ...]]
+    own_project: str | None
+    """The project that the transcript itself names. Unlike the Run's, it is the same on every machine."""
+    is_placed: bool
+    """Whether the user named the project."""
+
+    @property
+    def run(self) -> Run:
+        return self.head._replace(calls=self.calls())
+
+
+@dataclass
+class Intake:
+    arrivals: list[Arrival] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    redactions: int = 0
+    warnings: list[str] = field(default_factory=list)
+    unknown_records: Counter[str] = field(default_factory=Counter)
+    """How many records of each type that no reader knows were passed over."""
+
+    def require_runs(self) -> "Intake":
+        if not self.arrivals:
+            reasons = "".join(f"\n  {item.path}: {item.reason}" for item in self.skipped[:20])
+            details = {
+                "added": 0,
+                "duplicates": 0,
+                "redactions": 0,
+                "skipped": [item._asdict() for item in self.skipped],
+            }
+            raise BadInput(
+                f"No Run could be read.{reasons}",
+                "Give a transcript, or a folder of them; docs/formats.md lists the formats.",
+                details,
+            )
+        return self
+
+
+def take_in(source: Source, progress: Progress = no_progress, whole: bool = False) -> Intake:
+    """With `whole`, long strings are not clipped."""
+    try:
+        outcome = outcome_of(source.outcome) if source.outcome else None
+    except BadInput as error:
+        raise BadInput(f"{error.message}.", error.hint) from None
+    table = read_outcomes(source.outcomes) if source.outcomes else {}
+    intake, redactor, locate = Intake(), Redactor(), cache(project_of)
+    files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
+    unlisted, unknown, spool = 0, Counter[str](), Spool()
+    for run, path in read_files(progress(files, "Reading"), intake.skipped, unknown):
+        # macOS spells an accent as a character of its own, in folder names too.
+        name, project = (
+            unicodedata.normalize("NFC", text)
+            for text in (run.id or "", source.project or run.project or locate(run.cwd, run.branch))
+        )
+        unlisted += name not in table
+        given = table.get(name) or outcome or run.outcome
+        try:
+            safe = redactor.run(placed(run)._replace(project=project, outcome=given))
+            safe = safe if whole else clip_run(safe)
+            intake.arrivals.append(
+                Arrival(safe._replace(calls=()), spool.keep(safe.calls), run.project, bool(source.project))
+            )
+        except RecursionError:
+            intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))
+    if table and unlisted and not outcome:
+        intake.warnings.append(
+            f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold the ids that"
+            " `hugskill cases` shows."
+        )
+    for kind, number in unknown.items():
+        intake.unknown_records[one_line(redactor.text(kind), 40)] += number
+    intake.redactions = redactor.count
+    intake.skipped = [Skipped(*map(redactor.message, item)) for item in intake.skipped]
+    intake.warnings = list(map(redactor.message, intake.warnings))
+    intake.arrivals = _with_parents_projects(intake.arrivals)
+    return intake
+
+
+def _with_parents_projects(arrivals: list[Arrival]) -> list[Arrival]:
+    """A sub-agent works on its parent's project, in whatever folder it was started."""
+    projects = {arrival.head.id: arrival.head.project for arrival in arrivals if arrival.head.id}
+    return [
+        arrival._replace(head=arrival.head._replace(project=projects[arrival.head.parent]))
+        if arrival.head.parent and arrival.head.parent in projects and not arrival.own_project
+        else arrival
+        for arrival in arrivals
+    ]
+
+
+def _is_same_file(path: Path, other: Path | None) -> bool:
+    return other is not None and path.name == other.name and path.resolve() == other.resolve()

@@ -1,0 +1,1 @@
+"""Decide whether a Proposal passes: scope, lint, safety, obedience to the Rules, and replay."""

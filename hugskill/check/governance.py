@@ -1,0 +1,224 @@
+"""The ontology governs evolution: no Note, Skill or Workflow may teach what a Rule refuses."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from hugskill.findings import Finding
+from hugskill.git.tree import CASES, LIBRARY, NOTES, Tree
+from hugskill.library.advice import Line, lines_of, shown_commands, shown_tools
+from hugskill.library.schemas import suggestion
+from hugskill.library.skills import PAGE, Skill, folder_of, parse_loosely
+from hugskill.library.yamlfile import Document
+from hugskill.ontology.concepts import concept_key
+from hugskill.ontology.conditions import Unevaluable
+from hugskill.ontology.gate import gate
+from hugskill.ontology.history import History
+from hugskill.ontology.packs import Ontology, is_guard
+from hugskill.ontology.requirements import After, Forbidden, Holds
+from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.ontology.selectors import Selector, commands_of
+from hugskill.runs import SHELL, Call, tool_name
+from hugskill.shell import Command
+from hugskill.transcripts.homes import hide_homes
+
+_WORD = re.compile(r"[A-Za-z_][\w-]*")
+_THEN = re.compile(r"(?i)\b(?:then|before|afterwards?|followed by)\b|→|->")
+
+
+class _Use(NamedTuple):
+    """A place where a page advises a tool or a command."""
+
+    line: Line
+    offset: int
+    """Lines into a shell block, or columns into a line of prose."""
+    name: str
+    command: Command | None = None
+
+    def is_one_of(self, selector: Selector) -> bool:
+        return selector.has_command(self.command) if self.command else selector.has_tool(self.name)
+
+
+def govern(tree: Tree, paths: Iterable[str], ontology: Ontology) -> list[Finding]:
+    """Judge the pages and shell scripts among these paths. A Rule that only warns gives only warnings."""
+    findings: list[Finding] = []
+    for page in _pages(tree, paths):
+        rules = [rule for rule in ontology.loaded.rules if _governs(rule, page)]
+        lines = list(lines_of(page.body, page.body_line, is_script=page.path.endswith(".sh")))
+        uses = list(_uses(lines)) if rules else []
+        findings += [
+            *_concept_findings(page, ontology),
+            *_forbidden_tools(page, rules, uses),
+            *_forbidden_commands(page, rules, lines),
+            *_wrong_order(page, rules, uses),
+        ]
+    return list(dict.fromkeys(findings))
+
+
+def unknown_concepts(tree: Tree, ontology: Ontology) -> list[Finding]:
+    return [finding for page in _pages(tree, tree.paths(LIBRARY)) for finding in _concept_findings(page, ontology)]
+
+
+def _pages(tree: Tree, paths: Iterable[str]) -> Iterator[Skill]:
+    """A script or a reference is read as a page with its Skill's scope."""
+    chosen = [
+        path
+        for path in paths
+        if path.endswith((".md", ".sh")) and not path.startswith(CASES) and (folder_of(path) or path.startswith(NOTES))
+    ]
+    owners = {path: (folder_of(path) or "") + PAGE for path in chosen}
+    readable = {path: parse_loosely(path, file.data) for path, file in tree.files(LIBRARY, {*chosen, *owners.values()})}
+    for path in filter(readable.__contains__, chosen):
+        page, owner = readable[path], readable.get(owners[path])
+        yield (
+            page._replace(front=Document(path, {"metadata": {"project": owner.projects}}, {}))
+            if owner and owner is not page
+            else page
+        )
+
+
+def _governs(rule: Rule, page: Skill) -> bool:
+    is_in_scope = rule.projects is None or not page.projects or bool(rule.projects.intersection(page.projects))
+    return is_in_scope and rule.stage == "call" and rule.mode in ("warn", "enforce") and not is_guard(rule)
+
+
+def _finding(page: Skill, line: int, rule: Rule, message: str, fix: str, is_certain: bool = True) -> Finding:
+    return Finding(
+        rule.id, message, fix, "error" if rule.mode == "enforce" and is_certain else "warning", page.path, line
+    )
+
+
+def _declared(page: Skill, key: str) -> list[str]:
+    value = page.front.value.get(key) or []
+    return [
+        *page.listed(key),
+        *(str(name).strip() for name in (value if isinstance(value, list) else str(value).split(","))),
+    ]
+
+
+def _concept_findings(page: Skill, ontology: Ontology) -> Iterator[Finding]:
+    packs = [
+        pack
+        for pack in ontology.packs
+        if pack.projects is None or not page.projects or pack.projects.intersection(page.projects)
+    ]
+    known = {key: name for pack in packs for key, name in pack.concepts.known.items()}
+    for word in _declared(page, "concepts"):
+        if concept_key(word) not in known:
+            fix = f"Propose it in an ontology pack first. {suggestion(word, set(known.values()))}".strip()
+            yield page.front.finding(
+                ["metadata", "concepts"], "unknown-concept", f"The ontology has no concept {word}.", fix
+            )
+
+
+def _uses(lines: list[Line]) -> Iterator[_Use]:
+    yield from (_Use(*found) for found in shown_tools(lines))
+    for line, text in shown_commands(lines):
+        try:
+            commands = commands_of(Call(SHELL, {"command": text}))
+        except Unevaluable:
+            continue
+        for command in commands:
+            yield _Use(line, (text if line.is_code else line.text).find(command.text), command.text, command)
+
+
+def _always_applies(rule: Rule, page: Skill) -> bool:
+    """Whether a Rule applies to this page's kind of task, whatever the arguments turn out to be."""
+    scope = {"task": f"{page.name} {page.description}", "project": next(iter(page.projects), "")}
+    try:
+        return all(condition.holds(scope) for condition in rule.when)
+    except Unevaluable:
+        return False
+
+
+def _forbidden_tools(page: Skill, rules: list[Rule], uses: list[_Use]) -> Iterator[Finding]:
+    declared = [
+        (tool_name(name), page.front.line(["metadata", "tools"] if page.listed("tools") else [key]))
+        for key in ("tools", "allowed-tools")
+        for text in _declared(page, key)
+        for name in _WORD.findall(re.sub(r"\(.*?\)", " ", text))
+    ]
+    needed = [*declared, *((use.name, use.line.number) for use in uses if not use.command)]
+    for rule in rules:
+        is_ban = any(
+            isinstance(need, Forbidden) or (isinstance(need, Holds) and need.condition.constant is False)
+            for need in rule.requirements
+        )
+        if (
+            is_ban
+            and _always_applies(rule, page)
+            and (found := next(((name, line) for name, line in needed if rule.selector.has_tool(name)), None))
+        ):
+            yield _finding(
+                page,
+                found[1],
+                rule,
+                f"It needs the tool {found[0]}, which {rule.id} forbids.",
+                "Do without that tool, or propose a change to the ontology first.",
+            )
+
+
+def _forbidden_commands(page: Skill, rules: list[Rule], lines: list[Line]) -> Iterator[Finding]:
+    """Only what a command alone decides is judged. What must come before it is a matter of order."""
+    alone = {
+        rule.id: rule._replace(requirements=needs, projects=None)
+        for rule in rules
+        if (rule.selector.commands or SHELL in rule.selector.tools)
+        and (needs := tuple(need for need in rule.requirements if isinstance(need, Forbidden | Holds)))
+    }
+    chosen, history = RuleSet(alone.values()), History(task=f"{page.name} {page.description}")
+    for line, text in shown_commands(lines) if alone else ():
+        for found in gate(chosen, history, Call(SHELL, {"command": hide_homes(text)})).findings:
+            rule = alone[found.rule]
+            # A code span is a command only if a Rule about commands recognises it.
+            if rule.selector.commands or line.is_shell or " " in text:
+                culprit = next(
+                    (
+                        at
+                        for at, part in enumerate(text.split("\n"))
+                        if gate(RuleSet([rule]), history, Call(SHELL, {"command": hide_homes(part)})).findings
+                    ),
+                    0,
+                )
+                yield _finding(
+                    page,
+                    line.number + culprit,
+                    rule,
+                    f"It shows a command that {rule.id} refuses. {found.message}",
+                    found.fix,
+                )
+
+
+def _wrong_order(page: Skill, rules: list[Rule], uses: list[_Use]) -> Iterator[Finding]:
+    for rule in filter(lambda rule: _always_applies(rule, page), rules):
+        own = [use for use in uses if use.is_one_of(rule.selector) and not use.line.text.startswith("# ")]
+        # Where there are numbered steps, a mention in the prose around them is not a step.
+        only_steps = any(use.line.is_step for use in own)
+        first = min((use for use in own if use.line.is_step or not only_steps), key=_position, default=None)
+        for need in (need for need in rule.requirements if isinstance(need, After) and not need.prior.edits):
+            priors = [use for use in uses if use.is_one_of(need.prior)]
+            priors = [use for use in priors if use.line.is_step and only_steps] or priors
+            if first and not any(_comes_first(prior, first) for prior in priors):
+                problem = f"before {need.prior}" if priors else f"and never {need.prior}"
+                message = f"It uses {first.name} {problem}, which {rule.id} requires first."
+                yield _finding(
+                    page,
+                    first.line.number,
+                    rule,
+                    message,
+                    f"Put a step with {need.prior} before it.",
+                    is_certain=bool(priors) or only_steps,
+                )
+
+
+def _position(use: _Use) -> tuple[int, int]:
+    return use.line.number, use.offset
+
+
+def _comes_first(prior: _Use, use: _Use) -> bool:
+    """Within one line of prose, "B after A" and "before B, do A" also put A first."""
+    if _position(prior) < _position(use):
+        return True
+    return (
+        prior.line == use.line and not use.line.is_code and not _THEN.search(use.line.text[use.offset : prior.offset])
+    )

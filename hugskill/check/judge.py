@@ -1,0 +1,185 @@
+"""Judge a Proposal by the base's config and ontology: lint, ontology validation, safety and trace replay."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from hugskill.cases import identity
+from hugskill.cases.case import Case, case_id_in, read_cases, shard_of
+from hugskill.check.execution import execute
+from hugskill.check.governance import govern
+from hugskill.check.lint import dangling_members, lint_paths, oversized, twins
+from hugskill.check.report import Report
+from hugskill.check.review_facts import Grounds
+from hugskill.check.rule_changes import compare_rules, compare_settings
+from hugskill.check.safety import scan_changes, scan_history
+from hugskill.check.trace_replay import Replay, Side, hidden_harm, replay_library
+from hugskill.check.undo import Undo, plan_undo
+from hugskill.errors import HugskillError
+from hugskill.findings import Finding, errors_in
+from hugskill.git.repository import Changes
+from hugskill.git.store import Store
+from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, Conflict, Tree, carried_over
+from hugskill.ledger.open_proposals import Proposal, find_proposal, in_hub
+from hugskill.library.config import read_config
+from hugskill.library.skills import folder_of
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.ontology.packs import Ontology
+from hugskill.replay.evidence import Evidence
+from hugskill.replay.snapshot import Snapshot
+from hugskill.text import count, listed
+
+
+class Judge(Snapshot):
+    """Check Proposals against one base commit: its config, its ontology and its Cases."""
+
+    @cached_property
+    def _side(self) -> Side:
+        return Side(self.base, self.ontology.loaded)
+
+    def check_branch(self, proposal: Proposal) -> Report:
+        assert self.base.repo and self.base.commit
+        try:
+            changes = carried_over(self.base.repo, proposal.fork, proposal.tip, self.base.commit)
+        except Conflict as conflict:
+            message = "Conflict: the base branch has changed the same lines of {} since. Its text is kept."
+            return Report(
+                proposal,
+                [Finding("conflict", message.format(path), conflict.hint, path=path) for path in conflict.paths],
+            )
+        if undo := self._undo_in(proposal, changes):
+            report = Report(proposal, undo.dangling(), base=self.base, changes=changes)
+            if any(path.startswith(ONTOLOGY) for path in changes):
+                rules = compare_rules(self.ontology, Ontology(self.base.changed(changes)), self.evidence)
+                report = replace(report, findings=report.findings + rules.findings, rules=rules)
+        else:
+            report = self.check(replace(proposal, undoes=None), changes)
+        return replace(report, findings=report.findings + scan_history(self.base.repo, proposal.fork, proposal.tip))
+
+    def _undo_in(self, proposal: Proposal, changes: Changes) -> Undo | None:
+        """Only a branch that is exactly the revert of a merged Proposal is spared the other checks."""
+        if proposal.undoes and self.base.repo:
+            with suppress(HugskillError):
+                undo = plan_undo(Store(self.base.repo, self.base.commit), proposal.undoes)
+                return undo if undo.changes == changes else None
+        return None
+
+    def check(self, proposal: Proposal, changes: Changes) -> Report:
+        after = self.base.changed(changes)
+        ontology = Ontology(after)
+        own = {path: file for path, file in changes.items() if in_hub(path) and not path.startswith(CASES)}
+        findings = [
+            *self._scope_findings(changes),
+            *lint_paths(after, ontology, own),
+            *self._base_faults(ontology, own),
+        ]
+        dangling = set(dangling_members(self.base))
+        findings += [finding for finding in dangling_members(after) if finding not in dangling]
+        findings += twins(after, self.base, own, "warning" if proposal.origin == "imported" else "error")
+        grown = own if proposal.origin != "imported" else {}
+        findings += oversized(
+            after, self.base, grown, self.config.max_skill_lines, "error" if proposal.is_learned else "warning"
+        )
+        findings += scan_changes(self.base, changes, proposal.is_learned)
+        findings += govern(after, own, self.ontology)
+        try:
+            brought = self._brought(proposal, changes, findings)
+        except BrokenFile as error:
+            return Report(proposal, findings + error.findings, base=self.base, changes=changes)
+        evidence = Evidence(self.evidence.archive.with_unsaved(brought), self.config) if brought else self.evidence
+        evidence = evidence.including(proposal.cases)
+        replay, rules = Replay(), None
+        sides = self._side, Side(after, ontology.loaded)
+        folders = {folder for path in own if (folder := folder_of(path))}
+        if folders or proposal.is_learned:
+            replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
+            if brought:
+                findings += hidden_harm(sides[1], replay, self.evidence, self.config)
+            if not errors_in(findings):
+                replay.add(execute(self.base, own, self.config, proposal.origin))
+        elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
+            rules = compare_rules(self.ontology, ontology, evidence)
+            replay = Replay(len(evidence.cards), findings=rules.findings, ran=True)
+            findings += self._newly_invalid(after, ontology)
+        elif CONFIG in own and not errors_in(findings):
+            findings += compare_settings(self.config, read_config(after))
+        published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
+        replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
+        findings = [*dict.fromkeys(findings + replay.findings)]
+        return Report(proposal, findings, replay, rules, self.base, changes, Grounds(*sides, evidence, self.config))
+
+    def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
+        """A Proposal cannot pick its judge."""
+        existing = set(self.base.entries_below(sorted({shard_of(path) for path in changes if path.startswith(CASES)})))
+        areas = {_area(path, changes[path] is None) for path in changes}
+        for sensitive in sorted(areas & {"the ontology", "the config", "which Cases are kept"}):
+            if others := sorted(areas - {sensitive}):
+                message = f"A change to {sensitive} must change nothing else, and this also changes {listed(others)}."
+                yield Finding("one-purpose", message, "Split it into separate Proposals.")
+        halved = {case_id_in(path) for path in existing - changes.keys()}
+        for path, file in changes.items():
+            if path in existing and (file or case_id_in(path) in halved):
+                fix = "Record a later outcome with `hugskill outcome`, or delete the whole Case."
+                yield Finding("cases-are-kept", "A Case on the base branch is only ever added to.", fix, path=path)
+        if outside := [path for path in changes if not in_hub(path)]:
+            yield Finding(
+                "outside-hub",
+                f"It also changes {count(len(outside), 'file')} outside the hub, which were not checked.",
+                "Review those yourself.",
+                "warning",
+            )
+        if CONFIG in changes and not changes[CONFIG]:
+            yield Finding(
+                "config", f"Without {CONFIG} this is no hub, and nothing is checked.", "Keep it.", path=CONFIG
+            )
+        if not changes:
+            yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")
+
+    def _base_faults(self, after: Ontology, own: Changes) -> list[Finding]:
+        """Nothing can be judged by a broken pack or config, but a Proposal may repair one."""
+        faults = [finding for finding in (*self._faults, *after.findings) if finding.path not in own]
+        old = {*self._faults, *self.ontology.findings}
+        is_repair = any(finding.path in own for finding in old)
+        return [finding._replace(level="warning") if is_repair and finding in old else finding for finding in faults]
+
+    def _brought(self, proposal: Proposal, changes: Changes, findings: list[Finding]) -> list[Case]:
+        """The Cases that only the branch has. For any other, this hub's own version is the evidence."""
+        touched = {case_id for path, file in changes.items() if file and (case_id := case_id_in(path))}
+        shared = read_cases(self.base, starts=touched)
+        merged = read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched)
+        findings += [finding for name, old in shared.items() for finding in _rewritten(old, merged[name])]
+        return [case for case in merged.values() if case.id not in self.evidence.archive.cards]
+
+    def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
+        """Documents already in the library that the changed ontology would refuse."""
+        paths = [path for path in after.paths(LIBRARY) if not path.startswith(CASES)]
+        before = set(govern(self.base, paths, self.ontology))
+        return [
+            finding._replace(level="warning")
+            for finding in errors_in(govern(after, paths, ontology))
+            if finding not in before
+        ]
+
+
+def check(store: Store, name: str) -> Report:
+    return Judge.of(store).check_branch(find_proposal(store, name))
+
+
+def _rewritten(old: Case, new: Case) -> Iterator[Finding]:
+    """A later version of a Run is the one that counts, so it can hide the earlier one."""
+    is_same = all(getattr(old.run, name) == getattr(new.run, name) for name in ("time", "session", "parent", "host"))
+    if not (is_same and identity.extends(new.run, old.run)):
+        yield Finding("cases-are-kept", f"It would replace what happened in {old.id}.", "A Run may only grow.")
+    for name in ("project", "outcome"):
+        if (was := getattr(old, name)) not in (getattr(new, name), "unknown"):
+            message = f"It changes the {name} of {old.id} from {was} to {getattr(new, name)}."
+            yield Finding("case-amended", message, "Later checks go by that, so make sure that it is meant.", "warning")
+
+
+def _area(path: str, is_deleted: bool) -> str:
+    if path.startswith(CASES):
+        return "which Cases are kept" if is_deleted else "the Cases"
+    if path == CONFIG or path.startswith(ONTOLOGY):
+        return "the config" if path == CONFIG else "the ontology"
+    return "the library" if in_hub(path) else "files outside the hub"

@@ -1,0 +1,48 @@
+"""What `check` found out about a Proposal."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from hugskill.check.review_facts import Account, Grounds, account_of
+from hugskill.check.rule_changes import RuleChanges
+from hugskill.check.trace_replay import Replay
+from hugskill.findings import Finding
+from hugskill.git.repository import Changes
+from hugskill.git.tree import Tree
+from hugskill.ledger.open_proposals import Proposal
+
+
+@dataclass(frozen=True)
+class Report:
+    proposal: Proposal
+    findings: list[Finding]
+    """An `error` fails the Proposal, and a `pending` one leaves it inconclusive."""
+    replay: Replay = field(default_factory=Replay)
+    rules: RuleChanges | None = None
+    base: Tree = field(default_factory=Tree)
+    changes: Changes = field(default_factory=dict)
+    """What merging would do to `base`."""
+    grounds: Grounds | None = None
+
+    @cached_property
+    def account(self) -> Account:
+        return account_of(self.proposal, self.base, self.changes, self.replay, self.rules, self.grounds)
+
+    @property
+    def verdict(self) -> str:
+        levels = {finding.level for finding in self.findings}
+        return "fail" if "error" in levels else "inconclusive" if "pending" in levels else "pass"
+
+    def brief(self) -> dict[str, Any]:
+        return {**self.proposal.to_json(), "verdict": self.verdict}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "findings": [finding.to_json() for finding in self.findings],
+            "replay": self.replay.to_json(),
+            "proposal": self.brief(),
+            **self.account.to_json(),
+            **({"ontology": self.rules.to_json()} if self.rules else {}),
+        }

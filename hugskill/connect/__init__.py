@@ -1,0 +1,1 @@
+"""Set up a hub, connect a project to it, undo that, and check that the connection works."""

@@ -1,0 +1,248 @@
+"""`connect` and `disconnect`. Every settings file is read and checked before the first is written."""
+
+import base64
+import json
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hugskill.cases.projects import project_of
+from hugskill.check.report import Report
+from hugskill.connect.settings_files import Part, Settings, without_empties
+from hugskill.connect.wiring import BY_HAND, Wire, check_host, has_mcp, wires
+from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
+from hugskill.disk import write_whole
+from hugskill.errors import BadInput, HugskillError
+from hugskill.export import connected_projects
+from hugskill.export.connected_projects import INDEXES, SKILL_FOLDERS
+from hugskill.export.copies import Copies
+from hugskill.export.skills_folder import adopt, withdraw
+from hugskill.extras import install_command
+from hugskill.git.store import Store
+from hugskill.hook.compiling import compile_hub
+from hugskill.hook.queueing import SEEN
+from hugskill.library.marked import MARKDOWN, put_block
+from hugskill.library.skills import PAGE, parse_loosely, read_skills
+from hugskill.progress import Progress
+from hugskill.proposals.importing import import_skills
+from hugskill.text import count, listed
+from hugskill.transcripts.redaction import Redactor
+
+_BEFORE = "settings-before.json"
+"""Each settings file as it was, so that `disconnect` can give back its very bytes."""
+
+
+@dataclass
+class Wired:
+    host: str
+    root: Path
+    project: str | None
+    changes: list[tuple[Path, str]] = field(default_factory=list)
+    todo: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    adoption: Report | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "host": self.host,
+            "root": str(self.root),
+            "project": self.project,
+            "changes": [{"path": str(path), "change": change} for path, change in self.changes],
+            "todo": self.todo,
+            "warnings": self.warnings,
+            **({"proposal": self.adoption.brief()} if self.adoption else {}),
+        }
+
+
+def _root(host: str, folder: Path) -> Path:
+    check_host(host)
+    if not folder.is_dir():
+        raise BadInput(f"There is no folder {folder}.", "Name the project's folder.")
+    # All the worktrees of a project have one connection, which is the main checkout's.
+    common = Path(git_dir_of(str(folder)) or folder).resolve()
+    return common.parent if common.name == ".git" and (folder / ".git").is_file() else folder.resolve()
+
+
+def _before(private: Path) -> dict[str, str | None]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((private / _BEFORE).read_bytes()))
+    return {}
+
+
+def _save(root: Path, connection: dict[str, Any], before: dict[str, str | None]) -> None:
+    private = Path(private_folder(str(root)))
+    if not git_dir_of(str(root)):
+        write_whole(private / ".gitignore", b"*\n")
+    write_whole(private / _BEFORE, json.dumps(before).encode(), 0o600)
+    write_whole(
+        private / CONNECTION, json.dumps({key: connection[key] for key in ("hub", "project", "hosts")}).encode()
+    )
+
+
+def connect(
+    store: Store, host: str, folder: Path, project: str | None, adopts: Callable[[list[str]], bool], progress: Progress
+) -> Wired:
+    root = _root(host, folder)
+    old = connection_at(str(root)) or {"hosts": [], "project": None}
+    done = Wired(host, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
+    files: dict[Path, Settings] = {}
+    for wire in wires(host, root, store.repo.root):
+        if wire.what == "MCP server" and not has_mcp():
+            done.todo.append(f"For the MCP server, run `{install_command('mcp')}`, and connect again.")
+        elif settings := _settings(wire, files, done):
+            missing = [part for part in wire.parts if not settings.has(part)]
+            for part in missing:
+                settings.add(part)
+            done.changes += [(wire.path, f"added the {wire.what}")] * bool(missing)
+    contents = {path: files[path].data() for path, _ in done.changes}
+    before = {str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None for path in contents}
+    hosts = sorted({*old["hosts"], host})
+    connection = {"hub": str(store.repo.root), "project": done.project, "hosts": hosts, "root": str(root)}
+    with store.lock():
+        _save(root, connection, before | _before(Path(private_folder(str(root)))))
+        connected_projects.register(store, str(root))
+    for path, data in contents.items():
+        write_whole(path, data)
+    _offer_adoption(store, root / SKILL_FOLDERS[host], done, adopts, progress)
+    for exported in connected_projects.export_to(store, connection):
+        done.changes += [(Path(exported.folder), f"wrote {listed(exported.written)}")] * bool(exported.written)
+        done.warnings += exported.warnings
+    compile_hub(str(store.repo.root))
+    if host in ("claude-code", "codex") and not shutil.which("hugskill"):
+        done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
+    done.todo.append(BY_HAND[host])
+    return done
+
+
+def _settings(wire: Wire, files: dict[Path, Settings], done: Wired) -> Settings | None:
+    try:
+        return files.get(wire.path) or files.setdefault(wire.path, Settings(wire.path))
+    except BadInput:
+        if done.host != "openclaw":
+            raise
+    # Its config may be JSON5, whose comments a rewrite would lose.
+    [part] = wire.parts
+    done.todo.append(f"{wire.path} is not plain JSON. Keep {'.'.join(part.keys)} by hand: {json.dumps(part.value)}")
+    return None
+
+
+def _offer_adoption(
+    store: Store, folder: Path, done: Wired, adopts: Callable[[list[str]], bool], progress: Progress
+) -> None:
+    copies, base = Copies(folder), store.base()
+    copies.drop_pending()
+    pages = {page.parent.name: page for page in sorted(folder.glob(f"*/{PAGE}")) if copies.is_foreign(page.parent.name)}
+    # A teammate may have had the same folders adopted already.
+    library = {skill.name: skill.body for skill in read_skills(base) if skill.applies_to(done.project)} if pages else {}
+    known = [name for name, page in pages.items() if library.get(name) == parse_loosely(name, page.read_bytes()).body]
+    adopt(store, folder, {name: name for name in known}, base.commit or "")
+    if not (new := [name for name in pages if name not in known]):
+        return
+    if not adopts(new):
+        done.todo.append(
+            f"{folder} has {count(len(new), 'Skill')} of its own. Connect again with --adopt, and merged patches will"
+            " reach those files."
+        )
+        return
+    try:
+        imported = import_skills(store, [folder / name for name in new], progress, done.project)
+    except BadInput as error:
+        done.warnings.append(error.message)
+        return
+    names = {Path(path).name: name for path, name in imported.names.items() if Path(path).parent == folder}
+    adopt(store, folder, names, imported.report.proposal.tip)
+    done.adoption = imported.report
+    done.warnings += [f"{item.path} was not adopted: {item.reason}" for item in imported.skipped]
+    done.todo.append(f"To adopt {listed(names)}, run: hugskill approve {imported.report.proposal.id}")
+
+
+def disconnect(host: str, folder: Path) -> Wired:
+    """It needs no hub, so that it works whatever state that is in."""
+    root = _root(host, folder)
+    connection, private = connection_at(str(root)), Path(private_folder(str(root)))
+    done, before = Wired(host, root, connection["project"] if connection else None), _before(private)
+    files: dict[Path, Settings] = {}
+    is_connected = connection is not None and host in connection["hosts"]
+    for wire in wires(host, root, root):
+        settings = _settings(wire, files, done)
+        if settings and not (wire.is_for_all_projects and (not is_connected or _serves_others(host, root, settings))):
+            present = [
+                part
+                for part in wire.parts
+                if settings.has(part) and _was_added(wire, part, settings, before, is_connected)
+            ]
+            for part in present:
+                settings.remove(part)
+            done.changes += [(wire.path, f"removed the {wire.what}")] * bool(present)
+    for path, data in {path: _restored(files[path], before) for path, _ in done.changes}.items():
+        before.pop(str(path), None)
+        if data is None:
+            path.unlink()
+        else:
+            write_whole(path, data)
+    if connection and is_connected:
+        _release(host, root, connection, before, done)
+    for name in (SKILL_FOLDERS[host], Path(SKILL_FOLDERS[host]).parent, ".codex") if done.changes else ():
+        with suppress(OSError):
+            (root / name).rmdir()
+    return done
+
+
+def _was_added(wire: Wire, part: Part, settings: Settings, before: dict[str, str | None], is_connected: bool) -> bool:
+    """What was there before `connect` stays. With no record of that, only what it would write is taken for its own."""
+    if str(wire.path) in before and not wire.is_for_all_projects:
+        return not Settings(wire.path, base64.b64decode(before[str(wire.path)] or "")).has(part)
+    found = settings.at(part)
+    if wire.is_for_all_projects:
+        return part.is_item or list(found.get("args", ()))[:3] == part.value["args"][:3]
+    return not is_connected and (part.value in found if part.is_item else found == part.value)
+
+
+def _serves_others(host: str, root: Path, settings: Settings) -> bool:
+    """Whether another connected project needs what a host keeps for all of them."""
+    if host == "hermes":
+        folders = (settings.value.get("skills") or {}).get("external_dirs") or []
+        others = [connection_at(str(Path(str(name)).parent.parent)) for name in folders]
+    else:
+        others = []
+        with suppress(HugskillError, TypeError, KeyError):
+            others += connected_projects.connections(Store.open(Path((connection_at(str(root)) or {})["hub"])))
+    return any(other and other["root"] != str(root) and host in other["hosts"] for other in others)
+
+
+def _restored(settings: Settings, before: dict[str, str | None]) -> bytes | None:
+    """The file as it was, unless someone has changed more in it since. None if there was none."""
+    original = before.get(str(settings.path))
+    data = None if original is None else base64.b64decode(original)
+    new = settings.data()
+    if settings.path.suffix == ".toml" or (settings.path.suffix == ".yaml" and _comments(new) != _comments(data)):
+        return new if new or data is not None else None
+    return (
+        data if without_empties(Settings(settings.path, data or b"").value) == without_empties(settings.value) else new
+    )
+
+
+def _comments(data: bytes | None) -> set[bytes]:
+    return {line.partition(b"#")[2].strip() for line in (data or b"").splitlines()} - {b""}
+
+
+def _release(host: str, root: Path, connection: dict[str, Any], before: dict[str, str | None], done: Wired) -> None:
+    hosts, place = [other for other in connection["hosts"] if other != host], SKILL_FOLDERS[host]
+    if all(SKILL_FOLDERS[other] != place for other in hosts):
+        gone = withdraw(root / place)
+        done.changes += [(root / place, f"removed {listed(gone.removed)}")] * bool(gone.removed)
+        done.warnings += gone.warnings
+        done.changes += [(root / INDEXES[place], "removed the index")] * put_block(root / INDEXES[place], MARKDOWN, "")
+        connected_projects.hide_copies(root)
+    private = Path(private_folder(str(root)))
+    (private / f"{SEEN}{host}").unlink(missing_ok=True)
+    if hosts:
+        _save(root, {**connection, "hosts": hosts}, before)
+        return
+    for name in (CONNECTION, _BEFORE, ".gitignore"):
+        (private / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        private.rmdir()

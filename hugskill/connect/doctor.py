@@ -1,0 +1,130 @@
+"""Try each piece of a connection as its host would use it."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hugskill.connect.settings_files import Settings
+from hugskill.connect.wiring import BY_HAND, Wire, has_mcp, wires
+from hugskill.connections import connection_around, private_folder
+from hugskill.errors import HugskillError
+from hugskill.export.connected_projects import SKILL_FOLDERS
+from hugskill.export.copies import Copies
+from hugskill.extras import install_command
+from hugskill.hook.compiling import compile_hub
+from hugskill.hook.events import MARK
+from hugskill.hook.main import SWITCH, is_off
+from hugskill.hook.queueing import SEEN
+from hugskill.text import count, one_line
+
+_SECONDS = 60
+_MCP_PROBE = """
+import anyio, sys
+from mcp import Client, StdioServerParameters
+
+async def main():
+    async with Client(StdioServerParameters(command=sys.argv[1], args=sys.argv[2:])) as client:
+        result = await client.call_tool("recall", {"query": "doctor"})
+    sys.exit(result.content[0].text if result.is_error else 0)
+
+anyio.run(main)
+"""
+
+
+class Check(NamedTuple):
+    name: str
+    status: str
+    """`ok`, `todo` or `fail`."""
+    detail: str
+    fix: str = ""
+
+
+def examine(folder: Path, hub: Path) -> list[Check]:
+    connection = connection_around(str(folder))
+    place = connection["hub"] if connection else str(hub)
+    try:
+        fields = compile_hub(place).fields
+    except HugskillError as error:
+        return [Check("hub", "fail", error.message, error.hint)]
+    checks = [Check("hub", "fail", fields["fault"]) if fields["fault"] else Check("hub", "ok", f"{place} opens.")]
+    if not connection:
+        return [*checks, Check("connection", "todo", f"{folder} is not connected.", "Run `hugskill connect HOST`.")]
+    if is_off():
+        checks.append(Check("hooks", "todo", f"{SWITCH} switches them off here.", "Unset it."))
+    for host in connection["hosts"]:
+        found = _host(host, Path(connection["root"]), Path(place), fields["commit"])
+        checks += [check._replace(name=f"{host}: {check.name}") for check in found]
+    return checks
+
+
+def _host(host: str, root: Path, hub: Path, commit: str) -> Iterator[Check]:
+    for wire in wires(host, root, hub):
+        try:
+            yield _wire(host, root, wire)
+        except HugskillError as error:
+            yield Check(wire.what, "fail", error.message, error.hint)
+    copies = Copies(root / SKILL_FOLDERS[host])
+    gone = [name for name in copies.skills if not (copies.folder / name).is_dir()]
+    if (root / ".git").is_file() and not copies.skills:
+        yield Check(
+            "skills",
+            "todo",
+            "This worktree has no copies; the hooks still bring the lessons.",
+            f"Run `hugskill export {root}`.",
+        )
+    elif edited := next(filter(None, (copies.edited(name, {}) for name in copies.skills)), None):
+        yield Check("skills", "todo", f"{edited} has been edited, and no longer follows the hub.", "Propose the edit.")
+    elif gone or (copies.skills and copies.commit != commit):
+        yield Check("skills", "todo", f"{copies.folder} may be behind the hub.", f"Run `hugskill export {root}`.")
+    else:
+        yield Check("skills", "ok", f"{copies.folder} has {count(len(copies.skills), 'Skill')} from the hub.")
+    if host == "openclaw":
+        yield Check("use", "todo", "Only the agent can show that it works.", BY_HAND[host])
+    elif Path(private_folder(str(root)), SEEN + host).exists():
+        yield Check("use", "ok", "The host has called the hook.")
+    else:
+        yield Check("use", "todo", "The host has not called the hook yet.", BY_HAND[host])
+
+
+def _wire(host: str, root: Path, wire: Wire) -> Check:
+    settings, again = Settings(wire.path), f"Run `hugskill connect {host}`."
+    if wire.what == "MCP server" and not has_mcp():
+        return Check(wire.what, "todo", "The mcp package is missing.", f"Run `{install_command('mcp')}`. {again}")
+    if not all(map(settings.has, wire.parts)):
+        return Check(wire.what, "fail", f"{wire.path} lacks the {wire.what}.", again)
+    if wire.what == "MCP server":
+        server = settings.at(wire.parts[0])
+        command = [server.get("command", ""), *server.get("args", ())]
+        return _tried(wire.what, command, [sys.executable, "-c", _MCP_PROBE, *command], root)
+    if wire.what != "hooks":
+        return Check(wire.what, "ok", f"{wire.path} names it.")
+    for path in (wire.path, wire.path.with_name("settings.local.json")) if host == "claude-code" else ():
+        if Settings(path).value.get("disableAllHooks"):
+            return Check("hooks", "fail", f"{path} sets disableAllHooks.", "Remove that.")
+    handler = wire.parts[0].value.get("hooks", [wire.parts[0].value])[0]
+    command = shlex.split(handler["command"])
+    event = "pre_tool_call" if host == "hermes" else "PreToolUse"
+    probe = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": "hugskill approve ID"}}
+    return _tried("hooks", command, command, root, json.dumps({**probe, "cwd": str(root)}), MARK)
+
+
+def _tried(name: str, program: list[str], command: list[str], root: Path, stdin: str = "", says: str = "") -> Check:
+    if not shutil.which(program[0]):
+        return Check(name, "fail", f"{program[0]} is not on PATH.", "Put it on the PATH that the agent starts with.")
+    env = {key: value for key, value in os.environ.items() if key not in (SWITCH, "CLAUDE_PROJECT_DIR")}
+    try:
+        done = subprocess.run(
+            command, input=stdin, cwd=root, env=env, capture_output=True, text=True, timeout=_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        return Check(name, "fail", f"`{shlex.join(program)}` did not answer in {_SECONDS} seconds.")
+    if done.returncode or says not in done.stdout:
+        said = (done.stderr or done.stdout).strip().rpartition("\n")[2]
+        return Check(name, "fail", f"`{shlex.join(program)}` does not work: {one_line(said, 300)}")
+    return Check(name, "ok", f"`{shlex.join(program)}` {'refuses a forbidden call' if says else 'answers'}.")

@@ -1,0 +1,20 @@
+"""Bring every connected project level with its hub, after the base branch has moved."""
+
+from hugskill.errors import HugskillError
+from hugskill.export.connected_projects import connections, export_to
+from hugskill.git.store import Store
+
+
+def follow(store: Store) -> list[str]:
+    """After a merge or a rollback. What goes wrong in one project is a warning, since the change itself is made."""
+    from hugskill.hook.compiling import compile_hub
+
+    warnings: list[str] = []
+    for at, connection in enumerate(connections(store)):
+        try:
+            if not at:
+                compile_hub(str(store.repo.root))
+            warnings += [line for done in export_to(store, connection) for line in done.warnings]
+        except (HugskillError, OSError) as error:
+            warnings.append(f"The Skills in {connection['root']} are out of date: {error}")
+    return warnings

@@ -1,0 +1,152 @@
+"""Add hugskill's part to a host's settings file, and take exactly that part out again."""
+
+import io
+import json
+import re
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hugskill.decoding import decode
+from hugskill.errors import BadInput
+from hugskill.library.marked import COMMENTS, with_block
+
+
+class Part(NamedTuple):
+    """One value in a settings file: an item of the list at `keys`, or else the value at `keys`."""
+
+    keys: tuple[str, ...]
+    value: Any
+    is_item: bool = False
+
+
+def is_ours(value: Any) -> bool:
+    """Whether a hook's handler runs hugskill, also after a person has changed its path or its timeout."""
+    command = value.get("command") if isinstance(value, dict) else None
+    return isinstance(command, str) and bool(re.search(r"hugskill['\"]?(?: --hub .+)? hook [\w-]+$", command))
+
+
+def _matches(item: Any, part: Part) -> bool:
+    """A hook that someone set up for a few tools only is not the one that judges every call."""
+    if isinstance(item, dict) and item.get("matcher") not in (None, "", "*", ".*"):
+        return False
+    handlers = item.get("hooks") if isinstance(item, dict) else None
+    return bool(item == part.value or is_ours(item) or (isinstance(handlers, list) and any(map(is_ours, handlers))))
+
+
+class Settings:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        self.path = path
+        self.text = decode(path.read_bytes() if data is None and path.exists() else data or b"")
+        self._write: Callable[[], str] = self._as_json
+        try:
+            self.value: Any = self._read()
+        except ValueError as error:
+            raise BadInput(f"{path} cannot be read: {error}.", "Mend it, and try again. Nothing was changed.") from None
+        if not isinstance(self.value, dict):
+            raise BadInput(f"{path} does not hold a mapping of settings.", "Mend it, and try again.")
+
+    def _read(self) -> Any:
+        if self.path.suffix == ".toml":
+            self._write = self._as_toml
+            return tomllib.loads(self.text)
+        if self.path.suffix != ".yaml":
+            return json.loads(self.text) if self.text.strip() else {}
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
+
+        self._write, self._yaml = self._as_yaml, YAML()
+        self._yaml.preserve_quotes, self._yaml.width = True, 4096
+        if re.search(r"(?m)^( *)\S.*:\s*\n\1 +- ", self.text):
+            self._yaml.indent(mapping=2, sequence=4, offset=2)
+        try:
+            value = self._yaml.load(self.text)
+        except YAMLError as error:
+            raise ValueError(" ".join(str(error).split())) from None
+        self._preamble = self.text if value is None else ""
+        return {} if value is None else value
+
+    def _holders(self, part: Part) -> list[Any]:
+        """The mappings on the way to a part, as far as they are there."""
+        nodes = [self.value]
+        for key in part.keys[:-1]:
+            if isinstance(nodes[-1].get(key), dict):
+                nodes.append(nodes[-1][key])
+            else:
+                break
+        return nodes
+
+    def at(self, part: Part) -> Any:
+        nodes = self._holders(part)
+        return nodes[-1].get(part.keys[-1]) if len(nodes) == len(part.keys) else None
+
+    def has(self, part: Part) -> bool:
+        found = self.at(part)
+        return isinstance(found, list) and any(_matches(item, part) for item in found) if part.is_item else bool(found)
+
+    def add(self, part: Part) -> None:
+        node = self.value
+        for at, key in enumerate(part.keys):
+            is_last = at == len(part.keys) - 1
+            fresh = {} if not is_last else [] if part.is_item else part.value
+            if not node.get(key):
+                node[key] = fresh
+            elif is_last and part.is_item and isinstance(node[key], str):
+                node[key] = [node[key]]
+            elif not isinstance(node[key], type(fresh)):
+                where = ".".join(part.keys[: at + 1])
+                raise BadInput(f"In {self.path}, {where} has an unexpected shape.", "Mend it, and try again.")
+            node = node[key]
+        if part.is_item:
+            node.append(part.value)
+
+    def remove(self, part: Part) -> None:
+        """Lists and mappings that this leaves empty go too. Another handler in a hook's group stays."""
+        nodes = self._holders(part)
+        found = nodes[-1][part.keys[-1]]
+        for item in [item for item in found if _matches(item, part)] if part.is_item else ():
+            others = (
+                [handler for handler in item.get("hooks", ()) if not is_ours(handler)] if isinstance(item, dict) else []
+            )
+            if others:
+                item["hooks"] = others
+            else:
+                found.remove(item)
+        if not part.is_item or not found:
+            for node, key in reversed(list(zip(nodes, part.keys, strict=True))):
+                del node[key]
+                if node:
+                    break
+
+    def data(self) -> bytes:
+        text = self._write().replace("\r\n", "\n")
+        return (text.replace("\n", "\r\n") if "\r\n" in self.text else text).encode()
+
+    def _as_json(self) -> str:
+        indent = re.search(r"(?m)^[ \t]+(?=\S)", self.text)
+        return json.dumps(self.value, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+
+    def _as_yaml(self) -> str:
+        stream = io.StringIO()
+        self._yaml.dump(self.value, stream)
+        return self._preamble + "\n" * bool(self._preamble.strip()) + stream.getvalue()
+
+    def _as_toml(self) -> str:
+        """Our only part of a TOML file is one table, which stands in a marked block."""
+        server = self.value.get("mcp_servers", {}).get("hugskill", {})
+        lines = ["[mcp_servers.hugskill]", *(f"{key} = {json.dumps(value)}" for key, value in server.items())]
+        text = with_block(self.text, COMMENTS, "\n".join(lines) * bool(server))
+        try:
+            if tomllib.loads(text) == self.value:
+                return text
+        except ValueError:
+            pass
+        raise BadInput(f"{self.path} cannot be changed safely.", "Edit [mcp_servers.hugskill] in it by hand.")
+
+
+def without_empties(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    pruned = {key: without_empties(item) for key, item in value.items()}
+    return {key: item for key, item in pruned.items() if item not in ({}, [], None)}

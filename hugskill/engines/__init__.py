@@ -1,1 +1,0 @@
-"""Cases in, changes out. Nothing here reads or writes anything."""

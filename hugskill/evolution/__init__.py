@@ -1,1 +1,0 @@
-"""Ingest, learn, propose, check, approve and roll back."""

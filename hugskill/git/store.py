@@ -1,0 +1,224 @@
+"""A hub's repository: its base branch, its inbox, and the lock that writers take."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.git.checkout import Checkout
+from hugskill.git.journal import Journal
+from hugskill.git.repository import Changes, File, GitError, Repo, Stream
+from hugskill.git.tree import CASES, CONFIG, LIBRARY, Tree, read_file
+from hugskill.text import listed, with_plain_newlines
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+FORMAT = 1
+INBOX = "refs/hugskill/inbox"
+_BASE_SETTING = "hugskill.base"
+_LOCK_SECONDS = 600
+_FEW = 100
+_ATTRIBUTES = ".gitattributes"
+_FOLDED = "** linguist-generated=true\n"
+"""GitHub folds such files in a diff."""
+
+
+class NoHub(BadInput):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"There is no hub at {folder}.",
+            "Run `hugskill init DIR`, then work in that folder or name it with --hub or HUGSKILL_HUB.",
+        )
+
+
+class NewerFormat(BadInput):
+    def __init__(self, version: int) -> None:
+        super().__init__(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
+
+
+class Store:
+    """With `pinned`, that commit is the base and there is no inbox: the hub as anyone else would see it."""
+
+    def __init__(self, repo: Repo, pinned: str | None = None) -> None:
+        self.repo, self.pinned = repo, pinned
+
+    @classmethod
+    def open(cls, folder: Path) -> "Store":
+        repo = Repo.around(folder) if folder.is_dir() else None
+        if repo is None or not (config := (store := cls(repo)).base().file(CONFIG)):
+            raise NoHub(folder)
+        if (stated := re.search(rb"(?m)^format: *(\d{1,9})\b", config.data)) and int(stated[1]) > FORMAT:
+            raise NewerFormat(int(stated[1]))
+        if store._journal.is_open:
+            # If its writer is still at work, or the hub is read-only, there is nothing to clear up here.
+            with suppress(HugskillError), store.lock(wait=False):
+                pass
+        return store
+
+    @classmethod
+    def create(cls, folder: Path, more: Changes | None = None) -> tuple["Store", str | None]:
+        """Make a hub, or add one to the repository whose root this is. Also gives the commit, if one was needed."""
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.", "Choose another place.") from None
+        repo = Repo.around(folder)
+        store = cls(repo if repo and repo.root.resolve() == folder.resolve() else Repo.create(folder.resolve()))
+        with store.lock():
+            base = store.base()
+            if base.paths(CONFIG):
+                return store, None
+            has_own = base.paths(_ATTRIBUTES) or (folder / _ATTRIBUTES).exists()
+            files = {**dict(_starter_files()), **(more or {})}
+            files[LIBRARY * bool(has_own) + _ATTRIBUTES] = File(f"{'cases/' if has_own else CASES}{_FOLDED}".encode())
+            missing = {path: file for path, file in files.items() if not base.paths(path)}
+            commit = store.repo.commit(
+                [base.commit] if base.commit else [], missing, "Start a hugskill hub\n", sign=True
+            )
+            store.advance(base.commit, commit, missing)
+            store.repo.set_config(_BASE_SETTING, store.base_name)
+        return store, commit
+
+    @cached_property
+    def base_name(self) -> str:
+        """The branch that Proposals are merged into."""
+        repo = self.repo
+        if (configured := repo.config(_BASE_SETTING)) and self._tip(configured):
+            return configured
+        remote = (repo.symbolic(f"refs/remotes/{repo.remote}/HEAD") or "").removeprefix(f"refs/remotes/{repo.remote}/")
+        current = (repo.symbolic("HEAD") or "").removeprefix("refs/heads/")
+        names = [name for name in (remote, "main", "master", current) if name and not name.startswith("hugskill/")]
+        if current.startswith("hugskill/") and not any(map(self._tip, names)):
+            raise BadInput(
+                "This clone has only a Proposal's branch.",
+                "Fetch the base branch too: git remote set-branches origin '*' && git fetch",
+            )
+        return next((name for name in names if self._tip(name)), current or "main")
+
+    def _tip(self, branch: str) -> str | None:
+        return self.repo.resolve(f"refs/heads/{branch}") or self.repo.resolve(
+            f"refs/remotes/{self.repo.remote}/{branch}"
+        )
+
+    def base(self) -> Tree:
+        return Tree(self.repo, self.pinned or self._tip(self.base_name))
+
+    def inbox(self) -> Tree:
+        return Tree(self.repo, None if self.pinned else self.repo.resolve(INBOX))
+
+    def write_inbox(self, inbox: Tree, changes: Changes | Stream, message: str) -> None:
+        commit = self.repo.commit([inbox.commit] if inbox.commit else [], changes, message)
+        self.repo.move_ref(INBOX, commit, inbox.commit)
+
+    @cached_property
+    def state_dir(self) -> Path:
+        """For what can be deleted with nothing lost."""
+        folder = self.repo.own_dir
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.state_dir / "lock", timeout=_LOCK_SECONDS)
+
+    @cached_property
+    def _journal(self) -> Journal:
+        return Journal(self.repo)
+
+    @contextmanager
+    def lock(self, wait: bool = True) -> Iterator[None]:
+        """One writer at a time. The system frees the lock of a process that dies, and the next clears up after it."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self._lock.acquire(blocking=wait))
+                if self._lock.lock_counter == 1:
+                    self._journal.begin(wait)
+                    held.callback(self._journal.end)
+            except TimeoutError:
+                raise Refused(
+                    "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
+                ) from None
+            except OSError as error:
+                raise BadInput(
+                    f"Cannot write to the hub: {error.strerror}.", "Check its permissions and the disk."
+                ) from None
+            yield
+
+    def _checkout(self) -> Checkout | None:
+        """The one that is on the base."""
+        ref = f"refs/heads/{self.base_name}"
+        checkouts = {Checkout(path): branch for path, branch in self.repo.worktrees().items() if path.is_dir()}
+        for checkout in (checkout for checkout, branch in checkouts.items() if branch in (ref, None)):
+            if work := checkout.unfinished(ref):
+                raise Refused(
+                    f"A {work} of {self.base_name} is under way in {checkout.root}. Nothing was changed.",
+                    f"Finish it, or run `git {work} --abort`, and try again.",
+                )
+        return next((checkout for checkout, branch in checkouts.items() if branch == ref), None)
+
+    def refuse_if_edited(self, changes: Changes) -> None:
+        """Refuse a change to the base that would touch a file that the user is working on."""
+        if checkout := self._checkout():
+            _states(checkout, changes, changes)
+
+    def advance(self, old: str | None, new: str, changes: Changes) -> None:
+        """Move the base from `old` to `new`, with the checkout if it is on the base. The caller holds the lock.
+
+        A file that the user has edited to just what `changes` make of it is no obstacle.
+        """
+        self._journal.require_settled()
+        ref, checkout = f"refs/heads/{self.base_name}", self._checkout()
+        try:
+            if checkout:
+                states = _states(checkout, self.repo.differences(old, new), changes)
+                self._journal.note_move(checkout, old, new, states)
+                checkout.bring_to(old, new, list(states))
+            else:
+                self.repo.move_ref(ref, new, old if self.repo.resolve(ref) else None)
+        except GitError as error:
+            raise Refused(f"{self.base_name} could not be moved. {error.message}", error.hint) from None
+        finally:
+            self._journal.settle()
+
+
+def _states(checkout: Checkout, paths: Collection[str], changes: Changes) -> dict[str, str]:
+    """git's status letters for those of these paths that the user has touched, where nothing can be lost."""
+    watched = paths if len(paths) <= _FEW else {path.partition("/")[0] for path in paths}
+    states = {path: state for path, state in (checkout.uncommitted(watched) if paths else {}).items() if path in paths}
+    if differing := [
+        path
+        for path in states
+        if path not in changes or not _is_same(checkout.root / path, states[path], changes[path])
+    ]:
+        raise Refused(
+            f"This would overwrite your uncommitted {listed(differing[:5])}. Nothing was changed.",
+            f"Commit, move or discard that in {checkout.root}, and try again.",
+        )
+    return states
+
+
+def _is_same(path: Path, state: str, wanted: File | None) -> bool:
+    """With one version staged and another on disk, there is always one that could be lost."""
+    if " " not in state and state not in ("??", "!!"):
+        return False
+    if wanted is None or not path.is_file():
+        return wanted is None and not path.exists()
+    return with_plain_newlines(read_file(path).data) == with_plain_newlines(wanted.data)
+
+
+def _starter_files() -> Iterator[tuple[str, File]]:
+    from importlib.resources import files
+
+    pending = [("", files("hugskill") / "starter")]
+    for prefix, folder in pending:
+        for item in folder.iterdir():
+            if item.is_dir():
+                pending.append((f"{prefix}{item.name}/", item))
+            else:
+                yield prefix + item.name, File(item.read_bytes())

@@ -1,0 +1,92 @@
+"""Fetch from a hub's remote and push to it. No Case leaves before the user has seen which."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hugskill.cases.case import Case, case_id_in, read_cases
+from hugskill.errors import BadInput, Refused
+from hugskill.git.repository import GitError
+from hugskill.git.store import Store
+from hugskill.git.tree import CASES, Tree
+from hugskill.ledger.decisions import MERGED
+from hugskill.ledger.messages import PREFIX
+from hugskill.text import one_line
+from hugskill.transcripts.redaction import Redactor
+
+
+class Protected(Refused):
+    """The remote takes no push to this branch."""
+
+
+class Outgoing(NamedTuple):
+    branch: str
+    cases: list[Case]
+    """Those that the remote does not have yet."""
+    address: str
+
+
+Confirm = Callable[[Outgoing], bool] | None
+
+
+class Remote:
+    def __init__(self, store: Store) -> None:
+        if not store.repo.remote:
+            raise BadInput(
+                "This hub has no remote.", f"Add one: git remote add origin URL && git push -u origin {store.base_name}"
+            )
+        self.store, self.repo, self.name = store, store.repo, store.repo.remote
+
+    def tip(self, branch: str) -> str | None:
+        return self.repo.resolve(f"refs/remotes/{self.name}/{branch}")
+
+    def fetch(self, *branches: str) -> str:
+        """The base, all Proposals and these branches. Gives the remote's base."""
+        tracking = f"refs/remotes/{self.name}/"
+        before = self.repo.refs(tracking + PREFIX)
+        # With a star, a branch that the remote lacks is no error.
+        names = [self.store.base_name, PREFIX, *(name for name in branches if not name.startswith(PREFIX))]
+        try:
+            self.repo.fetch(self.name, *(f"+refs/heads/{name}*:{tracking}{name}*" for name in names), prune=True)
+        except GitError as error:
+            raise BadInput(
+                f"Cannot fetch from {self.name}: {_said(error)}", "Check the network, the address and your access."
+            ) from None
+        for ref in before.keys() - self.repo.refs(tracking + PREFIX).keys():
+            self.repo.move_ref(MERGED + before[ref], before[ref], self.repo.resolve(MERGED + before[ref]))
+        if base := self.tip(self.store.base_name):
+            return base
+        raise BadInput(
+            f"{self.name} has no branch {self.store.base_name} yet.",
+            f"Run: git push -u {self.name} {self.store.base_name}",
+        )
+
+    def push(self, commit: str, branch: str, confirm: Confirm) -> list[Case]:
+        """Gives the Cases that left."""
+        if (old := self.tip(branch)) == commit:
+            return []
+        commits = self.repo.history(commit, "--no-merges", "--not", f"--remotes={self.name}", paths=[CASES])
+        known = self.repo.entries(old, CASES) if old else {}
+        cases: dict[str, Case] = {}
+        for one in (one for one in commits if one.changes):
+            paths = (path for path, (_, new) in one.changes.items() if new and path not in known)
+            cases |= read_cases(Tree(self.repo, one.sha), starts=set(filter(None, map(case_id_in, paths))))
+        address = Redactor().text(self.repo.remote_url() or self.name)
+        if confirm and not confirm(Outgoing(branch, list(cases.values()), address)):
+            raise Refused("Nothing was pushed.")
+        try:
+            self.repo.push(self.name, commit, branch, old)
+        except GitError as error:
+            said = _said(error)
+            if re.search(r"stale info|fetch first|non-fast-forward|cannot lock ref", said):
+                raise Refused(
+                    f"Someone has just pushed to {branch}.", "Run `hugskill sync`, and then this again."
+                ) from None
+            kind = Protected if re.search(r"(?i)protected|GH006|through a pull request", said) else Refused
+            hint = "Your branch is as it was. Mend what the remote names, and run this again."
+            raise kind(f"{self.name} did not take {branch}: {said}", hint) from None
+        return list(cases.values())
+
+
+def _said(error: GitError) -> str:
+    return one_line(Redactor().text(error.said), 600)

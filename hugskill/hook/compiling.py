@@ -1,0 +1,100 @@
+"""Compile a hub's base branch into its Rulebook."""
+
+import marshal
+import pickle
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from hugskill.decoding import decode
+from hugskill.disk import write_whole
+from hugskill.findings import Finding
+from hugskill.git.store import Store
+from hugskill.git.tree import Tree
+from hugskill.grouping import grouped
+from hugskill.hook.rulebook import FILE, Rulebook, stamp
+from hugskill.library.config import read_config
+from hugskill.library.lessons import read_lessons
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.ontology.packs import Ontology, is_pack
+from hugskill.ontology.rules import Rule
+from hugskill.ontology.selectors import Selector, is_glob
+from hugskill.runs import SHELL, tool_name
+
+_BUDGET = 600
+_BINDING = ("enforce", "review")
+
+
+def compile_hub(hub: str) -> Rulebook:
+    store = Store.open(Path(hub))
+    # The stamp is taken first, so that a merge in between makes it out of date and not wrong.
+    fields = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
+    fields |= compiled(store.base())
+    with suppress(OSError):
+        write_whole(store.state_dir / FILE, marshal.dumps(fields))
+    return Rulebook(fields)
+
+
+def compiled(base: Tree) -> dict[str, Any]:
+    ontology = Ontology(base)
+    faults = list(ontology.findings)
+    try:
+        settings = read_config(base).hooks
+    except BrokenFile as error:
+        settings, faults = {}, [*faults, *error.findings]
+    rules = ontology.loaded.rules
+    placed = [(tool, at, rule) for at, rule in enumerate(rules) for tool in _tools(rule.selector)]
+    pickles = {
+        tool: pickle.dumps([(at, rule._replace(spec={})) for _, at, rule in group])
+        for tool, group in grouped(placed, lambda item: item[0]).items()
+    }
+    unloaded = {finding.path for finding in ontology.findings} - {pack.path for pack in ontology.packs}
+    lost = sorted({word for path in unloaded if path and is_pack(path) for word in _words_in(base, path)})
+    enforced = [(tool, rule.projects) for tool, _, rule in placed if rule.mode in _BINDING and rule.stage == "call"]
+    return {
+        "commit": base.commit,
+        "budget": settings.get("budget", _BUDGET),
+        "on_fault": settings.get("on_fault", "auto"),
+        # The Rules of each tool, and of each pattern of tools, with their places in the whole set.
+        "named": {tool: rules for tool, rules in pickles.items() if not is_glob(tool)},
+        "globbed": {tool: rules for tool, rules in pickles.items() if is_glob(tool)},
+        "enforced": marshal.dumps([*enforced, *((word, None) for word in lost)]),
+        "watched": sorted({tool for rule in rules for selector in _looked_back_at(rule) for tool in _tools(selector)}),
+        "fault": _account(faults),
+        # The tools that a pack which cannot be loaded may have Rules about.
+        "lost": lost,
+        # Each known error, by project: how its call starts, its signature, and the Skill with the fix.
+        "fixes": marshal.dumps(
+            [
+                (lesson.project, trigger.call, trigger.error, folder.split("/")[2], lesson.summary)
+                for folder, lessons in read_lessons(base).items()
+                for lesson in lessons
+                if lesson.fix
+                for trigger in lesson.triggers
+            ]
+        ),
+    }
+
+
+def _tools(selector: Selector) -> set[str]:
+    return {*selector.tools, *[SHELL] * bool(selector.commands), *["*"] * bool(selector.edits and selector.where)}
+
+
+def _looked_back_at(rule: Rule) -> Iterator[Selector]:
+    for requirement in rule.requirements:
+        yield from (
+            (part for part in requirement if isinstance(part, Selector)) if isinstance(requirement, tuple) else ()
+        )
+
+
+def _words_in(base: Tree, path: str) -> set[str]:
+    file = base.file(path)
+    words = set(re.findall(r"(?m)^[^#\n]*", decode(file.data))) if file else set()
+    found = {tool_name(word) for line in words for word in re.findall(r"[\w*?-]*[\w*]", line)}
+    return (found - {"*"}) | ({SHELL} if "command" in found else set())
+
+
+def _account(faults: list[Finding]) -> str:
+    return f"{faults[0].place}: {faults[0].message} `hugskill lint` shows how to mend it." if faults else ""

@@ -1,0 +1,34 @@
+"""At the end of a turn: queue the transcript, and check the final answer."""
+
+from typing import Any
+
+from hugskill.hook.events import notice
+from hugskill.hook.judging import held_for, judge, redacted
+from hugskill.hook.queueing import enqueue
+from hugskill.hook.scope import Scope
+from hugskill.hook.session_log import REPLY, SAID, TASK
+from hugskill.ontology.gate import output_call
+
+_TRIES = 2
+_REPLY_KEPT = 400
+
+
+def finish(scope: Scope) -> dict[str, Any]:
+    event, session = scope.event, scope.session
+    enqueue(scope)
+    if event.kind != "stop":
+        return {}
+    output = event.text("last_assistant_message", "assistant_response")
+    session.append(REPLY, [redacted(output)[-_REPLY_KEPT:]])
+    call = output_call(output)
+    if not scope.book.pickles(call.tool):
+        return {}
+    decision = judge(scope, call)
+    if not (reason := held_for(scope, call, decision)):
+        return {}
+    # An agent that cannot meet a Rule must not be kept going round for ever, and it cannot hurry a sign-off.
+    turn = len(session.values(TASK, SAID))
+    tries = 1 if decision.decision == "review" else _TRIES
+    if event.host != "hermes" and any(session.is_first("stop", turn, attempt) for attempt in range(tries)):
+        return event.refusal(reason)
+    return notice(f"the final answer breaks a Rule. {reason}")

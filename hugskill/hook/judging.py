@@ -1,0 +1,142 @@
+"""The gate, on a live call: with the Rulebook's Rules and the session's history."""
+
+import json
+import time
+from _pickle import loads  # The pickle module around it takes longer to import than the gate takes to run.
+from typing import Any
+
+from hugskill.findings import Finding
+from hugskill.hook.rulebook import Rulebook
+from hugskill.hook.scope import Scope
+from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record
+from hugskill.ontology.gate import Decision, gate
+from hugskill.ontology.history import Entry, History
+from hugskill.ontology.requirements import Count
+from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.runs import Call
+from hugskill.text import map_strings
+from hugskill.transcripts.homes import hide_homes, this_machine
+
+_UNDER_WAY_SECONDS = 60
+
+
+class _Rules(RuleSet):
+    """Loads a tool's Rules when they are first asked for."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self._book = book
+        self._sets: dict[str, RuleSet] = {}
+
+    def about(self, project: str | None, tool: str, stage: str) -> tuple[Rule, ...]:
+        if tool not in self._sets:
+            placed = dict(pair for data in self._book.pickles(tool) for pair in loads(data))
+            self._sets[tool] = RuleSet(placed[at] for at in sorted(placed))
+        return self._sets[tool].about(project, tool, stage)
+
+
+class _Logged(Entry):
+    """Read from its record only if a Rule gets as far back as this call."""
+
+    __slots__ = ("_record",)
+
+    def __init__(self, number: int, record: Record) -> None:
+        self.number, self._record = number, record
+
+    def __getattr__(self, name: str) -> Any:
+        super().__init__(self.number, _call_in(self._record))
+        return object.__getattribute__(self, name)
+
+
+def _call_in(record: Record) -> Call:
+    return Call(record[1].decode(), *json.loads(record[3]))
+
+
+def _history(project: str, records: list[Record]) -> History:
+    history = History(project)
+    history.locate(*this_machine())
+    ran: dict[bytes, list[Entry]] = {}
+    for number, record in enumerate(records):
+        if record[0] == RAN:
+            ran.setdefault(record[1], []).append(_Logged(number, record))
+        elif record[0] == REFUSED:
+            history.add(_call_in(record)._replace(blocked="hugskill"))
+        elif record[0] in (TASK, SAID):
+            (history.begin if record[0] == TASK else history.hear)(json.loads(record[3])[0])
+    for tool, entries in ran.items():
+        history.keep(tool.decode(), entries)
+    history.length = len(records)
+    return history
+
+
+def judge(scope: Scope, call: Call, rules: RuleSet | None = None) -> Decision:
+    seen = call._replace(args=map_strings(call.args, hide_homes), result=map_strings(call.result, hide_homes))
+    history = _history(scope.project, scope.session.records())
+    return gate(rules or _Rules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
+
+
+def judge_result(scope: Scope, call: Call) -> list[Finding]:
+    rules = RuleSet(_Rules(scope.book).about(scope.project, call.tool, "result"))
+    return [finding for finding in judge(scope, call, rules).findings if finding.level != "log"] if rules.rules else []
+
+
+def before_call(scope: Scope, call: Call) -> str | None:
+    """Why the call does not run now, if it does not."""
+    rules = _Rules(scope.book)
+    capped = [
+        rule._replace(requirements=caps)
+        for rule in rules.about(scope.project, call.tool, "call")
+        if (caps := tuple(need for need in rule.requirements if isinstance(need, Count) and need.most is not None))
+    ]
+    if not capped:
+        return held_for(scope, call, judge(scope, call, rules))
+    from filelock import FileLock
+
+    # A limit must also count the calls that have been let through and are not yet done.
+    with FileLock(f"{scope.session.folder}/lock", timeout=10):
+        decision = judge(scope, call, rules)
+        decision = decision if decision.decision != "allow" else _with_those_under_way(scope, call, RuleSet(capped))
+        if not (reason := held_for(scope, call, decision)):
+            scope.session.append(STARTED, [time.time(), redacted(call.args)], call.tool, scope.event.call_id)
+        return reason
+
+
+def _with_those_under_way(scope: Scope, call: Call, rules: RuleSet) -> Decision:
+    records = scope.session.records()
+    history, done = _history(scope.project, records), {record[2] for record in records if record[0] == RAN}
+    for record in (record for record in records if record[0] == STARTED and record[2] not in done):
+        started, args = json.loads(record[3])
+        if time.time() - started < _UNDER_WAY_SECONDS:
+            history.add(Call(record[1].decode(), args))
+    return gate(rules, history, call._replace(args=map_strings(call.args, hide_homes)))
+
+
+def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
+    """A warning holds a call once for each agent. It is given before any sign-off is spent."""
+    if decision.decision == "allow":
+        return None
+    subject = " ".join(call.command.split()) or call.args
+    lessons = [
+        finding
+        for finding in decision.findings
+        if finding.level == "warn" and scope.session.is_first(scope.event.agent, finding.rule, call.tool, subject)
+    ]
+    if decision.decision == "review" and not lessons:
+        from hugskill.ontology.signoffs import settle
+
+        decision = settle(scope.store, scope.project, call, decision)[0]
+    binding = [finding for finding in decision.findings if finding.level in ("deny", "review")]
+    if not binding and not lessons:
+        return None
+    scope.session.append(REFUSED, [redacted(call.args)], call.tool)
+    insist = "" if binding else "\nThis is only a warning: if you are sure, do exactly the same again."
+    return worded([*binding, *lessons]) + insist
+
+
+def worded(findings: list[Finding]) -> str:
+    return "\n".join(redacted(f"{finding.rule}: {finding.message} {finding.fix}".strip()) for finding in findings)
+
+
+def redacted(value: Any) -> Any:
+    from hugskill.transcripts.redaction import Redactor
+
+    return Redactor().value(value)

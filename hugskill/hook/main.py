@@ -1,0 +1,172 @@
+"""`hugskill hook HOST`: one event in, one answer out, and always exit code 0, since hosts read 2 as "deny"."""
+
+import json
+import os
+import sys
+from typing import Any
+
+from hugskill.errors import BadInput, HugskillError
+from hugskill.hook.events import HOSTS, Event, notice
+from hugskill.hook.rulebook import Rulebook, fits
+from hugskill.hook.scope import Scope
+from hugskill.runs import SHELL, tool_name
+
+SWITCH = "HUGSKILL_HOOKS"
+_OFF = f"To switch the hooks off, start the agent with {SWITCH}=off, or run `hugskill disconnect`."
+_ORDINARY = 1 << 20
+"""Input up to this size is far within the limit, which is then not even imported."""
+
+
+def is_off() -> bool:
+    return os.environ.get(SWITCH, "").lower() in ("off", "0", "false", "no")
+
+
+def run(words: list[str], hub: str | None) -> None:
+    data = _input() if sys.stdin else b""
+    reply = {} if is_off() else answer(words, hub, data)
+    if "systemMessage" in reply:
+        sys.stderr.buffer.write(reply["systemMessage"].encode(errors="replace") + b"\n")
+    if reply:
+        print(json.dumps(reply))
+
+
+def _input() -> bytes:
+    data = sys.stdin.buffer.read(_ORDINARY)
+    if len(data) == _ORDINARY:
+        from hugskill import limits
+
+        data += sys.stdin.buffer.read(limits.REQUEST + 1 - _ORDINARY)
+        # A host that cannot finish writing may never read the answer.
+        for _ in range(limits.TRANSCRIPT // _ORDINARY):
+            if not sys.stdin.buffer.read(_ORDINARY):
+                break
+    return data
+
+
+def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
+    host = next((word for word in words if word in HOSTS), "")
+    event, scope = Event(host, {}), None
+    try:
+        event = Event(host, _payload(data))
+        scope = Scope(event, hub)
+        if words != [host]:
+            raise BadInput(f"`hook {' '.join(words)}` is not understood.", f"Give one of: {', '.join(HOSTS)}.")
+        if not event.name or (event.kind in ("before", "after") and not event.tool):
+            raise BadInput("The hook's input names no event, or no tool.")
+        return _handle(scope) if scope.hub else _unconnected(event)
+    except Exception as error:  # noqa: BLE001 - a fault of any kind has the configured result.
+        if not event.name:
+            event = Event(host, _names_in(data))
+        return _fault(event, scope, hub, _cause(error))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, HugskillError):
+        return f"{error.message} {error.hint}".strip()
+    if isinstance(error, RecursionError):
+        return "The call is too long, or nested too deeply, to check. Make it simpler."
+    return f"{error}." if isinstance(error, OSError) else f"{type(error).__name__}."
+
+
+def _payload(data: bytes) -> dict[str, Any]:
+    if len(data) >= _ORDINARY:
+        from hugskill import limits
+
+        if len(data) > limits.REQUEST:
+            raise BadInput(f"The hook's input is {limits.over(limits.REQUEST)}.", "Do the work in smaller calls.")
+    try:
+        payload = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+    except ValueError:
+        payload = None
+    if not isinstance(payload, dict):
+        raise BadInput("The hook's input is not a JSON object." if data.strip() else "The hook's input is empty.")
+    return payload
+
+
+def _names_in(data: bytes) -> dict[str, Any]:
+    """What input that cannot be parsed still shows, so that a call does not escape its Rules by being unreadable."""
+    import re
+
+    pairs = re.findall(
+        rb'"(hook_event_name|tool_name|cwd)"\s*:\s*("(?:[^"\\\0-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096}+")', data
+    )
+    return {key.decode(): json.loads(value.decode(errors="replace")) for key, value in reversed(pairs)}
+
+
+def _unconnected(event: Event) -> dict[str, Any]:
+    """A teammate has the shared settings before they have connected their own clone."""
+    advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host}`."
+    return notice(advice) if event.kind == "start" else {}
+
+
+def _handle(scope: Scope) -> dict[str, Any]:
+    kind = scope.event.kind
+    if kind == "before":
+        return _before(scope)
+    if kind == "after":
+        from hugskill.hook.after_call import after_call
+
+        return after_call(scope)
+    if kind in ("start", "prompt"):
+        from hugskill.hook.briefing import brief
+
+        return brief(scope) | _warning(scope)
+    if kind in ("stop", "end"):
+        from hugskill.hook.ending import finish
+
+        return finish(scope)
+    return {}
+
+
+def _before(scope: Scope) -> dict[str, Any]:
+    event, call = scope.event, scope.event.call
+    if call.tool == SHELL:
+        from hugskill.hook.reserved import reserved_in
+
+        try:
+            reason = reserved_in(call.command)
+        except RecursionError as error:
+            # The line names hugskill, and may hide a decision that is a person's.
+            reason = _cause(error)
+        if reason:
+            return event.refusal(reason)
+    fields = scope.book.fields
+    if scope.book.pickles(call.tool):
+        from hugskill.hook.judging import before_call
+
+        if reason := before_call(scope, call):
+            return event.refusal(reason)
+    is_lost = fields["on_fault"] == "auto" and any(fits(word, call.tool) for word in fields["lost"])
+    if fields["fault"] and (is_lost or fields["on_fault"] == "deny"):
+        raise BadInput(fields["fault"])
+    return _warning(scope)
+
+
+def _warning(scope: Scope) -> dict[str, Any]:
+    fault = scope.book.fields["fault"]
+    return notice(f"some Rules do not hold. {fault}") if fault and scope.session.is_first(fault) else {}
+
+
+def _fault(event: Event, scope: Scope | None, hub: str | None, cause: str) -> dict[str, Any]:
+    """The call runs and the user is told, unless the config or a Rule that is enforced on its tool says otherwise."""
+    from hugskill.transcripts.redaction import Redactor
+
+    cause = Redactor().message(cause)
+    try:
+        scope = scope or Scope(event, hub)
+        book = _last_known(scope)
+        policy = book.fields["on_fault"] if book else "auto"
+        project = scope.connection["project"] if scope.connection else None
+        is_covered = bool(book and event.tool and policy == "auto" and book.enforces(tool_name(event.tool), project))
+    except Exception:  # noqa: BLE001 - with no hub to be had, nothing is known to be enforced.
+        policy, is_covered = "auto", False
+    if (event.kind == "before" or not event.name) and (policy == "deny" or is_covered):
+        return event.refusal(f"This call could not be checked, so it does not run. Tell the user: {cause} {_OFF}")
+    return notice(f"the hook did nothing. {cause} {_OFF}")
+
+
+def _last_known(scope: Scope) -> Rulebook | None:
+    try:
+        return scope.book if scope.hub else None
+    except HugskillError:
+        return Rulebook.stored(scope.git_dir)

@@ -1,0 +1,63 @@
+"""The base branch's Rules and hook settings, compiled so that one tool's can be loaded by themselves."""
+
+import marshal
+import os
+import sys
+from typing import Any
+
+from hugskill.connections import text_at
+from hugskill.runs import names_of
+
+FILE = f"rules-{sys.version_info.major}.{sys.version_info.minor}"
+
+
+def stamp(git_dir: str, base: str) -> list[Any]:
+    """Changes whenever the base branch may have moved, or hugskill was upgraded."""
+    refs = [text_at(f"{git_dir}/refs/{kind}/{base}") for kind in ("heads", "remotes/origin")]
+    stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config"))
+    states = [os.stat(path) for path in (*stores, __file__) if os.path.exists(path)]
+    return [*refs, *((state.st_mtime_ns, state.st_size, state.st_ino) for state in states)]
+
+
+def fits(pattern: str, tool: str) -> bool:
+    start = pattern.partition("*")[0].partition("?")[0].partition("[")[0]
+    names = [name for name in names_of(tool) if name.startswith(start)]
+    if not names or start == pattern:
+        return pattern in names
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(name, pattern) for name in names)
+
+
+class Rulebook:
+    """`compiling.compiled` says what its fields hold."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+
+    @classmethod
+    def stored(cls, git_dir: str) -> "Rulebook | None":
+        """As it was last compiled, which may be out of date."""
+        try:
+            with open(f"{git_dir}/hugskill/{FILE}", "rb") as file:
+                fields = marshal.loads(file.read())
+        except (OSError, ValueError, EOFError, TypeError):
+            return None
+        return cls(fields) if isinstance(fields, dict) and "stamp" in fields else None
+
+    def pickles(self, tool: str) -> list[bytes]:
+        named, globbed = self.fields["named"], self.fields["globbed"]
+        return [
+            *(named[name] for name in names_of(tool) if name in named),
+            *(rules for pattern, rules in globbed.items() if fits(pattern, tool)),
+        ]
+
+    def enforces(self, tool: str, project: str | None) -> bool:
+        return any(
+            fits(pattern, tool) and (projects is None or project is None or project in projects)
+            for pattern, projects in marshal.loads(self.fields["enforced"])
+        )
+
+    def is_watched(self, tool: str) -> bool:
+        """Whether a Rule about later calls looks back at this tool."""
+        return any(fits(pattern, tool) for pattern in self.fields["watched"])

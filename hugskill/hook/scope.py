@@ -1,0 +1,80 @@
+"""Where an event belongs: its hub, its project and its session."""
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hugskill.connections import connection_around, git_dir_of, hub_around, text_at, upwards
+from hugskill.errors import BadInput
+from hugskill.hook.events import Event
+from hugskill.hook.rulebook import Rulebook, stamp
+from hugskill.hook.session_log import Session
+from hugskill.runs import relative_to
+
+if TYPE_CHECKING:
+    from hugskill.git.store import Store
+
+
+class Scope:
+    def __init__(self, event: Event, hub: str | None) -> None:
+        """The folder where the session began comes first, so that an agent cannot `cd` away from its Rules."""
+        self.event = event
+        began = os.environ.get("CLAUDE_PROJECT_DIR") if event.host == "claude-code" else None
+        folders = [folder for folder in (began, event.text("cwd"), os.getcwd()) if folder]
+        self.cwd = folders[0]
+        self.connection = next(filter(None, map(connection_around, folders)), None)
+        connected = self.connection and self.connection["hub"]
+        self.hub: str = hub or connected or os.environ.get("HUGSKILL_HUB") or hub_around(self.cwd) or ""
+
+    @property
+    def folder(self) -> str:
+        """The agent's working directory, relative to the root of its checkout."""
+        cwd = self.event.text("cwd") or self.cwd
+        return relative_to(next((one for one in upwards(cwd) if os.path.exists(f"{one}/.git")), self.cwd), cwd)
+
+    @cached_property
+    def git_dir(self) -> str:
+        hub = os.path.expanduser(self.hub)
+        if not os.path.isdir(hub) or not (found := next(filter(None, map(git_dir_of, upwards(hub))), None)):
+            raise BadInput(f"There is no hub at {self.hub}.", "Run `hugskill connect` again.")
+        return found
+
+    @cached_property
+    def book(self) -> Rulebook:
+        """Return the hub's compiled Rules, compiling them again if the base branch may have moved."""
+        book = Rulebook.stored(self.git_dir)
+        if book and book.fields["stamp"] == stamp(self.git_dir, book.fields["base"]):
+            return book
+        from hugskill.hook.compiling import compile_hub
+
+        return compile_hub(os.path.expanduser(self.hub))
+
+    @cached_property
+    def session(self) -> Session:
+        return Session(f"{self.git_dir}/hugskill", self.event.session)
+
+    @cached_property
+    def store(self) -> "Store":
+        from pathlib import Path
+
+        from hugskill.git.repository import Repo
+        from hugskill.git.store import Store
+
+        store = Store(Repo(Path(self.hub).expanduser()))
+        store.repo.git_dir, store.base_name = Path(self.git_dir), self.book.fields["base"]
+        return store
+
+    @cached_property
+    def project(self) -> str:
+        if self.connection:
+            return str(self.connection["project"])
+        if known := text_at(f"{self.session.folder}/project"):
+            return known
+        from contextlib import suppress
+
+        from hugskill.cases.projects import project_of
+
+        project = project_of(self.cwd)
+        with suppress(OSError), open(self.session.open("project", os.O_EXCL), "wb") as file:
+            file.write(project.encode(errors="surrogateescape"))
+        return project

@@ -1,1 +1,0 @@
-"""Connect a project to a hub, undo that, and check that it works."""

@@ -1,0 +1,1 @@
+"""Turn transcripts into Proposals. `learn.py` has the whole way in one function."""

@@ -1,0 +1,92 @@
+"""The gate of a hub: for one live call, and over recorded Runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hugskill.cases.intake import Intake
+from hugskill.git.checkout import Checkout
+from hugskill.git.store import Store
+from hugskill.git.tree import ONTOLOGY
+from hugskill.library.config import read_config
+from hugskill.ontology.gate import Decision, gate
+from hugskill.ontology.packs import Ontology, is_pack
+from hugskill.ontology.recorded_runs import Flag, flags
+from hugskill.ontology.request import read_request
+from hugskill.ontology.rules import RuleSet
+from hugskill.ontology.signoffs import Review, settle
+from hugskill.runs import Run
+from hugskill.transcripts.files import Skipped
+from hugskill.transcripts.redaction import Redactor
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: Decision
+    review: Review | None
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        review = (
+            {"id": self.review.id, "needed": self.review.needed, "signed": self.review.signed} if self.review else None
+        )
+        return {**self.decision.to_json(), **({"review": review} if review else {})}
+
+
+@dataclass(frozen=True)
+class Audit:
+    runs: list[Run]
+    flags: list[Flag]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+    @property
+    def decision(self) -> str:
+        """The harshest that any call would have got."""
+        return Decision(tuple(flag.finding for flag in self.flags)).decision
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "findings": [
+                {
+                    **flag.finding.to_json(),
+                    "run": self.runs[flag.run].id,
+                    "call": flag.number,
+                    "tool": flag.call.tool,
+                    "ok": flag.call.ok,
+                }
+                for flag in self.flags
+            ],
+            "runs": len(self.runs),
+            "skipped": [item._asdict() for item in self.skipped],
+        }
+
+
+def _rules(store: Store) -> tuple[RuleSet, list[str]]:
+    """Only what is merged holds. Someone who has just edited a pack is told so."""
+    base = store.base()
+    read_config(base)
+    pending = filter(is_pack, Checkout(store.repo.root).uncommitted([ONTOLOGY]))
+    return Ontology(base).rules, [
+        f"Your changes to {path} do not hold until they are proposed and approved." for path in pending
+    ]
+
+
+def ask(store: Store, request: Mapping[str, Any]) -> Answer:
+    history, call = read_request(request)
+    rules, warnings = _rules(store)
+    decision = gate(rules, history, call)
+    # A finding can quote the call.
+    hide = Redactor().message
+    findings = tuple(one._replace(message=hide(one.message), fix=hide(one.fix)) for one in decision.findings)
+    decision = decision._replace(findings=findings)
+    if decision.decision == "review":
+        return Answer(*settle(store, history.project, call, decision), warnings)
+    return Answer(decision, None, warnings)
+
+
+def audit(store: Store, intake: Intake) -> Audit:
+    rules, warnings = _rules(store)
+    runs = [arrival.run for arrival in intake.arrivals]
+    found = sorted(flags(rules, runs, recorded=False), key=lambda flag: flag.run)
+    return Audit(runs, found, intake.skipped, warnings)

@@ -1,0 +1,68 @@
+"""Run the gate over recorded Runs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hugskill.cases.cards import bits_of, words_of
+from hugskill.findings import Finding
+from hugskill.ontology.gate import gate, output_call
+from hugskill.ontology.history import History
+from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.ontology.selectors import is_glob
+from hugskill.runs import Call, Run
+from hugskill.shell.command import is_option
+
+_FEW = 50
+"""With more masks than this, the gate is as quick to pass over a call."""
+
+
+class Flag(NamedTuple):
+    """A finding about a recorded call."""
+
+    run: int
+    """The Run's place in the list that was replayed."""
+    number: int | None
+    """The call's number, or None for the final output."""
+    call: Call
+    finding: Finding
+
+    @property
+    def place(self) -> tuple[int, int | None]:
+        return self.run, self.number
+
+
+def masks_of(rule: Rule) -> Iterator[int]:
+    """A call must have all the words of one of these for the Rule to speak of it."""
+    selector = rule.selector
+    if rule.stage == "output" or selector.edits:
+        yield 0
+    yield from (bits_of([tool] * (not is_glob(tool))) for tool in selector.tools)
+    for program, *rest in selector.commands:
+        words = [*[program.rpartition("/")[2]] * (not is_glob(program)), *rest]
+        yield bits_of(word for word in words if not is_glob(word) and not is_option(word))
+
+
+def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterator[Flag]:
+    """What the gate says about each call that ran. As in life, a session's later tasks see its earlier calls."""
+    sessions: dict[tuple[str | None, str | None], History] = {}
+    masks = {mask for rule in rules.rules for mask in masks_of(rule)}
+    for at in sorted(range(len(runs)), key=lambda at: runs[at].time or "") if rules.rules else ():
+        run = runs[at]
+        history = History(run.project, recorded=recorded)
+        if run.session and not run.parent:
+            history = sessions.setdefault((run.project, run.session), history)
+        history.begin(run.task)
+        history.locate(run.platform, run.machine)
+        said = list(run.user_messages)
+        ending = [(None, output_call(run.output))] if run.output is not None else []
+        for number, call in (*enumerate(run.calls), *ending):
+            while said and (number is None or said[0].after_call < number):
+                history.hear(said.pop(0).text)
+            if not call.blocked and (len(masks) > _FEW or has_any(words_of(call), masks)):
+                yield from (Flag(at, number, call, finding) for finding in gate(rules, history, call).findings)
+            if number is not None:
+                history.add(call)
+
+
+def has_any(words: int, masks: set[int]) -> bool:
+    return any(words & mask == mask for mask in masks)

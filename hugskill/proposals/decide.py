@@ -1,0 +1,141 @@
+"""The one door: approve, reject and roll back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from hugskill.check.judge import check
+from hugskill.check.report import Report
+from hugskill.check.undo import Undo, plan_undo
+from hugskill.errors import Inconclusive, Refused
+from hugskill.findings import as_lines
+from hugskill.git.repository import Changes
+from hugskill.git.store import Store
+from hugskill.ledger import decisions
+from hugskill.ledger.messages import PREFIX, UNDO, message
+from hugskill.ledger.open_proposals import Proposal, find_proposal
+from hugskill.ledger.receipts import Receipt
+from hugskill.library.config import read_config
+from hugskill.library.yamlfile import BrokenFile
+from hugskill.proposals.branches import close_branch, write_proposal
+from hugskill.transcripts.redaction import Redactor
+
+
+@dataclass(frozen=True)
+class Decided:
+    id: str
+    title: str
+    commit: str | None
+    files: list[str]
+    warnings: tuple[str, ...] = ()
+    """About the exported copies in connected projects."""
+    pull_request: str | None = None
+    """Its address, where the decision was made on GitHub or waits there."""
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **trailers: Any) -> str:
+    """The only place where hugskill changes the base branch of a hub. The caller holds the lock."""
+    store.refuse_if_edited(changes)
+    receipt = Receipt.issue(store, parents[0], changes)
+    commit = store.repo.commit(parents, changes, message(subject, body, **trailers, receipt=str(receipt)), sign=True)
+    store.advance(receipt.base, commit, changes)
+    return commit
+
+
+def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = None) -> Decided:
+    """`confirm` is shown the report first. What it agreed to is then checked again, on the base as it is by then."""
+    shown = None
+    if confirm:
+        shown = approvable(store, name)
+        store.refuse_if_edited(shown.changes)
+        if not confirm(shown):
+            raise Refused("Not approved. Nothing was changed.")
+    with store.lock():
+        report = approvable(store, name)
+        proposal, base = report.proposal, report.base.commit
+        if not base or (shown and shown.proposal.tip != proposal.tip):
+            raise Refused(
+                f"{proposal.id} has changed since it was shown.", f"Run `hugskill approve {proposal.id}` again."
+            )
+        evidence = (
+            "" if report.replay.is_proven or proposal.kind in ("ontology", "config", "rollback") else " Unproven."
+        )
+        commit = _land(
+            store,
+            [base, proposal.tip],
+            report.changes,
+            f"Approve {proposal.id}",
+            f"{proposal.title}\n\nVerdict: pass. {report.replay.summary}{evidence}",
+            proposal=proposal.id,
+            title=proposal.title,
+            lessons=proposal.lessons,
+        )
+        close_branch(store, proposal)
+    return Decided(proposal.id, proposal.title, commit, proposal.files)
+
+
+def review_setting(store: Store, name: str) -> bool:
+    """A broken config asks for nothing, so that it can be repaired."""
+    try:
+        return bool(read_config(store.base()).review.get(name))
+    except BrokenFile:
+        return False
+
+
+def approvable(store: Store, name: str) -> Report:
+    report = check(store, name)
+    if report.verdict == "pass":
+        if review_setting(store, "separate_approver") and store.repo.identity[1].lower() in report.proposal.authors:
+            raise Refused(
+                f"You have committed on {report.proposal.id}, and this hub wants someone else to approve it.",
+                f"Ask a teammate. `hugskill pr {report.proposal.id}` opens a pull request.",
+            )
+        return report
+    blocking = [finding for finding in report.findings if finding.level in ("error", "pending")]
+    kind = Refused if report.verdict == "fail" else Inconclusive
+    raise kind(
+        f"{report.proposal.id} cannot be approved: its verdict is {report.verdict}.{as_lines(blocking)}",
+        blocking[0].fix,
+        report.to_json(),
+    )
+
+
+def reject(store: Store, name: str, reason: str = "", **trailers: str) -> Decided:
+    with store.lock():
+        proposal = find_proposal(store, name)
+        if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.is_local:
+            raise Refused(f"{proposal.branch} is checked out.", "Switch to another branch, and reject it then.")
+        record_rejection(store, proposal, reason, **trailers)
+        close_branch(store, proposal)
+    return Decided(proposal.id, proposal.title, None, proposal.files)
+
+
+def record_rejection(store: Store, proposal: Proposal, reason: str, **trailers: str) -> None:
+    """The branch lives on under a private ref, with the reason, so that its lessons are not proposed again."""
+    ref = f"{decisions.REJECTED}{proposal.tip}"
+    about: dict[str, Any] = {"proposal": proposal.id, "title": proposal.title, "lessons": proposal.lessons}
+    text = message(f"Reject {proposal.id}", "", **about, reason=Redactor().text(reason), **trailers)
+    store.repo.move_ref(ref, store.repo.commit([proposal.tip], {}, text), store.repo.resolve(ref))
+
+
+def rollback(store: Store, name: str, reason: str = "", confirm: Callable[[Undo], bool] | None = None) -> Decided:
+    if confirm:
+        shown = plan_undo(store, name).require_sound()
+        store.refuse_if_edited(shown.changes)
+        if not confirm(shown):
+            raise Refused("Not rolled back. Nothing was changed.")
+    with store.lock():
+        undo = plan_undo(store, name).require_sound()
+        about = {"proposal": undo.event.id, "reason": Redactor().text(reason)}
+        commit = _land(store, [undo.base.commit or ""], undo.changes, undo.subject, undo.body, **about)
+    return Decided(undo.event.id, undo.event.title, commit, sorted(undo.changes))
+
+
+def propose_rollback(store: Store, undo: Undo, reason: str) -> Proposal:
+    name = UNDO + undo.event.id
+    proposal = Proposal(name, PREFIX + name, undo.subject, tuple(undo.changes), "hand-written")
+    with store.lock():
+        return write_proposal(store, proposal, undo.changes, undo.body, Redactor().text(reason))

@@ -1,0 +1,173 @@
+"""Hermes sessions: the rows of its store, or its export of them."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from hugskill.runs import Run
+from hugskill.text import as_text, parsed
+from hugskill.transcripts.conversation import Conversation
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
+from hugskill.transcripts.marks import is_denial, without_context
+from hugskill.transcripts.tags import without_elements
+from hugskill.transcripts.tool_results import reads_as_error
+
+Row = dict[str, Any]
+
+_SUMMARY = re.compile(r"\[CONTEXT (?:COMPACTION|SUMMARY)\b")
+_BY_HOST = re.compile(r"\[(?:System|SYSTEM|IMPORTANT|CONTEXT|Your active task list)\b")
+_NOTES = re.compile(r"\[(?:System|Runtime) note:[^\]]{0,2000}\]")
+_INVOKED = re.compile(r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"]+)"')
+_BUNDLE = re.compile(r"^Skills loaded: (.+)", re.MULTILINE)
+_REQUEST = re.compile(
+    r"(?:alongside the skill invocation|\nUser instruction): (.*?)(?:\n\n\[Loaded as part|$)", re.DOTALL
+)
+_UNTRUSTED = re.compile(r"<untrusted_tool_result\b(?>.*?\n\n)(.*)\n</untrusted_tool_result>", re.DOTALL)
+_BY_USER = re.compile(r"(?i)BLOCKED: .{0,30}(?:user denied|denied by user)")
+_USERS_REASON = re.compile(r'Reason given by the user: "(.*)"\.', re.DOTALL)
+
+
+def recognises(value: dict[str, Any]) -> bool:
+    if "messages" not in value:
+        return {"session_id", "role"} <= value.keys() and bool({"active", "tool_name"} & value.keys())
+    return "started_at" in _fields(value) or "session_start" in value
+
+
+def read(records: list[Row], unknown: Counter[str]) -> list[Run]:
+    sessions: dict[str | None, Row] = {}
+    for record in records:
+        if "messages" in record:
+            name = name_of(_fields(record).get("id") or record.get("session_id"))
+            sessions[name] = {**_fields(record), "id": name, "messages": objects(record["messages"])}
+        elif "role" in record:
+            name = name_of(record.get("session_id"))
+            sessions.setdefault(name, {"id": name, "messages": []})["messages"].append(record)
+        else:
+            unknown[name_of(record.get("type")) or "untyped"] += 1
+    joined: dict[str | None, list[Row]] = {}
+    for name in sorted(sessions, key=lambda name: len(_lineage(name, sessions))):
+        joined.setdefault(_first_part(name, sessions), []).extend(_in_order(sessions[name]["messages"]))
+    return [run for name, rows in joined.items() for run in _runs(sessions[name], rows, sessions, unknown)]
+
+
+def _fields(record: Row) -> Row:
+    return record["session"] if isinstance(record.get("session"), dict) else record
+
+
+def _in_order(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row["id"]) if all(isinstance(row.get("id"), int) for row in rows) else rows
+
+
+def _lineage(name: str | None, sessions: dict[str | None, Row]) -> list[str | None]:
+    """A session, its parent, and so on."""
+    names = {name: None}
+    while (name := name_of(dig(sessions.get(name), "parent_session_id"))) and name not in names:
+        names[name] = None
+    return list(names)
+
+
+def _first_part(name: str | None, sessions: dict[str | None, Row]) -> str | None:
+    """Compression can end a session and carry it on under a new id."""
+    for parent in _lineage(name, sessions)[1:]:
+        config = parsed(sessions[name].get("model_config"))
+        is_apart = dig(config, "_branched_from") or dig(config, "_delegate_from")
+        if is_apart or dig(sessions.get(parent), "end_reason") != "compression":
+            break
+        name = parent
+    return name
+
+
+def _runs(session: Row, rows: list[Row], sessions: dict[str | None, Row], unknown: Counter[str]) -> list[Run]:
+    lineage = _lineage(session["id"], sessions)
+    kept = [row for row in rows if row.get("active") not in (0, "0") or row.get("compacted") in (1, "1")]
+    template = Run(
+        "",
+        (),
+        id=session["id"],
+        time=optional_time(session.get("started_at") or session.get("session_start")),
+        session=lineage[-1],
+        parent=_first_part(lineage[1], sessions) if lineage[1:] and lineage[1] in sessions else [*lineage, None][1],
+        host="hermes",
+        model=name_of(session.get("model")),
+        cwd=name_of(session.get("cwd") or session.get("git_repo_root")),
+    )
+    return converse(_without_copies(kept), unknown).runs(template)
+
+
+def _without_copies(rows: list[Row]) -> list[Row]:
+    """Compaction writes the first and the latest messages again, on either side of its summary."""
+    keys = [
+        as_text(
+            [row.get("role"), row.get("tool_call_id") or [call.get("id") for call in _calls(row)] or _text(row)[:200]]
+        )
+        for row in rows
+    ]
+    first = {key: at for at, key in reversed(list(enumerate(keys)))}
+    copies = set()
+    for summary in (at for at, row in enumerate(rows) if row.get("role") != "tool" and _SUMMARY.match(_text(row))):
+        copies.add(summary)
+        for step in (-1, 1):
+            at = summary + step
+            while 0 <= at < len(rows) and first[keys[at]] < min(at, summary):
+                copies.add(at)
+                at += step
+    return [row for at, row in enumerate(rows) if at not in copies]
+
+
+def _text(row: Row) -> str:
+    content = row.get("content")
+    is_encoded = isinstance(content, str) and content.startswith("\0json:")
+    return text_of(parsed(str(content).removeprefix("\0json:")) if is_encoded else content)
+
+
+def _calls(row: Row) -> list[Row]:
+    return objects(parsed(row.get("tool_calls")))
+
+
+def converse(rows: list[Row], unknown: Counter[str]) -> Conversation:
+    conversation = Conversation(split=True)
+    for row in rows:
+        role, text, time = keyword_of(row.get("role")) or "untyped", _text(row), optional_time(row.get("timestamp"))
+        if role == "user":
+            _user(conversation, _NOTES.sub("", without_elements(text, "memory-context")).strip(), time)
+        elif role == "assistant":
+            conversation.agent(text, time)
+            conversation.chat_calls(_calls(row))
+        elif role == "tool":
+            _result(conversation, row.get("tool_call_id") or None, text)
+        elif role not in ("system", "session_meta"):
+            unknown[role] += 1
+    return conversation
+
+
+def _user(conversation: Conversation, text: str, time: str | None) -> None:
+    if invoked := _INVOKED.match(text):
+        bundle, request = _BUNDLE.search(text[:2000]), _REQUEST.search(text)
+        conversation.invoke(bundle[1].split(", ") if bundle else [invoked[1]], request[1] if request else "", time)
+    elif not _BY_HOST.match(text):
+        conversation.user(text, time)
+
+
+def _result(conversation: Conversation, call_id: Any, text: str) -> None:
+    text = without_context(found[1] if (found := _UNTRUSTED.match(text)) else text)
+    fields = _leading_object(text)
+    error = text_of(fields.get("error"))
+    blocked = None
+    if fields.keys() == {"error"} and is_denial(error):
+        blocked, text = "hugskill", error
+    elif error.startswith("BLOCKED") or fields.get("status") in ("blocked", "pending_approval", "approval_required"):
+        blocked = "user" if _BY_USER.match(error) else "host"
+    elif "output" in fields and "exit_code" in fields:
+        text = "\n".join(part for part in (text_of(fields["output"]), error) if part)
+    conversation.result(call_id, text, not blocked and not reads_as_error(fields or text), blocked)
+    if blocked == "user" and (reason := _USERS_REASON.search(error)):
+        conversation.remark(reason[1])
+
+
+def _leading_object(text: str) -> Row:
+    """Hermes appends hints and warnings to a tool's JSON."""
+    try:
+        return dict(json.JSONDecoder().raw_decode(text)[0]) if text.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
