@@ -1,37 +1,32 @@
 """Turn the bytes of a file into text."""
 
 import codecs
-import re
-
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+import json
+from collections.abc import Iterable, Iterator
 
 
-def wide_encoding(data: bytes | bytearray) -> str | None:
-    """UTF-16 or UTF-32, if a file that starts like this is in one of them."""
-    for mark, encoding in _BOMS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 4 and (data[0:4:2] == b"\0\0") != (data[1:4:2] == b"\0\0"):
-        return "utf-16-le" if data[0] else "utf-16-be"
-    return None
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+_OR_WINDOWS_1252 = "hugskill.windows-1252"
+codecs.register_error(_OR_WINDOWS_1252, _as_windows_1252)
+
+
+def _encoding_of(data: bytes | bytearray) -> tuple[str, str]:
+    """Return the encoding and the error handler for a file that starts like this.
+
+    A file with NUL bytes is UTF-16, UTF-32 or binary, and so has no Windows-1252 text to save.
+    """
+    return json.detect_encoding(data), "replace" if b"\0" in data[:8000] else _OR_WINDOWS_1252
 
 
 def decode(data: bytes | bytearray) -> str:
-    """UTF-8 unless the bytes say otherwise."""
-    wide = wide_encoding(data)
-    return data.decode(wide, errors="replace") if wide else decode_narrow(data)
+    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark."""
+    return data.decode(*_encoding_of(data))
 
 
-def decode_narrow(data: bytes | bytearray) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        mended = data.decode("utf-8-sig", errors="replace")
-    # Damaged UTF-8 still has whole characters in it. A file with none is from an older Windows editor.
-    is_utf8 = re.search("[^\x00-\x7f\ufffd]", mended)
-    return mended if is_utf8 else data.decode("cp1252", errors="replace")
+def decode_stream(head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
+    """Decode a file a chunk at a time, as `decode` would the whole. `head` is its first bytes."""
+    return codecs.iterdecode(chunks, *_encoding_of(head))

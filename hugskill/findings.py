@@ -1,14 +1,18 @@
 """What the gate, the linter and the checks report."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+"""The result of checking a Proposal. Only one that passes can be approved."""
+Level = Literal["error", "pending", "warning", "info", "deny", "review", "warn", "log"]
+"""How grave a finding is. The first four are about a file or a Proposal, and the last four about a call."""
 
 
 class Finding(NamedTuple):
     rule: str
     message: str
     fix: str = ""
-    level: str = "error"
-    """`error`, `warning` or `info` about a file; `deny`, `review`, `warn` or `log` about a call."""
+    level: Level = "error"
     path: str | None = None
     line: int | None = None
 

@@ -12,7 +12,7 @@ from typing import Any
 
 MOVED = {
     "drafting.backends": "model.backends",
-    "engines.attribution.verdicts": "attribution.verdicts",
+    "engines.attribution.verdicts": "attribution.owners",
     "engines.drafts": "lessons.drafts",
     "engines.health": "upkeep.health",
     "evolution.account": "check.review_facts",
@@ -56,7 +56,16 @@ MOVED = {
 }
 """Each former module, with the one that has its types today."""
 
-RENAMED: dict[str, dict[str, str]] = {}
+RENAMED = {
+    "engines.attribution.verdicts": {"Verdict": "Attribution"},
+    "engines.drafts": {"Seen": "Frequency"},
+    "evolution.account": {"Account": "ReviewFacts", "Grounds": "CheckInputs"},
+    "evolution.ledger": {"Event": "LogEntry"},
+    "evolution.trace_replay": {"Side": "LibraryVersion"},
+    "hosts.github.api": {"Declined": "GitHubError"},
+    "library.git": {"Entry": "TreeEntry"},
+    "replay.agent.results": {"Made": "FinishedRun"},
+}
 """The types that have another name in today's module."""
 
 

@@ -1,7 +1,9 @@
 """A Run: one task as an agent carried it out."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+Outcome = Literal["success", "failure", "unknown"]
+"""How a Run ended. An agent's own claim of success is no outcome."""
 SHELL = "shell"
 BLOCKERS = ("user", "host", "hugskill")
 PLATFORMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
@@ -71,7 +73,7 @@ class Run(NamedTuple):
     project: str | None = None
     time: str | None = None
     """When it began, as ISO 8601 in UTC with milliseconds, so that text order is time order."""
-    outcome: str = "unknown"
+    outcome: Outcome = "unknown"
     skills: tuple[str, ...] = ()
     user_messages: tuple[UserMessage, ...] = ()
     session: str | None = None

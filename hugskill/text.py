@@ -68,8 +68,8 @@ def slug(text: str, limit: int = 48) -> str:
     """Lowercase ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
     import unicodedata
 
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", plain.lower()))[:limit].strip("-")
+    without_markup = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", without_markup.lower()))[:limit].strip("-")
 
 
 def plain_words(text: str) -> list[str]:
@@ -128,6 +128,6 @@ def digest(*parts: Any, length: int = 12) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:length]
 
 
-def plain(markdown: str) -> str:
+def without_markup(markdown: str) -> str:
     """A line of Markdown without its code marks and escapes."""
     return re.sub(r"\\(.)", r"\1", markdown.replace("`", ""))

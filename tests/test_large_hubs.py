@@ -8,7 +8,7 @@ import pytest
 from benchmarks.plants import fails, shell
 from hugskill import Hub
 from hugskill.cases import archive
-from hugskill.learning.project_learner import Learner
+from hugskill.learning.project_learner import ProjectLearner
 from tests.support import branch, commit, mistaken_runs, page, problems, run, write_runs
 
 
@@ -53,9 +53,9 @@ def test_a_new_case_that_does_harm_counts_at_once(large):
 
 def test_only_what_is_new_is_read_and_only_its_project_is_mined(large, monkeypatch):
     large.learn()
-    read, mined, card_of, mine = [], [], archive.card_of, Learner.run
+    read, mined, card_of, mine = [], [], archive.card_of, ProjectLearner.run
     monkeypatch.setattr(archive, "card_of", lambda case, stamp: read.append(case.run.id) or card_of(case, stamp))
-    monkeypatch.setattr(Learner, "run", lambda self: mined.append(self.scene.project) or mine(self))
+    monkeypatch.setattr(ProjectLearner, "run", lambda self: mined.append(self.scene.name) or mine(self))
     large.learn(write_runs(mistaken_runs(2, 500, project="store")))
     assert (sorted(read), mined) == (["r500", "r501"], ["store"])
 

@@ -7,7 +7,7 @@ import pytest
 from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import BadInput
 from hugskill.git.repository import File
-from hugskill.hook.events import Event
+from hugskill.hook.events import HookEvent
 from hugskill.hook.main import answer
 from hugskill.library.skills import parse_skill
 from hugskill.library.yamlfile import BrokenFile, load
@@ -191,7 +191,7 @@ def test_a_persons_decision_cannot_hide_in_a_line_that_is_too_long(hub):
 
 @pytest.mark.parametrize("path", ["a\0", "a\ud800"], ids=["nul", "surrogate"])
 def test_the_hook_passes_over_a_path_that_no_file_can_have(path):
-    event = Event("codex", {"cwd": path, "transcript_path": path})
+    event = HookEvent("codex", {"cwd": path, "transcript_path": path})
     assert (event.text("cwd"), event.text("transcript_path")) == ("", "")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from hugskill.attribution.verdicts import Verdict
-from hugskill.attribution.weighing import Attribution, went_wrong
+from hugskill.attribution.owners import Attribution
+from hugskill.attribution.weighing import Attributor, went_wrong
 from hugskill.cases import identity
 from hugskill.cases.archive import batches
 from hugskill.cases.cards import Card
@@ -17,7 +17,7 @@ from hugskill.errors import BadInput
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
-from hugskill.lessons.project import Library, Scene
+from hugskill.lessons.project import Library, Project
 from hugskill.model.asking import model_of
 from hugskill.model.opinions import opinion_of
 from hugskill.replay.snapshot import Snapshot
@@ -31,7 +31,7 @@ class Judged(NamedTuple):
     """The Run's own id, which a copy does not share with its Case."""
     case: Card
     went_wrong: bool
-    verdict: Verdict
+    verdict: Attribution
     opinion: dict[str, Any] | None
     """A model's."""
 
@@ -72,13 +72,13 @@ def attribute(store: Store | None, intake: Intake | None, project: str | None, a
     return Attributed(verdicts, intake.skipped if intake else [], model.warnings if model else [])
 
 
-def verdicts_of(snapshot: Snapshot, cards: Iterable[Card]) -> Iterator[tuple[Case, Verdict]]:
+def verdicts_of(snapshot: Snapshot, cards: Iterable[Card]) -> Iterator[tuple[Case, Attribution]]:
     """Each is judged in the light of its project's sample."""
     library = Library(snapshot.base, snapshot.ontology.loaded, snapshot.inbox)
     for project, group in grouped({card.id: card for card in cards}.values(), lambda card: card.project).items():
         for ids in batches((card.id for card in group), snapshot.config.max_cases):
-            gate = Attribution(Scene(project, snapshot.evidence.including(ids), snapshot.config, library))
-            yield from ((case, gate.verdict(case)) for case in snapshot.evidence.archive.each(ids))
+            attributor = Attributor(Project(project, snapshot.evidence.including(ids), snapshot.config, library))
+            yield from ((case, attributor.verdict(case)) for case in snapshot.evidence.archive.each(ids))
 
 
 def overrule(store: Store, name: str, owner: str, call: int | None, reason: str) -> Case:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hugskill.attribution.verdicts import Verdict
+from hugskill.attribution.owners import Attribution
 from hugskill.cases.case import Case
 from hugskill.text import as_text, code
 from hugskill.traces import symptoms
@@ -50,11 +50,11 @@ _UNSUPPORTED = re.compile(
 )
 
 
-def _outside(cause: str, call: int | None, evidence: str, confidence: float) -> Verdict:
-    return Verdict("none", cause, call, evidence, confidence)
+def _outside(cause: str, call: int | None, evidence: str, confidence: float) -> Attribution:
+    return Attribution("none", cause, call, evidence, confidence)
 
 
-def about_failure(failure: Failure) -> Verdict | None:
+def about_failure(failure: Failure) -> Attribution | None:
     """What a failed call shows by itself. One that the Run got past is a weak explanation of anything later."""
     step, line = failure.step, failure.error.line
     said = f"Call {step.number} failed with {code(line)}"
@@ -82,7 +82,7 @@ def about_failure(failure: Failure) -> Verdict | None:
     return None
 
 
-def about_run(case: Case) -> Iterator[Verdict]:
+def about_run(case: Case) -> Iterator[Attribution]:
     run = case.run
     output = run.output.strip() if isinstance(run.output, str) and not run.output.lstrip().startswith("diff ") else ""
     last = len(run.calls) - 1 if run.calls else None

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
-from hugskill.attribution.verdicts import Verdict
+from hugskill.attribution.owners import Attribution
 from hugskill.cases.case import Case
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.procedures.checkpoints import Search
 from hugskill.lessons.procedures.shared_steps import presence, traces_of
-from hugskill.lessons.project import Scene
-from hugskill.replay.evidence import Spot, try_guard
+from hugskill.lessons.project import Project
+from hugskill.replay.evidence import CallRef, try_guard
 from hugskill.text import as_text, code, content_words, count, listed
 from hugskill.traces import symptoms
 from hugskill.traces.achievements import words_in
@@ -29,10 +29,10 @@ _MEMORY_TOOLS = frozenset({"memory", "memories", "recall", "note", "notes"})
 
 
 class Signals:
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.notes = [(note.path, note.text) for note in scene.library.notes if note.applies_to(scene.project)]
-        self.successes = [case for case in scene.cases if case.outcome == "success"]
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.notes = [(note.path, note.text) for note in project.library.notes if note.applies_to(project.name)]
+        self.successes = [case for case in project.cases if case.outcome == "success"]
 
     def _notes_of(self, case: Case) -> list[tuple[str, str]]:
         """The hub's Notes, and whatever a memory tool told the agent."""
@@ -43,7 +43,7 @@ class Signals:
         ]
         return [*self.notes, *((f"recalled in call {number}", as_text(call.result)) for number, call in recalled)]
 
-    def stale_note(self, case: Case, failure: Failure) -> Verdict | None:
+    def stale_note(self, case: Case, failure: Failure) -> Attribution | None:
         """The failed call took a value from a Note, and from nowhere else."""
         step = failure.step
         if failure.noise in ("code", "outage", "protocol", "cleared"):
@@ -61,10 +61,10 @@ class Signals:
                         f"Call {step.number} took {code(value)} from the Note {name}, and failed with"
                         f" {code(failure.error.line)}"
                     )
-                    return Verdict("memory", "stale", step.number, evidence, 0.85)
+                    return Attribution("memory", "stale", step.number, evidence, 0.85)
         return None
 
-    def corrected_note(self, case: Case) -> Iterator[Verdict]:
+    def corrected_note(self, case: Case) -> Iterator[Attribution]:
         for said in (said for said in case.run.user_messages if said.after_call >= 0 and _OBJECTION.search(said.text)):
             acted = as_text(case.run.calls[said.after_call].args)
             for name, text in self._notes_of(case):
@@ -76,7 +76,7 @@ class Signals:
                     len(words & set(content_words(said.text))) > 1
                     or any(_holds(acted, value) for value in _values_in(text))
                 ):
-                    yield Verdict(
+                    yield Attribution(
                         "memory",
                         "corrected",
                         said.after_call,
@@ -84,7 +84,7 @@ class Signals:
                         0.85,
                     )
 
-    def contradicted_note(self, case: Case) -> Iterator[Verdict]:
+    def contradicted_note(self, case: Case) -> Iterator[Attribution]:
         """A result said that a Note's value no longer holds, and a call used it all the same."""
         for name, text in self._notes_of(case):
             for value in _values_in(text):
@@ -106,7 +106,7 @@ class Signals:
                     ),
                     None,
                 ):
-                    yield Verdict(
+                    yield Attribution(
                         "memory",
                         "contradicted",
                         used[0],
@@ -117,18 +117,18 @@ class Signals:
     @cached_property
     def _orders(self) -> Counter[tuple[str, ...]]:
         """The Skills of successful sessions, in order."""
-        orders = {(self.scene.session(case), tuple(dict.fromkeys(case.run.skills))) for case in self.successes}
+        orders = {(self.project.session(case), tuple(dict.fromkeys(case.run.skills))) for case in self.successes}
         return Counter(order for _, order in orders if len(order) > 1)
 
-    def orchestration(self, case: Case) -> Iterator[Verdict]:
+    def orchestration(self, case: Case) -> Iterator[Attribution]:
         loaded = [name for name, _ in groupby(case.run.skills)]
         call = next((failure.step.number for failure in reversed(case.failures) if not failure.noise), None)
         returns = Counter(pairwise(loaded))
         if loop := next((pair for pair, times in returns.items() if times > 1), None):
-            yield Verdict("orchestration", "loop", call, f"The Run went round between {listed(loop)}.", 0.82)
+            yield Attribution("orchestration", "loop", call, f"The Run went round between {listed(loop)}.", 0.82)
         plays = [
             (f"the Workflow {name}", page.listed("skills"))
-            for name, page in self.scene.pages.items()
+            for name, page in self.project.pages.items()
             if page.kind == "workflow"
         ]
         plays += [
@@ -136,7 +136,9 @@ class Signals:
             for order, sessions in self._orders.most_common()
             if sessions > 1
         ]
-        order = [name for name in dict.fromkeys(loaded) if name in self.scene.skills or name not in self.scene.pages]
+        order = [
+            name for name in dict.fromkeys(loaded) if name in self.project.skills or name not in self.project.pages
+        ]
         is_known_good = any(list(good) == order for good in self._orders) or any(
             members == order for _, members in plays
         )
@@ -147,13 +149,13 @@ class Signals:
             )
             missing = [name for name in members if name not in order]
             if swapped:
-                yield Verdict(
+                yield Attribution(
                     "orchestration", "order", call, f"{swapped[0]} ran before {swapped[1]}, against {source}.", 0.82
                 )
             elif shared and missing and len(shared) >= len(missing) and not self._succeeds_alone(order):
                 # A Run that broke down early never got to its later Skills.
                 is_cut_short = members[: len(shared)] == shared and call is not None
-                yield Verdict(
+                yield Attribution(
                     "orchestration",
                     "omission",
                     call,
@@ -164,26 +166,28 @@ class Signals:
     def _succeeds_alone(self, order: list[str]) -> bool:
         return any(list(case.run.skills) == order for case in self.successes)
 
-    def skill_fault(self, case: Case, failure: Failure) -> Verdict | None:
-        scene, step = self.scene, failure.step
+    def skill_fault(self, case: Case, failure: Failure) -> Attribution | None:
+        project, step = self.project, failure.step
         if failure.noise or failure.is_about_code:
             return None
         said = f"Call {step.number} failed with {code(failure.error.line)}"
         fixes = [remedy.setup or remedy.step for remedy in failure.remedies.values() if remedy.sure]
         # An error that says nothing against the call, and that nothing fixed, could be anyone's.
         is_the_call = bool(fixes) or symptoms.blames_the_call(failure.error.line)
-        for name in (name for name in case.run.skills if name in scene.skills):
-            if is_the_call and scene.teachings(name).advises(step):
-                return Verdict("skill", "advice", step.number, f"{said}, as the loaded Skill {name} advises it.", 0.8)
-        for name in (name for name in scene.skills if name not in case.run.skills):
-            teachings = scene.teachings(name)
+        for name in (name for name in case.run.skills if name in project.skills):
+            if is_the_call and project.teachings(name).advises(step):
+                return Attribution(
+                    "skill", "advice", step.number, f"{said}, as the loaded Skill {name} advises it.", 0.8
+                )
+        for name in (name for name in project.skills if name not in case.run.skills):
+            teachings = project.teachings(name)
             has_fix = any(teachings.advises(fix) for fix in fixes) and not teachings.advises(step)
             is_quoted = (
                 len(failure.error.line) > 12
-                and failure.error.line.partition(": ")[2].strip() in scene.skills[name].body.split("`")[1::2]
+                and failure.error.line.partition(": ")[2].strip() in project.skills[name].body.split("`")[1::2]
             )
-            if has_fix or is_quoted or any(lesson.explains(failure) for lesson in scene.lessons(name)):
-                return Verdict(
+            if has_fix or is_quoted or any(lesson.explains(failure) for lesson in project.lessons(name)):
+                return Attribution(
                     "skill",
                     "not-loaded",
                     step.number,
@@ -191,8 +195,8 @@ class Signals:
                     0.53 if fixes else 0.7,
                 )
         sessions, fixed = self._recurring.get((step.stem, failure.error.signature), (0, False))
-        if sessions >= scene.config.min_sessions and fixed:
-            return Verdict(
+        if sessions >= project.config.min_sessions and fixed:
+            return Attribution(
                 "skill",
                 "no-skill",
                 step.number,
@@ -206,38 +210,38 @@ class Signals:
         """For each error, in how many sessions it came up, and whether any Run fixed it."""
         sessions: dict[tuple[Words, str], set[str]] = {}
         fixed = set()
-        for case in self.scene.cases:
+        for case in self.project.cases:
             for failure in case.failures:
                 sessions.setdefault(key := (failure.step.stem, failure.error.signature), set()).add(
-                    self.scene.session(case)
+                    self.project.session(case)
                 )
-                fixed.update([key] * bool(failure.remedies and not failure.is_about_code))
+                fixed.update([key] if failure.remedies and not failure.is_about_code else [])
         return {key: (len(group), key in fixed) for key, group in sessions.items()}
 
     @cached_property
-    def _skipped_checks(self) -> dict[Spot, str]:
+    def _skipped_checks(self) -> dict[CallRef, str]:
         """Calls of failed Runs that break a checkpoint which every success keeps."""
-        traces = traces_of(self.scene.cases)
+        traces = traces_of(self.project.cases)
         good, bad = ([trace for trace in traces if trace.case.outcome == outcome] for outcome in ("success", "failure"))
-        found: dict[Spot, str] = {}
+        found: dict[CallRef, str] = {}
         for goal in (
             goal
             for goal, runs in presence(good).items()
-            if runs >= self.scene.config.min_sessions and presence(bad)[goal]
+            if runs >= self.project.config.min_sessions and presence(bad)[goal]
         ):
             for checkpoint in Search(goal, [trace for trace in good if goal in trace.names], bad, traces).found():
                 trial = try_guard(rules_of(checkpoint.spec), [trace.case for trace in bad])
                 found = dict.fromkeys((*trial.worked, *trial.failed), checkpoint.summary) | found
         return found
 
-    def skill_gap(self, case: Case) -> Iterator[Verdict]:
+    def skill_gap(self, case: Case) -> Iterator[Attribution]:
         """What a Skill has to answer for in a Run where no call need have failed."""
-        scene, run = self.scene, case.run
-        loaded = [name for name in run.skills if name in scene.skills]
+        project, run = self.project, case.run
+        loaded = [name for name in run.skills if name in project.skills]
         for number in range(len(run.calls)):
-            if name := scene.guarded.get((case.id, number)):
+            if name := project.guarded.get((case.id, number)):
                 was = "was not heeded" if name in loaded else "was not loaded"
-                yield Verdict(
+                yield Attribution(
                     "skill",
                     "advice" if name in loaded else "not-loaded",
                     number,
@@ -247,11 +251,11 @@ class Signals:
             if case.outcome == "failure" and (check := self._skipped_checks.get((case.id, number))):
                 lacking = f"The loaded Skill {loaded[0]} lacks it" if loaded else "No Skill asks for it"
                 evidence = f"Call {number} skips a check that every successful Run makes. {lacking}: {check}."
-                yield Verdict("skill", "no-check", number, evidence, 0.66 if loaded else 0.54)
+                yield Attribution("skill", "no-check", number, evidence, 0.66 if loaded else 0.54)
         for correction in corrections_in(run):
             call = correction.after_call if correction.after_call >= 0 else None
             whose = f"the loaded Skill {loaded[0]} does not say" if loaded else "no Skill says"
-            yield Verdict(
+            yield Attribution(
                 "skill",
                 "no-check" if loaded else "no-skill",
                 call,
@@ -259,13 +263,13 @@ class Signals:
                 0.54 if loaded else 0.48,
             )
         if case.outcome == "failure" and (name := self._fitting_skill(case)):
-            yield Verdict("skill", "not-loaded", None, f"The Skill {name} fits the task, and was not loaded.", 0.5)
+            yield Attribution("skill", "not-loaded", None, f"The Skill {name} fits the task, and was not loaded.", 0.5)
 
     def _fitting_skill(self, case: Case) -> str | None:
         """One whose description the task plainly matches, where Runs here do record what they load."""
         task = set(content_words(case.run.task[:600]))
         for hit in (
-            self.scene.library.index.search(case.run.task, 1, case.project, by_description=True)
+            self.project.library.index.search(case.run.task, 1, case.project, by_description=True)
             if not case.run.skills
             else ()
         ):

@@ -4,14 +4,14 @@ from functools import cached_property
 
 from hugskill.attribution import outside_causes
 from hugskill.attribution.owned_causes import Signals
-from hugskill.attribution.verdicts import Verdict
+from hugskill.attribution.owners import Attribution
 from hugskill.cases.case import Case
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.text import code
 from hugskill.traces.recovery import Failure
 from hugskill.traces.remarks import corrections_in
 
-_UNCLEAR = Verdict("none", "unclear", None, "The trace does not show the cause.", 0.0)
+_UNCLEAR = Attribution("none", "unclear", None, "The trace does not show the cause.", 0.0)
 _DECISIVE = 0.55
 """A verdict below this does not keep the rest of a Run from the skill engine."""
 
@@ -22,19 +22,19 @@ def went_wrong(case: Case) -> bool:
     return case.outcome == "failure" or is_mistaken or bool(corrections_in(case.run))
 
 
-class Attribution:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.signals = scene, Signals(scene)
-        self._verdicts: dict[str, Verdict] = {}
+class Attributor:
+    def __init__(self, project: Project) -> None:
+        self.project, self.signals = project, Signals(project)
+        self._verdicts: dict[str, Attribution] = {}
 
-    def verdict(self, case: Case) -> Verdict:
+    def verdict(self, case: Case) -> Attribution:
         if case.id not in self._verdicts:
             self._verdicts[case.id] = self._judge(case)
         return self._verdicts[case.id]
 
-    def _judge(self, case: Case) -> Verdict:
+    def _judge(self, case: Case) -> Attribution:
         if ruling := case.ruling:
-            return Verdict(
+            return Attribution(
                 ruling["owner"],
                 ruling["cause"],
                 ruling.get("call"),
@@ -64,7 +64,7 @@ class Attribution:
         # Of equal signals, the last is nearest to the Run's end.
         return max(reversed(found), key=lambda verdict: verdict.confidence, default=_UNCLEAR)
 
-    def _about(self, case: Case, failure: Failure) -> Verdict | None:
+    def _about(self, case: Case, failure: Failure) -> Attribution | None:
         """Why this one call failed, if the reason is not a Skill's."""
         alone = outside_causes.about_failure(failure)
         stale = self.signals.stale_note(case, failure)
@@ -76,13 +76,13 @@ class Attribution:
     def _worked(self) -> dict[str, list[Case]]:
         """The Cases in which each call worked at its first try."""
         found: dict[str, list[Case]] = {}
-        for case in self.scene.cases:
+        for case in self.project.cases:
             failed = {step.text for step in case.steps if step.error}
             for text in {step.text for step in case.steps if not step.only_looks} - failed:
                 found.setdefault(text, []).append(case)
         return found
 
-    def _passing_fault(self, case: Case, failure: Failure) -> Verdict | None:
+    def _passing_fault(self, case: Case, failure: Failure) -> Attribution | None:
         """Nothing in the Run fixed it, and the very same call worked in a later Run."""
         if failure.noise or failure.retry or any(remedy.sure for remedy in failure.remedies.values()):
             return None
@@ -93,9 +93,9 @@ class Attribution:
             f"Call {failure.step.number} failed with {code(failure.error.line)}, and the same call worked in the later"
             f" Run {later[0].run.id or later[0].id}."
         )
-        return Verdict("none", "environment", failure.step.number, evidence, 0.6)
+        return Attribution("none", "environment", failure.step.number, evidence, 0.6)
 
-    def elsewhere(self, case: Case, failure: Failure) -> Verdict | None:
+    def elsewhere(self, case: Case, failure: Failure) -> Attribution | None:
         """The verdict that keeps a failed call from the skill engine, if there is one."""
         verdict = self.verdict(case)
         if case.ruling:

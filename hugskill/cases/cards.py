@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.library.lessons import Lesson
-from hugskill.runs import SHELL, Call, names_of
+from hugskill.runs import SHELL, Call, Outcome, names_of
 from hugskill.shell import parse
 from hugskill.text import as_text, one_line
-from hugskill.traces.achievements import deeds, is_routine, name_of
+from hugskill.traces.achievements import is_routine, method_steps, name_of
 from hugskill.traces.helpers import helpers_in
 from hugskill.traces.preferences import key_of, preferences_in
 from hugskill.traces.requests import settings_in
@@ -36,7 +36,7 @@ class Card(NamedTuple):
     run: str | None
     session: str | None
     parent: str | None
-    outcome: str
+    outcome: Outcome
     is_replay: bool
     task: str
     calls: int
@@ -134,9 +134,9 @@ def _remarks(case: Case) -> Iterator[object]:
 def _methods(case: Case) -> Iterator[object]:
     yield from (helper.shape for helper in helpers_in(case.steps))
     if case.outcome == "success":
-        named = ((name_of(step), bool(step.command)) for step in deeds(case.steps))
+        named = ((name_of(step), bool(step.command)) for step in method_steps(case.steps))
         yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))
-        yield from [case.run.skills] * (len(case.run.skills) > 1)
+        yield from [case.run.skills] if len(case.run.skills) > 1 else []
 
 
 def words_of(call: Call) -> int:

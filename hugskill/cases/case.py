@@ -10,14 +10,14 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, get_args
 
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
 from hugskill.git.repository import File, Repo
 from hugskill.git.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
-from hugskill.runs import Run
+from hugskill.runs import Outcome, Run
 from hugskill.text import digest
 from hugskill.traces.paths import paths_shown
 from hugskill.traces.recovery import Failure, failures_of
@@ -28,7 +28,9 @@ from hugskill.traces.steps import Step
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.readers.native import run_from_json, run_to_json
 
-OWNERS = ("memory", "skill", "orchestration", "none")
+Owner = Literal["memory", "skill", "orchestration", "none"]
+"""Who answers for a Run that went wrong: a Note, a Skill, the order of Skills, or nobody."""
+OWNERS: tuple[Owner, ...] = get_args(Owner)
 CAUSES = ("environment", "model", "knowledge", "user", "unclear")
 _RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
 
@@ -42,7 +44,7 @@ class Case:
     id: str
     run: Run
     revision: int = 1
-    given_outcome: str | None = None
+    given_outcome: Outcome | None = None
     """What a person or the project's check command said, over the Run's own outcome."""
     ruling: Mapping[str, Any] | None = None
     """What a person said of who answers for it: `owner`, `cause`, `call`, `reason` and `by`."""
@@ -50,7 +52,7 @@ class Case:
     """The highest number among the outcomes and rulings that people have given."""
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> Outcome:
         return self.given_outcome or self.run.outcome
 
     @property

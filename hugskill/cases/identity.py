@@ -32,7 +32,7 @@ def opening_in(case_id: str) -> str:
 
 def related(arrivals: list[Arrival]) -> list[list[Arrival]]:
     """Groups that can be reconciled apart: copies open alike, and a copied session takes its first one's name."""
-    return connected(arrivals, lambda one: [opening_of(one), *[(one.head.session,)] * bool(one.head.session)])
+    return connected(arrivals, lambda one: [opening_of(one), *([(one.head.session,)] if one.head.session else [])])
 
 
 class _Family:

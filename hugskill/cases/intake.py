@@ -26,7 +26,7 @@ from hugskill.transcripts.redaction import Redactor
 _IN_MEMORY = 32 << 20
 
 
-class Source(NamedTuple):
+class TranscriptSource(NamedTuple):
     paths: Sequence[Path]
     project: str | None = None
     outcome: str | None = None
@@ -92,7 +92,7 @@ class Intake:
         return self
 
 
-def take_in(source: Source, progress: Progress = no_progress, whole: bool = False) -> Intake:
+def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: bool = False) -> Intake:
     """With `whole`, long strings are not clipped."""
     try:
         outcome = outcome_of(source.outcome) if source.outcome else None

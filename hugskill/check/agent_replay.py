@@ -9,17 +9,17 @@ from typing import Any
 from hugskill.check.execution import results_folder, testable, tested_folders
 from hugskill.check.judge import Judge
 from hugskill.errors import BadInput, Inconclusive, Refused
-from hugskill.findings import errors_in
+from hugskill.findings import Verdict, errors_in
 from hugskill.git.store import Store
 from hugskill.git.tree import SKILLS, WORKFLOWS
 from hugskill.ledger.open_proposals import Proposal
 from hugskill.library.config import read_config
-from hugskill.library.evals import EVALS, read_kit
+from hugskill.library.evals import EVALS, read_skill_tests
 from hugskill.replay.agent.experiment import Experiment, Task, library_files, tasks_in, workspace
-from hugskill.replay.agent.rig import Rig, Trial
+from hugskill.replay.agent.rig import EvalRun, Rig
 from hugskill.replay.agent.schedule import Caps, make_runs, still_needed
-from hugskill.replay.agent.standing import Made, Standing, append_made, read_made
-from hugskill.replay.executable import Outcome, run_tests
+from hugskill.replay.agent.standing import FinishedRun, Standing, append_made, read_made
+from hugskill.replay.executable import ExecutionResult, run_tests
 from hugskill.replay.sandbox.jobs import Job
 from hugskill.replay.sandbox.runner import Sandbox
 from hugskill.text import count
@@ -34,7 +34,7 @@ class Replayed:
     stopped_by: str | None
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         return self.standing.judgement.verdict
 
     def to_json(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def replay(
     proposal: Proposal,
     limits: dict[str, Any],
     confirm: Confirm | None,
-    tell: Callable[[Made], None],
+    tell: Callable[[FinishedRun], None],
     out: Path | None,
     collect: Sequence[Path],
 ) -> Replayed:
@@ -75,11 +75,11 @@ def replay(
         Rig(judge.config.agent, Sandbox(judge.config.sandbox)), min(needed, caps.runs or needed), caps, confirm
     )
 
-    def run(pair: int, side: str) -> Trial:
+    def run(pair: int, side: str) -> EvalRun:
         task = experiment.tasks[standing.order[pair]]
-        return rig.run(task.eval, task.kit, experiment.workspace(standing.order[pair], side))
+        return rig.run(task.eval, task.tests, experiment.workspace(standing.order[pair], side))
 
-    def keep(made: Made) -> None:
+    def keep(made: FinishedRun) -> None:
         append_made(experiment.results_in(folder), [made])
         if out:
             append_made(out / f"{experiment.key}.{caps.shard[0]}.jsonl", [made])
@@ -92,7 +92,9 @@ def _ready(rig: Rig, runs: int, caps: Caps, confirm: Confirm | None) -> Rig:
     rig.sandbox.run(Job(["true"], {}))
     settings = rig.settings
     reach = "with the network" if settings.get("network") else "with no network"
-    limits = [f"{caps.minutes} minutes"] * bool(caps.minutes) + [f"${caps.cost}"] * (caps.cost is not None)
+    limits = ([f"{caps.minutes} minutes"] if caps.minutes else []) + (
+        [f"${caps.cost}"] if caps.cost is not None else []
+    )
     plan = (
         f"Up to {count(runs, 'run')} of {settings['command'][0]}, {caps.jobs} at a time, {reach} and"
         f" {', '.join(settings.get('env') or ['no variable'])}{', within ' * bool(limits)}{' and '.join(limits)}."
@@ -120,13 +122,13 @@ def _collect(store: Store, experiment: Experiment, folders: Sequence[Path]) -> N
 
 @dataclass(frozen=True)
 class Evaluated:
-    outcomes: list[Outcome]
-    errors: list[Outcome]
+    outcomes: list[ExecutionResult]
+    errors: list[ExecutionResult]
     not_run: int
     """Evals that wait for an agent."""
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         return "fail" if any(one.fault for one in self.outcomes) else "inconclusive" if self.errors else "pass"
 
     def to_json(self) -> dict[str, Any]:
@@ -139,7 +141,7 @@ def evaluate(store: Store, with_agent: bool, confirm: Confirm | None) -> Evaluat
     base = store.base()
     config, folders = read_config(base), testable(base, prefixes=(SKILLS, WORKFLOWS))
     sandbox, tasks = Sandbox(config.sandbox), tasks_in(base, folders, is_base=True)
-    outcomes = [outcome for folder in sorted(folders) for outcome in run_tests(sandbox, read_kit(base, folder))]
+    outcomes = [outcome for folder in sorted(folders) for outcome in run_tests(sandbox, read_skill_tests(base, folder))]
     if not with_agent or not tasks:
         return Evaluated(outcomes, [], len(tasks))
     rig = Rig(config.agent, sandbox)
@@ -148,13 +150,17 @@ def evaluate(store: Store, with_agent: bool, confirm: Confirm | None) -> Evaluat
         project: library_files(base, project, rig.settings["skills"]) for project in {task.project for task in tasks}
     }
 
-    def attempt(task: Task) -> tuple[Outcome, bool]:
-        trials: list[Trial] = []
+    def attempt(task: Task) -> tuple[ExecutionResult, bool]:
+        trials: list[EvalRun] = []
         while len(trials) < _TRIES and not any(trial.success for trial in trials):
-            trials.append(rig.run(task.eval, task.kit, workspace(task, libraries[task.project], rig.settings["index"])))
+            trials.append(
+                rig.run(task.eval, task.tests, workspace(task, libraries[task.project], rig.settings["index"]))
+            )
         error = next((trial.error for trial in trials if trial.error), None)
         fault = None if trials[-1].success else error or f"the agent failed {_TRIES} times out of {_TRIES}"
-        return Outcome(task.kit.name, task.kit.folder + EVALS, f"the eval {task.eval.id}", fault), bool(fault and error)
+        return ExecutionResult(task.tests.name, task.tests.folder + EVALS, f"the eval {task.eval.id}", fault), bool(
+            fault and error
+        )
 
     with ThreadPoolExecutor(rig.settings["jobs"]) as pool:
         tried = list(pool.map(attempt, tasks))

@@ -11,19 +11,19 @@ from hugskill.git.repository import Changes, Repo
 from hugskill.git.tree import LIBRARY, Tree
 from hugskill.library.config import Config
 from hugskill.library.delivery import is_delivered
-from hugskill.library.evals import EVALS_FOLDER, Kit, is_test_file, read_kit
+from hugskill.library.evals import EVALS_FOLDER, SkillTests, is_test_file, read_skill_tests
 from hugskill.library.skills import PAGE, folder_of, parse_loosely
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.replay.agent.experiment import Experiment
 from hugskill.replay.agent.standing import Standing
-from hugskill.replay.executable import Outcome, run_tests
+from hugskill.replay.executable import ExecutionResult, run_tests
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
 from hugskill.text import plain_words
 
 
 @dataclass
 class Execution:
-    tests: list[Outcome] = field(default_factory=list)
+    tests: list[ExecutionResult] = field(default_factory=list)
     agent: Standing | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -51,7 +51,7 @@ def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execut
     sandbox = Sandbox(config.sandbox)
     try:
         for folder in sorted(folder for folder in folders if after.paths(folder)):
-            _test(sandbox, base, read_kit(after, folder), done)
+            _test(sandbox, base, read_skill_tests(after, folder), done)
     except NoSandbox as error:
         done.findings.append(Finding("no-sandbox", f"Its tests did not run. {error.message}", error.hint, "pending"))
     experiment = Experiment(base, after, folders, config.agent)
@@ -64,12 +64,12 @@ def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execut
     return done
 
 
-def _test(sandbox: Sandbox, base: Tree, kit: Kit, done: Execution) -> None:
-    scripts = {kit.folder + tool.script: kit.files[tool.script] for tool in kit.tools.values()}
+def _test(sandbox: Sandbox, base: Tree, tests: SkillTests, done: Execution) -> None:
+    scripts = {tests.folder + tool.script: tests.files[tool.script] for tool in tests.tools.values()}
     if hazards := [found._replace(level="error") for path, file in scripts.items() for found in scan(path, file)]:
         done.findings += hazards
         return
-    outcomes = [*run_tests(sandbox, kit), *_of_the_base(sandbox, base, kit)]
+    outcomes = [*run_tests(sandbox, tests), *_of_the_base(sandbox, base, tests)]
     done.tests += outcomes
     fix = "Mend the script. To change what a test of the base demands, first propose the new test by itself."
     done.findings += [
@@ -79,22 +79,24 @@ def _test(sandbox: Sandbox, base: Tree, kit: Kit, done: Execution) -> None:
     ]
 
 
-def _of_the_base(sandbox: Sandbox, base: Tree, kit: Kit) -> Iterator[Outcome]:
+def _of_the_base(sandbox: Sandbox, base: Tree, tests: SkillTests) -> Iterator[ExecutionResult]:
     """Tests that the Proposal edits or drops, on its scripts. One that fails on the base too holds nothing back."""
     with suppress(BrokenFile):
-        old = read_kit(base, kit.folder)
+        old = read_skill_tests(base, tests.folder)
         judges = {path: file for path, file in old.files.items() if path.startswith(EVALS_FOLDER)}
-        is_same = all(kit.files.get(path) == file for path, file in judges.items() if not path.endswith("/evals.json"))
+        is_same = all(
+            tests.files.get(path) == file for path, file in judges.items() if not path.endswith("/evals.json")
+        )
         old = old._replace(
-            smoke=[smoke for smoke in old.smoke if not is_same or smoke not in kit.smoke],
+            smoke=[smoke for smoke in old.smoke if not is_same or smoke not in tests.smoke],
             tools={
-                name: tool._replace(tests=[test for test in tool.tests if test not in kit.tools[name].tests])
+                name: tool._replace(tests=[test for test in tool.tests if test not in tests.tools[name].tests])
                 for name, tool in old.tools.items()
-                if name in kit.tools
+                if name in tests.tools
             },
         )
-        tools = {name: kit.tools[name]._replace(tests=tool.tests) for name, tool in old.tools.items()}
-        new = old._replace(files={**kit.files, **judges}, tools=tools)
+        tools = {name: tests.tools[name]._replace(tests=tool.tests) for name, tool in old.tools.items()}
+        new = old._replace(files={**tests.files, **judges}, tools=tools)
         for was, now in zip(run_tests(sandbox, old), run_tests(sandbox, new), strict=True):
             if not was.fault:
                 yield now._replace(name=f"the base's test, {now.name},")

@@ -12,7 +12,7 @@ from hugskill.errors import BadInput
 from hugskill.findings import Finding
 from hugskill.git.repository import File
 from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, read_file, read_folder
-from hugskill.library.evals import read_kit
+from hugskill.library.evals import read_skill_tests
 from hugskill.library.skills import PAGE, pages_below, parse_loosely
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.pack_lint import ExampleResult, run_examples
@@ -98,7 +98,7 @@ def _lint_alone(page: Path) -> list[Finding]:
         findings = [finding for path, file in files.items() for finding in scan(path, file)]
         findings += lint_page(folder + PAGE, read_file(page))
         findings += Ontology(Tree(changes=files)).findings
-        read_kit(Tree(changes=files), folder)
+        read_skill_tests(Tree(changes=files), folder)
     except BrokenFile as error:
         findings = error.findings
     except BadInput as error:

@@ -9,7 +9,7 @@ from hugskill.git.tree import CASES, LIBRARY, NOTES, Tree
 from hugskill.library.advice import Line, lines_of, shown_commands, shown_tools
 from hugskill.library.schemas import suggestion
 from hugskill.library.skills import PAGE, Skill, folder_of, parse_loosely
-from hugskill.library.yamlfile import Document
+from hugskill.library.yamlfile import YamlDocument
 from hugskill.ontology.concepts import concept_key
 from hugskill.ontology.conditions import Unevaluable
 from hugskill.ontology.gate import gate
@@ -71,7 +71,7 @@ def _pages(tree: Tree, paths: Iterable[str]) -> Iterator[Skill]:
     for path in filter(readable.__contains__, chosen):
         page, owner = readable[path], readable.get(owners[path])
         yield (
-            page._replace(front=Document(path, {"metadata": {"project": owner.projects}}, {}))
+            page._replace(front=YamlDocument(path, {"metadata": {"project": owner.projects}}, {}))
             if owner and owner is not page
             else page
         )

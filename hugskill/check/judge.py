@@ -11,10 +11,10 @@ from hugskill.check.execution import execute
 from hugskill.check.governance import govern
 from hugskill.check.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.check.report import Report
-from hugskill.check.review_facts import Grounds
+from hugskill.check.review_facts import CheckInputs
 from hugskill.check.rule_changes import compare_rules, compare_settings
 from hugskill.check.safety import scan_changes, scan_history
-from hugskill.check.trace_replay import Replay, Side, hidden_harm, replay_library
+from hugskill.check.trace_replay import LibraryVersion, Replay, hidden_harm, replay_library
 from hugskill.check.undo import Undo, plan_undo
 from hugskill.errors import HugskillError
 from hugskill.findings import Finding, errors_in
@@ -35,8 +35,8 @@ class Judge(Snapshot):
     """Check Proposals against one base commit: its config, its ontology and its Cases."""
 
     @cached_property
-    def _side(self) -> Side:
-        return Side(self.base, self.ontology.loaded)
+    def _base_version(self) -> LibraryVersion:
+        return LibraryVersion(self.base, self.ontology.loaded)
 
     def check_branch(self, proposal: Proposal) -> Report:
         assert self.base.repo and self.base.commit
@@ -90,12 +90,12 @@ class Judge(Snapshot):
         evidence = Evidence(self.evidence.archive.with_unsaved(brought), self.config) if brought else self.evidence
         evidence = evidence.including(proposal.cases)
         replay, rules = Replay(), None
-        sides = self._side, Side(after, ontology.loaded)
+        versions = self._base_version, LibraryVersion(after, ontology.loaded)
         folders = {folder for path in own if (folder := folder_of(path))}
         if folders or proposal.is_learned:
-            replay = replay_library(*sides, folders, evidence, self.config, proposal.is_learned)
+            replay = replay_library(*versions, folders, evidence, self.config, proposal.is_learned)
             if brought:
-                findings += hidden_harm(sides[1], replay, self.evidence, self.config)
+                findings += hidden_harm(versions[1], replay, self.evidence, self.config)
             if not errors_in(findings):
                 replay.add(execute(self.base, own, self.config, proposal.origin))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
@@ -107,7 +107,9 @@ class Judge(Snapshot):
         published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
         replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
         findings = [*dict.fromkeys(findings + replay.findings)]
-        return Report(proposal, findings, replay, rules, self.base, changes, Grounds(*sides, evidence, self.config))
+        return Report(
+            proposal, findings, replay, rules, self.base, changes, CheckInputs(*versions, evidence, self.config)
+        )
 
     def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
         """A Proposal cannot pick its judge."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from hugskill.check.skill_lint import lint_page
-from hugskill.findings import Finding
+from hugskill.findings import Finding, Level
 from hugskill.git.tree import CONFIG, LIBRARY, SKILLS, WORKFLOWS, Tree
 from hugskill.library.config import read_config
-from hugskill.library.evals import is_test_file, read_kit
+from hugskill.library.evals import is_test_file, read_skill_tests
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.skills import PAGE, Skill, files_named, folder_of, read_skills
 from hugskill.library.yamlfile import BrokenFile
@@ -31,7 +31,7 @@ def lint_paths(tree: Tree, ontology: Ontology, paths: Iterable[str]) -> list[Fin
     for folder in sorted(folders & present):
         try:
             if folder in tested:
-                read_kit(tree, folder)
+                read_skill_tests(tree, folder)
             if folder + LESSONS in lessons:
                 parse_lessons(folder + LESSONS, lessons[folder + LESSONS])
             if folder + PAGE in pages:
@@ -57,7 +57,7 @@ def _lint_config(tree: Tree) -> list[Finding]:
     return []
 
 
-def twins(tree: Tree, base: Tree, paths: Iterable[str], level: str) -> list[Finding]:
+def twins(tree: Tree, base: Tree, paths: Iterable[str], level: Level) -> list[Finding]:
     """Changed Skills whose body another already has. The one that was there first is named."""
     changed, old = set(paths), {skill.path for skill in read_skills(base)}
     first: dict[str, Skill] = {}
@@ -74,7 +74,7 @@ def twins(tree: Tree, base: Tree, paths: Iterable[str], level: str) -> list[Find
     return findings
 
 
-def oversized(tree: Tree, base: Tree, paths: Iterable[str], cap: int, level: str) -> list[Finding]:
+def oversized(tree: Tree, base: Tree, paths: Iterable[str], cap: int, level: Level) -> list[Finding]:
     """Pages that a change grows beyond the cap."""
     pages = [path for path in paths if path == f"{folder_of(path)}{PAGE}"]
     old, new = ({path: file.data.count(b"\n") for path, file in side.files(LIBRARY, pages)} for side in (base, tree))

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from hugskill.check.review_facts import Account, Grounds, account_of
+from hugskill.check.review_facts import CheckInputs, ReviewFacts, review_facts_of
 from hugskill.check.rule_changes import RuleChanges
 from hugskill.check.trace_replay import Replay
-from hugskill.findings import Finding
+from hugskill.findings import Finding, Verdict
 from hugskill.git.repository import Changes
 from hugskill.git.tree import Tree
 from hugskill.ledger.open_proposals import Proposal
@@ -23,14 +23,14 @@ class Report:
     base: Tree = field(default_factory=Tree)
     changes: Changes = field(default_factory=dict)
     """What merging would do to `base`."""
-    grounds: Grounds | None = None
+    grounds: CheckInputs | None = None
 
     @cached_property
-    def account(self) -> Account:
-        return account_of(self.proposal, self.base, self.changes, self.replay, self.rules, self.grounds)
+    def account(self) -> ReviewFacts:
+        return review_facts_of(self.proposal, self.base, self.changes, self.replay, self.rules, self.grounds)
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         levels = {finding.level for finding in self.findings}
         return "fail" if "error" in levels else "inconclusive" if "pending" in levels else "pass"
 

@@ -4,37 +4,37 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hugskill.attribution.weighing import Attribution
-from hugskill.cases.case import Case
+from hugskill.attribution.weighing import Attributor
+from hugskill.cases.case import Case, Owner
 from hugskill.check.rule_changes import RuleChanges
-from hugskill.check.trace_replay import Replay, Side
+from hugskill.check.trace_replay import LibraryVersion, Replay
 from hugskill.git.diffs import Diff, diffs_of
 from hugskill.git.repository import Changes
 from hugskill.git.tree import CASES, NOTES, Tree
 from hugskill.ledger.open_proposals import Proposal
-from hugskill.lessons.project import Library, Scene
+from hugskill.lessons.project import Library, Project
 from hugskill.lessons.proof import quotes_for
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
-from hugskill.library.skills import PAGE, folder_of, parse_loosely
+from hugskill.library.skills import PAGE, folder_of, parse_loosely, skill_name_in
 from hugskill.ontology.rules import Rule
 from hugskill.ranking.stages import tokens_in
-from hugskill.replay.benefits import Benefit, Shelf, keeps_to
+from hugskill.replay.benefits import Benefit, RecallComparison, keeps_to
 from hugskill.replay.evidence import Evidence, false_flags, try_guard
 from hugskill.replay.quotes import Quote
 from hugskill.text import count, one_line
 
 _MOST_TASKS = 200
 """How many held-out tasks recall is tried on."""
-_OWNERS = {"workflow": "orchestration", "memory": "memory"}
+_OWNERS: dict[str, Owner] = {"workflow": "orchestration", "memory": "memory"}
 
 
-class Grounds(NamedTuple):
+class CheckInputs(NamedTuple):
     """What a Proposal was judged on."""
 
-    before: Side
-    after: Side
+    before: LibraryVersion
+    after: LibraryVersion
     evidence: Evidence
     config: Config
 
@@ -53,10 +53,10 @@ class Affected(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Account:
+class ReviewFacts:
     lessons: list[str]
     """A sentence each."""
-    owner: str
+    owner: Owner
     why: str
     evidence: list[Quote]
     held_out: int
@@ -77,24 +77,29 @@ class Account:
         }
 
 
-def account_of(
-    proposal: Proposal, base: Tree, changes: Changes, replay: Replay, rules: RuleChanges | None, grounds: Grounds | None
-) -> Account:
+def review_facts_of(
+    proposal: Proposal,
+    base: Tree,
+    changes: Changes,
+    replay: Replay,
+    rules: RuleChanges | None,
+    inputs: CheckInputs | None,
+) -> ReviewFacts:
     folders = {folder for path in changes if (folder := folder_of(path))}
     tokens, diffs, undo = _tokens(base, changes), diffs_of(base, changes), _undo(proposal)
-    if not grounds:
-        return Account([proposal.title], *_owner(proposal, [], [], None), [], 0, [], None, tokens, diffs, undo)
-    evidence = grounds.evidence
+    if not inputs:
+        return ReviewFacts([proposal.title], *_owner(proposal, [], [], None), [], 0, [], None, tokens, diffs, undo)
+    evidence = inputs.evidence
     held_out = _held_out(replay.benefits, evidence)
     # A reader can open only the Cases that the base has or the Proposal brings.
     first = {*proposal.cases, *(card.id for card in evidence.cards.values() if card.shared)}
     quotes = [quote for benefit in replay.benefits for quote in quotes_for(benefit, evidence, first)]
-    return Account(
+    return ReviewFacts(
         list(dict.fromkeys(f"{benefit.lesson.summary}." for benefit in replay.benefits)) or [proposal.title],
-        *_owner(proposal, replay.benefits, quotes, grounds),
+        *_owner(proposal, replay.benefits, quotes, inputs),
         quotes,
         len(held_out),
-        list(_measures(replay.benefits, held_out, folders, grounds)) if held_out else [],
+        list(_measures(replay.benefits, held_out, folders, inputs)) if held_out else [],
         _affected(replay, rules, folders, evidence),
         tokens,
         diffs,
@@ -103,21 +108,21 @@ def account_of(
 
 
 def _owner(
-    proposal: Proposal, benefits: list[Benefit], quotes: list[Quote], grounds: Grounds | None
-) -> tuple[str, str]:
+    proposal: Proposal, benefits: list[Benefit], quotes: list[Quote], inputs: CheckInputs | None
+) -> tuple[Owner, str]:
     if proposal.origin == "upkeep":
         return "memory", "It is upkeep, which teaches nothing new."
-    if not proposal.is_learned or not benefits or not grounds:
+    if not proposal.is_learned or not benefits or not inputs:
         made = "imported" if proposal.origin == "imported" else "proposed"
         return "none", f"No engine drew it from Runs. It was {made} by {', '.join(sorted(proposal.authors)) or 'hand'}."
     lesson, owner = benefits[0].lesson, _OWNERS.get(proposal.kind, "skill")
-    library = Library(grounds.before.tree, grounds.before.rules)
-    gate = Attribution(Scene(lesson.project, grounds.evidence, grounds.config, library))
-    cases = grounds.evidence.load(quote.case for quote in quotes if quote.lesson == lesson.id)
+    library = Library(inputs.before.tree, inputs.before.rules)
+    attributor = Attributor(Project(lesson.project, inputs.evidence, inputs.config, library))
+    cases = inputs.evidence.load(quote.case for quote in quotes if quote.lesson == lesson.id)
     verdicts = (
         f" In {case.id}: {verdict.evidence}"
         for case in cases
-        if (verdict := gate.verdict(case)).owner == owner
+        if (verdict := attributor.verdict(case)).owner == owner
         and (
             not lesson.triggers
             or any(lesson.explains(one) and one.step.number == verdict.call for one in case.failures)
@@ -136,9 +141,9 @@ def _held_out(benefits: list[Benefit], evidence: Evidence) -> list[Case]:
     return [case for case in evidence.cases_of(lesson.project) if evidence.sessions[case.id] not in drawn]
 
 
-def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], grounds: Grounds) -> Iterator[Measure]:
-    sides, lessons = (grounds.before, grounds.after), [benefit.lesson for benefit in benefits]
-    was, now = (try_guard(_guards(side, folders), cases) for side in sides)
+def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inputs: CheckInputs) -> Iterator[Measure]:
+    versions, lessons = (inputs.before, inputs.after), [benefit.lesson for benefit in benefits]
+    was, now = (try_guard(_guards(version, folders), cases) for version in versions)
     repeats = {
         (case.id, failure.step.number): [lesson for lesson in lessons if lesson.explains(failure)]
         for case in cases
@@ -148,11 +153,11 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], gro
         for setback in case.setbacks:
             if known := [lesson for lesson in lessons if lesson.cause and setback.shows(lesson.cause)]:
                 repeats[case.id, setback.step.number] = known
-    if guarded := {spot for spot, known in repeats.items() if any(lesson.guard for lesson in known)}:
+    if guarded := {call_ref for call_ref, known in repeats.items() if any(lesson.guard for lesson in known)}:
         name = "Repeats of the mistake that are flagged before the call"
         yield Measure(name, len(guarded.intersection(was.failed)), len(guarded.intersection(now.failed)), len(guarded))
     if unguarded := [known for known in repeats.values() if known and not any(lesson.guard for lesson in known)]:
-        kept = [lesson for lesson in grounds.before.lessons() if lesson.fix]
+        kept = [lesson for lesson in inputs.before.lessons() if lesson.fix]
         had = sum(
             any(old.keys & new.keys and old.fix == new.fix for old in kept for new in known) for known in unguarded
         )
@@ -166,10 +171,11 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], gro
         stopped = (good.intersection(case_id for case_id, _ in trial.worked) for trial in (was, now))
         yield Measure("Good Runs in which a working call is flagged", len(next(stopped)), len(next(stopped)), len(good))
     if len(folders) == 1 and kind_of(lessons[0]).needs_recall:
-        shelf = Shelf(grounds.before.index, grounds.after.index, next(iter(folders)).split("/")[2])
+        recall = RecallComparison(inputs.before.index, inputs.after.index, skill_name_in(next(iter(folders))))
         tasks = [case for case in cases if _is_about(lessons[0], case)][-_MOST_TASKS:]
         found = (
-            sum(shelf.finds(case, side.index, lessons[0].kind == "description") for case in tasks) for side in sides
+            sum(recall.finds(case, version.index, lessons[0].kind == "description") for case in tasks)
+            for version in versions
         )
         yield Measure("Tasks of its kind that recall it in the top three", next(found), next(found), len(tasks))
 
@@ -180,13 +186,13 @@ def _is_about(lesson: Lesson, case: Case) -> bool:
     return lesson.is_asked_in(case.run.task) and keeps_to(case, [lesson.goal])
 
 
-def _guards(side: Side, folders: set[str]) -> list[Rule]:
-    return [rule for rules in side.guards().values() for rule in rules if folder_of(rule.path or "") in folders]
+def _guards(version: LibraryVersion, folders: set[str]) -> list[Rule]:
+    return [rule for rules in version.guards().values() for rule in rules if folder_of(rule.path or "") in folders]
 
 
 def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evidence: Evidence) -> list[Affected]:
     """What could be harm comes first."""
-    names, trials = {folder.split("/")[2] for folder in folders}, replay.trials.values()
+    names, trials = {skill_name_in(folder) for folder in folders}, replay.trials.values()
     ways: dict[str, Iterable[str]] = {
         "a call is newly allowed": (call["case"] for call in (rules.newly_allowed if rules else ())),
         "a call is newly stopped": (call["case"] for call in (rules.newly_stopped if rules else ())),
@@ -225,5 +231,5 @@ def _tokens(base: Tree, changes: Changes) -> list[Measure]:
 def _undo(proposal: Proposal) -> str:
     if proposal.undoes:
         return "`hugskill learn --again` or `hugskill propose` brings it back."
-    cases = f" {count(len(proposal.cases), 'Case')} would stay in git's history." * bool(proposal.cases)
+    cases = f" {count(len(proposal.cases), 'Case')} would stay in git's history." if proposal.cases else ""
     return f"`hugskill rollback {proposal.id}` reverts it.{cases}" if proposal.files else f"It cannot be undone.{cases}"

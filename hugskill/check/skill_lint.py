@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hugskill.decoding import decode
-from hugskill.findings import Finding
+from hugskill.findings import Finding, Level
 from hugskill.git.repository import File
 from hugskill.library import frontmatter
 from hugskill.library.skills import Skill, parse_skill
@@ -47,7 +47,8 @@ def _faults(skill: Skill, file: File) -> Iterator[_Fault]:
     for key, value in fields.items():
         start = front.line([key]) - 1
         end = min((line - 1 for line in lines if line - 1 > start), default=len(source) - 2)
-        written, level = "\n".join(source[start:end]), "error" if key in _KEYS else "warning"
+        written = "\n".join(source[start:end])
+        level: Level = "error" if key in _KEYS else "warning"
         if key not in _KEYS:
             yield _Fault(
                 front.finding(

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hugskill.check.execution import Execution
-from hugskill.findings import Finding
+from hugskill.findings import Finding, Level
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
 from hugskill.lessons.proof import benefit_of
@@ -15,12 +15,12 @@ from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
 from hugskill.library.lessons import LESSONS, Lesson, read_lessons
 from hugskill.library.notes import read_notes
-from hugskill.library.skills import Skill, read_skills
+from hugskill.library.skills import Skill, read_skills, skill_name_in
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.ranking.search import Index
-from hugskill.replay.benefits import Benefit, Shelf
-from hugskill.replay.evidence import Evidence, Trial, harm_by_form, has_started_to_work, try_guard
+from hugskill.replay.benefits import Benefit, RecallComparison
+from hugskill.replay.evidence import Evidence, GuardResult, harm_by_form, has_started_to_work, try_guard
 from hugskill.replay.lost_advice import lost_advice
 from hugskill.text import count, digest, listed
 
@@ -34,7 +34,7 @@ class Replay:
     """How many were in scope."""
     cases_added: int = 0
     benefits: list[Benefit] = field(default_factory=list)
-    trials: dict[str, Trial] = field(default_factory=dict)
+    trials: dict[str, GuardResult] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     ran: bool = False
     execution: Execution = field(default_factory=Execution)
@@ -62,7 +62,7 @@ class Replay:
         if not self.ran:
             return "Nothing was replayed, and no agent ran."
         tests, agent = self.execution.tests, self.execution.agent
-        sandboxed = f"; {count(len(tests), 'test')} in the sandbox" * bool(tests)
+        sandboxed = f"; {count(len(tests), 'test')} in the sandbox" if tests else ""
         real = f"a real agent ran {count(len(agent.made), 'time')}" if agent else "no agent ran"
         return f"Trace replay over {count(self.cases, 'recorded Case')}{sandboxed}; {real}."
 
@@ -86,7 +86,7 @@ class Replay:
 
 
 @dataclass(frozen=True)
-class Side:
+class LibraryVersion:
     """The library without a change, or with it."""
 
     tree: Tree
@@ -118,13 +118,20 @@ class Side:
 
 
 def replay_library(
-    before: Side, after: Side, folders: set[str], evidence: Evidence, config: Config, is_learned: bool
+    before: LibraryVersion,
+    after: LibraryVersion,
+    folders: set[str],
+    evidence: Evidence,
+    config: Config,
+    is_learned: bool,
 ) -> Replay:
     """`folders` are those of the Skills and Workflows that change."""
     old, new = before.guards(), after.guards()
     known, lessons = before.lessons(), after.lessons()
     changed = {guard: rules for guard, rules in new.items() if _logic(rules) != _logic(old.get(guard, []))}
-    scopes = [skill.projects for side in (before, after) for skill in side.skills.values() if skill.folder in folders]
+    scopes = [
+        skill.projects for version in (before, after) for skill in version.skills.values() if skill.folder in folders
+    ]
     projects = frozenset(project for scope in scopes for project in scope) if scopes and all(scopes) else None
     replay = Replay(len(evidence.in_scope(projects)), ran=True)
     for guard, rules in changed.items():
@@ -151,7 +158,7 @@ def replay_library(
             )
     for lesson, folder in lessons.items():
         if lesson not in known:
-            trial = replay.trials.get(lesson.guard, Trial(0, (), ())) if lesson.guard else None
+            trial = replay.trials.get(lesson.guard, GuardResult(0, (), ())) if lesson.guard else None
             replay.benefits.append(benefit := _benefit(lesson, folder, trial, before, after, evidence, config))
             replay.findings += [_shortfall(benefit, folder)] if benefit.shortfall and is_learned else []
     for folder in sorted(folders & before.skills.keys() & after.skills.keys()):
@@ -172,7 +179,7 @@ def replay_library(
     return replay
 
 
-def hidden_harm(after: Side, replay: Replay, own: Evidence, config: Config) -> Iterator[Finding]:
+def hidden_harm(after: LibraryVersion, replay: Replay, own: Evidence, config: Config) -> Iterator[Finding]:
     """What the Cases that a branch brings would cover up. `own` is the evidence without them.
 
     They may outweigh a few flags, as true Cases do. They may not take one away, by posing as part of a session.
@@ -184,12 +191,12 @@ def hidden_harm(after: Side, replay: Replay, own: Evidence, config: Config) -> I
         harm = _harm_of(guard, rules, alone := own.trial(rules), lessons, own, config)
         if harm and (rules[0].path, rules[0].line) not in failing:
             message = f"Without the Cases that this brings, the guard {guard} does harm: {harm}."
-            level = "warning" if set(alone.worked) <= set(trial.worked) else "error"
+            level: Level = "warning" if set(alone.worked) <= set(trial.worked) else "error"
             yield _about(rules[0], "harm", message, "Read those Cases.")._replace(level=level)
 
 
 def _harm_of(
-    guard: str, rules: list[Rule], trial: Trial, lessons: Iterable[Lesson], evidence: Evidence, config: Config
+    guard: str, rules: list[Rule], trial: GuardResult, lessons: Iterable[Lesson], evidence: Evidence, config: Config
 ) -> str | None:
     """A learned guard is judged as its kind of lesson says, and a hand-written one by its form."""
     judges = (kind_of(lesson).harm for lesson in lessons if lesson.guard == guard)
@@ -197,16 +204,24 @@ def _harm_of(
 
 
 def _benefit(
-    lesson: Lesson, folder: str, trial: Trial | None, before: Side, after: Side, evidence: Evidence, config: Config
+    lesson: Lesson,
+    folder: str,
+    trial: GuardResult | None,
+    before: LibraryVersion,
+    after: LibraryVersion,
+    evidence: Evidence,
+    config: Config,
 ) -> Benefit:
     """It is shown on the project's sample, so it stands for as long as that does."""
     sampled = trial.among({card.id for card in evidence.sample(lesson.project)}) if trial else None
     drawn = [evidence.sessions.get(case_id) for case_id in lesson.learned_from]
-    pages = [side.stamp for side in (before, after) if kind_of(lesson).needs_recall]
+    pages = [version.stamp for version in (before, after) if kind_of(lesson).needs_recall]
     return evidence.archive.memo.of(
         ("benefit", folder, lesson.id, lesson.kind),
         (lesson, drawn, sampled, evidence.stamp(lesson.project), pages, config),
-        lambda: benefit_of(lesson, sampled, evidence, config, Shelf(before.index, after.index, folder.split("/")[2])),
+        lambda: benefit_of(
+            lesson, sampled, evidence, config, RecallComparison(before.index, after.index, skill_name_in(folder))
+        ),
     )
 
 
@@ -224,7 +239,7 @@ def _shortfall(benefit: Benefit, folder: str) -> Finding:
     return Finding("short-of-evidence", message, fix, "pending", folder + LESSONS * folder.endswith("/"))
 
 
-def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidence) -> list[Finding]:
+def _regressions(replaced: dict[str, list[Rule]], after: LibraryVersion, evidence: Evidence) -> list[Finding]:
     """Failed calls that a guard of the base flags, and nothing flags any more, unless such calls now work."""
     findings = []
     for guard, rules in replaced.items():
@@ -233,7 +248,7 @@ def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidenc
         rest = [rule for rule in after.rules.rules if rule.mode != "log"]
         sessions = {evidence.sessions[case_id] for case_id, _ in trial.failed}
         handled = (card for card in evidence.in_scope(rules[0].projects) if evidence.sessions[card.id] in sessions)
-        still = [spot for cases in evidence.replayable(handled) for spot in try_guard(rest, cases).failed]
+        still = [call_ref for cases in evidence.replayable(handled) for call_ref in try_guard(rest, cases).failed]
         if lost := sorted({case_id for case_id, _ in set(trial.failed) - set(still)}):
             message = (
                 f"{count(len(lost), 'Case')} that {guard} handled would no longer be handled, such as"
@@ -247,11 +262,11 @@ def _regressions(replaced: dict[str, list[Rule]], after: Side, evidence: Evidenc
     return findings
 
 
-def _displaced(before: Side, after: Side, evidence: Evidence) -> list[Finding]:
+def _displaced(before: LibraryVersion, after: LibraryVersion, evidence: Evidence) -> list[Finding]:
     """Skills that recall gave for most of their own Cases, and would give for them no more."""
     remaining = {skill.name: skill for skill in after.skills.values() if not skill.is_faded}
     own = {
-        (folder.split("/")[2], case_id)
+        (skill_name_in(folder), case_id)
         for lesson, folder in before.lessons().items()
         if kind_of(lesson).is_method or lesson.kind == "pitfall"
         for case_id in lesson.learned_from

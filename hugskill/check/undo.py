@@ -18,7 +18,7 @@ from hugskill.text import listed
 
 
 class Undo(NamedTuple):
-    event: decisions.Event
+    event: decisions.LogEntry
     base: Tree
     changes: Changes
 

@@ -17,5 +17,7 @@ def command(
     draft = hub_of(context).draft_eval(case, into)
     print_json(draft)
     if not json:
-        todo = "the `files` that the task starts from" + ", and a `check` that decides success" * (not draft["check"])
-        say(f"Give it {todo}." + f" Then: hugskill propose {into}" * bool(into), stderr=True)
+        todo = "the `files` that the task starts from" + (
+            ", and a `check` that decides success" if not draft["check"] else ""
+        )
+        say(f"Give it {todo}." + (f" Then: hugskill propose {into}" if into else ""), stderr=True)

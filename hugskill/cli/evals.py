@@ -22,6 +22,6 @@ def command(
         for status, outcomes in (("fail", done.outcomes), ("inconclusive", done.errors)):
             for one in (one for one in outcomes if one.fault):
                 say(word(status), f" {one.skill}, {one.name}: {one.fault}")
-        waiting = f" {count(done.not_run, 'eval')} did not run; add --agent." * bool(done.not_run)
+        waiting = f" {count(done.not_run, 'eval')} did not run; add --agent." if done.not_run else ""
         say(f"{sum(not one.fault for one in done.outcomes)} of {count(len(done.outcomes), 'test')} passed.{waiting}")
     finish(done.verdict)

@@ -12,7 +12,7 @@ from hugskill.text import count, listed
 
 if TYPE_CHECKING:
     from hugskill.learning.learn import Learned
-    from hugskill.lessons.drafts import Seen
+    from hugskill.lessons.drafts import Frequency
 
 _NEAR_MISSES = 6
 
@@ -101,19 +101,19 @@ def print_learned(learned: Learned) -> None:
     if learned.is_dry_run:
         say(
             "\nNothing was written."
-            + " To keep these, make a hub with `hugskill init DIR` and run this without --dry-run." * bool(passing)
+            + (" To keep these, make a hub with `hugskill init DIR` and run this without --dry-run." if passing else "")
         )
     elif passing:
         say(f"\nNext: hugskill approve {passing[0]}")
 
 
-def _print_seen(title: str, seen: Seen, detail: str = "") -> None:
+def _print_seen(title: str, seen: Frequency, detail: str = "") -> None:
     """Print a lesson with how often it came up. A `detail` stands in place of the quoted example."""
     say("\n  ", (title, "bold"), f" {detail}" if detail else "")
     if not seen.sessions:
         return
     calls = f"{count(seen.calls, 'failed call')} in" if "failed" in seen.example else "Seen in"
-    runs = f"; {count(seen.failed_runs, 'Run')} failed without it" * bool(seen.failed_runs)
+    runs = f"; {count(seen.failed_runs, 'Run')} failed without it" if seen.failed_runs else ""
     tokens = f", for {count(seen.tokens, 'token')}" if seen.tokens else ""
     quotes = [
         (label, text)

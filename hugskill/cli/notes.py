@@ -35,7 +35,7 @@ def command(
     rows = [
         (
             note.id,
-            ("shared" if note.shared else "personal") + ", faded" * (note.id in faded),
+            ("shared" if note.shared else "personal") + (", faded" if note.id in faded else ""),
             note.project or "",
             one_line(note.text, 80),
         )

@@ -59,7 +59,7 @@ def run(
             result["kind"],
             f"{result['score']:.2f}",
             *["a weak match"] * result["weak"],
-            *["in doubt"] * ("doubts" in result),
+            *(["in doubt"] if "doubts" in result else []),
         ]
         marks += [f"stale: {result['stale']}"] if "stale" in result else []
         say((result["name"], "bold"), (f"  {', '.join(marks)}", "dim"), f"\n  {one_line(result['description'], 300)}")

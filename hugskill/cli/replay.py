@@ -12,7 +12,7 @@ from hugskill.cli.output import ask, finish, print_json, say
 from hugskill.errors import BadInput
 
 if TYPE_CHECKING:
-    from hugskill.replay.agent.standing import Made
+    from hugskill.replay.agent.standing import FinishedRun
 
 
 def command(
@@ -61,7 +61,7 @@ def confirming(yes: bool) -> Callable[[str], bool]:
     return confirm
 
 
-def _tell(made: Made) -> None:
+def _tell(made: FinishedRun) -> None:
     trial = made.trial
     result = f"error in {trial.error}" if trial.error else "success" if trial.success else "failure"
     say((f"pair {made.pair + 1}, {made.side}: {result}", "dim"), stderr=True)

@@ -22,7 +22,7 @@ def command(
         return
     for held in reviews:
         state = f"needs {count(held.missing, 'more sign-off')}" if held.missing else "may run, once"
-        say((held.id, "bold"), f" {state}" + f"; signed by {', '.join(held.signed)}" * bool(held.signed))
+        say((held.id, "bold"), f" {state}" + (f"; signed by {', '.join(held.signed)}" if held.signed else ""))
         say(f"  {', '.join(held.rules)}: {held.message}\n  {held.tool} {one_line(as_text(held.args), 4000)}")
     if not reviews:
         say("No call waits for review.")

@@ -28,8 +28,8 @@ def warn_skipped(skipped: Iterable[Skipped]) -> None:
 
 
 def print_ingested(ingested: Ingested) -> None:
-    known = f", {ingested.duplicates:,} already known" * bool(ingested.duplicates)
-    updated = f" ({ingested.updated:,} brought up to date)" * bool(ingested.updated)
+    known = f", {ingested.duplicates:,} already known" if ingested.duplicates else ""
+    updated = f" ({ingested.updated:,} brought up to date)" if ingested.updated else ""
     say(
         f"{count(ingested.added, 'Case')} added to the inbox{known}{updated}; {count(ingested.redactions, 'secret')}"
         " redacted."
@@ -76,7 +76,7 @@ def _lines_of(block: Block) -> Iterator[Sequence[Part]]:
             yield [(f"    {label:8}", LABELS.get(label, "dim")), text]
     elif isinstance(block, Change):
         diff = block.diff
-        folded = f": the record of its evidence, in {count(len(diff.lines), 'line')}" * block.is_folded
+        folded = f": the record of its evidence, in {count(len(diff.lines), 'line')}" if block.is_folded else ""
         yield [(diff.path, "cyan"), f" ({diff.state}){folded}"]
         yield from ([(line, _SIGNS.get(line[0], ""))] for line in diff.lines if not block.is_folded)
     else:

@@ -96,7 +96,8 @@ def connect(
             missing = [part for part in wire.parts if not settings.has(part)]
             for part in missing:
                 settings.add(part)
-            done.changes += [(wire.path, f"added the {wire.what}")] * bool(missing)
+            if missing:
+                done.changes.append((wire.path, f"added the {wire.what}"))
     contents = {path: files[path].data() for path, _ in done.changes}
     before = {str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None for path in contents}
     hosts = sorted({*old["hosts"], host})
@@ -108,7 +109,8 @@ def connect(
         write_whole(path, data)
     _offer_adoption(store, root / SKILL_FOLDERS[host], done, adopts, progress)
     for exported in connected_projects.export_to(store, connection):
-        done.changes += [(Path(exported.folder), f"wrote {listed(exported.written)}")] * bool(exported.written)
+        if exported.written:
+            done.changes.append((Path(exported.folder), f"wrote {listed(exported.written)}"))
         done.warnings += exported.warnings
     compile_hub(str(store.repo.root))
     if host in ("claude-code", "codex") and not shutil.which("hugskill"):
@@ -176,7 +178,8 @@ def disconnect(host: str, folder: Path) -> Wired:
             ]
             for part in present:
                 settings.remove(part)
-            done.changes += [(wire.path, f"removed the {wire.what}")] * bool(present)
+            if present:
+                done.changes.append((wire.path, f"removed the {wire.what}"))
     for path, data in {path: _restored(files[path], before) for path, _ in done.changes}.items():
         before.pop(str(path), None)
         if data is None:
@@ -233,7 +236,8 @@ def _release(host: str, root: Path, connection: dict[str, Any], before: dict[str
     hosts, place = [other for other in connection["hosts"] if other != host], SKILL_FOLDERS[host]
     if all(SKILL_FOLDERS[other] != place for other in hosts):
         gone = withdraw(root / place)
-        done.changes += [(root / place, f"removed {listed(gone.removed)}")] * bool(gone.removed)
+        if gone.removed:
+            done.changes.append((root / place, f"removed {listed(gone.removed)}"))
         done.warnings += gone.warnings
         done.changes += [(root / INDEXES[place], "removed the index")] * put_block(root / INDEXES[place], MARKDOWN, "")
         connected_projects.hide_copies(root)

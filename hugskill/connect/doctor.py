@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hugskill.connect.settings_files import Settings
 from hugskill.connect.wiring import BY_HAND, Wire, has_mcp, wires
@@ -39,8 +39,7 @@ anyio.run(main)
 
 class Check(NamedTuple):
     name: str
-    status: str
-    """`ok`, `todo` or `fail`."""
+    status: Literal["ok", "todo", "fail"]
     detail: str
     fix: str = ""
 

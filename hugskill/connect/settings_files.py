@@ -130,7 +130,7 @@ class Settings:
     def _as_yaml(self) -> str:
         stream = io.StringIO()
         self._yaml.dump(self.value, stream)
-        return self._preamble + "\n" * bool(self._preamble.strip()) + stream.getvalue()
+        return self._preamble + ("\n" if self._preamble.strip() else "") + stream.getvalue()
 
     def _as_toml(self) -> str:
         """Our only part of a TOML file is one table, which stands in a marked block."""

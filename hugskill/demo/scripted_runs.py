@@ -22,7 +22,8 @@ def _call(tool: str, result: Any, ok: bool = True, **args: Any) -> Json:
 def _research(day: int, sector: str, careless: bool = False, knows_charts: bool = False) -> list[Json]:
     real, shell = f"C-{day}01", f"C-{day}02"
     calls = [_call("verify_company", {"verified": company == real}, company_id=company) for company in (real, shell)]
-    calls += [_call("translate", "(translated)", text=f"{sector} statutes")] * (day % 4 == 0)
+    if day % 4 == 0:
+        calls.append(_call("translate", "(translated)", text=f"{sector} statutes"))
     calls += [
         _call("search_news", {"articles": [f"N-{day}10"]}, company_id=real),
         _call("query_risk", {"events": [{"level": "medium", "source": f"F-{day}20"}]}, company_id=real),

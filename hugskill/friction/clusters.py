@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped
-from hugskill.replay.evidence import Spot
+from hugskill.replay.evidence import CallRef
 from hugskill.text import code
 from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.steps import Step, Words
@@ -23,7 +23,7 @@ class Occurrence(NamedTuple):
         return self.setback.step
 
     @property
-    def spot(self) -> Spot:
+    def call_ref(self) -> CallRef:
         return self.case.id, self.step.number
 
     @property
@@ -49,15 +49,15 @@ class Friction(NamedTuple):
 
     @property
     def calls(self) -> int:
-        return len({one.spot for one in self.occurrences})
+        return len({one.call_ref for one in self.occurrences})
 
     @property
     def tokens(self) -> int:
-        return sum({one.spot: one.step.call.tokens or 0 for one in self.occurrences}.values())
+        return sum({one.call_ref: one.step.call.tokens or 0 for one in self.occurrences}.values())
 
     @property
     def seconds(self) -> int:
-        return round(sum({one.spot: one.step.call.seconds or 0 for one in self.occurrences}.values()))
+        return round(sum({one.call_ref: one.step.call.seconds or 0 for one in self.occurrences}.values()))
 
     @property
     def summary(self) -> str:

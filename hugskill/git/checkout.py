@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from hugskill.git.repository import Entry, Repo
+from hugskill.git.repository import Repo, TreeEntry
 
 
 class Checkout(Repo):
@@ -15,9 +15,9 @@ class Checkout(Repo):
             line[3:]: line[:2] for line in os.fsdecode(self.run("status", *options, "--", *paths)).split("\0") if line
         }
 
-    def staged(self) -> dict[str, Entry]:
+    def staged(self) -> dict[str, TreeEntry]:
         lines = (line.partition("\t") for line in os.fsdecode(self.run("ls-files", "--stage", "-z")).split("\0")[:-1])
-        return {path: Entry(*about.split(" ")[:2]) for about, _, path in lines}
+        return {path: TreeEntry(*about.split(" ")[:2]) for about, _, path in lines}
 
     def bring_to(self, old: str | None, new: str, already_there: Sequence[str]) -> None:
         """Move this checkout and its branch. git refuses to overwrite anything but `already_there`."""
@@ -38,9 +38,9 @@ class Checkout(Repo):
         )
         self.run("merge", *options, new)
 
-    def reset_files(self, index: Mapping[str, Entry | None], restored: Sequence[str]) -> None:
+    def reset_files(self, index: Mapping[str, TreeEntry | None], restored: Sequence[str]) -> None:
         """Set these entries of the index, and write some of them to the checkout."""
-        nothing = Entry("0", "0" * len(self.run("hash-object", "--stdin").strip()))
+        nothing = TreeEntry("0", "0" * len(self.run("hash-object", "--stdin").strip()))
         lines = (f"{(entry or nothing).mode} {(entry or nothing).oid}\t{path}\0" for path, entry in index.items())
         self.run("update-index", "-z", "--index-info", data=os.fsencode("".join(lines)))
         self.run(

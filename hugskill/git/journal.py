@@ -46,7 +46,8 @@ class Journal:
         folder, found = self._repo.git_dir, []
         for path in (*folder.glob("*.lock"), *folder.glob("worktrees/*/*.lock"), *folder.glob("refs/**/*.lock")):
             with suppress(OSError):
-                found += [path] * (path.stat().st_mtime_ns >= self._mark.stat().st_mtime_ns)
+                if path.stat().st_mtime_ns >= self._mark.stat().st_mtime_ns:
+                    found.append(path)
         return found
 
     def _clear_locks(self, patience: float) -> bool:
@@ -108,7 +109,8 @@ def _put_back(checkout: Checkout, old: str | None, new: str, head: str | None, s
         if staged.get(path) != before and states.get(path, " ")[0] in " ?!":
             index[path] = before
         was, wanted = (contents[entry.oid] if entry else None for entry in (before, after))
-        undone += [path] * (path not in states and _is_gits_work(checkout.root / path, was, wanted))
+        if path not in states and _is_gits_work(checkout.root / path, was, wanted):
+            undone.append(path)
     if index or undone:
         checkout.reset_files(index, [path for path in undone if moved[path][0]])
     for file in (checkout.root / path for path in undone if not moved[path][0]):

@@ -31,7 +31,7 @@ class File(NamedTuple):
     mode: str = REGULAR
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     oid: str
 
@@ -177,12 +177,12 @@ class Repo:
                 found[list(found)[-1]] = _text(line[7:])
         return found
 
-    def entries(self, commit: str, *prefixes: str, deep: bool = True) -> dict[str, Entry]:
+    def entries(self, commit: str, *prefixes: str, deep: bool = True) -> dict[str, TreeEntry]:
         found, options = {}, ["-r"] * deep
         for line in _text(self.run("ls-tree", *options, "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
             about, _, path = line.partition("\t")
             mode, _, oid = about.split(" ")
-            found[path] = Entry(mode, oid)
+            found[path] = TreeEntry(mode, oid)
         return found
 
     def blobs(self, oids: Sequence[str]) -> Iterator[bytes]:
@@ -197,7 +197,7 @@ class Repo:
                 yield output[body : body + size] if header[1] == b"blob" else b""
                 at = body + size + 1
 
-    def differences(self, old: str | None, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+    def differences(self, old: str | None, new: str) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
         if old is None:
             return {path: (None, entry) for path, entry in self.entries(new).items()}
         fields = _text(self.run("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
@@ -205,8 +205,8 @@ class Repo:
         for about, path in zip(fields[0::2], fields[1::2], strict=False):
             old_mode, new_mode, old_oid, new_oid, status = about[1:].split(" ")
             found[path] = (
-                None if status == "A" else Entry(old_mode, old_oid),
-                None if status == "D" else Entry(new_mode, new_oid),
+                None if status == "A" else TreeEntry(old_mode, old_oid),
+                None if status == "D" else TreeEntry(new_mode, new_oid),
             )
         return found
 
@@ -277,7 +277,7 @@ class Repo:
         return None if done.returncode else done.stdout
 
     def fetch(self, remote: str, *refspecs: str, prune: bool = False) -> None:
-        options = ["--prune"] * prune + ["--unshallow"] * self.is_shallow
+        options = ["--prune"] * prune + (["--unshallow"] if self.is_shallow else [])
         self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *options, remote, *refspecs)
 
     def push(self, remote: str, commit: str, branch: str, replacing: str | None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hugskill import limits
 from hugskill.errors import BadInput, Refused
-from hugskill.git.repository import EXECUTABLE, FOLDER, REGULAR, SYMLINK, Changes, Entry, File, Repo
+from hugskill.git.repository import EXECUTABLE, FOLDER, REGULAR, SYMLINK, Changes, File, Repo, TreeEntry
 from hugskill.text import listed
 
 CONFIG = "hugskill.yaml"
@@ -28,7 +28,7 @@ class Tree:
     def __init__(self, repo: Repo | None = None, commit: str | None = None, changes: Changes | None = None) -> None:
         self.repo, self.commit = repo, commit
         self._changes = dict(changes or {})
-        self._listings: dict[str, dict[str, Entry]] = {}
+        self._listings: dict[str, dict[str, TreeEntry]] = {}
 
     def changed(self, changes: Changes) -> "Tree":
         tree = Tree(self.repo, self.commit, {**self._changes, **changes})
@@ -55,7 +55,7 @@ class Tree:
         listed = (prefix for prefix in self._listings if path.startswith(prefix) and prefix.endswith("/"))
         return next((file for _, file in self.files(next(listed, path), [path])), None)
 
-    def entries_at(self, paths: Sequence[str]) -> dict[str, Entry]:
+    def entries_at(self, paths: Sequence[str]) -> dict[str, TreeEntry]:
         """Those of these committed library files that exist. A few are looked up without listing the rest."""
         known = (
             self._entries(LIBRARY)
@@ -64,7 +64,7 @@ class Tree:
         )
         return {path: known[path] for path in paths if path in known}
 
-    def entries_below(self, prefixes: Sequence[str]) -> dict[str, Entry]:
+    def entries_below(self, prefixes: Sequence[str]) -> dict[str, TreeEntry]:
         """Committed files only."""
         return self.repo.entries(self.commit, *prefixes) if self.repo and self.commit and prefixes else {}
 
@@ -73,7 +73,7 @@ class Tree:
         entries = self.repo.entries(self.commit, prefix, deep=False) if self.repo and self.commit else {}
         return {f"{path}/": entry.oid for path, entry in entries.items() if entry.mode == FOLDER}
 
-    def _entries(self, prefix: str) -> dict[str, Entry]:
+    def _entries(self, prefix: str) -> dict[str, TreeEntry]:
         if prefix not in self._listings:
             self._listings[prefix] = self.repo.entries(self.commit, prefix) if self.repo and self.commit else {}
         return self._listings[prefix]

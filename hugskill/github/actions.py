@@ -14,7 +14,7 @@ from hugskill.check.files_on_disk import lint
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.errors import BadInput, Inconclusive, Refused
-from hugskill.findings import Finding, errors_in
+from hugskill.findings import Finding, Verdict, errors_in
 from hugskill.git.repository import GitError, Repo
 from hugskill.git.store import NoHub, Store
 from hugskill.git.tree import CONFIG
@@ -41,7 +41,7 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Checked:
-    verdict: str
+    verdict: Verdict
     findings: list[Finding]
     summary: str
     report: Report | None = None
@@ -140,7 +140,7 @@ def _check(folder: Path, subject: Subject | None) -> Checked:
 
 
 def _plain(text: str, findings: list[Finding]) -> Checked:
-    verdict = "fail" if errors_in(findings) else "pass"
+    verdict: Verdict = "fail" if errors_in(findings) else "pass"
     blocks = [Paragraph([text]), *map(finding_of, findings)]
     return Checked(
         verdict,

@@ -20,7 +20,7 @@ _SECONDS = 60
 _NOT_LOGGED_IN = 4
 
 
-class Declined(Refused):
+class GitHubError(Refused):
     """GitHub understood the request, and will not do it."""
 
 
@@ -56,7 +56,7 @@ class Repository(NamedTuple):
         env = {name: value for name, value in os.environ.items() if name not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
         try:
             done = subprocess.run(
-                [*command, *["--input=-"] * bool(fields)],
+                [*command, *(["--input=-"] if fields else [])],
                 input=json.dumps(fields).encode(),
                 capture_output=True,
                 env={**env, "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"},
@@ -97,7 +97,7 @@ class Repository(NamedTuple):
                 "See `gh auth status`. It needs write access, and in Actions `pull-requests: write`.",
             )
         if status and 400 <= status < 500:
-            return Declined(f"GitHub declined: {said}", "Mend what it names, and run this again.")
+            return GitHubError(f"GitHub declined: {said}", "Mend what it names, and run this again.")
         return BadInput(f"{self.host} gave no usable answer: {said}", "Check the network, and run this again.")
 
     def open_pull(self, branch: str) -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ from hugskill.proposals.branches import close_branch, keep_in_attic, remade
 from hugskill.text import count
 
 
-def unpushed(store: Store, theirs: str) -> list[decisions.Event]:
+def unpushed(store: Store, theirs: str) -> list[decisions.LogEntry]:
     """The decisions that only this clone's base has. A person's own commits there are for them to push."""
     commits = store.repo.log("--first-parent", f"{theirs}..{store.base().commit}")
     if own := [commit for commit in commits if not is_as_authorised(store.repo, commit)]:

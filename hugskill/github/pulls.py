@@ -9,9 +9,9 @@ from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.check.undo import Undo, plan_undo
 from hugskill.errors import BadInput, Refused
-from hugskill.findings import as_lines, errors_in
+from hugskill.findings import Verdict, as_lines, errors_in
 from hugskill.git.store import Store
-from hugskill.github.api import Declined, Repository
+from hugskill.github.api import GitHubError, Repository
 from hugskill.github.catching_up import catch_up, unpushed
 from hugskill.github.rejections import take_in_rejections
 from hugskill.github.remote import Confirm, Remote
@@ -35,7 +35,7 @@ class Pull:
     url: str
     state: str
     """`opened`, `updated`, or `theirs` where a teammate's already has the lesson."""
-    verdict: str
+    verdict: Verdict
     """On the Cases that others can see, as the action will find it."""
     cases: list[str]
     """Those that left the machine."""
@@ -150,7 +150,7 @@ def _with_private_cases(own: Report, public: Report) -> list[Section]:
         " can check these figures.",
         *(f"Lesson {number}: {one.account}." for number, one in enumerate(own.replay.benefits, 1)),
     ]
-    return [Section("On the proposer's machine", [Paragraph(line_of(line)) for line in lines])] * (more > 0)
+    return [Section("On the proposer's machine", [Paragraph(line_of(line)) for line in lines])] if more > 0 else []
 
 
 def merge_pull(store: Store, name: str, confirm: Callable[[Report], bool] | None) -> decide.Decided:
@@ -170,13 +170,13 @@ def merge_pull(store: Store, name: str, confirm: Callable[[Report], bool] | None
     if confirm and not confirm(report):
         raise Refused("Not approved. Nothing was changed.")
     # GitHub takes no approval from the author, and its own rules decide whether one is needed.
-    with suppress(Declined):
+    with suppress(GitHubError):
         repository.call("POST", f"pulls/{pull['number']}/reviews", event="APPROVE", commit_id=proposal.tip)
     settings, refusals = repository.call("GET", ""), []
     for method in (method for method, key in _METHODS.items() if settings.get(key, True)):
         try:
             merged = repository.call("PUT", f"pulls/{pull['number']}/merge", sha=proposal.tip, merge_method=method)
-        except Declined as error:
+        except GitHubError as error:
             refusals.append(error.message)
             continue
         with store.lock():

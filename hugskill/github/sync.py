@@ -26,7 +26,7 @@ from hugskill.text import count, listed
 @dataclass
 class Synced:
     commit: str | None = None
-    events: list[decisions.Event] = field(default_factory=list)
+    events: list[decisions.LogEntry] = field(default_factory=list)
     """The decisions of others that are new here."""
     pushed: list[str] = field(default_factory=list)
     published: list[str] = field(default_factory=list)

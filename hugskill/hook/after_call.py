@@ -25,7 +25,7 @@ def after_call(scope: Scope) -> dict[str, Any]:
     result = map_strings(redacted(call.result), lambda text: clip(text, limit))
     findings = judge_result(scope, call)
     scope.session.append(RAN, [args, result, call.ok], call.tool, scope.event.call_id)
-    misfit = [f"Do not rely on this result.\n{worded(findings)}"] * bool(findings)
+    misfit = [f"Do not rely on this result.\n{worded(findings)}"] if findings else []
     return scope.event.context("\n".join([*misfit, *_known_fixes(scope, call._replace(args=args, result=result))]))
 
 

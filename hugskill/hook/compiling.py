@@ -17,6 +17,7 @@ from hugskill.grouping import grouped
 from hugskill.hook.rulebook import FILE, Rulebook, stamp
 from hugskill.library.config import read_config
 from hugskill.library.lessons import read_lessons
+from hugskill.library.skills import skill_name_in
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import Ontology, is_pack
 from hugskill.ontology.rules import Rule
@@ -68,7 +69,7 @@ def compiled(base: Tree) -> dict[str, Any]:
         # Each known error, by project: how its call starts, its signature, and the Skill with the fix.
         "fixes": marshal.dumps(
             [
-                (lesson.project, trigger.call, trigger.error, folder.split("/")[2], lesson.summary)
+                (lesson.project, trigger.call, trigger.error, skill_name_in(folder), lesson.summary)
                 for folder, lessons in read_lessons(base).items()
                 for lesson in lessons
                 if lesson.fix
@@ -79,7 +80,11 @@ def compiled(base: Tree) -> dict[str, Any]:
 
 
 def _tools(selector: Selector) -> set[str]:
-    return {*selector.tools, *[SHELL] * bool(selector.commands), *["*"] * bool(selector.edits and selector.where)}
+    return {
+        *selector.tools,
+        *([SHELL] if selector.commands else []),
+        *(["*"] if selector.edits and selector.where else []),
+    }
 
 
 def _looked_back_at(rule: Rule) -> Iterator[Selector]:

@@ -25,7 +25,7 @@ _KINDS = {
 }
 
 
-class Event:
+class HookEvent:
     def __init__(self, host: str, payload: dict[str, Any]) -> None:
         extra = payload.get("extra")
         self.host, self.fields = host, {**(extra if isinstance(extra, dict) else {}), **payload}

@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any
 
-from hugskill.hook.events import Event
+from hugskill.hook.events import HookEvent
 from hugskill.runs import SHELL, Call
 from hugskill.text import parsed
 from hugskill.traces import symptoms
@@ -15,7 +15,7 @@ _TAIL = 4_000_000
 _HEADER = re.compile(r"(?m)^(?:Exit code:?|Process exited with code) (-?\d+)$")
 
 
-def finished_call(event: Event) -> Call:
+def finished_call(event: HookEvent) -> Call:
     call, fields = event.call, event.fields
     if event.name == "PostToolUseFailure":
         return call._replace(
@@ -38,7 +38,7 @@ def finished_call(event: Event) -> Call:
     return call._replace(result=response, ok=ok)
 
 
-def _worked_in_codex(event: Event, output: str) -> bool:
+def _worked_in_codex(event: HookEvent, output: str) -> bool:
     """Its hooks get no exit code, which is in the transcript by then. Failing that, the output has to tell."""
     for item in _completed(event.text("transcript_path"), event.call_id):
         if isinstance(item.get("exit_code"), int):

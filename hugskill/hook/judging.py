@@ -10,7 +10,7 @@ from hugskill.hook.rulebook import Rulebook
 from hugskill.hook.scope import Scope
 from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record
 from hugskill.ontology.gate import Decision, gate
-from hugskill.ontology.history import Entry, History
+from hugskill.ontology.history import History, PastCall
 from hugskill.ontology.requirements import Count
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.runs import Call
@@ -34,7 +34,7 @@ class _Rules(RuleSet):
         return self._sets[tool].about(project, tool, stage)
 
 
-class _Logged(Entry):
+class _Logged(PastCall):
     """Read from its record only if a Rule gets as far back as this call."""
 
     __slots__ = ("_record",)
@@ -54,7 +54,7 @@ def _call_in(record: Record) -> Call:
 def _history(project: str, records: list[Record]) -> History:
     history = History(project)
     history.locate(*this_machine())
-    ran: dict[bytes, list[Entry]] = {}
+    ran: dict[bytes, list[PastCall]] = {}
     for number, record in enumerate(records):
         if record[0] == RAN:
             ran.setdefault(record[1], []).append(_Logged(number, record))

@@ -5,8 +5,9 @@ import os
 import sys
 from typing import Any
 
+from hugskill.decoding import decode
 from hugskill.errors import BadInput, HugskillError
-from hugskill.hook.events import HOSTS, Event, notice
+from hugskill.hook.events import HOSTS, HookEvent, notice
 from hugskill.hook.rulebook import Rulebook, fits
 from hugskill.hook.scope import Scope
 from hugskill.runs import SHELL, tool_name
@@ -45,9 +46,9 @@ def _input() -> bytes:
 
 def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
     host = next((word for word in words if word in HOSTS), "")
-    event, scope = Event(host, {}), None
+    event, scope = HookEvent(host, {}), None
     try:
-        event = Event(host, _payload(data))
+        event = HookEvent(host, _payload(data))
         scope = Scope(event, hub)
         if words != [host]:
             raise BadInput(f"`hook {' '.join(words)}` is not understood.", f"Give one of: {', '.join(HOSTS)}.")
@@ -56,7 +57,7 @@ def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
         return _handle(scope) if scope.hub else _unconnected(event)
     except Exception as error:  # noqa: BLE001 - a fault of any kind has the configured result.
         if not event.name:
-            event = Event(host, _names_in(data))
+            event = HookEvent(host, _names_in(data))
         return _fault(event, scope, hub, _cause(error))
 
 
@@ -75,7 +76,7 @@ def _payload(data: bytes) -> dict[str, Any]:
         if len(data) > limits.REQUEST:
             raise BadInput(f"The hook's input is {limits.over(limits.REQUEST)}.", "Do the work in smaller calls.")
     try:
-        payload = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+        payload = json.loads(decode(data), strict=False)
     except ValueError:
         payload = None
     if not isinstance(payload, dict):
@@ -93,7 +94,7 @@ def _names_in(data: bytes) -> dict[str, Any]:
     return {key.decode(): json.loads(value.decode(errors="replace")) for key, value in reversed(pairs)}
 
 
-def _unconnected(event: Event) -> dict[str, Any]:
+def _unconnected(event: HookEvent) -> dict[str, Any]:
     """A teammate has the shared settings before they have connected their own clone."""
     advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host}`."
     return notice(advice) if event.kind == "start" else {}
@@ -147,7 +148,7 @@ def _warning(scope: Scope) -> dict[str, Any]:
     return notice(f"some Rules do not hold. {fault}") if fault and scope.session.is_first(fault) else {}
 
 
-def _fault(event: Event, scope: Scope | None, hub: str | None, cause: str) -> dict[str, Any]:
+def _fault(event: HookEvent, scope: Scope | None, hub: str | None, cause: str) -> dict[str, Any]:
     """The call runs and the user is told, unless the config or a Rule that is enforced on its tool says otherwise."""
     from hugskill.transcripts.redaction import Redactor
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from hugskill.connections import connection_around, git_dir_of, hub_around, text_at, upwards
 from hugskill.errors import BadInput
-from hugskill.hook.events import Event
+from hugskill.hook.events import HookEvent
 from hugskill.hook.rulebook import Rulebook, stamp
 from hugskill.hook.session_log import Session
 from hugskill.runs import relative_to
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    def __init__(self, event: Event, hub: str | None) -> None:
+    def __init__(self, event: HookEvent, hub: str | None) -> None:
         """The folder where the session began comes first, so that an agent cannot `cd` away from its Rules."""
         self.event = event
         began = os.environ.get("CLAUDE_PROJECT_DIR") if event.host == "claude-code" else None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hugskill.connect.new_hub import Started
     from hugskill.export.skills_folder import Exported
     from hugskill.library.evals import Tool
-    from hugskill.replay.agent.standing import Made
+    from hugskill.replay.agent.standing import FinishedRun
 
 
 class Agents(Core):
@@ -67,7 +67,7 @@ class Agents(Core):
         self,
         proposal: str,
         confirm: Callable[[str], bool] | None = None,
-        tell: Callable[[Made], None] = lambda _: None,
+        tell: Callable[[FinishedRun], None] = lambda _: None,
         out: Location | None = None,
         collect: Locations = (),
         **caps: Any,
@@ -95,9 +95,9 @@ class Agents(Core):
         return draft_eval(self._store, case, Path(into) if into else None)
 
     def tools(self, skill: str) -> list[Tool]:
-        from hugskill.recall.calling_tools import kit_of
+        from hugskill.recall.calling_tools import skill_tests_of
 
-        return list(kit_of(self._store, skill).tools.values())
+        return list(skill_tests_of(self._store, skill).tools.values())
 
     def run(self, skill: str, tool: str, given: Any) -> Any:
         """Call a merged Skill's tool in the sandbox, with both its schemas checked."""

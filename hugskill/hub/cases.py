@@ -68,10 +68,10 @@ class Cases(Core):
         With no paths it reads what the hooks have queued, and the current project's transcripts. `again` also
         proposes lessons that were rejected or rolled back. A dry run writes nothing, and needs no hub.
         """
-        from hugskill.cases.intake import Source
+        from hugskill.cases.intake import TranscriptSource
         from hugskill.learning.gathering import learn_from
 
-        source = Source(paths_of(paths), project, outcome, Path(outcomes) if outcomes else None)
+        source = TranscriptSource(paths_of(paths), project, outcome, Path(outcomes) if outcomes else None)
         learned = learn_from(self._optional_store if dry_run else self._store, source, dry_run, again, self._progress)
         return learned if dry_run else self._kept_up(learned)
 

@@ -55,10 +55,12 @@ class Core:
         outcomes: Location | None = None,
         whole: bool = False,
     ) -> Intake:
-        from hugskill.cases.intake import Source, take_in
+        from hugskill.cases.intake import TranscriptSource, take_in
 
         return take_in(
-            Source(paths_of(paths), project, outcome, Path(outcomes) if outcomes else None), self._progress, whole
+            TranscriptSource(paths_of(paths), project, outcome, Path(outcomes) if outcomes else None),
+            self._progress,
+            whole,
         )
 
     def _reviewed(self, report: Report) -> Report:

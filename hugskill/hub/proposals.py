@@ -11,7 +11,7 @@ from hugskill.hub.core import Core, Locations, paths_of
 if TYPE_CHECKING:
     from hugskill.check.report import Report
     from hugskill.check.undo import Undo
-    from hugskill.ledger.decisions import Event
+    from hugskill.ledger.decisions import LogEntry
     from hugskill.proposals.decide import Decided
     from hugskill.proposals.importing import Imported
 
@@ -122,7 +122,7 @@ class Proposals(Core):
         undo = rollback_by_pull if self._is_by_pull(pull_request) else rollback
         return self._followed(undo(self._store, proposal, reason, confirm))
 
-    def log(self) -> list[Event]:
+    def log(self) -> list[LogEntry]:
         """Approvals, rejections and rollbacks, newest first."""
         from hugskill.ledger.decisions import events
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hugskill.lessons.drafts import Declined, Piece
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import Candidate, Declined
+from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import subject
 from hugskill.library.advice import lines_of
 from hugskill.library.teachings import teachings_of
@@ -13,31 +13,31 @@ from hugskill.text import content_words
 from hugskill.traces.remarks import Correction
 
 
-def unless_stated(scene: Scene, piece: Piece) -> Iterator[Piece | Declined]:
-    name = next((name for name, text in scene.instructions if _states(scene, text, piece)), None)
+def unless_stated(project: Project, candidate: Candidate) -> Iterator[Candidate | Declined]:
+    name = next((name for name, text in project.instructions if _states(project, text, candidate)), None)
     if name is None:
-        yield piece
+        yield candidate
         return
-    then = "Only its guard is proposed." if piece.guard else "It has no guard, so there is nothing to propose."
-    yield Declined(piece.lesson.summary, f"It is written down in {name}, but ignored. {then}", piece.seen)
-    if piece.guard:
+    then = "Only its guard is proposed." if candidate.guard else "It has no guard, so there is nothing to propose."
+    yield Declined(candidate.lesson.summary, f"It is written down in {name}, but ignored. {then}", candidate.seen)
+    if candidate.guard:
         note = f"{name} states this lesson, and agents went against it all the same. This Skill only holds its guard."
         yield replace(
-            piece,
+            candidate,
             sections={"Pitfalls": note},
-            subjects=frozenset([f"stated: {piece.lesson.id}"]),
+            subjects=frozenset([f"stated: {candidate.lesson.id}"]),
             home=None,
             swaps=(),
             metadata={"stated-in": name},
         )
 
 
-def _states(scene: Scene, text: str, piece: Piece) -> bool:
-    lesson = piece.lesson
-    if piece.seen.mends:
+def _states(project: Project, text: str, candidate: Candidate) -> bool:
+    lesson = candidate.lesson
+    if candidate.seen.mends:
         return False
-    if piece.names:
-        patterns = [re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])") for name in piece.names]
+    if candidate.names:
+        patterns = [re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])") for name in candidate.names]
         return any(all(pattern.search(line) for pattern in patterns) for line in text.split("\n"))
     if lesson.kind == "correction":
         rule = Correction(0, lesson.said)
@@ -50,7 +50,7 @@ def _states(scene: Scene, text: str, piece: Piece) -> bool:
     failures = [
         failure
         for case_id in lesson.learned_from
-        for failure in scene.evidence.load([case_id])[0].failures
+        for failure in project.evidence.load([case_id])[0].failures
         if lesson.explains(failure) and fix in failure.remedies
     ]
     for failure in failures:

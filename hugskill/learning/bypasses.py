@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, Piece, Seen
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import Candidate, Declined, Frequency
+from hugskill.lessons.project import Project
 from hugskill.library.hazards import HAZARDS, SWITCHES_OFF
 from hugskill.text import as_text, code, one_line
 from hugskill.traces.splitting import call_steps
@@ -18,11 +18,11 @@ _LOOSENS = re.compile(
 _NEVER_TAUGHT = "A way round a check is never taught. Mend what the check complains of, or forbid this with a Rule."
 
 
-def bypasses_in(scene: Scene) -> Iterator[Declined]:
+def bypasses_in(project: Project) -> Iterator[Declined]:
     """Each way of switching a check off that agents have tried in more than one session, whether it ran or not."""
     tries = [
-        (found[0], scene.session(case), step.text)
-        for case in scene.cases
+        (found[0], project.session(case), step.text)
+        for case in project.cases
         for call in case.run.calls
         if call.command and SWITCHES_OFF.could_be_in(call.command) and SWITCHES_OFF.pattern.search(call.command)
         for step in call_steps(call._replace(blocked=None, ok=True, result=None))
@@ -30,7 +30,7 @@ def bypasses_in(scene: Scene) -> Iterator[Declined]:
     ]
     for way, same in grouped(tries, lambda one: one[0]).items():
         if (sessions := len({session for _, session, _ in same})) > 1:
-            seen = Seen(scene.project, sessions, len(same), example={"tried": one_line(same[0][2], 200)})
+            seen = Frequency(project.name, sessions, len(same), example={"tried": one_line(same[0][2], 200)})
             yield Declined(
                 f"Agents keep trying to bypass a check with {code(way)}", _NEVER_TAUGHT, seen, is_warning=True
             )
@@ -42,15 +42,15 @@ def _bare(command: str) -> str:
     return " ".join([first, *rest[-1:]])
 
 
-def as_a_bypass(scene: Scene, piece: Piece) -> Declined | None:
+def as_a_bypass(project: Project, candidate: Candidate) -> Declined | None:
     """A warning in place of a lesson whose fix loosens a check: by its own name, or by naming what failed."""
-    fix, example = piece.lesson.fix, piece.seen.example
-    if not fix or fix.kind not in ("add", "env", "run") or "worked" not in example or not piece.spots:
+    fix, example = candidate.lesson.fix, candidate.seen.example
+    if not fix or fix.kind not in ("add", "env", "run") or "worked" not in example or not candidate.call_refs:
         return None
-    case_id, number = min(piece.spots)
+    case_id, number = min(candidate.call_refs)
     before, error = (
         example.get("failed", "").split(),
-        as_text(scene.evidence.load([case_id])[0].run.calls[number or 0].result),
+        as_text(project.evidence.load([case_id])[0].run.calls[number or 0].result),
     )
     added = [word for word in example["worked"].split() if word not in before]
     loosens = any(_LOOSENS.search(word) for word in added if word.startswith("-") or "=" in word)
@@ -61,15 +61,15 @@ def as_a_bypass(scene: Scene, piece: Piece) -> Declined | None:
     if not loosens and not leaves_out:
         return None
     summary = f"Agents keep trying to bypass a check with {code(' '.join(added), 80)}"
-    return Declined(summary, _NEVER_TAUGHT, piece.seen, is_warning=True)
+    return Declined(summary, _NEVER_TAUGHT, candidate.seen, is_warning=True)
 
 
-def hazard_in(piece: Piece) -> str | None:
+def hazard_in(candidate: Candidate) -> str | None:
     """Why a lesson would fail the safety scan, if it would. It is left out so that it does not fail its neighbours."""
-    taught = "\n".join([piece.lesson.summary, piece.seen.example.get("worked", "")])
-    is_of_people = bool(piece.lesson.said)
+    taught = "\n".join([candidate.lesson.summary, candidate.seen.example.get("worked", "")])
+    is_of_people = bool(candidate.lesson.said)
     for hazard in HAZARDS:
-        text = "\n".join(piece.sections.values()) if hazard.is_harm_to_quote else "" if is_of_people else taught
+        text = "\n".join(candidate.sections.values()) if hazard.is_harm_to_quote else "" if is_of_people else taught
         if hazard.could_be_in(text) and (found := hazard.pattern.search(text)):
             return f"{hazard.what}: {code(found[0], 80)}. It is never taught. {hazard.fix}"
     return None

@@ -6,8 +6,8 @@ from typing import Any
 from hugskill.decoding import decode
 from hugskill.git.repository import File
 from hugskill.git.tree import SKILLS, WORKFLOWS
-from hugskill.lessons.drafts import DESCRIPTION, Draft, Piece
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import DESCRIPTION, Candidate, Draft
+from hugskill.lessons.project import Project
 from hugskill.lessons.registry import KINDS, kind_of
 from hugskill.lessons.subjects import TOPICS
 from hugskill.library import frontmatter, yamlfile
@@ -15,7 +15,7 @@ from hugskill.library.advice import lines_of
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file, title_for
 from hugskill.library.skills import GUARDS, PAGE
 from hugskill.ontology.constraints import cel_text
-from hugskill.text import digest, listed, one_line, plain, prose, slug
+from hugskill.text import digest, listed, one_line, prose, slug, without_markup
 
 _HEADINGS = (
     "When to use",
@@ -34,14 +34,16 @@ _SPELLED_OUT = 3
 _KEYWORDS = 8
 
 
-def in_order(pieces: list[Piece]) -> list[Piece]:
+def in_order(candidates: list[Candidate]) -> list[Candidate]:
     """The piece that says most about what the Skill is for comes first."""
-    return sorted(pieces, key=lambda piece: (KINDS.index(kind_of(piece.lesson)), -piece.seen.sessions))
+    return sorted(candidates, key=lambda candidate: (KINDS.index(kind_of(candidate.lesson)), -candidate.seen.sessions))
 
 
-def name_for(project: str, pieces: list[Piece], taken: set[str]) -> str:
-    lead = pieces[0]
-    are_pitfalls = lead.lesson.kind == "pitfall" and sum(piece.lesson.kind == "pitfall" for piece in pieces) > 1
+def name_for(project: str, candidates: list[Candidate], taken: set[str]) -> str:
+    lead = candidates[0]
+    are_pitfalls = (
+        lead.lesson.kind == "pitfall" and sum(candidate.lesson.kind == "pitfall" for candidate in candidates) > 1
+    )
     topic = f"{min(lead.subjects, key=len)} pitfalls" if are_pitfalls and lead.topic not in TOPICS else lead.topic
     name = slug(f"{slug(project, 24)} {topic}", _NAME) or "lesson"
     # A name that lost part of the project's could be another project's too.
@@ -49,86 +51,89 @@ def name_for(project: str, pieces: list[Piece], taken: set[str]) -> str:
     return f"{name}-{digest(project, lead.lesson.id, length=4)}" if is_ambiguous else name
 
 
-def compose(scene: Scene, name: str, pieces: list[Piece]) -> Draft:
+def compose(project: Project, name: str, candidates: list[Candidate]) -> Draft:
     """The change that writes these pieces into a Skill. Two projects' pieces with the same advice share a guard."""
-    firsts = {piece.lesson.summary: piece for piece in reversed(pieces)}
-    names = {summary: f"{name}.{piece.lesson.id}" for summary, piece in firsts.items() if piece.guard}
-    lessons = tuple(piece.lesson._replace(guard=names.get(piece.lesson.summary)) for piece in pieces)
+    firsts = {candidate.lesson.summary: candidate for candidate in reversed(candidates)}
+    names = {summary: f"{name}.{candidate.lesson.id}" for summary, candidate in firsts.items() if candidate.guard}
+    lessons = tuple(candidate.lesson._replace(guard=names.get(candidate.lesson.summary)) for candidate in candidates)
     guards = [
-        {"id": names[piece.lesson.summary], **piece.guard, "mode": "warn"}
-        for piece in pieces
-        if piece.guard and firsts[piece.lesson.summary] is piece
+        {"id": names[candidate.lesson.summary], **candidate.guard, "mode": "warn"}
+        for candidate in candidates
+        if candidate.guard and firsts[candidate.lesson.summary] is candidate
     ]
-    is_patch = name in scene.pages
+    is_patch = name in project.pages
     folder = (
-        scene.pages[name].folder if is_patch else f"{WORKFLOWS if lessons[0].kind == 'workflow' else SKILLS}{name}/"
+        project.pages[name].folder if is_patch else f"{WORKFLOWS if lessons[0].kind == 'workflow' else SKILLS}{name}/"
     )
-    old = {file: scene.library.tree.file(folder + file) for file in (PAGE, GUARDS)}
-    known: list[Lesson] = scene.library.lessons.get(folder, [])
+    old = {file: project.library.tree.file(folder + file) for file in (PAGE, GUARDS)}
+    known: list[Lesson] = project.library.lessons.get(folder, [])
     files = {
-        PAGE: _patched_page(decode(page.data), pieces)
+        PAGE: _patched_page(decode(page.data), candidates)
         if (page := old[PAGE])
-        else _new_page(scene.project, name, pieces),
+        else _new_page(project.name, name, candidates),
         GUARDS: _with_guards(
-            _swapped_fixes(decode(file.data), pieces) if (file := old[GUARDS]) else "", scene.project, guards
+            _swapped_fixes(decode(file.data), candidates) if (file := old[GUARDS]) else "", project.name, guards
         ),
     }
     changes = {
         folder + file: File(text.encode()) for file, text in files.items() if text and File(text.encode()) != old[file]
     }
     changes[folder + LESSONS] = lessons_file([*known, *lessons])
-    title = title_for(name if is_patch else scene.project or "Every project", lessons)
-    return Draft(name, title, changes, lessons, tuple(piece.seen for piece in pieces), is_patch)
+    title = title_for(name if is_patch else project.name or "Every project", lessons)
+    return Draft(name, title, changes, lessons, tuple(candidate.seen for candidate in candidates), is_patch)
 
 
-def _sections(pieces: list[Piece]) -> dict[str, str]:
+def _sections(candidates: list[Candidate]) -> dict[str, str]:
     texts = {
-        heading: [piece.sections[heading] for piece in pieces if piece.sections.get(heading)] for heading in _HEADINGS
+        heading: [candidate.sections[heading] for candidate in candidates if candidate.sections.get(heading)]
+        for heading in _HEADINGS
     }
     return {heading: "\n".join(parts) for heading, parts in texts.items() if parts}
 
 
-def _new_page(project: str, name: str, pieces: list[Piece]) -> str:
-    lead, sections = pieces[0], _sections(pieces)
+def _new_page(project: str, name: str, candidates: list[Candidate]) -> str:
+    lead, sections = candidates[0], _sections(candidates)
     place, topic = project or "every project", {"topic": lead.topic} if lead.topic in TOPICS else {}
     if kind_of(lead.lesson).is_method:
         title, description = lead.topic.capitalize(), f"{lead.lesson.summary}. Use in {project} {lead.occasion}."
-    elif topic and (len(pieces) > _SPELLED_OUT or lead.lesson.cause or not project):
+    elif topic and (len(candidates) > _SPELLED_OUT or lead.lesson.cause or not project):
         holds, occasion = TOPICS[lead.topic]
         title = f"{lead.topic.capitalize()} in {place}"
-        description = f"{holds}{_keywords(pieces)}. Read this in {place} {occasion}."
+        description = f"{holds}{_keywords(candidates)}. Read this in {place} {occasion}."
     else:
         title = (
             f"{next(iter(sections))} in {project}"
             if len(sections) == 1 and not lead.lesson.goal
             else f"{lead.topic.capitalize()} in {project}"
         )
-        occasions = listed(list(dict.fromkeys(piece.occasion for piece in pieces))[:3], "or")
+        occasions = listed(list(dict.fromkeys(candidate.occasion for candidate in candidates))[:3], "or")
         description = " ".join(
-            [*(f"{piece.lesson.summary}." for piece in pieces[:3]), f"Read this in {project} {occasions}."]
+            [*(f"{candidate.lesson.summary}." for candidate in candidates[:3]), f"Read this in {project} {occasions}."]
         )
     body = "\n\n".join(text if len(sections) == 1 else f"## {heading}\n\n{text}" for heading, text in sections.items())
     metadata = {"project": project or None, "origin": "learned", **topic, **lead.metadata}
-    return frontmatter.render(name, plain(description), metadata, f"# {prose(plain(title))}\n\n{body}")
+    return frontmatter.render(
+        name, without_markup(description), metadata, f"# {prose(without_markup(title))}\n\n{body}"
+    )
 
 
-def _keywords(pieces: list[Piece]) -> str:
+def _keywords(candidates: list[Candidate]) -> str:
     """The first name in each lesson, by which recall can find the Skill."""
-    spans = (span for piece in pieces for span in piece.lesson.summary.split("`")[1:2] if span.strip())
+    spans = (span for candidate in candidates for span in candidate.lesson.summary.split("`")[1:2] if span.strip())
     names = (one_line(span if len(span) <= 40 else span.rstrip("/").rpartition("/")[2], 40) for span in spans)
     return f", such as {listed(found)}" if (found := list(dict.fromkeys(names))[:_KEYWORDS]) else ""
 
 
-def _patched_page(text: str, pieces: list[Piece]) -> str:
+def _patched_page(text: str, candidates: list[Candidate]) -> str:
     """Swaps single commands and adds lines. Everything else that a person wrote stays as it is."""
     newline = "\r\n" if "\r\n" in text else "\n"
     head, body = frontmatter.cut(text.replace("\r\n", "\n"))
-    for piece in pieces:
-        for old, new in piece.swaps:
+    for candidate in candidates:
+        for old, new in candidate.swaps:
             body = _swapped(body, old, new)
-        if addition := piece.sections.get(DESCRIPTION):
+        if addition := candidate.sections.get(DESCRIPTION):
             head = frontmatter.extend_description(head, addition)
-    for heading, addition in _sections(pieces).items():
+    for heading, addition in _sections(candidates).items():
         body = _under(heading, body, addition)
     return (head + body).replace("\n", newline)
 
@@ -137,9 +142,11 @@ def _swapped(text: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", lambda _: new, text)
 
 
-def _swapped_fixes(guards: str, pieces: list[Piece]) -> str:
+def _swapped_fixes(guards: str, candidates: list[Candidate]) -> str:
     """A guard that recommends the replaced command now recommends the new one."""
-    swaps = [(old, new) for piece in pieces for old, new in piece.swaps if not re.search("['\"\\\\{}#]|: ", new)]
+    swaps = [
+        (old, new) for candidate in candidates for old, new in candidate.swaps if not re.search("['\"\\\\{}#]|: ", new)
+    ]
     lines = guards.split("\n")
     for old, new in swaps:
         lines = [_swapped(line, old, new) if line.lstrip().startswith("fix:") else line for line in lines]

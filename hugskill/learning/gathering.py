@@ -9,7 +9,7 @@ from typing import Any
 
 from hugskill.cases import casebook, identity, projects
 from hugskill.cases.cards import Card
-from hugskill.cases.intake import Arrival, Intake, Source, take_in
+from hugskill.cases.intake import Arrival, Intake, TranscriptSource, take_in
 from hugskill.connections import connection_around, git_dir_of, upwards
 from hugskill.errors import BadInput
 from hugskill.export import connected_projects
@@ -33,7 +33,7 @@ class Queue:
             with suppress(OSError, ValueError):
                 self._entries[path] = path.stat().st_mtime_ns, json.loads(path.read_bytes())
 
-    def add_to(self, intake: Intake, source: Source, progress: Progress) -> Intake:
+    def add_to(self, intake: Intake, source: TranscriptSource, progress: Progress) -> Intake:
         """A queued session knows its project, so it replaces the same one where that was also found on disk."""
         entries = [entry for _, entry in self._entries.values()]
         for project, group in grouped(entries, lambda entry: entry["project"]).items():
@@ -61,7 +61,9 @@ class Queue:
                     path.unlink()
 
 
-def learn_from(store: Store | None, source: Source, dry_run: bool, again: bool, progress: Progress) -> learn.Learned:
+def learn_from(
+    store: Store | None, source: TranscriptSource, dry_run: bool, again: bool, progress: Progress
+) -> learn.Learned:
     here = connection_around(".")
     project = here["project"] if here else projects.project_of(os.getcwd())
     queue = Queue(store) if store and not source.paths else None

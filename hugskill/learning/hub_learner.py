@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hugskill.learning.project_learner import Harvest, Learner, Past
+from hugskill.learning.project_learner import PriorDecisions, ProjectDrafts, ProjectLearner
 from hugskill.learning.sharing import shared_draft
 from hugskill.lessons.drafts import Declined, Draft
-from hugskill.lessons.project import Library, Scene
+from hugskill.lessons.project import Library, Project
 from hugskill.library.config import Config
 from hugskill.progress import Progress, no_progress
 from hugskill.replay.evidence import Evidence
@@ -33,31 +33,31 @@ _PASSED_OVER = {
 
 
 @dataclass
-class Learning:
+class HubLearner:
     evidence: Evidence
     config: Config
     library: Library
-    past: Past
+    prior: PriorDecisions
     drafts: list[Draft] = field(default_factory=list)
     declined: list[Declined] = field(default_factory=list)
     frictions: list[dict[str, Any]] = field(default_factory=list)
 
-    def run(self, progress: Progress = no_progress) -> "Learning":
-        harvests: dict[str, Harvest] = {}
+    def run(self, progress: Progress = no_progress) -> "HubLearner":
+        results: dict[str, ProjectDrafts] = {}
         for project in progress(sorted(self.evidence.projects), "Learning"):
-            harvests[project] = self._harvest(project, harvests)
-        portable = [piece for harvest in harvests.values() for piece in harvest.portable]
+            results[project] = self._learn_project(project, results)
+        portable = [candidate for result in results.values() for candidate in result.portable]
         if shared := shared_draft(portable, self.evidence, self.config, self.library):
             self.drafts.append(shared)
             for project in sorted({lesson.project for lesson in shared.lessons}):
-                del harvests[project]
-                harvests[project] = self._harvest(project, harvests, shared.keys)
+                del results[project]
+                results[project] = self._learn_project(project, results, shared.keys)
         noise: Counter[str] = Counter()
-        for harvest in harvests.values():
-            self.drafts += harvest.drafts
-            self.declined += harvest.declined
-            self.frictions += harvest.frictions
-            noise += harvest.noise
+        for result in results.values():
+            self.drafts += result.drafts
+            self.declined += result.declined
+            self.frictions += result.frictions
+            noise += result.noise
         # Upkeep goes last, so that a patch to a Skill is tried before its retirement.
         self.take(upkeep(Examiner(self.evidence, self.config, self.library), {draft.name for draft in self.drafts}))
         self.drafts.sort(key=lambda draft: -draft.saving)
@@ -80,21 +80,25 @@ class Learning:
         for item in found:
             if isinstance(item, Declined):
                 self.declined.append(item)
-            elif reason := self.past.refusal(item.keys):
+            elif reason := self.prior.refusal(item.keys):
                 self.declined.append(Declined(item.title, reason))
             else:
                 self.drafts.append(item)
 
-    def _harvest(self, project: str, others: dict[str, Harvest], shared: frozenset[str] = frozenset()) -> Harvest:
+    def _learn_project(
+        self, project: str, others: dict[str, ProjectDrafts], shared: frozenset[str] = frozenset()
+    ) -> ProjectDrafts:
         """A project is mined again only if something that its last harvest rested on has changed."""
-        memo, slot = self.evidence.archive.memo, ("harvest", project, bool(shared))
+        memo, slot = self.evidence.archive.memo, ("drafts", project, bool(shared))
         taken = {draft.name for other in others.values() for draft in other.drafts if not draft.is_patch}
         inputs = digest(
             self.evidence.stamp(project), self.library.stamp(project), self.config, sorted(shared), length=32
         )
-        kept: tuple[str, Harvest] | None = memo.get(slot)
-        if kept and kept[0] == inputs and kept[1].stands(self.past, taken | {one.name for one in self.library.skills}):
+        kept: tuple[str, ProjectDrafts] | None = memo.get(slot)
+        if kept and kept[0] == inputs and kept[1].stands(self.prior, taken | {one.name for one in self.library.skills}):
             return kept[1]
-        harvest = Learner(Scene(project, self.evidence, self.config, self.library), self.past, taken, shared).run()
-        memo.put(slot, (inputs, harvest))
-        return harvest
+        result = ProjectLearner(
+            Project(project, self.evidence, self.config, self.library), self.prior, taken, shared
+        ).run()
+        memo.put(slot, (inputs, result))
+        return result

@@ -14,16 +14,16 @@ from hugskill.findings import errors_in
 from hugskill.git.repository import File
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
-from hugskill.learning.hub_learner import Learning
+from hugskill.learning.hub_learner import HubLearner
 from hugskill.learning.model_contrast import contrasted
 from hugskill.learning.model_wording import reworded
-from hugskill.learning.project_learner import Past
+from hugskill.learning.project_learner import PriorDecisions
 from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import Proposal, open_proposals
 from hugskill.lessons.drafts import Declined, Draft
-from hugskill.lessons.project import Instructions, Library, Scene
-from hugskill.library.skills import folder_of
+from hugskill.lessons.project import Instructions, Library, Project
+from hugskill.library.skills import folder_of, skill_name_in
 from hugskill.model.asking import Model, model_of
 from hugskill.progress import Progress, no_progress
 from hugskill.proposals.branches import unused_id, write_proposal
@@ -111,12 +111,12 @@ def _learn(
     refused = decisions.refused_lessons(store) if store and not again else {}
     refused = {key: why for key, why in refused.items() if not any(key in other.lessons for other in opened)}
     evidence, library = judge.evidence, Library(judge.base, judge.ontology.rules, judge.inbox, stated)
-    learner = Learning(evidence, judge.config, library, Past(refused, names)).run(progress)
+    learner = HubLearner(evidence, judge.config, library, PriorDecisions(refused, names)).run(progress)
     model = model_of(store, judge) if write else None
     if model and model.does("contrast"):
         taught = {lesson.project for draft in learner.drafts for lesson in draft.lessons}
         for project in sorted(evidence.projects.keys() - taught):
-            learner.take(filter(None, [contrasted(model, Scene(project, evidence, judge.config, learner.library))]))
+            learner.take(filter(None, [contrasted(model, Project(project, evidence, judge.config, learner.library))]))
     chosen, passed_over = _best_few(store, judge, progress(_open_first(learner.drafts, opened), "Checking"), opened)
     if model and model.does("wording"):
         chosen = [_best_worded(model, judge, evidence, report, draft) for report, draft in progress(chosen, "Wording")]
@@ -183,7 +183,7 @@ def _twin_of(draft: Draft, opened: list[Proposal]) -> Proposal | None:
 
 
 def _skill_in(proposal: Proposal) -> str | None:
-    return next((folder.split("/")[2] for path in proposal.files if (folder := folder_of(path))), None)
+    return next((skill_name_in(folder) for path in proposal.files if (folder := folder_of(path))), None)
 
 
 def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal]) -> Report:

@@ -1,12 +1,12 @@
 """Where the miners find nothing, let the model draft a lesson from what sets failed Runs apart."""
 
-from hugskill.attribution.weighing import Attribution
+from hugskill.attribution.weighing import Attributor
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped, learning_share
 from hugskill.learning import composer
-from hugskill.lessons.drafts import Draft, Piece, Seen
+from hugskill.lessons.drafts import Candidate, Draft, Frequency
 from hugskill.lessons.pitfalls.guards import rules_of
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.library.lessons import Lesson
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.model.asking import TEXT, TEXTS, Model, shape
@@ -25,31 +25,33 @@ _SCHEMA = shape(lesson=TEXT, topic=TEXT, tool=TEXT, when=TEXT, cases=TEXTS)
 _SHOWN = 6
 
 
-def contrasted(model: Model, scene: Scene) -> Draft | None:
+def contrasted(model: Model, project: Project) -> Draft | None:
     """The model sees only the earliest sessions. The later ones are what its guard is then tested on."""
-    gate, least = Attribution(scene), scene.config.min_sessions
+    attributor, least = Attributor(project), project.config.min_sessions
 
     def earliest(cases: list[Case]) -> list[Case]:
-        firsts = [group[0] for group in grouped(cases, scene.session).values()]
+        firsts = [group[0] for group in grouped(cases, project.session).values()]
         return firsts[: min(max(_SHOWN, least), learning_share(len(firsts), least))]
 
-    failed = earliest([case for case in scene.cases if case.outcome == "failure" and gate.leaves_to("skill", case)])
-    good = earliest([case for case in scene.cases if case.outcome == "success"])
-    is_known = any(lesson.kind == "contrast" for name in scene.skills for lesson in scene.lessons(name))
+    failed = earliest(
+        [case for case in project.cases if case.outcome == "failure" and attributor.leaves_to("skill", case)]
+    )
+    good = earliest([case for case in project.cases if case.outcome == "success"])
+    is_known = any(lesson.kind == "contrast" for name in project.skills for lesson in project.lessons(name))
     if min(len(failed), len(good)) < least or is_known:
         return None
     cases = [*failed, *good]
-    reply = model.ask(_TASK, lambda room: shown(cases, room), _SCHEMA, f"lesson for {scene.project}")
+    reply = model.ask(_TASK, lambda room: shown(cases, room), _SCHEMA, f"lesson for {project.name}")
     if not reply or not (text := one_line(reply["lesson"], 400).rstrip(".")):
         return None
     guard = {"tool": reply["tool"], "when": reply["when"], "forbid": True} if reply["tool"] and reply["when"] else None
     fault = fault_in(text, reply["cases"], cases) or _unfit(reply["cases"], failed, guard)
     if fault:
-        model.warnings.append(f"The lesson that {model.name} drafted for {scene.project} was dropped: {fault}.")
+        model.warnings.append(f"The lesson that {model.name} drafted for {project.name} was dropped: {fault}.")
         return None
-    piece = Piece(
-        Lesson("contrast", scene.project, text, tuple(case.id for case in cases), goal=(digest(guard or text),)),
-        Seen(scene.project, len(set(reply["cases"])), 0, len(set(reply["cases"]))),
+    candidate = Candidate(
+        Lesson("contrast", project.name, text, tuple(case.id for case in cases), goal=(digest(guard or text),)),
+        Frequency(project.name, len(set(reply["cases"])), 0, len(set(reply["cases"]))),
         {"Pitfalls": f"- **{text}.** A model drew this from failed Runs, such as {listed(reply['cases'][:3])}."},
         one_line(reply["topic"], 30) or "lesson",
         f"before calling {reply['tool']}" if guard else "before you start a task",
@@ -57,7 +59,9 @@ def contrasted(model: Model, scene: Scene) -> Draft | None:
         metadata={"model": model.name},
     )
     return composer.compose(
-        scene, composer.name_for(scene.project, [piece], {skill.name for skill in scene.library.skills}), [piece]
+        project,
+        composer.name_for(project.name, [candidate], {skill.name for skill in project.library.skills}),
+        [candidate],
     )
 
 

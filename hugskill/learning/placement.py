@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from hugskill.cases.case import Case
-from hugskill.lessons.drafts import Piece
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import Candidate
+from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import COMMANDS, HOUSE_RULES, TOPICS
 from hugskill.replay.benefits import keeps_to, names_in
 
@@ -13,33 +13,34 @@ _FEW = 3
 """With more Skills about single programs than this, one Skill about the project's commands reads better."""
 
 
-def placed(scene: Scene, pieces: list[Piece]) -> list[Piece]:
+def placed(project: Project, candidates: list[Candidate]) -> list[Candidate]:
     """The pieces with their homes and subjects settled, less those that only repeat another."""
-    kept = [piece for piece in pieces if not _repeats_a_pitfall(piece, pieces)]
+    kept = [candidate for candidate in candidates if not _repeats_a_pitfall(candidate, candidates)]
     return [
-        _housed(scene, piece, kept) if piece.said_after else _with_its_procedure(scene, piece, kept) for piece in kept
+        _housed(project, candidate, kept) if candidate.said_after else _with_its_procedure(project, candidate, kept)
+        for candidate in kept
     ]
 
 
-def gathered(groups: list[list[Piece]]) -> list[list[Piece]]:
+def gathered(groups: list[list[Candidate]]) -> list[list[Candidate]]:
     """Groups of pieces, with those that are each about one program put together if there are many."""
-    loose = [group for group in groups if all(_is_about_a_program(piece) for piece in group)]
-    if len(loose) <= _FEW and not any(piece.topic == COMMANDS for group in loose for piece in group):
+    loose = [group for group in groups if all(_is_about_a_program(candidate) for candidate in group)]
+    if len(loose) <= _FEW and not any(candidate.topic == COMMANDS for group in loose for candidate in group):
         return groups
-    together = [replace(piece, topic=COMMANDS) for group in loose for piece in group]
+    together = [replace(candidate, topic=COMMANDS) for group in loose for candidate in group]
     return [*(group for group in groups if group not in loose), together]
 
 
-def _is_about_a_program(piece: Piece) -> bool:
-    is_free = not piece.home and not piece.metadata and not piece.lesson.goal
-    return is_free and (piece.topic == COMMANDS or piece.topic not in TOPICS)
+def _is_about_a_program(candidate: Candidate) -> bool:
+    is_free = not candidate.home and not candidate.metadata and not candidate.lesson.goal
+    return is_free and (candidate.topic == COMMANDS or candidate.topic not in TOPICS)
 
 
-def _repeats_a_pitfall(piece: Piece, pieces: list[Piece]) -> bool:
+def _repeats_a_pitfall(candidate: Candidate, candidates: list[Candidate]) -> bool:
     """A set-up step and the call that needs it are one pitfall, and not also a procedure or a checkpoint."""
-    lesson = piece.lesson
+    lesson = candidate.lesson
     steps = {*lesson.steps, lesson.goal}
-    for other in (other.lesson for other in pieces if other.lesson.fix and not other.lesson.cause and lesson.goal):
+    for other in (other.lesson for other in candidates if other.lesson.fix and not other.lesson.cause and lesson.goal):
         named = [trigger.call for trigger in other.triggers] + ([other.fix.words] if other.fix else [])
         if (
             all(any(name[: len(step)] == step or step[: len(name)] == name for name in named) for step in steps)
@@ -49,40 +50,44 @@ def _repeats_a_pitfall(piece: Piece, pieces: list[Piece]) -> bool:
     return False
 
 
-def _with_its_procedure(scene: Scene, piece: Piece, pieces: list[Piece]) -> Piece:
+def _with_its_procedure(project: Project, candidate: Candidate, candidates: list[Candidate]) -> Candidate:
     """A pitfall on a step of a procedure, met in that procedure's Runs, goes into the same Skill."""
-    cases = scene.evidence.load(piece.lesson.learned_from)
-    calls = [trigger.call for trigger in piece.lesson.triggers] + ([piece.lesson.fix.words] if piece.lesson.fix else [])
-    for procedure in (other for other in pieces if other.lesson.kind == "procedure" and piece.lesson.kind == "pitfall"):
+    cases = project.evidence.load(candidate.lesson.learned_from)
+    calls = [trigger.call for trigger in candidate.lesson.triggers] + (
+        [candidate.lesson.fix.words] if candidate.lesson.fix else []
+    )
+    for procedure in (
+        other for other in candidates if other.lesson.kind == "procedure" and candidate.lesson.kind == "pitfall"
+    ):
         is_a_step = any(call[: len(step)] == step for call in calls for step in procedure.lesson.steps)
         if is_a_step and 2 * sum(keeps_to(case, [procedure.lesson.goal]) for case in cases) > len(cases):
-            return replace(piece, subjects=procedure.subjects)
-    return piece
+            return replace(candidate, subjects=procedure.subjects)
+    return candidate
 
 
-def _housed(scene: Scene, piece: Piece, pieces: list[Piece]) -> Piece:
+def _housed(project: Project, candidate: Candidate, candidates: list[Candidate]) -> Candidate:
     """A correction joins the pitfall behind it, the Skill in use, the procedure under way, or the house rules."""
-    for other in pieces:
-        if other.spots & piece.said_after and other.lesson.triggers and not other.lesson.cause:
-            subjects = _with_its_procedure(scene, other, pieces).subjects
-            return replace(piece, subjects=subjects, topic=other.topic, home=other.home, guard=None)
-    cases = scene.evidence.load(sorted({case_id for case_id, _ in piece.said_after}))
-    loaded = Counter(name for case in cases for name in set(case.run.skills) if name in scene.skills)
+    for other in candidates:
+        if other.call_refs & candidate.said_after and other.lesson.triggers and not other.lesson.cause:
+            subjects = _with_its_procedure(project, other, candidates).subjects
+            return replace(candidate, subjects=subjects, topic=other.topic, home=other.home, guard=None)
+    cases = project.evidence.load(sorted({case_id for case_id, _ in candidate.said_after}))
+    loaded = Counter(name for case in cases for name in set(case.run.skills) if name in project.skills)
     if in_use := [name for name, times in loaded.most_common() if 2 * times > len(cases)]:
-        heads = [step.head for case in cases for step in case.steps if (case.id, step.number) in piece.said_after]
-        speaking = [name for name in in_use if any(map(scene.teachings(name).mentions, heads))]
-        return replace(piece, home=(speaking or in_use)[0])
-    procedures = [(other.lesson, None, other.subjects) for other in pieces if other.lesson.kind == "procedure"]
+        heads = [step.head for case in cases for step in case.steps if (case.id, step.number) in candidate.said_after]
+        speaking = [name for name in in_use if any(map(project.teachings(name).mentions, heads))]
+        return replace(candidate, home=(speaking or in_use)[0])
+    procedures = [(other.lesson, None, other.subjects) for other in candidates if other.lesson.kind == "procedure"]
     merged = [
-        (lesson, name, piece.subjects)
-        for name in scene.skills
-        for lesson in scene.lessons(name)
+        (lesson, name, candidate.subjects)
+        for name in project.skills
+        for lesson in project.lessons(name)
         if lesson.kind == "procedure"
     ]
     for lesson, home, subjects in (*procedures, *merged):
         if all(_took_most_of(lesson.steps, case) for case in cases):
-            return replace(piece, subjects=subjects, home=home)
-    return replace(piece, subjects=frozenset([HOUSE_RULES]))
+            return replace(candidate, subjects=subjects, home=home)
+    return replace(candidate, subjects=frozenset([HOUSE_RULES]))
 
 
 def _took_most_of(steps: tuple[tuple[str, ...], ...], case: Case) -> bool:

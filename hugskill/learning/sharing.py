@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from hugskill.grouping import grouped
 from hugskill.learning import composer
-from hugskill.lessons.drafts import Draft, Piece
+from hugskill.lessons.drafts import Candidate, Draft
 from hugskill.lessons.pitfalls.guards import rules_of
-from hugskill.lessons.project import Library, Scene
+from hugskill.lessons.project import Library, Project
 from hugskill.lessons.subjects import COMMANDS
 from hugskill.library.config import Config
 from hugskill.replay.evidence import Evidence
@@ -14,12 +14,15 @@ from hugskill.replay.evidence import Evidence
 NAME = "shared-commands"
 
 
-def shared_draft(portable: list[Piece], evidence: Evidence, config: Config, library: Library) -> Draft | None:
+def shared_draft(portable: list[Candidate], evidence: Evidence, config: Config, library: Library) -> Draft | None:
     """One Skill for every project. Each project's proof is kept, and the advice is written once."""
-    pieces = []
-    for same in grouped(portable, lambda piece: (piece.lesson.summary, piece.lesson.machine)).values():
-        first, *rest = sorted(same, key=lambda piece: -piece.seen.sessions)
+    candidates = []
+    for same in grouped(portable, lambda candidate: (candidate.lesson.summary, candidate.lesson.machine)).values():
+        first, *rest = sorted(same, key=lambda candidate: -candidate.seen.sessions)
         # The guard would speak in every project, so the Cases of every project must bear it out.
         if rest and first.guard and evidence.trial(rules_of(first.guard)).false_share <= config.max_false_flags:
-            pieces += [replace(first, topic=COMMANDS), *(replace(other, topic=COMMANDS, sections={}) for other in rest)]
-    return composer.compose(Scene("", evidence, config, library), NAME, pieces) if pieces else None
+            candidates += [
+                replace(first, topic=COMMANDS),
+                *(replace(other, topic=COMMANDS, sections={}) for other in rest),
+            ]
+    return composer.compose(Project("", evidence, config, library), NAME, candidates) if candidates else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from hugskill.git.repository import Commit, File, Repo
 from hugskill.git.store import Store
@@ -23,13 +23,14 @@ MERGED = "refs/hugskill/merged/"
 """Branches that were squashed or rebased elsewhere, which may have left no trace of their ids."""
 GOVERNED = (SKILLS, WORKFLOWS, NOTES, ONTOLOGY, CONFIG, *SOUL)
 _REBASE_SECONDS = 5
-_OPPOSITE = {"approved": "rolled back", "rolled back": "approved"}
+Action = Literal["approved", "rejected", "rolled back"]
+"""What was done with a Proposal."""
+_OPPOSITE: dict[Action, Action] = {"approved": "rolled back", "rolled back": "approved"}
 
 
 @dataclass(frozen=True)
-class Event:
-    action: str
-    """`approved`, `rejected` or `rolled back`."""
+class LogEntry:
+    action: Action
     id: str
     title: str
     commit: str
@@ -51,9 +52,9 @@ class Event:
         return {key: value for key, value in vars(self).items() if key not in ("lessons", "start", "changes")}
 
 
-def _event(action: str, name: str, commit: Commit) -> Event:
+def _event(action: Action, name: str, commit: Commit) -> LogEntry:
     fields = trailers(commit)
-    return Event(
+    return LogEntry(
         action,
         name,
         title_of(commit),
@@ -74,7 +75,7 @@ class _Reading:
 
     def __init__(self, repo: Repo, tip: str) -> None:
         self._repo, self._tip = repo, tip
-        self.events: list[Event] = []
+        self.events: list[LogEntry] = []
         self._places: dict[object, int] = {}
         """Where in `events` a commit is, the last word on an id, and the change that would undo one."""
         self._files: dict[str, str] = {}
@@ -119,14 +120,14 @@ class _Reading:
         elif name := self._name_for(commit):
             self._add(commit, _event("approved", name, commit))
 
-    def _at(self, key: object) -> Event | None:
+    def _at(self, key: object) -> LogEntry | None:
         return self.events[self._places[key]] if key in self._places else None
 
-    def _undo(self, commit: Commit, name: str, action: str) -> None:
+    def _undo(self, commit: Commit, name: str, action: Action) -> None:
         event, undone = _event(action, name, commit), self._at(name)
         self._add(commit, replace(event, title=undone.title, lessons=undone.lessons) if undone else event)
 
-    def _add(self, commit: Commit, event: Event) -> None:
+    def _add(self, commit: Commit, event: LogEntry) -> None:
         """A merge stands for the commits of the branch that it brings."""
         place = self._places.get(event.id, len(self.events))
         inner = self.events[place] if place < len(self.events) else None
@@ -232,7 +233,7 @@ def _keys_in(path: str, data: bytes | None) -> set[str]:
     return set()
 
 
-def _continues(event: Event, commit: Commit, edited: str | None) -> bool:
+def _continues(event: LogEntry, commit: Commit, edited: str | None) -> bool:
     """Whether this is a later commit of the same branch. A rebase gives them all one time, after they were written."""
     lag = datetime.fromisoformat(commit.time).timestamp() - event.seconds
     is_rebased = commit.written < event.seconds and 0 <= lag <= _REBASE_SECONDS and not event.receipt
@@ -241,17 +242,17 @@ def _continues(event: Event, commit: Commit, edited: str | None) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _landed(repo: Repo, tip: str) -> list[Event]:
+def _landed(repo: Repo, tip: str) -> list[LogEntry]:
     return _Reading(repo, tip).events
 
 
-def merges_and_reverts(store: Store) -> list[Event]:
+def merges_and_reverts(store: Store) -> list[LogEntry]:
     """Oldest first, whether they were made by hugskill, with plain git or on GitHub."""
     tip = store.base().commit
     return _landed(store.repo, tip) if tip else []
 
 
-def plain_commit(store: Store, name: str) -> Event | None:
+def plain_commit(store: Store, name: str) -> LogEntry | None:
     """A commit on the base that changes the hub and is no Proposal's, by its id."""
     sha = store.repo.resolve(name) if re.fullmatch("[0-9a-f]{7,}", name) else None
     found = (
@@ -264,7 +265,7 @@ def plain_commit(store: Store, name: str) -> Event | None:
     )
 
 
-def rejections(store: Store) -> list[Event]:
+def rejections(store: Store) -> list[LogEntry]:
     """One that was made on GitHub says by whom and when."""
     commits = store.repo.log("--no-walk", f"--glob={REJECTED}*") if store.repo.refs(REJECTED) else []
     return [
@@ -279,7 +280,7 @@ def rejections(store: Store) -> list[Event]:
     ]
 
 
-def events(store: Store) -> list[Event]:
+def events(store: Store) -> list[LogEntry]:
     """Newest first."""
     every = [*reversed(rejections(store)), *merges_and_reverts(store)]
     return sorted(every, key=lambda event: event.seconds)[::-1]

@@ -1,7 +1,7 @@
 """Proposals as they are read from their branches, and which of them are open."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 from hugskill.cases.case import case_id_in
 from hugskill.errors import BadInput
@@ -12,7 +12,16 @@ from hugskill.ledger.messages import PREFIX, UNDO, reverted_in, title_of, traile
 from hugskill.ledger.receipts import digest_of
 from hugskill.library.schemas import suggestion
 
-_KINDS = ((CONFIG, "config"), (ONTOLOGY, "ontology"), (WORKFLOWS, "workflow"), (SKILLS, "skill"))
+ProposalKind = Literal["skill", "workflow", "memory", "ontology", "config", "rollback"]
+"""What a Proposal changes."""
+Origin = Literal["learned", "upkeep", "imported", "hand-written"]
+"""Where a Proposal came from."""
+_KINDS: tuple[tuple[str, ProposalKind], ...] = (
+    (CONFIG, "config"),
+    (ONTOLOGY, "ontology"),
+    (WORKFLOWS, "workflow"),
+    (SKILLS, "skill"),
+)
 
 
 @dataclass(frozen=True)
@@ -22,8 +31,7 @@ class Proposal:
     title: str
     paths: tuple[str, ...]
     """Everything that it changes, Cases included."""
-    origin: str
-    """`learned`, `upkeep`, `imported` or `hand-written`."""
+    origin: Origin
     lessons: frozenset[str] = frozenset()
     """The keys of the lessons that it teaches."""
     tip: str = ""
@@ -48,7 +56,7 @@ class Proposal:
         return self.branch.startswith(PREFIX)
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> ProposalKind:
         if self.undoes:
             return "rollback"
         return next((kind for prefix, kind in _KINDS if any(path.startswith(prefix) for path in self.paths)), "memory")
@@ -87,7 +95,7 @@ def open_proposals(store: Store) -> list[Proposal]:
     return [one for one in all_proposals(store) if not _is_rejected(store, one) and not settled_by(store, one)]
 
 
-def settled_by(store: Store, proposal: Proposal) -> decisions.Event | None:
+def settled_by(store: Store, proposal: Proposal) -> decisions.LogEntry | None:
     """The merge since it began that has brought it in, or else the same lesson from another clone.
 
     A squash leaves the branch behind. A person's work on it that the merge lacks keeps it open.
@@ -159,7 +167,7 @@ def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | 
         branch,
         title_of(own),
         paths,
-        fields.get("origin", "hand-written"),
+        next((origin for origin in get_args(Origin) if origin == fields.get("origin")), "hand-written"),
         frozenset(fields.get("lessons", "").split()),
         tip,
         fork,

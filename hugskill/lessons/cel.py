@@ -23,7 +23,7 @@ def _descend(value: str, path: list[str], test: Callable[[str], str] | None) -> 
         item = f"x{len(path)}"
         return f"type({value}) == list && {value}.exists({item}, {_descend(item, path[1:], test)})"
     below = field(value, path[0])
-    tests = [f"type({value}) == map"] * (not value.endswith("args"))
+    tests = [f"type({value}) == map"] if not value.endswith("args") else []
     tests += [f"has({below})" if below.endswith(path[0]) else f"{cel_text(path[0])} in {value}"]
     return " && ".join(part for part in (*tests, _descend(below, path[1:], test)) if part != "true")
 

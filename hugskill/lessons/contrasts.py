@@ -1,18 +1,18 @@
 """Contrasts: what a model says sets the failed Runs apart. `drafting.contrast` asks for them."""
 
-from hugskill.lessons.kind import Hearing, LessonKind, Showing
+from hugskill.lessons.kind import LessonKind, Proof, ProofInputs
 from hugskill.replay.evidence import stopped_runs
 from hugskill.text import count
 
 
-def _sets_apart(hearing: Hearing) -> Showing:
-    trial = hearing.trial
+def _sets_apart(inputs: ProofInputs) -> Proof:
+    trial = inputs.trial
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
-    failed = hearing.evidence.one_each(
-        case for case in hearing.held_out if case.outcome == "failure" and case.id in flagged
+    failed = inputs.evidence.one_each(
+        case for case in inputs.held_out if case.outcome == "failure" and case.id in flagged
     )
     lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
-    return Showing(failed, f"it flags {count(len(failed), 'held-out failed Run')}", None if len(failed) > 1 else lack)
+    return Proof(failed, f"it flags {count(len(failed), 'held-out failed Run')}", None if len(failed) > 1 else lack)
 
 
 CONTRAST = LessonKind(

@@ -8,10 +8,10 @@ from typing import Any
 from hugskill.cases.case import Case
 from hugskill.friction.directions import Remark, remarks_in, repeated, shape_of
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, Piece, Seen
-from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing, attested
+from hugskill.lessons.drafts import Candidate, Declined, Frequency
+from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs, attested
 from hugskill.lessons.pitfalls.guards import rules_of, selector_for
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import HOUSE_RULES, TOPICS, subject
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import literal
@@ -26,23 +26,23 @@ _ATTACHED_FILE = re.compile(r"(?<!\S)@\S+\.\w")
 """A sentence with a file attached is often a request about that file, so it has to come back more often."""
 
 
-def _mine(mining: Mining) -> Iterator[Piece | Declined]:
-    scene = mining.scene
-    groups = repeated(remarks_in(mining.spoken, scene.evidence.sessions))
+def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
+    project = mining.project
+    groups = repeated(remarks_in(mining.spoken, project.evidence.sessions))
     for remarks in groups:
-        firsts = [same[0] for same in grouped(remarks, lambda remark: scene.session(remark.case)).values()]
+        firsts = [same[0] for same in grouped(remarks, lambda remark: project.session(remark.case)).values()]
         is_rule = 2 * sum(remark.direction.is_rule for remark in remarks) >= len(remarks)
         if not is_rule and (
-            not _is_a_habit(remarks, len(firsts), scene.config.min_sessions) or _varies(remarks, groups)
+            not _is_a_habit(remarks, len(firsts), project.config.min_sessions) or _varies(remarks, groups)
         ):
             continue
         text = _plainest(remarks)
         failed = sum(remark.case.outcome == "failure" for remark in firsts)
-        seen = Seen(scene.project, len(firsts), len(remarks), failed, {"said": text})
+        seen = Frequency(project.name, len(firsts), len(remarks), failed, {"said": text})
         rule = _worded(text, remarks)
-        if name := _written_in(scene, Correction(0, text)):
+        if name := _written_in(project, Correction(0, text)):
             yield Declined.covered(rule, name, seen)
-        elif len(firsts) < (scene.config.min_sessions if _ATTACHED_FILE.search(text) else 2):
+        elif len(firsts) < (project.config.min_sessions if _ATTACHED_FILE.search(text) else 2):
             if any(remark.correction.after_call >= 0 for remark in remarks):
                 yield Declined(
                     rule, f"A user said it in {'one session' if len(firsts) == 1 else 'two'}. It needs one more.", seen
@@ -50,7 +50,7 @@ def _mine(mining: Mining) -> Iterator[Piece | Declined]:
         elif any(_overturns(other, remarks) for other in groups if other[-1].direction.is_rule):
             yield Declined(rule, "A user has since said the opposite.", seen)
         else:
-            yield _piece(scene, rule, seen, firsts, remarks, is_rule)
+            yield _candidate(project, rule, seen, firsts, remarks, is_rule)
 
 
 def _is_a_habit(remarks: list[Remark], sessions: int, min_sessions: int) -> bool:
@@ -101,29 +101,31 @@ def _overturns(later: list[Remark], earlier: list[Remark]) -> bool:
     return is_opposite and later[-1].case.order > earlier[-1].case.order
 
 
-def _written_in(scene: Scene, rule: Correction) -> str | None:
+def _written_in(project: Project, rule: Correction) -> str | None:
     words = frozenset.union(*rule.meaning)
-    for name, skill in scene.skills.items():
-        said = [lesson.said for lesson in scene.lessons(name) if lesson.said]
+    for name, skill in project.skills.items():
+        said = [lesson.said for lesson in project.lessons(name) if lesson.said]
         lines = [line for line in skill.body.split("\n") if len(words) > 1 and words <= set(content_words(line))]
         if any(rule.says_the_same(Correction(0, text)) for text in (*said, *lines)):
             return name
     return None
 
 
-def _piece(scene: Scene, rule: str, seen: Seen, firsts: list[Remark], remarks: list[Remark], is_rule: bool) -> Piece:
+def _candidate(
+    project: Project, rule: str, seen: Frequency, firsts: list[Remark], remarks: list[Remark], is_rule: bool
+) -> Candidate:
     text, cited = seen.example["said"], [remark.case.id for remark in firsts]
-    lesson = Lesson("correction", scene.project, rule, tuple(cited), said=text)
+    lesson = Lesson("correction", project.name, rule, tuple(cited), said=text)
     evidence = f"Users said so in {count(len(firsts), 'session')}, such as {listed(cited[:_CASES_CITED])}."
     wrong = _wrong_call(firsts, text) if is_rule else None
-    return Piece(
+    return Candidate(
         lesson,
         seen,
         {"Hard rules": f"- **{rule}.** {evidence}"},
         HOUSE_RULES,
         TOPICS[HOUSE_RULES][1],
         frozenset([subject(wrong.stem)] if wrong else []),
-        wrong and _guard(scene, wrong, rule),
+        wrong and _guard(project, wrong, rule),
         said_after=frozenset((remark.case.id, remark.correction.after_call) for remark in remarks),
         aliases=frozenset(key for remark in remarks for key in lesson._replace(said=remark.correction.text).keys),
     )
@@ -148,17 +150,17 @@ def _wrong_call(remarks: list[Remark], text: str) -> Step | None:
     return first if all(map(switched, remarks)) else None
 
 
-def _guard(scene: Scene, wrong: Step, rule: str) -> dict[str, Any] | None:
+def _guard(project: Project, wrong: Step, rule: str) -> dict[str, Any] | None:
     """Only where the corrected calls had failed or been refused. A guard on calls that work would do harm."""
     spec = {**selector_for([wrong.stem], wrong.command is not None), "forbid": True}
-    if try_guard(rules_of(spec), scene.cases).false_share > scene.config.max_false_flags:
+    if try_guard(rules_of(spec), project.cases).false_share > project.config.max_false_flags:
         return None
     return {**spec, "message": "Users have corrected this before.", "fix": literal(f"{rule}.")}
 
 
-def _said_again(hearing: Hearing) -> Showing:
-    rule, evidence = Correction(0, hearing.lesson.said), hearing.evidence
-    remarks = remarks_in(hearing.cases, evidence.sessions)
+def _said_again(inputs: ProofInputs) -> Proof:
+    rule, evidence = Correction(0, inputs.lesson.said), inputs.evidence
+    remarks = remarks_in(inputs.cases, evidence.sessions)
     return attested(evidence.one_each(remark.case for remark in remarks if remark.agrees_with(rule)))
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from hugskill.git.repository import Changes
 from hugskill.library.lessons import Lesson
-from hugskill.replay.evidence import Spot
+from hugskill.replay.evidence import CallRef
 
 DESCRIPTION = "description"
 """Stands for a heading where a piece adds to the description."""
@@ -15,7 +15,7 @@ _CALLS_IN_A_FAILURE = 10
 
 
 @dataclass(frozen=True)
-class Seen:
+class Frequency:
     """How often something occurred, and one quoted example."""
 
     project: str
@@ -50,16 +50,16 @@ class Mend(NamedTuple):
 class Declined:
     summary: str
     reason: str
-    seen: Seen | None = None
+    seen: Frequency | None = None
     """None for a kind of failure that is never a lesson."""
     covered_by: str | None = None
-    spots: frozenset[Spot] = frozenset()
+    call_refs: frozenset[CallRef] = frozenset()
     """The calls that it is about, so that it can be left out if another kind of lesson explains them."""
     is_warning: bool = False
     """Whether people should hear of it even though it will never be a lesson."""
 
     @classmethod
-    def covered(cls, summary: str, name: str, seen: Seen) -> "Declined":
+    def covered(cls, summary: str, name: str, seen: Frequency) -> "Declined":
         return cls(summary, f"The library already has it, in {name}.", seen, name)
 
     def to_json(self) -> dict[str, Any]:
@@ -67,11 +67,11 @@ class Declined:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Candidate:
     """One lesson, ready to be written into a Skill."""
 
     lesson: Lesson
-    seen: Seen
+    seen: Frequency
     sections: dict[str, str]
     """Markdown, by the heading that it goes under."""
     topic: str
@@ -87,9 +87,9 @@ class Piece:
     swaps: tuple[tuple[str, str], ...] = ()
     """Text of its home to replace, and with what."""
     metadata: dict[str, str] = field(default_factory=dict)
-    spots: frozenset[Spot] = frozenset()
+    call_refs: frozenset[CallRef] = frozenset()
     """The calls that it explains."""
-    said_after: frozenset[Spot] = frozenset()
+    said_after: frozenset[CallRef] = frozenset()
     """For what people have said, the calls after which they said it."""
     aliases: frozenset[str] = frozenset()
     """The keys that it would have had with less evidence, or in other words."""
@@ -106,7 +106,7 @@ class Draft:
     title: str
     changes: Changes
     lessons: tuple[Lesson, ...]
-    seen: tuple[Seen, ...]
+    seen: tuple[Frequency, ...]
     """One for each lesson."""
     is_patch: bool = False
     is_upkeep: bool = False

@@ -9,11 +9,11 @@ from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, Occurrence, sessions_in
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons import remedies
-from hugskill.lessons.drafts import Declined, NoLesson, Piece, Seen
-from hugskill.lessons.kind import Hearing, Mining, Showing, fewer_sessions
+from hugskill.lessons.drafts import Candidate, Declined, Frequency, NoLesson
+from hugskill.lessons.kind import Mining, Proof, ProofInputs, fewer_sessions
 from hugskill.lessons.mends import mends_for
 from hugskill.lessons.pitfalls.guards import rules_of
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.reach import Reach, reaches_of
 from hugskill.lessons.subjects import TOPICS, topic_of
 from hugskill.library.lessons import Lesson, Trigger
@@ -55,13 +55,13 @@ Drafter = Callable[[Friction], Advice]
 """It is given only the sessions that a lesson may be drawn from, and can raise NoLesson."""
 
 
-def drawn(mining: Mining, kind: str, friction: Friction, drafter: Drafter) -> Iterator[Piece | Declined]:
+def drawn(mining: Mining, kind: str, friction: Friction, drafter: Drafter) -> Iterator[Candidate | Declined]:
     """The lesson of a Friction, or why there is none. One that only a single session had is passed over in silence."""
-    scene, sessions = mining.scene, friction.sessions
-    spots, needed = frozenset(one.spot for one in friction.occurrences), fewer_sessions(scene.config)
+    project, sessions = mining.project, friction.sessions
+    call_refs, needed = frozenset(one.call_ref for one in friction.occurrences), fewer_sessions(project.config)
     if len(sessions) < 2:
         return
-    if name := _taught_in(scene, friction):
+    if name := _taught_in(project, friction):
         yield Declined.covered(friction.summary, name, _seen(friction, None))
         return
     try:
@@ -69,14 +69,16 @@ def drawn(mining: Mining, kind: str, friction: Friction, drafter: Drafter) -> It
             raise NoLesson(f"It needs {count(needed + 1 - len(sessions), 'more independent session')}.")
         earliest = set(sessions[: learning_share(len(sessions), needed)])
         learning = friction._replace(occurrences=[one for one in friction.occurrences if one.session in earliest])
-        yield _piece(scene, kind, friction, learning, drafter(learning))
+        yield _candidate(project, kind, friction, learning, drafter(learning))
     except NoLesson as why:
-        yield Declined(friction.summary, str(why), _seen(friction, None), spots=spots)
+        yield Declined(friction.summary, str(why), _seen(friction, None), call_refs=call_refs)
 
 
-def _taught_in(scene: Scene, friction: Friction) -> str | None:
+def _taught_in(project: Project, friction: Friction) -> str | None:
     known = (
-        (name, lesson) for name, page in scene.skills.items() for lesson in scene.library.lessons.get(page.folder, ())
+        (name, lesson)
+        for name, page in project.skills.items()
+        for lesson in project.library.lessons.get(page.folder, ())
     )
     last = friction.occurrences[-1]
     return next(
@@ -85,12 +87,12 @@ def _taught_in(scene: Scene, friction: Friction) -> str | None:
     )
 
 
-def _piece(scene: Scene, kind: str, friction: Friction, learning: Friction, advice: Advice) -> Piece:
-    reach, guard = _guarded(scene, friction, advice)
+def _candidate(project: Project, kind: str, friction: Friction, learning: Friction, advice: Advice) -> Candidate:
+    reach, guard = _guarded(project, friction, advice)
     steps = (one.step for one in learning.occurrences if one.step.command and advice.is_absolute)
     lesson = Lesson(
         kind,
-        scene.project,
+        project.name,
         advice.summary if advice.names_its_place else reach.worded(advice.summary),
         tuple({one.session: one.case.id for one in learning.occurrences}.values()),
         triggers=tuple(dict.fromkeys(Trigger(step.head, step.error.signature) for step in steps if step.error))[:4]
@@ -104,46 +106,46 @@ def _piece(scene: Scene, kind: str, friction: Friction, learning: Friction, advi
         machine=reach.machine,
     )
     topic = topic_of(friction.cause)
-    return Piece(
+    return Candidate(
         lesson,
-        replace(_seen(friction, advice.fix), mends=mends_for(scene, advice.swaps)),
+        replace(_seen(friction, advice.fix), mends=mends_for(project, advice.swaps)),
         {"Pitfalls": f"- **{lesson.summary}.** {lesson.detail}".rstrip()},
         topic,
         TOPICS[topic][1],
         frozenset([topic]),
         guard and {**guard, "message": literal(lesson.detail), "fix": literal(f"{lesson.summary}.")},
-        spots=frozenset(one.spot for one in friction.occurrences),
-        aliases=frozenset(digest(scene.project, one.setback.cause) for one in friction.occurrences),
+        call_refs=frozenset(one.call_ref for one in friction.occurrences),
+        aliases=frozenset(digest(project.name, one.setback.cause) for one in friction.occurrences),
         names=advice.names,
         is_portable=advice.is_portable,
     )
 
 
-def _guarded(scene: Scene, friction: Friction, advice: Advice) -> tuple[Reach, Spec | None]:
+def _guarded(project: Project, friction: Friction, advice: Advice) -> tuple[Reach, Spec | None]:
     """The widest reach in which a guard flags the Friction's calls and spares those that worked."""
     reaches = list(reaches_of([one.case for one in friction.occurrences], advice.is_of_the_system))
     reaches = reaches[-1:] if advice.is_of_one_home else reaches
-    spots = {one.spot for one in friction.occurrences}
+    call_refs = {one.call_ref for one in friction.occurrences}
     for reach in reaches if advice.is_absolute else reaches[:1]:
         for spec in (reach.narrowed({**spec, "forbid": True}) for spec in advice.guards):
-            trial = scene.evidence.trial_in(scene.project, rules_of(spec))
-            if has_started_to_work(trial, scene.evidence) and advice.is_absolute and reach is reaches[-1]:
+            trial = project.evidence.trial_in(project.name, rules_of(spec))
+            if has_started_to_work(trial, project.evidence) and advice.is_absolute and reach is reaches[-1]:
                 raise NoLesson("It has stopped being true: the same call has since worked, and not failed again.")
-            if spots.intersection(trial.failed) and trial.false_share <= scene.config.max_false_flags:
+            if call_refs.intersection(trial.failed) and trial.false_share <= project.config.max_false_flags:
                 return reach, spec
     if advice.is_absolute:
         raise NoLesson("The same call often works, and nothing in it shows when it will not.")
     return reaches[0], None
 
 
-def _seen(friction: Friction, fix: Fix | None) -> Seen:
+def _seen(friction: Friction, fix: Fix | None) -> Frequency:
     pairs = [(one, fix and remedies.following(fix, one.case, one.setback)) for one in friction.occurrences[:40]]
     one, worked = min(
         pairs, key=lambda pair: (not pair[1], len(pair[0].step.text) + len(pair[1].text if pair[1] else ""))
     )
     example = {"failed": one.step.text, "error": one.setback.said, "worked": worked.text if worked else ""}
     shown = {label: one_line(text, _EXAMPLE) for label, text in example.items() if text}
-    return Seen(one.case.project, len(friction.sessions), friction.calls, example=shown, tokens=friction.tokens)
+    return Frequency(one.case.project, len(friction.sessions), friction.calls, example=shown, tokens=friction.tokens)
 
 
 def by_sessions(occurrences: Iterable[Occurrence], values: Callable[[Occurrence], Iterable[T]]) -> list[tuple[T, int]]:
@@ -162,24 +164,24 @@ def _meetings(lesson: Lesson, case: Case) -> list[Setback]:
     return [setback for setback in case.setbacks if setback.shows(lesson.cause)] if lesson.cause else []
 
 
-def same_answer(hearing: Hearing) -> Showing:
+def same_answer(inputs: ProofInputs) -> Proof:
     """A held-out session must have met the same cause, and what the lesson says to do must have worked after it."""
-    lesson, fix = hearing.lesson, hearing.lesson.fix
-    met = hearing.evidence.one_each(case for case in hearing.held_out if _meetings(lesson, case))
+    lesson, fix = inputs.lesson, inputs.lesson.fix
+    met = inputs.evidence.one_each(case for case in inputs.held_out if _meetings(lesson, case))
     cured = (
         case
-        for case in (*met, *hearing.cases)
+        for case in (*met, *inputs.cases)
         if fix and any(remedies.following(fix, case, setback) for setback in _meetings(lesson, case))
     )
     witness = next(cured, None)
     account = f"{count(len(met), 'held-out session')} got the same answer"
     if not met:
-        return Showing(met, account, "it needs one more session that gets the same answer")
+        return Proof(met, account, "it needs one more session that gets the same answer")
     if not witness:
-        return Showing(met, account, "what it says to do has not yet worked in a session that met it")
-    if hearing.trial and has_started_to_work(hearing.trial, hearing.evidence):
-        return Showing(met, account, "the call that it warns of has since started to work", can_wait=False)
-    return Showing(met, f"{account}, and its advice has worked", None, also=(witness,))
+        return Proof(met, account, "what it says to do has not yet worked in a session that met it")
+    if inputs.trial and has_started_to_work(inputs.trial, inputs.evidence):
+        return Proof(met, account, "the call that it warns of has since started to work", can_wait=False)
+    return Proof(met, f"{account}, and its advice has worked", None, also=(witness,))
 
 
 def quote_answer(lesson: Lesson, case: Case) -> Lines:

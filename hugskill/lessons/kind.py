@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction
-from hugskill.lessons.drafts import Declined, Draft, Piece
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import Candidate, Declined, Draft
+from hugskill.lessons.project import Project
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import Rule
-from hugskill.replay.benefits import Shelf
-from hugskill.replay.evidence import Evidence, Spot, Trial, false_flags
+from hugskill.replay.benefits import RecallComparison
+from hugskill.replay.evidence import CallRef, Evidence, GuardResult, false_flags
 from hugskill.replay.quotes import Lines
 from hugskill.text import count
 from hugskill.traces.recovery import Failure
 from hugskill.traces.setbacks import Trouble
 
-Found = Piece | Draft | Declined
+Found = Candidate | Draft | Declined
 """A lesson for a Skill, a whole change, or the reason why there is neither."""
 
 _ATTESTING_SESSIONS = 2
@@ -29,7 +29,7 @@ _ATTESTING_SESSIONS = 2
 class Mining:
     """One project, less what attribution has given to other owners, and what the miners have found in it so far."""
 
-    scene: Scene
+    project: Project
     frictions: list[Friction]
     failures: list[tuple[Case, Failure]]
     spoken: list[Case]
@@ -38,8 +38,8 @@ class Mining:
     """The ids of the failed Runs that each owner may learn from."""
     noise: Counter[str]
     """The failed calls that are not worth a line each, by kind."""
-    pieces: list[Piece] = field(default_factory=list)
-    claimed: set[Spot] = field(default_factory=set)
+    candidates: list[Candidate] = field(default_factory=list)
+    claimed: set[CallRef] = field(default_factory=set)
     """The calls that a lesson explains. One failure is evidence for one lesson."""
     composed: set[str] = field(default_factory=set)
     """The Cases that followed a Workflow. What they did is no new procedure."""
@@ -47,27 +47,27 @@ class Mining:
     def unclaimed(self, *troubles: Trouble) -> list[Friction]:
         """The Frictions of these kinds, without the calls that are explained already."""
         rests = (
-            Friction(friction.cause, [one for one in friction.occurrences if one.spot not in self.claimed])
+            Friction(friction.cause, [one for one in friction.occurrences if one.call_ref not in self.claimed])
             for friction in self.frictions
             if friction.trouble in troubles
         )
         return [friction for friction in rests if friction.occurrences]
 
 
-class Hearing(NamedTuple):
+class ProofInputs(NamedTuple):
     """What a lesson is proven on. It is the same whoever wrote the lesson."""
 
     lesson: Lesson
-    trial: Trial | None
+    trial: GuardResult | None
     """That of its guard, if it has one."""
     cases: list[Case]
     held_out: list[Case]
     """Those of the Cases that belong to no session which it was drawn from."""
     evidence: Evidence
-    shelf: Shelf
+    recall: RecallComparison
 
 
-class Showing(NamedTuple):
+class Proof(NamedTuple):
     """What a Hearing showed."""
 
     helped: list[Case]
@@ -86,11 +86,11 @@ class LessonKind:
     """As it is stored in lessons.yaml."""
     reason: str
     """Why such a lesson is proposed, for its reviewer."""
-    benefit: Callable[[Hearing], Showing]
+    benefit: Callable[[ProofInputs], Proof]
     quote: Callable[[Lesson, Case], Lines]
     mine: Callable[[Mining], Iterable[Found]] = lambda mining: ()
     """Some kinds have no miner, since they come out of another kind's or from a model."""
-    harm: Callable[[list[Rule], Trial, Evidence, Config], str | None] = false_flags
+    harm: Callable[[list[Rule], GuardResult, Evidence, Config], str | None] = false_flags
     sessions_needed: Callable[[Lesson, Config], int] = lambda lesson, config: config.min_sessions
     """How many independent sessions it must be drawn from."""
     witnesses: int = 1
@@ -108,7 +108,7 @@ def fewer_sessions(config: Config) -> int:
     return max(min(2, config.min_sessions), config.min_sessions - 1)
 
 
-def attested(said: list[Case], needed: int = _ATTESTING_SESSIONS) -> Showing:
+def attested(said: list[Case], needed: int = _ATTESTING_SESSIONS) -> Proof:
     """The showing of something that people have said. `said` has one Case of each session."""
     lack = None if len(said) >= needed else f"users must have said it in {needed} independent sessions"
-    return Showing(said, f"users said it in {count(len(said), 'independent session')}", lack)
+    return Proof(said, f"users said it in {count(len(said), 'independent session')}", lack)

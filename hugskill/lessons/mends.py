@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 
 from hugskill.lessons.drafts import Mend
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.library.advice import lines_of
 
 
-def mends_for(scene: Scene, swaps: Iterable[tuple[str, str]]) -> tuple[Mend, ...]:
+def mends_for(project: Project, swaps: Iterable[tuple[str, str]]) -> tuple[Mend, ...]:
     """`swaps` are the wrong texts, each with the right one. A line that warns of the wrong text is no fault."""
     patterns = [(re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w-]|\.\w)"), new) for old, new in swaps if old != new]
     found = []
-    for file, text in scene.instructions:
+    for file, text in project.instructions:
         for line in lines_of(text):
             mended = line.text
             for pattern, new in patterns:

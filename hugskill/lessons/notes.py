@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, Draft, Seen
+from hugskill.lessons.drafts import Declined, Draft, Frequency
 from hugskill.lessons.kind import LessonKind, Mining, attested
 from hugskill.library.notes import Note, gist_of
 from hugskill.replay.evidence import Evidence
@@ -13,14 +13,14 @@ from hugskill.traces.preferences import key_of, preferences_in, relation
 
 
 def _mine(mining: Mining) -> Iterator[Draft | Declined]:
-    scene = mining.scene
-    project, evidence, library = scene.project, scene.evidence, scene.library
-    stated = [(case, text) for case in scene.cases for text in preferences_in(case.run)]
+    project = mining.project
+    evidence, library = project.evidence, project.library
+    stated = [(case, text) for case in project.cases for text in preferences_in(case.run)]
     for group in grouped(stated, lambda item: tuple(key_of(item[1]))).values():
         last, text = group[-1]
-        sessions = _stated_in(text, project, evidence)
-        seen = Seen(project, len(sessions), example={"said": text})
-        known = {note: relation(text, note.text) for note in library.notes if note.applies_to(project)}
+        sessions = _stated_in(text, project.name, evidence)
+        seen = Frequency(project.name, len(sessions), example={"said": text})
+        known = {note: relation(text, note.text) for note in library.notes if note.applies_to(project.name)}
         later = [other for case, other in stated if case.order > last.order]
         later += [note.text for note in known if (note.time or "") > (last.run.time or "")]
         if twin := next((note for note, how in known.items() if how == "same"), None):
@@ -32,12 +32,16 @@ def _mine(mining: Mining) -> Iterator[Draft | Declined]:
         elif any(relation(other, text) == "replaces" for other in later):
             yield Declined(text, "A user has since said otherwise.", seen)
         else:
-            old = [note for note, how in known.items() if how == "replaces" and note.shared and note.project == project]
-            name = f"note-{digest(project, key_of(text))}"
+            old = [
+                note
+                for note, how in known.items()
+                if how == "replaces" and note.shared and note.project == project.name
+            ]
+            name = f"note-{digest(project.name, key_of(text))}"
             note = Note(
                 name,
                 f"Users have said: “{text}.”",
-                project,
+                project.name,
                 None,
                 last.run.time,
                 tuple(other.id for other in old),
@@ -60,7 +64,7 @@ NOTE = LessonKind(
     "note",
     "Users keep stating this preference, which is a fact and no method.",
     mine=_mine,
-    benefit=lambda hearing: attested(_stated_in(hearing.lesson.said, hearing.lesson.project, hearing.evidence)),
+    benefit=lambda inputs: attested(_stated_in(inputs.lesson.said, inputs.lesson.project, inputs.evidence)),
     quote=lambda lesson, case: [("said", text) for text in _statements(lesson.said, case)[:1]],
     witnesses=2,
     is_attested=True,

@@ -9,13 +9,13 @@ from hugskill.git.tree import SKILLS, WORKFLOWS, Tree
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson, read_lessons
 from hugskill.library.notes import FORGOTTEN, current_notes
-from hugskill.library.skills import Skill, read_skills
+from hugskill.library.skills import Skill, read_skills, skill_name_in
 from hugskill.library.teachings import Teachings, teachings_of
 from hugskill.ontology.packs import is_guard
 from hugskill.ontology.recorded_runs import flags
 from hugskill.ontology.rules import RuleSet
 from hugskill.ranking.search import Index
-from hugskill.replay.evidence import Evidence, Spot, logic_of
+from hugskill.replay.evidence import CallRef, Evidence, logic_of
 from hugskill.text import digest
 
 Instructions = tuple[str, str, str]
@@ -56,8 +56,8 @@ class Library:
 
 
 @dataclass(frozen=True)
-class Scene:
-    project: str
+class Project:
+    name: str
     evidence: Evidence
     config: Config
     library: Library
@@ -65,12 +65,12 @@ class Scene:
     @cached_property
     def cases(self) -> list[Case]:
         """Those of its sample, oldest first."""
-        return self.evidence.cases_of(self.project)
+        return self.evidence.cases_of(self.name)
 
     @cached_property
     def instructions(self) -> list[tuple[str, str]]:
         """The name and text of its CLAUDE.md and AGENTS.md."""
-        return [(name, text) for project, name, text in self.library.stated if project == self.project]
+        return [(name, text) for project, name, text in self.library.stated if project == self.name]
 
     def session(self, case: Case) -> str:
         return self.evidence.sessions[case.id]
@@ -78,7 +78,7 @@ class Scene:
     @cached_property
     def pages(self) -> dict[str, Skill]:
         """The Skills and Workflows that apply here."""
-        return {skill.name: skill for skill in self.library.skills if skill.applies_to(self.project)}
+        return {skill.name: skill for skill in self.library.skills if skill.applies_to(self.name)}
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
@@ -86,17 +86,17 @@ class Scene:
 
     def lessons(self, name: str) -> list[Lesson]:
         return [
-            lesson for lesson in self.library.lessons.get(self.pages[name].folder, ()) if lesson.project == self.project
+            lesson for lesson in self.library.lessons.get(self.pages[name].folder, ()) if lesson.project == self.name
         ]
 
     def teachings(self, name: str) -> Teachings:
         return teachings_of(self.pages[name].body)
 
     @cached_property
-    def guarded(self) -> dict[Spot, str]:
+    def guarded(self) -> dict[CallRef, str]:
         """The calls that a merged guard flags, each with the name of its Skill."""
         guards = RuleSet(filter(is_guard, self.library.rules.rules))
         return {
-            (self.cases[flag.run].id, flag.number): (flag.finding.path or "").split("/")[2]
+            (self.cases[flag.run].id, flag.number): skill_name_in(flag.finding.path or "")
             for flag in flags(guards, [case.run for case in self.cases])
         }

@@ -4,34 +4,36 @@ from collections.abc import Container, Iterator
 from itertools import islice
 
 from hugskill.cases.case import case_folder
-from hugskill.lessons.kind import Hearing
+from hugskill.lessons.kind import ProofInputs
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.library.skills import PAGE
-from hugskill.replay.benefits import Benefit, Shelf
-from hugskill.replay.evidence import Evidence, Trial
+from hugskill.replay.benefits import Basis, Benefit, RecallComparison
+from hugskill.replay.evidence import Evidence, GuardResult
 from hugskill.replay.quotes import Quote
 from hugskill.text import count, one_line
 
 _WIDTH = 160
 
 
-def benefit_of(lesson: Lesson, trial: Trial | None, evidence: Evidence, config: Config, shelf: Shelf) -> Benefit:
+def benefit_of(
+    lesson: Lesson, trial: GuardResult | None, evidence: Evidence, config: Config, recall: RecallComparison
+) -> Benefit:
     """What a lesson shows on its project's Cases. `trial` is that of its guard, if it has one."""
     # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
     drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
     cases = [case for case in evidence.cases_of(lesson.project) if lesson.holds_in(case.run)]
     held_out = [case for case in cases if evidence.sessions[case.id] not in drawn]
     kind = kind_of(lesson)
-    showing = kind.benefit(Hearing(lesson, trial, cases, held_out, evidence, shelf))
-    lack, needed = showing.lack, 0 if kind.is_attested else kind.sessions_needed(lesson, config)
+    proof = kind.benefit(ProofInputs(lesson, trial, cases, held_out, evidence, recall))
+    lack, needed = proof.lack, 0 if kind.is_attested else kind.sessions_needed(lesson, config)
     if len(drawn) < needed:
         lack = f"it rests on {count(len(drawn), 'independent session')}, and needs {needed}"
-    helped = tuple(case.id for case in evidence.one_each(showing.helped))
-    also = tuple(case.id for case in showing.also)
-    proof = "unproven" if lack else "attested" if kind.is_attested else "replayed"
-    return Benefit(lesson, len(drawn), helped, showing.account, lack, showing.can_wait, kind.witnesses, also, proof)
+    helped = tuple(case.id for case in evidence.one_each(proof.helped))
+    also = tuple(case.id for case in proof.also)
+    basis: Basis = "unproven" if lack else "attested" if kind.is_attested else "replayed"
+    return Benefit(lesson, len(drawn), helped, proof.account, lack, proof.can_wait, kind.witnesses, also, basis)
 
 
 def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> Iterator[Quote]:

@@ -3,24 +3,26 @@
 Miners use this to draft a lesson, and the proof uses it on whatever a stored lesson says.
 """
 
+from typing import Final
+
 from hugskill.cases.case import Case
 from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.steps import Step
 
-USE_PATH = "path"
+USE_PATH: Final = "path"
 """Open this path, or something in this folder."""
-READ_A_PART = "part"
-RUN = "run"
+READ_A_PART: Final = "part"
+RUN: Final = "run"
 """Run a command with these words."""
-GO_WITHOUT = "without"
+GO_WITHOUT: Final = "without"
 """Run the same program, or another in its place, without what was refused."""
-FROM_THE_ROOT = "root"
-IN_FOLDER = "folder"
-ALLOW_TIME = "time"
-QUOTE = "quote"
-OBEY = "obey"
+FROM_THE_ROOT: Final = "root"
+IN_FOLDER: Final = "folder"
+ALLOW_TIME: Final = "time"
+QUOTE: Final = "quote"
+OBEY: Final = "obey"
 """Change the code until the check no longer complains."""
 
 _NEXT_CALLS = 6

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, Piece, Seen
-from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing, attested
+from hugskill.lessons.drafts import Candidate, Declined, Frequency
+from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs, attested
 from hugskill.lessons.subjects import HOUSE_RULES, TOPICS
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines
@@ -17,28 +17,28 @@ _USUAL = 0.6
 """In this share of the sessions that make the call, it must have the setting. Else it is a choice, and no custom."""
 
 
-def _mine(mining: Mining) -> Iterator[Piece | Declined]:
-    scene = mining.scene
+def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
+    project = mining.project
     asked = [(case, *one) for case in mining.spoken for one in settings_in(case.run, case.steps)]
     known = {
-        lesson.goal: name for name in scene.skills for lesson in scene.lessons(name) if lesson.kind == SETTING.name
+        lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == SETTING.name
     }
     for setting, same in grouped(asked, lambda one: one[1]).items():
-        cases = scene.evidence.one_each(case for case, _, _, _ in same)
-        if len(cases) < scene.config.min_sessions or not _is_usual(mining, setting):
+        cases = project.evidence.one_each(case for case, _, _, _ in same)
+        if len(cases) < project.config.min_sessions or not _is_usual(mining, setting):
             continue
         sentence = min((sentence for _, _, sentence, _ in same), key=lambda one: abs(len(one) - 45))
-        seen = Seen(scene.project, len(cases), len(same), example={"said": sentence})
+        seen = Frequency(project.name, len(cases), len(same), example={"said": sentence})
         if setting in known:
             yield Declined.covered(_summary(setting), known[setting], seen)
             continue
         detail = f"People keep asking for that, as in “{prose(sentence, 160)}”."
         cited = tuple(case.id for case in cases)
         lesson = Lesson(
-            SETTING.name, scene.project, _summary(setting), cited, goal=setting, said=sentence, detail=detail
+            SETTING.name, project.name, _summary(setting), cited, goal=setting, said=sentence, detail=detail
         )
         bullet = f"- **{lesson.summary}.** {detail} They did in {count(len(cases), 'session')}, such as {cited[0]}."
-        yield Piece(
+        yield Candidate(
             lesson,
             seen,
             {"Hard rules": bullet},
@@ -58,8 +58,8 @@ def _summary(setting: Words) -> str:
 def _is_usual(mining: Mining, setting: Words) -> bool:
     """Whether most sessions that make the call use the setting, and so does the latest."""
     uses = [
-        (mining.scene.session(case), setting in settings_of(step))
-        for case in mining.scene.cases
+        (mining.project.session(case), setting in settings_of(step))
+        for case in mining.project.cases
         for step in case.steps
         if " ".join(step.head) == setting[0] and not step.error
     ]
@@ -71,8 +71,8 @@ def _requests(lesson: Lesson, case: Case) -> list[tuple[str, Step]]:
     return [(said, step) for setting, said, step in settings_in(case.run, case.steps) if setting == lesson.goal]
 
 
-def _asked_again(hearing: Hearing) -> Showing:
-    return attested(hearing.evidence.one_each(case for case in hearing.cases if _requests(hearing.lesson, case)))
+def _asked_again(inputs: ProofInputs) -> Proof:
+    return attested(inputs.evidence.one_each(case for case in inputs.cases if _requests(inputs.lesson, case)))
 
 
 def _quote(lesson: Lesson, case: Case) -> Lines:

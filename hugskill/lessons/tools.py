@@ -8,9 +8,9 @@ from hugskill.cases.case import Case
 from hugskill.git.repository import File
 from hugskill.git.tree import SKILLS
 from hugskill.grouping import grouped, learning_share
-from hugskill.lessons.drafts import Declined, Draft, Seen
-from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing
-from hugskill.lessons.project import Scene
+from hugskill.lessons.drafts import Declined, Draft, Frequency
+from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs
+from hugskill.lessons.project import Project
 from hugskill.lessons.topics import typical_requests
 from hugskill.library import frontmatter
 from hugskill.library.evals import tool_path
@@ -36,32 +36,38 @@ _SCHEMAS = {
 
 
 def _mine(mining: Mining) -> Iterator[Draft | Declined]:
-    scene = mining.scene
-    written = [(case, helper) for case in scene.cases for helper in helpers_in(case.steps)]
-    known = {lesson.goal: name for name in scene.skills for lesson in scene.lessons(name) if lesson.kind == "tool"}
+    project = mining.project
+    written = [(case, helper) for case in project.cases for helper in helpers_in(case.steps)]
+    known = {lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == "tool"}
     for shape, group in grouped(written, lambda item: item[1].shape).items():
-        firsts = [same[0] for same in grouped(group, lambda item: scene.session(item[0])).values()]
-        if len(firsts) < scene.config.min_sessions:
+        firsts = [same[0] for same in grouped(group, lambda item: project.session(item[0])).values()]
+        if len(firsts) < project.config.min_sessions:
             continue
-        summary, seen = f"Agents keep writing {code(firsts[0][1].name)}", Seen(scene.project, len(firsts), len(group))
-        learning = firsts[: learning_share(len(firsts), scene.config.min_sessions)]
+        summary, seen = (
+            f"Agents keep writing {code(firsts[0][1].name)}",
+            Frequency(project.name, len(firsts), len(group)),
+        )
+        learning = firsts[: learning_share(len(firsts), project.config.min_sessions)]
         tests = list({digest(use["input"]): use for _, helper in firsts for use in helper.uses}.values())
         if (shape,) in known:
             yield Declined.covered(summary, known[shape,], seen)
         elif len(tests) < 2:
             yield Declined(summary, "It was always given the same input, so it is no tool.", seen)
         else:
-            yield _draft(scene, learning, seen, tests[: _TESTS // 2] + tests[_TESTS // 2 :][-_TESTS // 2 :])
+            yield _draft(project, learning, seen, tests[: _TESTS // 2] + tests[_TESTS // 2 :][-_TESTS // 2 :])
 
 
-def _draft(scene: Scene, learning: list[tuple[Case, Helper]], seen: Seen, tests: list[dict[str, object]]) -> Draft:
+def _draft(
+    project: Project, learning: list[tuple[Case, Helper]], seen: Frequency, tests: list[dict[str, object]]
+) -> Draft:
     helper, cases = learning[0][1], [case for case, _ in learning]
     stem, suffix = posixpath.splitext(helper.name)
     tool = slug(stem, 30) or "helper"
-    name, script = slug(f"{slug(scene.project, 24)} {tool}", 56), f"scripts/{tool}{suffix}"
-    name += f"-{helper.shape[:4]}" * any(skill.name == name for skill in scene.library.skills)
+    name, script = slug(f"{slug(project.name, 24)} {tool}", 56), f"scripts/{tool}{suffix}"
+    if any(skill.name == name for skill in project.library.skills):
+        name += f"-{helper.shape[:4]}"
     summary = f"Use the tool {code(tool)} rather than write {code(helper.name)} again"
-    requests = typical_requests(cases, [case for case in scene.cases if case not in cases], tool)
+    requests = typical_requests(cases, [case for case in project.cases if case not in cases], tool)
     occasion = f"for requests like “{requests[0]}”" if requests else "before you write a helper script"
     example = min(tests, key=lambda test: len(json.dumps(test)))
     body = (
@@ -70,27 +76,27 @@ def _draft(scene: Scene, learning: list[tuple[Case, Helper]], seen: Seen, tests:
         f" itself.\n- The input {code(json.dumps(example['input']), 300)} gives"
         f" {code(json.dumps(example['output']), 300)}."
     )
-    description = f"{summary.replace('`', '')}. Use in {scene.project} {occasion}."
+    description = f"{summary.replace('`', '')}. Use in {project.name} {occasion}."
     manifest = {"description": description, "script": script, "style": "command", **_SCHEMAS, "tests": tests}
-    lesson = Lesson("tool", scene.project, summary, tuple(case.id for case in cases), goal=(helper.shape,))
+    lesson = Lesson("tool", project.name, summary, tuple(case.id for case in cases), goal=(helper.shape,))
     texts = {
-        PAGE: frontmatter.render(name, description, {"project": scene.project, "origin": "forged"}, body),
+        PAGE: frontmatter.render(name, description, {"project": project.name, "origin": "forged"}, body),
         script: helper.source,
         tool_path(tool): json.dumps(manifest, indent=1, ensure_ascii=False) + "\n",
     }
     files = {path: File(text.encode()) for path, text in texts.items()} | {LESSONS: lessons_file([lesson])}
     changes = {f"{SKILLS}{name}/{path}": file for path, file in files.items()}
-    return Draft(name, f"{scene.project}: {summary.replace('`', '')}", changes, (lesson,), (seen,))
+    return Draft(name, f"{project.name}: {summary.replace('`', '')}", changes, (lesson,), (seen,))
 
 
 def _written_in(lesson: Lesson, case: Case) -> list[Helper]:
     return [helper for helper in helpers_in(case.steps) if (helper.shape,) == lesson.goal]
 
 
-def _written_again(hearing: Hearing) -> Showing:
-    again = [case for case in hearing.held_out if _written_in(hearing.lesson, case)]
+def _written_again(inputs: ProofInputs) -> Proof:
+    again = [case for case in inputs.held_out if _written_in(inputs.lesson, case)]
     lack = None if again else "it needs one more session in which an agent writes it"
-    return Showing(again, f"{count(len(again), 'held-out Run')} wrote it again", lack)
+    return Proof(again, f"{count(len(again), 'held-out Run')} wrote it again", lack)
 
 
 TOOL = LessonKind(

@@ -12,7 +12,8 @@ from hugskill.findings import Finding
 from hugskill.git.repository import SYMLINK, File
 from hugskill.git.tree import Tree
 from hugskill.library.schemas import load_checked
-from hugskill.library.yamlfile import BrokenFile, Document, require_size
+from hugskill.library.skills import skill_name_in
+from hugskill.library.yamlfile import BrokenFile, YamlDocument, require_size
 from hugskill.transcripts.records import json_fault
 
 EVALS_FOLDER = "evals/"
@@ -48,7 +49,7 @@ class Tool(NamedTuple):
     style: str = "json"
 
 
-class Kit(NamedTuple):
+class SkillTests(NamedTuple):
     """One Skill's files, by their paths within it, and what they can be tested by."""
 
     folder: str
@@ -59,7 +60,7 @@ class Kit(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.folder.split("/")[2]
+        return skill_name_in(self.folder)
 
 
 def tool_path(name: str) -> str:
@@ -71,7 +72,7 @@ def is_test_file(path: str) -> bool:
     return within == EVALS or (posixpath.dirname(within) + "/" == TOOLS and within.endswith(TOOL_SUFFIX))
 
 
-def read_kit(tree: Tree, folder: str) -> Kit:
+def read_skill_tests(tree: Tree, folder: str) -> SkillTests:
     """Raises BrokenFile. An evals.json of another tool's making, with nothing to run, is left as it is."""
     files = {path.removeprefix(folder): file for path, file in tree.files(folder)}
     evals, smoke, tools = [], [], {}
@@ -85,7 +86,7 @@ def read_kit(tree: Tree, folder: str) -> Kit:
         if tools[name].script not in files or posixpath.splitext(tools[name].script)[1] not in INTERPRETERS:
             fix = f"Name a file of the Skill that ends in one of {', '.join(INTERPRETERS)}."
             raise BrokenFile([document.finding(["script"], "tool", f"{tools[name].script} cannot be run.", fix)])
-    return Kit(folder, files, evals, smoke, tools)
+    return SkillTests(folder, files, evals, smoke, tools)
 
 
 def _is_ours(text: str) -> bool:
@@ -97,7 +98,7 @@ class _Unclear(Exception):
     """Python would read it, and not as it was meant."""
 
 
-def _load(file: File, path: str, schema: str) -> Document:
+def _load(file: File, path: str, schema: str) -> YamlDocument:
     require_size(len(file.data), path)
     text = decode(file.data)
     try:
@@ -143,7 +144,7 @@ def _why_not_json(error: Exception, text: str) -> tuple[str, str]:
     )
 
 
-def _eval(document: Document, at: int, files: Mapping[str, File]) -> Eval:
+def _eval(document: YamlDocument, at: int, files: Mapping[str, File]) -> Eval:
     spec = document.value["evals"][at]
     inputs: dict[str, File] = {}
     for name in spec.get("files") or ():

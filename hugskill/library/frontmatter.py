@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hugskill import limits
 from hugskill.findings import Finding
-from hugskill.library.yamlfile import BrokenFile, Document, load, require_size
+from hugskill.library.yamlfile import BrokenFile, YamlDocument, load, require_size
 from hugskill.text import printable
 
 _BLOCK = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
@@ -18,15 +18,15 @@ _CUT_SHORT = re.compile(r"(?m)^description *: +[^\"'|>\s].* #")
 _QUOTES = "Put the value in quotes. `hugskill lint --fix` does that."
 
 
-class Front(NamedTuple):
-    document: Document
+class Frontmatter(NamedTuple):
+    document: YamlDocument
     body: str
     body_line: int
     faults: tuple[Finding, ...]
     """What was read leniently, and a strict reader would refuse or misread."""
 
 
-def split(text: str, path: str) -> Front:
+def split(text: str, path: str) -> Frontmatter:
     require_size(len(text), path)
     found = _BLOCK.match(text)
     if found and (len(found[1]) > limits.FRONTMATTER or found[1].count("\n") > limits.FRONTMATTER_LINES):
@@ -39,10 +39,10 @@ def split(text: str, path: str) -> Front:
     if not found or not document.value:
         fix = "Start the file with `---`, a name and a description, and another `---`."
         raise BrokenFile([Finding("frontmatter", "The file has no frontmatter.", fix, path=path, line=1)])
-    return Front(document, text[found.end() :], text.count("\n", 0, found.end()) + 1, tuple(faults))
+    return Frontmatter(document, text[found.end() :], text.count("\n", 0, found.end()) + 1, tuple(faults))
 
 
-def _strictly(source: str, path: str, first: int) -> Document | None:
+def _strictly(source: str, path: str, first: int) -> YamlDocument | None:
     try:
         document = load(source, path, first, numbers=False)
     except BrokenFile:
@@ -50,9 +50,9 @@ def _strictly(source: str, path: str, first: int) -> Document | None:
     return document if isinstance(document.value, dict) and not _CUT_SHORT.search(source) else None
 
 
-def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> Document:
+def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> YamlDocument:
     """Each key by itself. A value that YAML refuses, or cuts short, is taken as the text that was typed."""
-    document = Document(path, {}, {})
+    document = YamlDocument(path, {}, {})
     for entry in _ENTRY.finditer(source):
         key, line = entry[2].strip("'\""), first + source.count("\n", 0, entry.start())
         alone = _strictly(entry[0].rstrip("\n") + "\n", path, line)

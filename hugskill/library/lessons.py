@@ -9,7 +9,7 @@ from hugskill.library import yamlfile
 from hugskill.library.schemas import load_checked
 from hugskill.library.skills import files_named
 from hugskill.runs import Run
-from hugskill.text import content_words, digest, one_line, plain
+from hugskill.text import content_words, digest, one_line, without_markup
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.remarks import Correction
@@ -145,4 +145,4 @@ def lessons_file(lessons: Iterable[Lesson]) -> File:
 def title_for(place: str, lessons: Sequence[Lesson]) -> str:
     """The title of a Proposal: the project or Skill, its first lesson, and how many more it has."""
     others = len({lesson.summary for lesson in lessons}) - 1
-    return one_line(f"{place}: {plain(lessons[0].summary)}", 100) + (f", and {others} more" if others else "")
+    return one_line(f"{place}: {without_markup(lessons[0].summary)}", 100) + (f", and {others} more" if others else "")

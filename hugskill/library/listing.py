@@ -39,8 +39,10 @@ def fit(ours: Sequence[Skill], others: Sequence[Skill], budget: int) -> Fitted:
         if (left := left - _size(skill.name, text)) >= 0:
             kept[skill.name] = text
     largest = sorted([*ours, *others], key=lambda skill: -len(skill.description))[:5]
-    dropped = f", and {count(len(ours) - len(kept), 'Skill')} left out, which recall still finds" * (
-        len(kept) < len(ours)
+    dropped = (
+        f", and {count(len(ours) - len(kept), 'Skill')} left out, which recall still finds"
+        if (len(kept) < len(ours))
+        else ""
     )
     return Fitted(
         kept,

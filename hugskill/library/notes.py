@@ -69,7 +69,7 @@ class Note(NamedTuple):
     def file(self) -> File:
         fields = {name: getattr(self, name) for name in ("project", "user", "time", "renewals")}
         fields |= {"supersedes": ", ".join(self.supersedes), "learned-from": ", ".join(self.learned_from)}
-        fields |= {"pinned": "true" * self.pinned, "status": "faded" * self.is_faded}
+        fields |= {"pinned": "true" * self.pinned, "status": "faded" if self.is_faded else ""}
         return File(
             (
                 frontmatter.block(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from hugskill.decoding import decode
 from hugskill.findings import Finding
 from hugskill.git.repository import File
-from hugskill.library.yamlfile import BrokenFile, Document, load, require_size
+from hugskill.library.yamlfile import BrokenFile, YamlDocument, load, require_size
 from hugskill.text import one_line
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_NAMED = 200
 
 
-def load_checked(file: File, path: str, schema: str, value: Any = None) -> Document:
+def load_checked(file: File, path: str, schema: str, value: Any = None) -> YamlDocument:
     """A YAML file that has the schema's shape. Raises BrokenFile with the places where it has not.
 
     For a JSON file, give its `value`. It is then read as YAML only to find the lines.
@@ -31,11 +31,11 @@ def load_checked(file: File, path: str, schema: str, value: Any = None) -> Docum
     except BrokenFile:
         if value is None:
             raise
-        document = Document(path, value, {})
+        document = YamlDocument(path, value, {})
     return checked(document if value is None else document._replace(value=value), schema)
 
 
-def checked(document: Document, schema: str) -> Document:
+def checked(document: YamlDocument, schema: str) -> YamlDocument:
     if document.value is None:
         document = document._replace(value={})
     errors = _validator(schema).iter_errors(document.value)
@@ -57,7 +57,7 @@ def _validator(name: str) -> "Draft202012Validator":
     return Draft202012Validator(json.loads((files("hugskill") / "schemas" / f"{name}.schema.json").read_bytes()))
 
 
-def _explain(document: Document, error: "ValidationError") -> Iterator[Finding]:
+def _explain(document: YamlDocument, error: "ValidationError") -> Iterator[Finding]:
     where = list(error.absolute_path)
     schema: Any = error.schema
     instance: Any = error.instance

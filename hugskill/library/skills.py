@@ -3,14 +3,14 @@
 import os
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hugskill.decoding import decode
 from hugskill.findings import Finding
 from hugskill.git.repository import File
 from hugskill.git.tree import CLUTTER, SKILLS, WORKFLOWS, Tree
 from hugskill.library import frontmatter
-from hugskill.library.yamlfile import BrokenFile, Document
+from hugskill.library.yamlfile import BrokenFile, YamlDocument
 
 PAGE = "SKILL.md"
 GUARDS = "guards.yaml"
@@ -20,7 +20,7 @@ EXPORT_MANIFEST = ".hugskill-export.json"
 class Skill(NamedTuple):
     path: str
     """Of its SKILL.md."""
-    front: Document
+    front: YamlDocument
     body: str
     body_line: int
     faults: tuple[Finding, ...] = ()
@@ -34,7 +34,7 @@ class Skill(NamedTuple):
         return self.folder.rstrip("/").rpartition("/")[2]
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Literal["skill", "workflow"]:
         return "workflow" if self.path.startswith(WORKFLOWS) else "skill"
 
     @property
@@ -90,7 +90,12 @@ def parse_loosely(path: str, data: bytes) -> Skill:
     try:
         return parse_skill(path, File(data))
     except BrokenFile:
-        return Skill(path, Document(path, {}, {}), decode(data), 1)
+        return Skill(path, YamlDocument(path, {}, {}), decode(data), 1)
+
+
+def skill_name_in(path: str) -> str:
+    """Return the name of the Skill or Workflow that a path of the hub, such as `library/skills/NAME/`, belongs to."""
+    return path.split("/")[2]
 
 
 def folder_of(path: str) -> str | None:

@@ -12,7 +12,7 @@ import yaml
 
 from hugskill import limits
 from hugskill.errors import BadInput
-from hugskill.findings import Finding
+from hugskill.findings import Finding, Level
 
 Where = Sequence[str | int]
 
@@ -45,7 +45,7 @@ class BrokenFile(BadInput):
         self.findings = findings
 
 
-class Document(NamedTuple):
+class YamlDocument(NamedTuple):
     path: str
     value: Any
     lines: dict[tuple[str | int, ...], int]
@@ -55,7 +55,7 @@ class Document(NamedTuple):
         known = (tuple(where[:size]) for size in range(len(where), -1, -1))
         return next((self.lines[key] for key in known if key in self.lines), 1)
 
-    def finding(self, where: Where, rule: str, message: str, fix: str, level: str = "error") -> Finding:
+    def finding(self, where: Where, rule: str, message: str, fix: str, level: Level = "error") -> Finding:
         return Finding(rule, message, fix, level, self.path, self.line(where))
 
 
@@ -65,12 +65,12 @@ def require_size(size: int, path: str) -> None:
         raise BrokenFile([Finding("limit", message, fix, path=path, line=1)])
 
 
-def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> Document:
+def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> YamlDocument:
     """Without `numbers`, a version such as 1.10 stays as it was typed."""
     require_size(len(text), path)
     builder = _Builder(yaml.parse(text, Loader=_LOADER), path, first_line, numbers)
     try:
-        return Document(path, builder.document(), builder.lines)
+        return YamlDocument(path, builder.document(), builder.lines)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
@@ -183,3 +183,7 @@ def _plain(text: str, numbers: bool) -> Any:
     if not numbers:
         return text
     return int(text) if _INTEGER.fullmatch(text) else float(text) if _FLOAT.fullmatch(text) else text
+
+
+Document = YamlDocument
+"""The name that the first release gave it, kept for programs that import it."""

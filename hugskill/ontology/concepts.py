@@ -139,7 +139,9 @@ class Concepts:
             amount = (
                 f"exactly {least}"
                 if least == most
-                else " and ".join([f"at least {least}"] * bool(least) + [f"at most {most}"] * (most is not None))
+                else " and ".join(
+                    ([f"at least {least}"] if least else []) + ([f"at most {most}"] if most is not None else [])
+                )
             )
             claim = literal(f"Each {spec['from']} {spec.get('name', 'has')} {amount} {spec['to']}")
             wording = {"message": f"{claim}: {{detail}}.", "fix": literal(f"Put {amount} in `{spec['field']}`.")}

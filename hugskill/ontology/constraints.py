@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from hugskill.findings import Finding
 from hugskill.library.schemas import suggestion
-from hugskill.library.yamlfile import Document, Where
+from hugskill.library.yamlfile import Where, YamlDocument
 from hugskill.ontology.conditions import BadCondition, Condition, checked_pattern
 from hugskill.ontology.requirements import After, Count, Forbidden, Fresh, Holds, Requirement, UserSaid
 from hugskill.ontology.rules import OUTPUT, Rule, literal, placeholders
@@ -36,7 +36,7 @@ def names(value: Any) -> list[Any]:
 class Builder:
     """Builds the Rules of one pack. What is wrong with them gathers in `findings`."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: YamlDocument) -> None:
         self.document = document
         self.findings: list[Finding] = []
 

@@ -1,17 +1,19 @@
 """The only code that judges a call: live, in an audit, and in replay."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hugskill.findings import Finding
 from hugskill.ontology.conditions import Clipped, Unevaluable
-from hugskill.ontology.history import Entry, History, Moment
+from hugskill.ontology.history import History, Moment, PastCall
 from hugskill.ontology.rules import LEVELS, OUTPUT, Rule, RuleSet, fill
 from hugskill.ontology.selectors import commands_of
 from hugskill.runs import CLIPPED, SHELL, Call
 from hugskill.text import parsed
 
-_DECISIONS = ("deny", "review", "warn")
+GateResult = Literal["allow", "warn", "review", "deny"]
+"""What the gate says of a call."""
+_DECISIONS: tuple[GateResult, ...] = ("deny", "review", "warn")
 _REFUSALS_BEFORE_ASKING = 2
 
 
@@ -21,7 +23,7 @@ class Decision(NamedTuple):
     """How many people must sign before a call held for review may run."""
 
     @property
-    def decision(self) -> str:
+    def decision(self) -> GateResult:
         levels = [finding.level for finding in self.findings]
         return next((level for level in _DECISIONS if level in levels), "allow")
 
@@ -60,7 +62,7 @@ def _is_repeat(earlier: Call, call: Call) -> bool:
 
 
 def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Call) -> list[tuple[Rule, Finding]]:
-    def is_sound(entry: Entry) -> bool:
+    def is_sound(entry: PastCall) -> bool:
         """A result that breaks an enforced Rule vouches for nothing."""
         if rules not in entry.sound:
             entry.sound[rules] = True

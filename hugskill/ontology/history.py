@@ -8,7 +8,7 @@ from hugskill.shell import Command
 from hugskill.text import parsed
 
 
-class Entry:
+class PastCall:
     __slots__ = ("call", "number", "sound", "view")
 
     def __init__(self, number: int, call: Call) -> None:
@@ -29,9 +29,9 @@ class History:
         self.project = project
         self.recorded = recorded
         self.length = 0
-        self.by_tool: dict[str, list[Entry]] = {}
+        self.by_tool: dict[str, list[PastCall]] = {}
         """The calls that ran."""
-        self.by_name: dict[str, list[Entry]] = {}
+        self.by_name: dict[str, list[PastCall]] = {}
         """The same, under each name that a Rule may use."""
         self.refused: dict[str, list[Call]] = {}
         """The calls that hugskill blocked."""
@@ -57,10 +57,10 @@ class History:
         if call.blocked == "hugskill":
             self.refused.setdefault(call.tool, []).append(call)
         elif not call.blocked:
-            self.keep(call.tool, [Entry(self.length, call)])
+            self.keep(call.tool, [PastCall(self.length, call)])
         self.length += 1
 
-    def keep(self, tool: str, entries: list[Entry]) -> None:
+    def keep(self, tool: str, entries: list[PastCall]) -> None:
         self.by_tool.setdefault(tool, []).extend(entries)
         for name in names_of(tool):
             known = self.by_name.setdefault(name, [])
@@ -80,7 +80,7 @@ class Moment:
         history: History,
         call: Call,
         scope: dict[str, Any],
-        is_sound: Callable[[Entry], bool],
+        is_sound: Callable[[PastCall], bool],
         before: tuple[Command, ...] = (),
     ) -> None:
         self.history, self.call, self.scope, self.is_sound = history, call, scope, is_sound

@@ -9,7 +9,7 @@ from hugskill.git.checkout import Checkout
 from hugskill.git.store import Store
 from hugskill.git.tree import ONTOLOGY
 from hugskill.library.config import read_config
-from hugskill.ontology.gate import Decision, gate
+from hugskill.ontology.gate import Decision, GateResult, gate
 from hugskill.ontology.packs import Ontology, is_pack
 from hugskill.ontology.recorded_runs import Flag, flags
 from hugskill.ontology.request import read_request
@@ -41,7 +41,7 @@ class Audit:
     warnings: list[str]
 
     @property
-    def decision(self) -> str:
+    def decision(self) -> GateResult:
         """The harshest that any call would have got."""
         return Decision(tuple(flag.finding for flag in self.flags)).decision
 

@@ -11,7 +11,7 @@ from hugskill.git.repository import File
 from hugskill.git.tree import ONTOLOGY, Tree
 from hugskill.library.schemas import checked
 from hugskill.library.skills import GUARDS, files_named, folder_of
-from hugskill.library.yamlfile import BrokenFile, Document, Where, load, require_size
+from hugskill.library.yamlfile import BrokenFile, Where, YamlDocument, load, require_size
 from hugskill.ontology.concepts import Concepts, concept_id
 from hugskill.ontology.constraints import Builder, names
 from hugskill.ontology.rules import Rule, RuleSet
@@ -21,7 +21,7 @@ _RULE_PARTS = ("concepts", "relations", "constraints", "workflows")
 
 
 class Pack(NamedTuple):
-    document: Document
+    document: YamlDocument
     projects: frozenset[str] | None
     rules: tuple[Rule, ...]
     concepts: Concepts
@@ -54,7 +54,7 @@ def _require_few(rules: int, path: str) -> None:
         raise BrokenFile([Finding("limit", message, "Split it, or give one Rule a list of tools.", path=path, line=1)])
 
 
-def build_pack(document: Document) -> Pack:
+def build_pack(document: YamlDocument) -> Pack:
     """Raises BrokenFile with everything that keeps the pack from being enforced."""
     pack, builder = document.value, Builder(document)
     concepts = Concepts(builder)

@@ -36,9 +36,9 @@ def masks_of(rule: Rule) -> Iterator[int]:
     selector = rule.selector
     if rule.stage == "output" or selector.edits:
         yield 0
-    yield from (bits_of([tool] * (not is_glob(tool))) for tool in selector.tools)
+    yield from (bits_of([tool] if not is_glob(tool) else []) for tool in selector.tools)
     for program, *rest in selector.commands:
-        words = [*[program.rpartition("/")[2]] * (not is_glob(program)), *rest]
+        words = [*([program.rpartition("/")[2]] if not is_glob(program) else []), *rest]
         yield bits_of(word for word in words if not is_glob(word) and not is_option(word))
 
 

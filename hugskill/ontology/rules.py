@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from hugskill.findings import Level
 from hugskill.ontology.conditions import Condition
 from hugskill.ontology.requirements import Requirement
 from hugskill.ontology.selectors import Selector, is_glob
@@ -12,7 +13,9 @@ from hugskill.text import as_text, one_line
 
 OUTPUT = "final output"
 """The tool under which the agent's final answer is judged."""
-LEVELS = {"log": "log", "warn": "warn", "review": "review", "enforce": "deny"}
+Mode = Literal["log", "warn", "review", "enforce"]
+"""How firmly a Rule holds."""
+LEVELS: dict[Mode, Level] = {"log": "log", "warn": "warn", "review": "review", "enforce": "deny"}
 """Each mode, weakest first, with the level of its findings."""
 
 _PLACEHOLDER = r"\{\{|\}\}|\{([A-Za-z_]\w*(?:\.\w+|\[\d+\])*)\}"
@@ -22,14 +25,13 @@ class Rule(NamedTuple):
     id: str
     selector: Selector
     requirements: tuple[Requirement, ...]
-    mode: str
+    mode: Mode
     message: str
     fix: str
     spec: Mapping[str, Any]
     """What decides its verdicts, as written. Two versions of a Rule are compared by this."""
     when: tuple[Condition, ...] = ()
-    stage: str = "call"
-    """`call`, `result` or `output`."""
+    stage: Literal["call", "result", "output"] = "call"
     projects: frozenset[str] | None = None
     signoffs: int = 0
     """How many people must sign, in mode `review`."""

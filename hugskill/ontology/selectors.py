@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from hugskill.ontology.conditions import Condition, Unevaluable
-from hugskill.ontology.history import Entry, Moment
+from hugskill.ontology.history import Moment, PastCall
 from hugskill.runs import SHELL, Call, names_of
 from hugskill.shell import Command, parse
 from hugskill.shell.command import resolve
@@ -79,7 +79,7 @@ class Selector:
             return
         import heapq
 
-        current = Entry(moment.history.length, moment.call)
+        current = PastCall(moment.history.length, moment.call)
         yield from self._commands(current, moment.before)
         lists = [
             reversed(entries)
@@ -105,7 +105,7 @@ class Selector:
             or any(name in line or is_glob(name) for name in programs)
         )
 
-    def _commands(self, entry: Entry, commands: tuple[Command, ...]) -> Iterator[tuple[Position, View]]:
+    def _commands(self, entry: PastCall, commands: tuple[Command, ...]) -> Iterator[tuple[Position, View]]:
         for at in range(len(commands) - 1, -1, -1):
             if self.has_command(commands[at]):
                 yield (entry.number, at), {**entry.view, "cmd": commands[at].to_json()}

@@ -20,7 +20,7 @@ from hugskill.git.store import Store
 from hugskill.git.tree import SKILLS, Tree, read_file, read_folder
 from hugskill.ledger.receipts import digest_of
 from hugskill.library import frontmatter
-from hugskill.library.evals import read_kit
+from hugskill.library.evals import read_skill_tests
 from hugskill.library.skills import GUARDS, PAGE, Skill, pages_below, parse_loosely, read_skills
 from hugskill.ontology.packs import parse_pack
 from hugskill.progress import Progress
@@ -149,7 +149,7 @@ def _vet(files: dict[str, File], name: str, judge: Judge, bodies: dict[tuple[str
     skill = parse_loosely(folder + PAGE, files[folder + PAGE].data)
     if twin := bodies.get((skill.description, skill.body)):
         raise BadInput(f"it is in the library already, as {twin}")
-    read_kit(Tree(changes=files), folder)
+    read_skill_tests(Tree(changes=files), folder)
     if guards := files.get(folder + GUARDS):
         parse_pack(GUARDS, guards)
     findings: list[Finding] = [finding for path, file in files.items() for finding in secrets_in(path, file)]

@@ -10,7 +10,7 @@ from hugskill.git.tree import Tree
 from hugskill.library import frontmatter, yamlfile
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file, read_lessons
 from hugskill.library.skills import GUARDS, PAGE, parse_skill
-from hugskill.text import plain
+from hugskill.text import without_markup
 
 
 def without_lesson(before: Tree, tree: Tree, folder: str, dropped: Sequence[Lesson]) -> Changes:
@@ -41,8 +41,8 @@ def _without_item(page: str, lesson: Lesson) -> str:
 def _described_anew(folder: str, page: str, dropped: Lesson, kept: Sequence[Lesson]) -> str:
     """A description that repeats the lesson would still put it into every prompt."""
     skill = parse_skill(folder + PAGE, File(page.encode()))
-    if plain(dropped.summary) not in skill.description:
+    if without_markup(dropped.summary) not in skill.description:
         return page
     place = next(iter(skill.projects), "every project")
-    description = " ".join([*(f"{plain(lesson.summary)}." for lesson in kept[:3]), f"Read this in {place}."])
+    description = " ".join([*(f"{without_markup(lesson.summary)}." for lesson in kept[:3]), f"Read this in {place}."])
     return frontmatter.render(skill.name, description, skill.front.value["metadata"], skill.body.strip())

@@ -24,7 +24,7 @@ from hugskill.git.tree import (
     read_folder,
 )
 from hugskill.ledger.messages import PREFIX
-from hugskill.ledger.open_proposals import Proposal, find_proposal
+from hugskill.ledger.open_proposals import Origin, Proposal, find_proposal
 from hugskill.ledger.receipts import digest_of
 from hugskill.library import frontmatter
 from hugskill.library.delivery import is_delivered
@@ -118,7 +118,7 @@ def open_proposal(
     title: str,
     changes: Changes,
     lessons: frozenset[str] = frozenset(),
-    origin: str = "hand-written",
+    origin: Origin = "hand-written",
 ) -> Report:
     """The caller holds the lock."""
     name = unused_id(store, wanted)

@@ -93,7 +93,7 @@ def context(
 
 def _case_line(hit: Hit) -> str:
     extra = hit.doc.extra
-    alike = f", and {count(extra['alike'] - 1, 'more Case')} like it" * (extra["alike"] > 1)
+    alike = f", and {count(extra['alike'] - 1, 'more Case')} like it" if extra["alike"] > 1 else ""
     return (
         f'- {hit.doc.name} ({extra["outcome"]}{alike}): "{one_line(hit.doc.description, 160)}" {extra["gist"]}'.rstrip()
     )

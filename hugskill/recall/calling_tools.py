@@ -5,7 +5,7 @@ from typing import Any
 from hugskill.errors import BadInput
 from hugskill.git.store import Store
 from hugskill.library.config import read_config
-from hugskill.library.evals import Kit, read_kit
+from hugskill.library.evals import SkillTests, read_skill_tests
 from hugskill.library.schemas import suggestion
 from hugskill.library.skills import PAGE
 from hugskill.recall.loading import load
@@ -13,12 +13,12 @@ from hugskill.replay.executable import call_tool
 from hugskill.replay.sandbox.runner import Sandbox
 
 
-def kit_of(store: Store, skill: str) -> Kit:
-    return read_kit(store.base(), load(store, skill, "stub").details["path"].removesuffix(PAGE))
+def skill_tests_of(store: Store, skill: str) -> SkillTests:
+    return read_skill_tests(store.base(), load(store, skill, "stub").details["path"].removesuffix(PAGE))
 
 
 def run_tool(store: Store, skill: str, name: str, given: Any) -> Any:
-    kit = kit_of(store, skill)
-    if name not in kit.tools:
-        raise BadInput(f"{skill} has no tool called {name}.", suggestion(name, kit.tools))
-    return call_tool(Sandbox(read_config(store.base()).sandbox), kit, kit.tools[name], given)
+    tests = skill_tests_of(store, skill)
+    if name not in tests.tools:
+        raise BadInput(f"{skill} has no tool called {name}.", suggestion(name, tests.tools))
+    return call_tool(Sandbox(read_config(store.base()).sandbox), tests, tests.tools[name], given)

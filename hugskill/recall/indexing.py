@@ -10,6 +10,7 @@ from pathlib import Path
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, LIBRARY, NOTES, SKILLS, SOUL, WORKFLOWS, Tree
+from hugskill.library.skills import skill_name_in
 from hugskill.progress import Progress, no_progress
 from hugskill.ranking.postings import Doc
 from hugskill.ranking.search import Index
@@ -103,7 +104,7 @@ def _update(store: Store, index: Index, base: Tree, inbox: Tree, changed: set[st
         )
     for postings in (index.pages, index.notes, index.cases):
         postings.flush()
-    touched = {path.split("/")[2] for path in pages}
+    touched = {skill_name_in(path) for path in pages}
     if (
         cases
         or any(path.endswith("/guards.yaml") for path in pages)

@@ -8,7 +8,7 @@ from hugskill.errors import BadInput
 from hugskill.git.store import Store
 from hugskill.git.tree import SKILLS, WORKFLOWS, Tree
 from hugskill.library.schemas import suggestion
-from hugskill.library.skills import PAGE, folder_of, parse_loosely
+from hugskill.library.skills import PAGE, folder_of, parse_loosely, skill_name_in
 from hugskill.ranking.search import doc_of
 from hugskill.ranking.stages import LEVELS, staged, tokens_in
 
@@ -26,7 +26,7 @@ class Shown:
 
 def page_paths(base: Tree) -> dict[str, str]:
     paths = (path for prefix in (SKILLS, WORKFLOWS) for path in base.paths(prefix))
-    return {path.split("/")[2]: path for path in paths if path == f"{folder_of(path)}{PAGE}"}
+    return {skill_name_in(path): path for path in paths if path == f"{folder_of(path)}{PAGE}"}
 
 
 def load(store: Store, name: str, level: str) -> Shown:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.library.lessons import Lesson
@@ -10,13 +10,15 @@ from hugskill.ranking.search import Index
 from hugskill.traces.achievements import SKILL, follows, name_of
 from hugskill.traces.steps import Words
 
+Basis = Literal["replayed", "attested", "unproven"]
+"""What a lesson rests on: a replay on held-out Cases, people's own words, or nothing yet."""
 MOST_CASES = 10
 """How many Cases a Proposal may bring. One with many lessons may bring `CASES_A_LESSON` for each."""
 CASES_A_LESSON = 2
 _TOP = 3
 
 
-class Shelf(NamedTuple):
+class RecallComparison(NamedTuple):
     """Recall without a change and with it, and the name of the Skill that holds the lesson."""
 
     before: Index
@@ -43,8 +45,7 @@ class Benefit:
     """How many of the helped Cases another clone needs in order to show the same."""
     also: tuple[str, ...] = ()
     """The other Cases that it needs."""
-    proof: str = "unproven"
-    """`replayed` on held-out Cases, `attested` by people's own words, or `unproven`."""
+    proof: Basis = "unproven"
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self.lesson, name) for name in ("id", "kind", "summary", "text", "guard")}

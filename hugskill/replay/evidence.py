@@ -18,7 +18,7 @@ from hugskill.replay.sample import sample_of
 from hugskill.text import count, digest
 from hugskill.traces.splitting import did_fail, shows_no_outcome
 
-Spot = tuple[str, int | None]
+CallRef = tuple[str, int | None]
 """A Case's id and the number of a call in it."""
 Projects = frozenset[str] | None
 
@@ -30,25 +30,32 @@ class Flagged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class GuardResult:
     """What one guard flags."""
 
     cases: int
-    failed: tuple[Spot, ...]
-    worked: tuple[Spot, ...]
+    failed: tuple[CallRef, ...]
+    worked: tuple[CallRef, ...]
 
     @classmethod
-    def of(cls, cases: int, flagged: Iterable[Flagged]) -> "Trial":
-        spots = {(one.case, one.number): one.did_fail for one in flagged}
-        return cls(cases, *(tuple(spot for spot in spots if spots[spot] == wanted) for wanted in (True, False)))
+    def of(cls, cases: int, flagged: Iterable[Flagged]) -> "GuardResult":
+        call_refs = {(one.case, one.number): one.did_fail for one in flagged}
+        return cls(
+            cases,
+            *(tuple(call_ref for call_ref in call_refs if call_refs[call_ref] == wanted) for wanted in (True, False)),
+        )
 
     @property
     def false_share(self) -> float:
         return len(self.worked) / ((len(self.failed) + len(self.worked)) or 1)
 
-    def among(self, ids: set[str]) -> "Trial":
-        return Trial(
-            len(ids), *(tuple(spot for spot in spots if spot[0] in ids) for spots in (self.failed, self.worked))
+    def among(self, ids: set[str]) -> "GuardResult":
+        return GuardResult(
+            len(ids),
+            *(
+                tuple(call_ref for call_ref in call_refs if call_ref[0] in ids)
+                for call_refs in (self.failed, self.worked)
+            ),
         )
 
 
@@ -135,13 +142,13 @@ class Evidence:
             memo.put(slot, (logic, known))
         return [one for key in threads for one in known[key]]
 
-    def trial_in(self, project: str, rules: Sequence[Rule]) -> Trial:
+    def trial_in(self, project: str, rules: Sequence[Rule]) -> GuardResult:
         """Of a guard that is not yet written, in all of a project's Cases."""
         return self.trial([rule._replace(projects=frozenset([project])) for rule in rules])
 
-    def trial(self, rules: Sequence[Rule]) -> Trial:
+    def trial(self, rules: Sequence[Rule]) -> GuardResult:
         """Of one guard, in all Cases in its scope."""
-        return Trial.of(len(self.in_scope(rules[0].projects)), self.flagged(rules))
+        return GuardResult.of(len(self.in_scope(rules[0].projects)), self.flagged(rules))
 
 
 def logic_of(rule: Rule) -> object:
@@ -164,19 +171,19 @@ def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
             yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
 
 
-def try_guard(rules: list[Rule], cases: list[Case]) -> Trial:
+def try_guard(rules: list[Rule], cases: list[Case]) -> GuardResult:
     """In just these Cases."""
-    return Trial.of(len(cases), _flagged(rules, cases))
+    return GuardResult.of(len(cases), _flagged(rules, cases))
 
 
-def has_started_to_work(trial: Trial, evidence: Evidence) -> bool:
+def has_started_to_work(trial: GuardResult, evidence: Evidence) -> bool:
     """Whether the calls that a guard flags have worked in two sessions since they last failed."""
     last = max((evidence.cards[case_id].order for case_id, _ in trial.failed), default=None)
     since = {evidence.sessions[case_id] for case_id, _ in trial.worked if last and evidence.cards[case_id].order > last}
     return len(since) > 1
 
 
-def false_flags(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+def false_flags(rules: list[Rule], trial: GuardResult, evidence: Evidence, config: Config) -> str | None:
     """Why a guard against calls that fail does too much harm, if it does."""
     if trial.false_share <= config.max_false_flags:
         return None
@@ -184,7 +191,7 @@ def false_flags(rules: list[Rule], trial: Trial, evidence: Evidence, config: Con
     return f"{len(trial.worked)} of the {total} that it flags had worked, and at most {config.max_false_flags:.0%} may"
 
 
-def stopped_runs(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+def stopped_runs(rules: list[Rule], trial: GuardResult, evidence: Evidence, config: Config) -> str | None:
     """Why a guard against calls that would work, and spoil the Run, does too much harm, if it does."""
     if not (stopped := {case_id for case_id, _ in trial.worked if evidence.cards[case_id].outcome != "failure"}):
         return None
@@ -199,7 +206,7 @@ def stopped_runs(rules: list[Rule], trial: Trial, evidence: Evidence, config: Co
     )
 
 
-def harm_by_form(rules: list[Rule], trial: Trial, evidence: Evidence, config: Config) -> str | None:
+def harm_by_form(rules: list[Rule], trial: GuardResult, evidence: Evidence, config: Config) -> str | None:
     """Judge a guard on the order of calls by the Runs that it stops, and any other by its false flags."""
     is_about_order = any(isinstance(need, After | Fresh) for rule in rules for need in rule.requirements)
     return (stopped_runs if is_about_order else false_flags)(rules, trial, evidence, config)
@@ -208,3 +215,7 @@ def harm_by_form(rules: list[Rule], trial: Trial, evidence: Evidence, config: Co
 class _Always:
     def breach(self, moment: object) -> str:
         return "covered"
+
+
+Trial = GuardResult
+"""The name that the first release gave it, kept for programs that import it."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput, Refused
 from hugskill.git.repository import File
-from hugskill.library.evals import EVALS, INTERPRETERS, Kit, Smoke, Tool, tool_path
+from hugskill.library.evals import EVALS, INTERPRETERS, SkillTests, Smoke, Tool, tool_path
 from hugskill.ontology.conditions import BadCondition
 from hugskill.ontology.shapes import Fits
 from hugskill.replay.sandbox.jobs import Job
@@ -15,7 +15,7 @@ from hugskill.replay.sandbox.runner import Sandbox
 from hugskill.text import one_line
 
 
-class Outcome(NamedTuple):
+class ExecutionResult(NamedTuple):
     skill: str
     path: str
     name: str
@@ -25,11 +25,11 @@ class Outcome(NamedTuple):
         return {**self._asdict(), "passed": not self.fault}
 
 
-def call_tool(sandbox: Sandbox, kit: Kit, tool: Tool, given: Any) -> Any:
+def call_tool(sandbox: Sandbox, tests: SkillTests, tool: Tool, given: Any) -> Any:
     """Raises BadInput for an input that does not fit, and Refused for a tool that fails."""
     if misfit := _misfit(tool.input_schema, given, "input"):
-        raise BadInput(f"{tool.name} does not take this: {misfit}.", f"`hugskill run {kit.name}` shows its schemas.")
-    files = {f"skill/{path}": file for path, file in kit.files.items()}
+        raise BadInput(f"{tool.name} does not take this: {misfit}.", f"`hugskill run {tests.name}` shows its schemas.")
+    files = {f"skill/{path}": file for path, file in tests.files.items()}
     command = [INTERPRETERS[posixpath.splitext(tool.script)[1]], f"../skill/{tool.script}"]
     stdin = json.dumps(given)
     if tool.style == "command":
@@ -66,19 +66,21 @@ def _misfit(schema: Any, value: Any, name: str) -> str | None:
         raise Refused(f"The {name} schema cannot be used: {error}.") from None
 
 
-def run_tests(sandbox: Sandbox, kit: Kit) -> Iterator[Outcome]:
+def run_tests(sandbox: Sandbox, tests: SkillTests) -> Iterator[ExecutionResult]:
     """Raises NoSandbox."""
-    for smoke in kit.smoke:
+    for smoke in tests.smoke:
         name = f"the smoke test `{one_line(smoke.command, 80)}`"
-        yield Outcome(kit.name, kit.folder + EVALS, name, _smoke_fault(sandbox, kit, smoke))
-    for tool in kit.tools.values():
+        yield ExecutionResult(tests.name, tests.folder + EVALS, name, _smoke_fault(sandbox, tests, smoke))
+    for tool in tests.tools.values():
         for test in tool.tests:
             name = f"{tool.name} on {one_line(json.dumps(test['input']), 80)}"
-            yield Outcome(kit.name, kit.folder + tool_path(tool.name), name, _test_fault(sandbox, kit, tool, test))
+            yield ExecutionResult(
+                tests.name, tests.folder + tool_path(tool.name), name, _test_fault(sandbox, tests, tool, test)
+            )
 
 
-def _smoke_fault(sandbox: Sandbox, kit: Kit, smoke: Smoke) -> str | None:
-    files = {f"work/{path}": file for path, file in kit.files.items()}
+def _smoke_fault(sandbox: Sandbox, tests: SkillTests, smoke: Smoke) -> str | None:
+    files = {f"work/{path}": file for path, file in tests.files.items()}
     result = sandbox.run(Job(["sh", "-c", smoke.command], files, smoke.stdin.encode(errors="replace"), sandbox.limits))
     if result.limit or result.code != smoke.exit_code:
         return result.trouble or f"it exited with 0, not {smoke.exit_code}"
@@ -86,9 +88,9 @@ def _smoke_fault(sandbox: Sandbox, kit: Kit, smoke: Smoke) -> str | None:
     return None if smoke.contains in text else f"it printed {one_line(text)!r}, without {one_line(smoke.contains)!r}"
 
 
-def _test_fault(sandbox: Sandbox, kit: Kit, tool: Tool, test: dict[str, Any]) -> str | None:
+def _test_fault(sandbox: Sandbox, tests: SkillTests, tool: Tool, test: dict[str, Any]) -> str | None:
     try:
-        output = call_tool(sandbox, kit, tool, test["input"])
+        output = call_tool(sandbox, tests, tool, test["input"])
     except (BadInput, Refused) as error:
         return error.message.rstrip(".")
     if _is_same(output, test["output"]):
@@ -103,3 +105,7 @@ def _is_same(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, list) and isinstance(theirs, list):
         return len(ours) == len(theirs) and all(map(_is_same, ours, theirs))
     return ours == theirs and isinstance(ours, bool) == isinstance(theirs, bool)
+
+
+Outcome = ExecutionResult
+"""The name that the first release gave it, kept for programs that import it."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hugskill.findings import Verdict
 from hugskill.git.diffs import Diff
 
 
@@ -55,7 +56,7 @@ class Section(NamedTuple):
 
 class Document(NamedTuple):
     name: str
-    verdict: str
+    verdict: Verdict
     about: str
     sections: Sequence[Section]
 

@@ -20,14 +20,16 @@ def markdown_of(document: Document, address: Address) -> str:
     """What does not fit is left out of the diff first, and the report says so."""
     head = f"### {code(document.name)}: **{document.verdict}** ({_text(document.about)})"
     rendered = [
-        [f"#### {_text(section.title)}"] * bool(section.title) + [_block(block, address) for block in section.blocks]
+        ([f"#### {_text(section.title)}"] if section.title else [])
+        + [_block(block, address) for block in section.blocks]
         for section in document.sections
     ]
     for blocks in sorted(rendered, key=lambda blocks: -sum(map(len, blocks))):
         over, dropped = sum(len(block) + 2 for other in rendered for block in other) - LONGEST, 0
         while over > 0 and len(blocks) > 1:
             over, dropped = over - len(blocks.pop()) - 2, dropped + 1
-        blocks += [f"… and {dropped:,} more; `hugskill check` shows all."] * bool(dropped)
+        if dropped:
+            blocks.append(f"… and {dropped:,} more; `hugskill check` shows all.")
     return "\n\n".join([head, *(block for blocks in rendered for block in blocks)]) + "\n"
 
 
@@ -51,7 +53,7 @@ def _line(line: Line, address: Address) -> str:
     # Two code spans that touch would read as one, with the backticks between them.
     text = ""
     for part in parts():
-        text += " " * (text.endswith("`") and part.startswith("`")) + part
+        text += (" " if (text.endswith("`") and part.startswith("`")) else "") + part
     return text.strip()
 
 
@@ -77,6 +79,6 @@ def _change(change: Change) -> str:
     title = f"{code(diff.path, 300)} ({diff.state})"
     if change.is_folded:
         return f"{title}: the record of its evidence, in {count(len(diff.lines), 'line')}."
-    rest = [f"… {count(len(diff.lines) - _DIFF_LINES, 'more line')}"] * (len(diff.lines) > _DIFF_LINES)
-    lines = [line[:1000] + "…" * (len(line) > 1000) for line in diff.lines[:_DIFF_LINES]]
+    rest = [f"… {count(len(diff.lines) - _DIFF_LINES, 'more line')}"] if len(diff.lines) > _DIFF_LINES else []
+    lines = [line[:1000] + ("…" if len(line) > 1000 else "") for line in diff.lines[:_DIFF_LINES]]
     return f"{title}\n\n" + fenced("\n".join([*lines, *rest]), "diff")

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from hugskill.attribution.attribute import verdicts_of
+from hugskill.cases.case import Owner
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.git.store import Store
@@ -25,7 +26,7 @@ from hugskill.upkeep.health import Examiner, Health
 _SESSIONS_OF_A_HABIT = 3
 
 
-class Entry(NamedTuple):
+class LibraryEntry(NamedTuple):
     skill: Skill
     health: Health
     cases: list[str]
@@ -34,8 +35,8 @@ class Entry(NamedTuple):
     workflows: list[str]
 
 
-class Blame(NamedTuple):
-    owner: str
+class OwnerCount(NamedTuple):
+    owner: Owner
     cause: str
     runs: int
     example: str
@@ -64,12 +65,12 @@ class Overview:
     commit: str
     evidence: Evidence
     reports: list[Report]
-    library: list[Entry]
-    blame: list[Blame]
+    library: list[LibraryEntry]
+    blame: list[OwnerCount]
     fired: list[Fired]
     points: list[Point]
     """One for each Run, oldest first."""
-    events: list[decisions.Event]
+    events: list[decisions.LogEntry]
     is_sampled: bool
 
 
@@ -101,7 +102,7 @@ def overview_of(store: Store, progress: Progress) -> Overview:
     )
 
 
-def _entries(examiner: Examiner) -> Iterator[Entry]:
+def _entries(examiner: Examiner) -> Iterator[LibraryEntry]:
     library = examiner.library
     members = {skill.name: [*skill.listed("skills"), *skill.listed("optional-skills")] for skill in library.skills}
     users = defaultdict(list)
@@ -110,17 +111,19 @@ def _entries(examiner: Examiner) -> Iterator[Entry]:
             users[member].append(name)
     for skill in sorted(library.skills, key=lambda skill: (skill.kind != "workflow", skill.name)):
         cited = (case_id for lesson in library.lessons.get(skill.folder, ()) for case_id in lesson.learned_from)
-        yield Entry(skill, examiner.health(skill), list(dict.fromkeys(cited)), members[skill.name], users[skill.name])
+        yield LibraryEntry(
+            skill, examiner.health(skill), list(dict.fromkeys(cited)), members[skill.name], users[skill.name]
+        )
 
 
-def _survey(judge: Judge, library: Library, project: str) -> tuple[list[Blame], Counter[tuple[str, bool]]]:
+def _survey(judge: Judge, library: Library, project: str) -> tuple[list[OwnerCount], Counter[tuple[str, bool]]]:
     """Of a project's sample: who answers for each Run that went wrong, and how many calls each Rule flags.
 
     A Run with no outcome counts where something in it shows a cause. Calls are counted by whether they failed.
     """
     verdicts = verdicts_of(judge, (card for card in judge.evidence.sample(project) if card.outcome != "success"))
     blamed = [
-        Blame(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
+        OwnerCount(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
         for case, one in verdicts
         if case.outcome == "failure" or one.confidence
     ]
@@ -128,7 +131,7 @@ def _survey(judge: Judge, library: Library, project: str) -> tuple[list[Blame], 
     return blamed, Counter((flag.finding.rule, did_fail(flag.call)) for flag in flagged)
 
 
-def _totals(found: list[Blame], evidence: Evidence) -> list[Blame]:
+def _totals(found: list[OwnerCount], evidence: Evidence) -> list[OwnerCount]:
     groups = grouped(sorted(found, key=lambda one: evidence.cards[one.example].order), lambda one: one[:2]).values()
     totals = (group[-1]._replace(runs=len(group)) for group in groups)
     return sorted(totals, key=lambda one: (one.owner == "none", -one.runs))

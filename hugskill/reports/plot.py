@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from hugskill.ledger.decisions import Event
+from hugskill.ledger.decisions import LogEntry
 from hugskill.reports.overview import Point
 
 _MOST_BARS = 40
@@ -24,7 +24,7 @@ class Bar(NamedTuple):
 
 class Mark(NamedTuple):
     x: float
-    events: list[Event]
+    events: list[LogEntry]
 
 
 class Plot(NamedTuple):
@@ -36,7 +36,7 @@ class Plot(NamedTuple):
     note: str
 
 
-def plot_of(points: Sequence[Point], events: Sequence[Event]) -> Plot | None:
+def plot_of(points: Sequence[Point], events: Sequence[LogEntry]) -> Plot | None:
     """Runs go by their time if most have one, and else in their order. Merges since the last Run stand at the end."""
     timed = [(point.seconds, point.is_repeat) for point in points if point.seconds is not None]
     if not points:
@@ -52,7 +52,9 @@ def plot_of(points: Sequence[Point], events: Sequence[Event]) -> Plot | None:
             for at in range(int((end - start) // size) + 1)
         ]
         left_out = len(points) - len(timed)
-        note = f"A bar for each {name}, in UTC." + f" {left_out:,} Runs with no time are left out." * bool(left_out)
+        note = f"A bar for each {name}, in UTC." + (
+            f" {left_out:,} Runs with no time are left out." if left_out else ""
+        )
         places = [(event.seconds - start) / size for event in events]
     else:
         start, size = 0, max(_RUNS_A_BAR, -(-len(points) // _MOST_BARS))

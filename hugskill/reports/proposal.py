@@ -35,7 +35,7 @@ def document_of(report: Report) -> Document:
     is_pressing = any(finding.level != "info" for finding in report.findings)
     sections = [
         Section("", list(map(_said, _numbered(account.lessons)))),
-        *[findings] * is_pressing,
+        *([findings] if is_pressing else []),
         Section("The change", list(map(change_of, account.diffs))),
         Section("Owner", [Paragraph([Code(account.owner), ". ", *line_of(account.why)])]),
         Section("Evidence", list(_evidence(report))),
@@ -45,7 +45,7 @@ def document_of(report: Report) -> Document:
             "Past tasks affected",
             list(_affected(account.affected)) if account.diffs and account.affected is not None else [],
         ),
-        *[findings] * (not is_pressing),
+        *([findings] if not is_pressing else []),
         Section("Cost in prompt tokens, estimated", _measured(account.tokens)),
         Section("Replay", list(_replay(report))),
         Section("To undo it", [_said(account.undo)]),
@@ -70,7 +70,7 @@ def _said(text: str) -> Paragraph:
 
 def _measured(measures: Sequence[Measure]) -> list[Block]:
     rows = [
-        [[one.name], *([f"{number:,}" + f" of {one.of or 0:,}" * (one.of is not None)] for number in one[1:3])]
+        [[one.name], *([f"{number:,}" + (f" of {one.of or 0:,}" if one.of is not None else "")] for number in one[1:3])]
         for one in measures
     ]
     return [Table(("", "Before", "After"), rows)] if rows else []

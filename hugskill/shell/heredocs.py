@@ -11,7 +11,7 @@ def with_plain_delimiters(text: str) -> str:
     while at < len(lines):
         line, at = lines[at], at + 1
         if "<<" in line and (opening := re.search(_OPENING, line)):
-            word, tabs, start = opening[2], "\t" * bool(opening[1]), at
+            word, tabs, start = opening[2], "\t" if opening[1] else "", at
             end = next((end for end in range(start, len(lines)) if lines[end].lstrip(tabs).rstrip("\r") == word), None)
             if end is None:
                 break

@@ -31,7 +31,7 @@ def name_of(step: Step) -> Words:
     return step.head
 
 
-def deeds(steps: Sequence[Step]) -> list[Step]:
+def method_steps(steps: Sequence[Step]) -> list[Step]:
     """The steps that worked and could belong to a method: no browsing, editing, tidying or scratch scripts."""
     own = own_files(steps)
     return [step for step in steps if not step.error and not _is_chore(step, own)]

@@ -1,17 +1,34 @@
 """How a second attempt at the same job differs from the first."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hugskill.shell import Command
 from hugskill.traces.steps import Step, Words, leaves
 
+FixKind = Literal[
+    "env",
+    "add",
+    "drop",
+    "value",
+    "setup",
+    "replace",
+    "path",
+    "part",
+    "run",
+    "without",
+    "root",
+    "folder",
+    "time",
+    "quote",
+    "obey",
+]
+"""The first four change the same call, and the next two make another. `lessons.remedies` explains the rest."""
 OPERAND = ""
 """The name under which a command's operands are one argument."""
 
 
 class Fix(NamedTuple):
-    kind: str
-    """`env`, `add`, `drop` or `value` for a changed call; `setup` or `replace` for another one."""
+    kind: FixKind
     words: Words
     """The variable, option or argument; or the first words of the other call."""
 

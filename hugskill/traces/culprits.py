@@ -8,7 +8,7 @@ from hugskill.text import printable
 from hugskill.traces import symptoms
 from hugskill.traces.steps import Step
 
-Blamed = tuple[int, str]
+Culprit = tuple[int, str]
 """The place of a step among those of its call, and the line."""
 
 _LAST_LINES = 6
@@ -16,7 +16,7 @@ _LAST_LINES = 6
 _GOES_ON_IF_IT_WORKED = re.compile(r"(?:\s*\d?>&?\s*[^\s&]+)*\s*&&")
 
 
-def open_error(steps: Sequence[Step], text: str) -> Blamed:
+def open_error(steps: Sequence[Step], text: str) -> Culprit:
     """The error of a call that failed."""
     line = symptoms.error_line(text)
     for at, own in _own_errors(steps, text):
@@ -36,7 +36,7 @@ def open_error(steps: Sequence[Step], text: str) -> Blamed:
     return (named or listed[:1] or quoted[:1] or mentioned or working or [len(steps) - 1])[-1], line
 
 
-def hidden_error(steps: Sequence[Step], text: str) -> Blamed | None:
+def hidden_error(steps: Sequence[Step], text: str) -> Culprit | None:
     """The error of a command whose exit status was hidden by a pipe, a fallback or the command after it."""
     for at, line in _own_errors(steps, text):
         if hides_its_status(steps[at], at == len(steps) - 1):
@@ -66,7 +66,7 @@ def has_word(command: Command, word: str) -> bool:
     return word in command.flags or word in parts
 
 
-def _own_errors(steps: Sequence[Step], text: str) -> list[Blamed]:
+def _own_errors(steps: Sequence[Step], text: str) -> list[Culprit]:
     """The lines that can only be about one of these commands, since they name its program or reject its words."""
     found = []
     for line in symptoms.telling_lines(text):

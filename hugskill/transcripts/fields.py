@@ -8,10 +8,11 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from hugskill.errors import BadInput
+from hugskill.runs import Outcome
 from hugskill.text import as_text, one_line
 from hugskill.transcripts.redaction import Redactor
 
-_OUTCOME_WORDS = {
+_OUTCOME_WORDS: dict[Outcome, str] = {
     "success": "success successful succeeded pass passed ok resolved true yes 1 1.0",
     "failure": "failure fail failed error unresolved false no 0 0.0",
     "unknown": "unknown none null n/a na ?",
@@ -36,7 +37,7 @@ def _quoted(value: Any) -> str:
     return one_line(repr(Redactor().value(value)), 40)
 
 
-def outcome_of(value: Any) -> str:
+def outcome_of(value: Any) -> Outcome:
     word = keyword_of(value) or "unknown"
     if word not in _OUTCOMES:
         raise BadInput(f"{_quoted(value)} is not an outcome", "Use success, failure or unknown.")

@@ -62,12 +62,14 @@ def read_files(paths: Iterable[Path], skipped: list[Skipped], unknown: Counter[s
             reasons = _Reasons("nested too deeply")
         except MemoryError:
             reasons = _Reasons("it does not fit in memory; split it into smaller files")
-        more = [f"and {reasons.unnamed} more lines"] * bool(reasons.unnamed)
+        more = [f"and {reasons.unnamed} more lines"] if reasons.unnamed else []
         skipped.extend(Skipped(str(path), reason) for reason in (*reasons.named, *more))
     yield from atif_links.join(batch.trajectories)
     for path, session in batch.idle:
         if session not in batch.sessions:
-            skipped.append(Skipped(str(path), _NO_TASK + ": it is a sub-agent that never began one" * bool(session)))
+            skipped.append(
+                Skipped(str(path), _NO_TASK + (": it is a sub-agent that never began one" if session else ""))
+            )
 
 
 class _Reasons:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hugskill.decoding import decode
 from hugskill.errors import BadInput
+from hugskill.runs import Outcome
 from hugskill.text import printable
 from hugskill.transcripts.fields import outcome_of
 
@@ -17,12 +18,12 @@ _OUTCOME_COLUMNS = ("outcome", "result", "status", "resolved", "verdict")
 Rows = list[tuple[int, list[str]]]
 
 
-def read_outcomes(path: Path) -> dict[str, str]:
+def read_outcomes(path: Path) -> dict[str, Outcome]:
     try:
         rows, id_column, outcome_column = _table(decode(path.read_bytes()))
     except (OSError, csv.Error) as error:
         raise BadInput(f"Cannot read {path}: {getattr(error, 'strerror', error)}.", _HINT) from None
-    outcomes: dict[str, str] = {}
+    outcomes: dict[str, Outcome] = {}
     for line, row in rows:
         if row[id_column : id_column + 1] == [""]:
             continue

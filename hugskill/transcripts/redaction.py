@@ -34,12 +34,13 @@ class Redactor:
             )
             for call in run.calls
         )
+        texts: dict[str, Any] = {
+            name: self.text(value)
+            for name, value in run._asdict().items()
+            if isinstance(value, str) and name not in ("cwd", "output")
+        }
         return run._replace(
-            **{
-                name: self.text(value)
-                for name, value in run._asdict().items()
-                if isinstance(value, str) and name not in ("cwd", "output")
-            },
+            **texts,
             calls=calls,
             offered=tuple(map(self.text, run.offered)),
             skills=tuple(map(self.text, run.skills)),

@@ -1,6 +1,5 @@
 """The text of a transcript, a block at a time: from a file or standard input, and unpacked if it is gzip."""
 
-import codecs
 import gzip
 import io
 import os
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hugskill import limits
-from hugskill.decoding import decode_narrow, wide_encoding
+from hugskill.decoding import decode_stream
 from hugskill.errors import BadInput
 from hugskill.transcripts.readers import stores
 
@@ -97,11 +96,9 @@ def _unpacked(head: bytes, rest: BinaryIO, skip: Skip) -> Iterator[bytes]:
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """With line feeds, if the file has carriage returns in their place."""
+    """Convert a file to UTF-8, with line feeds if it has carriage returns in their place."""
     head = next(chunks)
-    whole: Iterator[bytes] = chain([head], chunks)
-    if encoding := wide_encoding(head):
-        whole = (text.encode() for text in codecs.iterdecode(whole, encoding, "replace"))
+    whole = (text.encode() for text in decode_stream(head, chain([head], chunks)))
     return whole if b"\n" in head or b"\r" not in head[:-3] else (chunk.replace(b"\r", b"\n") for chunk in whole)
 
 
@@ -116,13 +113,13 @@ def _blocks(chunks: Iterator[bytes]) -> Iterator[str | None]:
         else:
             line += chunk[: last or None]
         if first:
-            yield from (None, decode_narrow(chunk[first:last])) if size > limit else (_drained(line),)
+            yield from (None, chunk[first:last].decode()) if size > limit else (_drained(line),)
             line, size, limit = bytearray(chunk[last:]), len(chunk) - last, limits.LINE
     if size:
         yield None if size > limit else _drained(line)
 
 
 def _drained(data: bytearray) -> str:
-    text = decode_narrow(data)
+    text = data.decode()
     data.clear()
     return text

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
-from hugskill.attribution.weighing import Attribution
+from hugskill.attribution.weighing import Attributor
 from hugskill.cases.cards import Card
 from hugskill.cases.case import Case
 from hugskill.git.store import Store
-from hugskill.lessons.project import Library, Scene
+from hugskill.lessons.project import Library, Project
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
 from hugskill.library.notes import FADED
@@ -48,14 +48,14 @@ class Health:
         return {**fields, "faded": fields.pop("is_faded"), "status": self.status}
 
     @property
-    def status(self) -> str:
+    def status(self) -> Literal["ok", "fading", "stale", "faded"]:
         return "faded" if self.is_faded else "stale" if self.stale else "fading" if self.is_fading else "ok"
 
 
 class Examiner:
     def __init__(self, evidence: Evidence, config: Config, library: Library) -> None:
         self.evidence, self.config, self.library = evidence, config, library
-        self._gates: dict[str, Attribution] = {}
+        self._gates: dict[str, Attributor] = {}
         self._met: dict[str, list[Card]] = {}
         for card in evidence.cards.values():
             for name in {*card.skills, *card.offered}:
@@ -112,7 +112,7 @@ class Examiner:
 
     def _is_to_blame(self, case: Case) -> bool:
         if case.project not in self._gates:
-            self._gates = {case.project: Attribution(Scene(case.project, self.evidence, self.config, self.library))}
+            self._gates = {case.project: Attributor(Project(case.project, self.evidence, self.config, self.library))}
         return self._gates[case.project].leaves_to("skill", case)
 
     def _mistakes(self, skill: Skill) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ from heapq import nsmallest
 
 from hugskill.git.repository import Changes, File
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, Draft, Seen
+from hugskill.lessons.drafts import Declined, Draft, Frequency
 from hugskill.lessons.project import Library
 from hugskill.library import frontmatter
 from hugskill.library.advice import lines_of
@@ -26,7 +26,7 @@ _SKETCH = 3
 
 def _draft(name: str, kind: str, title: str, changes: Changes, about: object) -> Draft:
     lesson = Lesson(kind, "", title, (), goal=(digest(about),))
-    return Draft(f"{kind}-{name}"[:60].rstrip("-"), title, changes, (lesson,), (Seen("", 0),), is_upkeep=True)
+    return Draft(f"{kind}-{name}"[:60].rstrip("-"), title, changes, (lesson,), (Frequency("", 0),), is_upkeep=True)
 
 
 def upkeep(examiner: Examiner, patched: set[str]) -> Iterator[Draft | Declined]:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hugskill.cases.intake import Source, take_in
+from hugskill.cases.intake import TranscriptSource, take_in
 from tests.support import read, write_tree
 from tests.transcripts.samples import atif_step, summary, trajectory
 
@@ -11,7 +11,7 @@ TASK = {"source": "user", "message": "Fix the cart"}
 
 def runs_of(files):
     folder = write_tree("runs", {name: json.dumps(value) for name, value in files.items()})
-    intake = take_in(Source([folder]))
+    intake = take_in(TranscriptSource([folder]))
     assert intake.skipped == []
     return {arrival.run.id: arrival.run for arrival in intake.arrivals}
 

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.credentials import leaked
 from benchmarks.plants import fails, shell
 from hugskill import Hub
-from hugskill.cases.intake import Source, take_in
+from hugskill.cases.intake import TranscriptSource, take_in
 from hugskill.cli import main
 from hugskill.hook.main import answer
 from tests.support import TOKEN, Session, all_objects, cli, commit, git, mistaken_runs, read, run, write_runs
@@ -55,7 +55,9 @@ def test_no_field_of_any_format_gets_through(hub, say, name):
     report = json.JSONDecoder().raw_decode(say("ingest", write_planted(name, "runs"), "--json"))[0]
     assert (report["redactions"] > 100, leaks(hub)) == (True, {})
     # Copies that differ only in a field that is no part of a Case's id are stored once, so each is also looked at here.
-    assert leaked(CREDENTIALS, repr([arrival.run for arrival in take_in(Source([Path("runs")])).arrivals])) == []
+    assert (
+        leaked(CREDENTIALS, repr([arrival.run for arrival in take_in(TranscriptSource([Path("runs")])).arrivals])) == []
+    )
 
 
 def test_no_field_of_a_store_gets_through(hub, say):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from hugskill.cases.intake import Source, take_in
+from hugskill.cases.intake import TranscriptSource, take_in
 from hugskill.cases.projects import find_transcripts
 from tests.support import Session, write_tree
 from tests.transcripts import samples
@@ -27,12 +27,14 @@ def test_each_host_gives_only_this_projects_sessions(home, tmp_path, monkeypatch
         samples.hermes_session(*TALK, name="helper", parent_session_id="hermes/ours"),
         samples.hermes_session(*TALK, name="chat"),
     ).close()
-    intake = take_in(Source(find_transcripts(tmp_path / "shop", required=True)))
+    intake = take_in(TranscriptSource(find_transcripts(tmp_path / "shop", required=True)))
     found = sorted(arrival.run.id for arrival in intake.arrivals)
     assert (found, intake.skipped) == (["codex-ours", "file-ours", "helper", "hermes/ours", "store-ours"], [])
 
 
 def test_a_damaged_store_is_named_and_costs_only_itself(home):
     write_tree(home, {".hermes/state.db": "SQLite format 3\0" + "x" * 200})
-    intake = take_in(Source([*find_transcripts(Path.cwd(), True), Session().user("Fix it").bash("ls").save("s.jsonl")]))
+    intake = take_in(
+        TranscriptSource([*find_transcripts(Path.cwd(), True), Session().user("Fix it").bash("ls").save("s.jsonl")])
+    )
     assert (len(intake.arrivals), ["cannot be read" in item.reason for item in intake.skipped]) == (1, [True])

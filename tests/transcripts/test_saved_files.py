@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hugskill.cases.intake import Source, take_in
+from hugskill.cases.intake import TranscriptSource, take_in
 from hugskill.errors import BadInput
 from hugskill.library.yamlfile import load
 from hugskill.transcripts.fields import time_of
@@ -67,7 +67,7 @@ def test_any_one_wrong_value_gives_runs_or_a_reason(records):
                 holder = holder[key]
             holder[last] = wrong
             Path("t").write_text(lines(*changed))
-            intake = take_in(Source([Path("t")], project="shop"))
+            intake = take_in(TranscriptSource([Path("t")], project="shop"))
             assert intake.arrivals or intake.skipped
 
 
@@ -94,7 +94,7 @@ def test_an_outcome_table_that_was_pasted():
 def test_an_accent_is_the_same_however_it_is_stored():
     Path("o.csv").write_text("caf\u00e9,pass\n", encoding="utf-8")
     runs = write_runs([run(1, [], id="cafe\u0301", project="cafe\u0301")])
-    [arrival] = take_in(Source([runs], outcomes=Path("o.csv"))).arrivals
+    [arrival] = take_in(TranscriptSource([runs], outcomes=Path("o.csv"))).arrivals
     assert (arrival.run.project, arrival.run.outcome) == ("caf\u00e9", "success")
 
 

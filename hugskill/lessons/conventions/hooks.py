@@ -60,8 +60,8 @@ def _denied(mining: Mining, friction: Friction) -> Advice:
     """A hook that gives no reason. A command is to blame only if it has mostly been refused since the hook came."""
     head, first = friction.cause[1:], friction.occurrences[0].case.order
     whole = next(one for one in mining.frictions if one.cause == friction.cause)
-    cases = (case for case in mining.scene.cases if case.order >= first)
-    ran = {mining.scene.session(case) for case in cases if any(step.head == head for step in case.steps)}
+    cases = (case for case in mining.project.cases if case.order >= first)
+    ran = {mining.project.session(case) for case in cases if any(step.head == head for step in case.steps)}
     if len(ran) >= len(whole.sessions):
         raise NoLesson("A hook refuses some such calls and gives no reason, and more of them run than not.")
     return Advice(

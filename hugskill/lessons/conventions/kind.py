@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from hugskill.lessons.conventions import hooks, lint_rules
-from hugskill.lessons.drafts import Declined, Piece
+from hugskill.lessons.drafts import Candidate, Declined
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
 
 
-def _mine(mining: Mining) -> Iterator[Piece | Declined]:
+def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
     for friction, drafter in (*lint_rules.candidates(mining), *hooks.candidates(mining)):
         yield from drawn(mining, CONVENTION.name, friction, drafter)
 

@@ -30,9 +30,9 @@ _NEXT_CALLS = 6
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     """Each rule that is often broken, and each plugin whose rules are only together."""
-    scene = mining.scene
+    project = mining.project
     frictions = [one for one in mining.unclaimed(Trouble.RULE) if not one.cause[1].startswith(COMPILING)]
-    least = min(_OFTEN, _RARE * len({scene.session(case) for case in scene.cases}))
+    least = min(_OFTEN, _RARE * len({project.session(case) for case in project.cases}))
     checks = {_name_of(one.step) for friction in frictions for one in friction.occurrences}
     drafter = partial(_advice, mining, checks)
     chosen = []
@@ -111,7 +111,7 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
         raise NoLesson("No command has mended it in more than one session.")
     if 3 * len(sessions_in(filter(was_put_right, occurrences))) < len(friction.sessions):
         raise NoLesson("Sessions seldom put it right, so it is about code that was there before.")
-    used = listed(map(code, names_in_fixes(occurrences, mining.scene.cases)))
+    used = listed(map(code, names_in_fixes(occurrences, mining.project.cases)))
     return Advice(
         f"{'Write code' if any(map(mending_edits, occurrences)) else 'Write a message'} that passes"
         f" {about if rule in rules else f'the {code(rule)} rules'}, which {enforcer} enforces",
@@ -127,7 +127,7 @@ def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:
     failed = sum(one.step.error is not None for one in friction.occurrences)
     passed = sum(
         any(complaint.rule == rule for complaint in complaints_in(symptoms.error_text(step.call.result)))
-        for case in mining.scene.cases
+        for case in mining.project.cases
         for step in case.steps
         if step.head in heads and step.call.ok and step.command and step.call.command.rstrip().endswith(step.text)
     )

@@ -60,7 +60,7 @@ def _things(step: Step) -> set[str]:
 
 
 def _advice(mining: Mining, friction: Friction) -> Advice:
-    if also_when_it_works([one.step for one in friction.occurrences], mining.scene.cases):
+    if also_when_it_works([one.step for one in friction.occurrences], mining.project.cases):
         raise NoLesson("The same line is also printed when the call works, so it is not the cause.")
     for drafter in (_another_address, _with_an_option, _another_runner):
         if advice := drafter(friction):

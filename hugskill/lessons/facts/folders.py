@@ -22,7 +22,7 @@ _NEXT_CALLS = 5
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     for friction in mining.unclaimed(Trouble.ASTRAY):
-        known = {path for case in mining.scene.cases for path in case.paths}
+        known = {path for case in mining.project.cases for path in case.paths}
         lost = [one for one in friction.occurrences if _would_work_from_the_root(one, known)]
         yield from [(friction._replace(occurrences=lost), _astray)] if lost else []
     for friction in mining.unclaimed(Trouble.ERROR, Trouble.ABSENT):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hugskill.lessons.drafts import Declined, Piece
+from hugskill.lessons.drafts import Candidate, Declined
 from hugskill.lessons.drawing import drawn, quote_answer, same_answer
 from hugskill.lessons.facts import arguments, detours, folders, missing_paths, options, programs, sizes, surroundings
 from hugskill.lessons.kind import LessonKind, Mining, fewer_sessions
@@ -19,7 +19,7 @@ _FINDERS = (
 )
 
 
-def _mine(mining: Mining) -> Iterator[Piece | Declined]:
+def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
     for finder in _FINDERS:
         for friction, drafter in finder(mining):
             yield from drawn(mining, FACT.name, friction, drafter)

@@ -12,7 +12,7 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, Spec, by_sessions
 from hugskill.lessons.kind import Mining
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.remedies import GO_WITHOUT, USE_PATH
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code
@@ -33,7 +33,7 @@ _READERS = ("cat", "cd", "find", "head", "ls", "sed", "tail")
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     """Each missing path, with the misses below it. A folder that is not there explains all of those."""
     frictions = mining.unclaimed(Trouble.ABSENT, Trouble.UNMATCHED)
-    known = _last_shown(mining.scene) if frictions else {}
+    known = _last_shown(mining.project) if frictions else {}
 
     def since_last_seen(path: str, misses: Iterable[Friction]) -> Friction:
         """A path that was there in a later call is missing only at times, or no longer."""
@@ -52,9 +52,9 @@ def _above(path: str) -> list[str]:
     return [path[: found.start()] for found in re.finditer("/", path) if found.start()]
 
 
-def _last_shown(scene: Scene) -> dict[str, tuple[str, str, str]]:
+def _last_shown(project: Project) -> dict[str, tuple[str, str, str]]:
     """Each path that some call has shown to exist, with the order of the last Case that did."""
-    return {known: case.order for case in scene.cases for path in case.paths for known in (path, *_above(path))}
+    return {known: case.order for case in project.cases for path in case.paths for known in (path, *_above(path))}
 
 
 def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Friction) -> Advice:

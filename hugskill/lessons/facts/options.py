@@ -137,8 +137,8 @@ def _through_a_wrapper(mining: Mining, speaker: str, occurrences: list[Occurrenc
     """The error comes from a program that the agent never named, so something puts that in front of its commands."""
     groups = grouped(occurrences, lambda one: (one.step.stem, _as_typed(one))).values()
     ranked = sorted(groups, key=lambda same: -len(sessions_in(same)))[: 2 * _NAMED]
-    trials = ((same, try_guard(rules_of({**_guard([same]), "forbid": True}), mining.scene.cases)) for same in ranked)
-    certain = [same for same, trial in trials if trial.false_share <= mining.scene.config.max_false_flags]
+    trials = ((same, try_guard(rules_of({**_guard([same]), "forbid": True}), mining.project.cases)) for same in ranked)
+    certain = [same for same, trial in trials if trial.false_share <= mining.project.config.max_false_flags]
     typed = (code(f"{' '.join(same[0].step.stem)} {_as_typed(same[0])}") for same in ranked[:_NAMED])
     programs = dict.fromkeys(code(same[0].step.stem[0]) for same in ranked)
     tools = by_sessions(

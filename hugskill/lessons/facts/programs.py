@@ -24,7 +24,7 @@ _NEXT_CALLS = 5
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     for friction in mining.unclaimed(Trouble.MISSING):
         last = friction.occurrences[-1]
-        if not was_installed_since(last.setback.detail, last.case, mining.scene.cases):
+        if not was_installed_since(last.setback.detail, last.case, mining.project.cases):
             yield friction, _not_installed if friction.cause[1:] else _needed_by_a_script
 
 

@@ -10,7 +10,7 @@ from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining, fewer_sessions
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.remedies import READ_A_PART
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import code, listed
@@ -25,7 +25,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
     """Each such file of the repository, or its folder if that has several."""
     files = [one for one in mining.unclaimed(Trouble.TOO_LARGE) if not one.cause[1].startswith("~/.")]
     for folder, same in grouped(files, lambda one: posixpath.dirname(one.cause[1])).items():
-        rare = [one for one in same if len(one.sessions) <= fewer_sessions(mining.scene.config)]
+        rare = [one for one in same if len(one.sessions) <= fewer_sessions(mining.project.config)]
         if folder.startswith("*"):
             yield from ((one, _of_scratch_files) for one in same)
         elif folder and len(rare) > 2:
@@ -45,7 +45,7 @@ def _of_file(mining: Mining, friction: Friction) -> Advice:
     last = max(
         one.case.order for other in mining.frictions if other.cause == friction.cause for one in other.occurrences
     )
-    if _is_read_whole_after(mining.scene, path, tool, last):
+    if _is_read_whole_after(mining.project, path, tool, last):
         raise NoLesson("It has stopped being true: the file has since been read whole.")
     pattern = cel_text(f"(^|/){as_pattern(path.lstrip('/'))}$")
     whole = " && ".join(f"!({cel_text(name)} in args)" for name in _RANGES)
@@ -58,10 +58,10 @@ def _of_file(mining: Mining, friction: Friction) -> Advice:
     )
 
 
-def _is_read_whole_after(scene: Scene, path: str, tool: str, last: tuple[str, str, str]) -> bool:
+def _is_read_whole_after(project: Project, path: str, tool: str, last: tuple[str, str, str]) -> bool:
     return any(
         step.call.tool == tool and not step.error and not set(_RANGES) & set(step.call.args)
-        for case in scene.cases
+        for case in project.cases
         if case.order > last and path in case.paths
         for step in case.steps
         if any(place.path == path for place in paths.places_of(step, case.run.root))

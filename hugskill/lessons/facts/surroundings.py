@@ -29,7 +29,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 def _ignored(mining: Mining, last: Occurrence, friction: Friction) -> Advice:
     path = friction.cause[1]
     # Git also takes a file there that it tracks already, but then mostly among others.
-    for case in (case for case in mining.scene.cases if case.order > last.case.order):
+    for case in (case for case in mining.project.cases if case.order > last.case.order):
         for step in (step for step in case.steps if step.head[:2] == ("git", "add") and not step.error):
             added = [place.path for place in paths.places_of(step, case.run.root)]
             if step.command and not step.command.flags and added and all(paths.is_within(one, path) for one in added):

@@ -12,11 +12,11 @@ from hugskill.grouping import grouped
 from hugskill.lessons import cel
 from hugskill.lessons.pitfalls.mistakes import Mistake, heads_of, sessions_in
 from hugskill.lessons.pitfalls.signs import Sign, signs_of
-from hugskill.library.yamlfile import Document
+from hugskill.library.yamlfile import YamlDocument
 from hugskill.ontology.constraints import cel_text
 from hugskill.ontology.packs import build_pack
 from hugskill.ontology.rules import Rule
-from hugskill.replay.evidence import Trial, try_guard
+from hugskill.replay.evidence import GuardResult, try_guard
 from hugskill.text import code
 from hugskill.traces import symptoms
 from hugskill.traces.changes import OPERAND, Fix, arguments
@@ -47,7 +47,7 @@ class _Test(NamedTuple):
 
 
 def rules_of(spec: Spec) -> list[Rule]:
-    return list(build_pack(Document("", {"constraints": [{"id": "guard", "mode": "warn", **spec}]}, {})).rules)
+    return list(build_pack(YamlDocument("", {"constraints": [{"id": "guard", "mode": "warn", **spec}]}, {})).rules)
 
 
 class GuardSearch:
@@ -59,7 +59,7 @@ class GuardSearch:
         self.steps = [sighting.failure.step for sighting in self.fixed]
         self.retries = [sighting.failure.remedies[fix].step for sighting in self.fixed]
         self.is_shell = self.steps[0].command is not None
-        self._trials: dict[str, Trial] = {}
+        self._trials: dict[str, GuardResult] = {}
 
     def best(self) -> Guard | None:
         for test in self._tests():
@@ -73,7 +73,7 @@ class GuardSearch:
                     break
         return None
 
-    def _trial(self, heads: list[Words], test: _Test) -> Trial:
+    def _trial(self, heads: list[Words], test: _Test) -> GuardResult:
         spec = self._spec(heads, test)
         if (key := repr(spec)) not in self._trials:
             cases = self.cases if test == _Test() else self._making(heads)
@@ -97,13 +97,13 @@ class GuardSearch:
                 longer = (words for words in seen if words != head and words[: len(head)] == head)
                 yield from (words for words in longer if self._is_precise(self._trial([words], test), limit))
 
-    def _is_precise(self, trial: Trial, limit: float) -> bool:
+    def _is_precise(self, trial: GuardResult, limit: float) -> bool:
         fixes = {(sighting.case.id, retry.number) for sighting, retry in zip(self.fixed, self.retries, strict=True)}
         failures = {(sighting.case.id, sighting.failure.step.number) for sighting in self.mistake}
         flags_fix = (fixes - failures).intersection((*trial.worked, *trial.failed))
         return bool(trial.failed) and trial.false_share <= limit and not flags_fix
 
-    def _covers(self, trial: Trial) -> bool:
+    def _covers(self, trial: GuardResult) -> bool:
         flagged = set(trial.failed)
         seen = [sighting for sighting in self.mistake if (sighting.case.id, sighting.failure.step.number) in flagged]
         return len(sessions_in(seen)) >= _COVERAGE * len(sessions_in(self.mistake))

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hugskill.cases.case import Case
-from hugskill.lessons.kind import Hearing, LessonKind, Showing, fewer_sessions
+from hugskill.lessons.kind import LessonKind, Proof, ProofInputs, fewer_sessions
 from hugskill.lessons.pitfalls.miner import mine_pitfalls
 from hugskill.lessons.pitfalls.pitfall import is_named_by_its_error
 from hugskill.library.config import Config
@@ -14,37 +14,37 @@ from hugskill.text import count
 _NEEDS = "no held-out Case shows that it helps; it needs one more session with"
 
 
-def _avoided(hearing: Hearing) -> Showing:
-    if not hearing.trial:
-        return _got_past(hearing)
-    flagged = Counter(case_id for case_id, _ in hearing.trial.failed)
-    calls = [case for case in hearing.held_out for _ in range(flagged[case.id])]
+def _avoided(inputs: ProofInputs) -> Proof:
+    if not inputs.trial:
+        return _got_past(inputs)
+    flagged = Counter(case_id for case_id, _ in inputs.trial.failed)
+    calls = [case for case in inputs.held_out for _ in range(flagged[case.id])]
     account = f"its guard flags {count(len(calls), 'failed call')} in held-out Cases"
-    return Showing(calls, account, None if calls else f"{_NEEDS} this mistake")
+    return Proof(calls, account, None if calls else f"{_NEEDS} this mistake")
 
 
-def _got_past(hearing: Hearing) -> Showing:
-    lesson = hearing.lesson
+def _got_past(inputs: ProofInputs) -> Proof:
+    lesson = inputs.lesson
     calls = [
         case
-        for case in hearing.held_out
+        for case in inputs.held_out
         for failure in case.failures
         if lesson.explains(failure) and lesson.fix in failure.remedies
     ]
     account = f"the same fix got past {count(len(calls), 'failed call')} in held-out Cases"
-    return Showing(calls, account, None if calls else f"{_NEEDS} this error and this fix")
+    return Proof(calls, account, None if calls else f"{_NEEDS} this error and this fix")
 
 
-def _found(hearing: Hearing) -> Showing:
+def _found(inputs: ProofInputs) -> Proof:
     """A host shows its agent only the descriptions, so those alone must do the finding."""
-    lesson, held_out, shelf = hearing.lesson, hearing.held_out, hearing.shelf
+    lesson, held_out, recall = inputs.lesson, inputs.held_out, inputs.recall
     needed = (
-        case for case in held_out if shelf.name not in case.run.skills and any(map(lesson.explains, case.failures))
+        case for case in held_out if recall.name not in case.run.skills and any(map(lesson.explains, case.failures))
     )
-    missed = [case for case in needed if not shelf.finds(case, shelf.before, by_description=True)]
-    found = [case for case in missed if shelf.finds(case, shelf.after, by_description=True)]
+    missed = [case for case in needed if not recall.finds(case, recall.before, by_description=True)]
+    found = [case for case in missed if recall.finds(case, recall.after, by_description=True)]
     lack = None if 2 * len(found) > len(missed) else "it needs held-out tasks that missed the Skill and now find it"
-    return Showing(
+    return Proof(
         found, f"recall now finds it for {len(found)} of {count(len(missed), 'held-out task')} that missed it", lack
     )
 

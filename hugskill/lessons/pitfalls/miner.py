@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hugskill.grouping import grouped
-from hugskill.lessons.drafts import Declined, NoLesson, Piece
+from hugskill.lessons.drafts import Candidate, Declined, NoLesson
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.mends import mends_for
 from hugskill.lessons.pitfalls import patches, wording
 from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, find_mistakes
 from hugskill.lessons.pitfalls.pitfall import Pitfall, draw
 from hugskill.lessons.pitfalls.wording import Wording
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import subjects_of
 from hugskill.library.lessons import Lesson
 from hugskill.library.teachings import teachings_of
 from hugskill.ontology.rules import literal
-from hugskill.replay.evidence import Spot
+from hugskill.replay.evidence import CallRef
 from hugskill.traces import symptoms
 from hugskill.traces.setbacks import Trouble
 
@@ -24,45 +24,49 @@ _NOT_PITFALLS = (Trouble.RULE, Trouble.IGNORED, Trouble.ASTRAY, Trouble.SLOW)
 """The next call that works is no fix for these. Conventions and facts say what is."""
 
 
-def mine_pitfalls(mining: Mining) -> Iterator[Piece | Declined]:
-    scene, noise = mining.scene, mining.noise
+def mine_pitfalls(mining: Mining) -> Iterator[Candidate | Declined]:
+    project, noise = mining.project, mining.noise
     sightings = [
-        Sighting(case, scene.session(case), failure)
+        Sighting(case, project.session(case), failure)
         for case, failure in mining.failures
         if not any(one.step.number == failure.step.number and one.trouble in _NOT_PITFALLS for one in case.setbacks)
     ]
-    by_skill = grouped(sightings, lambda sighting: _merged_lesson(scene, sighting))
+    by_skill = grouped(sightings, lambda sighting: _merged_lesson(project, sighting))
     for name, covered in by_skill.items():
         if name:
-            mining.claimed |= _spots_of(covered)
-            yield patches.unheeded(scene, name, covered)
+            mining.claimed |= _calls_of(covered)
+            yield patches.unheeded(project, name, covered)
     for mistake in find_mistakes(by_skill.get(None, [])):
         if 2 * sum(sighting.failure.is_about_code for sighting in mistake) > len(mistake):
             noise["code"] += len(mistake)
             continue
         try:
-            pitfall = draw(mistake, scene.evidence, scene.config)
+            pitfall = draw(mistake, project.evidence, project.config)
         except NoLesson as why:
             if _is_near_miss(mistake):
-                yield Declined(wording.complaint(mistake), str(why), wording.seen(mistake), spots=_spots_of(mistake))
+                yield Declined(
+                    wording.complaint(mistake), str(why), wording.seen(mistake), call_refs=_calls_of(mistake)
+                )
             else:
                 noise["once"] += len(mistake)
         else:
-            mining.claimed |= _spots_of(mistake)
-            yield patches.placed(scene, _piece(scene, pitfall, mistake), pitfall, mistake)
+            mining.claimed |= _calls_of(mistake)
+            yield patches.placed(project, _candidate(project, pitfall, mistake), pitfall, mistake)
 
 
-def _spots_of(mistake: Mistake) -> frozenset[Spot]:
+def _calls_of(mistake: Mistake) -> frozenset[CallRef]:
     return frozenset((sighting.case.id, sighting.failure.step.number) for sighting in mistake)
 
 
-def _merged_lesson(scene: Scene, sighting: Sighting) -> str | None:
+def _merged_lesson(project: Project, sighting: Sighting) -> str | None:
     """The Skill whose lesson or guard already has this failure."""
-    teaching = (name for name in scene.skills for lesson in scene.lessons(name) if lesson.explains(sighting.failure))
-    return next(teaching, None) or scene.guarded.get((sighting.case.id, sighting.failure.step.number))
+    teaching = (
+        name for name in project.skills for lesson in project.lessons(name) if lesson.explains(sighting.failure)
+    )
+    return next(teaching, None) or project.guarded.get((sighting.case.id, sighting.failure.step.number))
 
 
-def _piece(scene: Scene, pitfall: Pitfall, mistake: Mistake) -> Piece:
+def _candidate(project: Project, pitfall: Pitfall, mistake: Mistake) -> Candidate:
     words = Wording(pitfall)
     # The Case that the text cites comes first, so that it is among those that the Proposal brings.
     cited = (words.example, *reversed(pitfall.sightings), words.example)
@@ -83,16 +87,16 @@ def _piece(scene: Scene, pitfall: Pitfall, mistake: Mistake) -> Piece:
         "message": literal(words.cause(named=True)),
         "fix": literal(f"{words.summary}. This worked: {words.worked}"),
     }
-    swaps = [swap for _, text in scene.instructions for swap in patches.swaps_in(teachings_of(text), words)]
-    return Piece(
+    swaps = [swap for _, text in project.instructions for swap in patches.swaps_in(teachings_of(text), words)]
+    return Candidate(
         lesson,
-        replace(wording.seen(mistake, pitfall.fix), mends=mends_for(scene, swaps)),
+        replace(wording.seen(mistake, pitfall.fix), mends=mends_for(project, swaps)),
         {"Pitfalls": words.bullet()},
         words.topic(),
         words.occasion,
         subjects_of(lesson),
         guard,
-        spots=_spots_of(mistake),
+        call_refs=_calls_of(mistake),
         is_portable=pitfall.is_about_a_program,
     )
 

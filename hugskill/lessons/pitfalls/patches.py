@@ -4,60 +4,64 @@ import shlex
 from dataclasses import replace
 
 from hugskill.grouping import grouped, learning_share
-from hugskill.lessons.drafts import DESCRIPTION, Declined, Piece
+from hugskill.lessons.drafts import DESCRIPTION, Candidate, Declined
 from hugskill.lessons.pitfalls import wording
 from hugskill.lessons.pitfalls.mistakes import Mistake, sessions_in
 from hugskill.lessons.pitfalls.pitfall import Pitfall
 from hugskill.lessons.pitfalls.wording import Wording, new_value
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.topics import telling_words
 from hugskill.library.lessons import Lesson
 from hugskill.library.teachings import Teachings, carries_out
-from hugskill.replay.benefits import Shelf
+from hugskill.replay.benefits import RecallComparison
 from hugskill.text import code, listed
 from hugskill.traces.steps import Step
 from hugskill.traces.symptoms import lacks_program
 
 
-def placed(scene: Scene, piece: Piece, pitfall: Pitfall, mistake: Mistake) -> Piece | Declined:
+def placed(project: Project, candidate: Candidate, pitfall: Pitfall, mistake: Mistake) -> Candidate | Declined:
     example = Wording(pitfall).example
     failed, remedy = example.failure.step, example.failure.remedies[pitfall.fix]
 
     def loaded(name: str) -> int:
         return len(sessions_in(sighting for sighting in mistake if name in sighting.case.run.skills))
 
-    for name in sorted(scene.skills, key=loaded, reverse=True):
-        teachings, is_loaded = scene.teachings(name), 2 * loaded(name) >= len(sessions_in(mistake))
+    for name in sorted(project.skills, key=loaded, reverse=True):
+        teachings, is_loaded = project.teachings(name), 2 * loaded(name) >= len(sessions_in(mistake))
         # A Skill for every project is no place for one project's lesson, unless its Runs used it.
-        is_ours = is_loaded or bool(scene.skills[name].projects)
-        if _teaches_fix(scene, name, pitfall, failed, remedy.setup or remedy.step):
-            return unheeded(scene, name, mistake)
+        is_ours = is_loaded or bool(project.skills[name].projects)
+        if _teaches_fix(project, name, pitfall, failed, remedy.setup or remedy.step):
+            return unheeded(project, name, mistake)
         if is_ours and teachings.advises(failed):
-            return _replacement(scene, name, piece, pitfall) or replace(piece, home=name)
+            return _replacement(project, name, candidate, pitfall) or replace(candidate, home=name)
         if is_loaded and teachings.mentions(failed.stem):
-            return replace(piece, home=name)
-    return piece
+            return replace(candidate, home=name)
+    return candidate
 
 
-def _teaches_fix(scene: Scene, name: str, pitfall: Pitfall, failed: Step, fixing: Step) -> bool:
-    teachings = scene.teachings(name)
+def _teaches_fix(project: Project, name: str, pitfall: Pitfall, failed: Step, fixing: Step) -> bool:
+    teachings = project.teachings(name)
     if pitfall.fix.kind == "setup":
         return teachings.advises(fixing) and teachings.advises(failed)
     return teachings.advises(fixing) and not teachings.advises(failed)
 
 
-def _replacement(scene: Scene, name: str, piece: Piece, pitfall: Pitfall) -> Piece | None:
+def _replacement(project: Project, name: str, candidate: Candidate, pitfall: Pitfall) -> Candidate | None:
     """The advice that fails, rewritten where it stands."""
     words, fix = Wording(pitfall), pitfall.fix
-    swaps = [(old, new) for old, new in swaps_in(scene.teachings(name), words) if old in scene.skills[name].body]
+    swaps = [(old, new) for old, new in swaps_in(project.teachings(name), words) if old in project.skills[name].body]
     # Where the call only sometimes fails, the old advice stays and the lesson goes beside it.
     # So it does in a learned Skill, whose commands are quoted evidence, unless its fix itself has stopped working.
-    if not swaps or not (pitfall.guard or pitfall.has_stopped) or (fix.kind != "replace" and _is_learned(scene, name)):
+    if (
+        not swaps
+        or not (pitfall.guard or pitfall.has_stopped)
+        or (fix.kind != "replace" and _is_learned(project, name))
+    ):
         return None
     summary = f"Replace {code(swaps[0][0])}, which fails with {words.errors}, by {code(swaps[0][1])}"
     return replace(
-        piece,
-        lesson=piece.lesson._replace(kind="replacement", summary=summary, detail=""),
+        candidate,
+        lesson=candidate.lesson._replace(kind="replacement", summary=summary, detail=""),
         sections={},
         home=name,
         swaps=tuple(swaps),
@@ -80,8 +84,8 @@ def _would_fail(shown: Step, failed: Step) -> bool:
     return carries_out(failed, shown) or (is_missing and shown.stem[0] == failed.stem[0])
 
 
-def _is_learned(scene: Scene, name: str) -> bool:
-    return scene.skills[name].listed("origin") == ["learned"]
+def _is_learned(project: Project, name: str) -> bool:
+    return project.skills[name].listed("origin") == ["learned"]
 
 
 def _mended(shown: Step, words: Wording) -> str:
@@ -115,13 +119,13 @@ def _mended(shown: Step, words: Wording) -> str:
     return text
 
 
-def unheeded(scene: Scene, name: str, mistake: Mistake) -> Piece | Declined:
+def unheeded(project: Project, name: str, mistake: Mistake) -> Candidate | Declined:
     """The Skill has the answer. If it was never loaded, the fault is in its description, not its body."""
-    shelf = Shelf(scene.library.index, scene.library.index, name)
+    recall = RecallComparison(project.library.index, project.library.index, name)
     since = max(
         (
             lesson.last_seen or "~"
-            for lesson in scene.lessons(name)
+            for lesson in project.lessons(name)
             if any(lesson.explains(item.failure) for item in mistake)
         ),
         default=None,
@@ -131,19 +135,21 @@ def unheeded(scene: Scene, name: str, mistake: Mistake) -> Piece | Declined:
         for sighting in mistake
         if name not in sighting.case.run.skills
         and (since is None or (sighting.case.run.time or "") > since)
-        and not shelf.finds(sighting.case, shelf.before, by_description=True)
+        and not recall.finds(sighting.case, recall.before, by_description=True)
     ]
     sessions = sessions_in(missed)
     learning = [
-        item for item in missed if item.session in sessions[: learning_share(len(sessions), scene.config.min_sessions)]
+        item
+        for item in missed
+        if item.session in sessions[: learning_share(len(sessions), project.config.min_sessions)]
     ]
     cases = [group[0].case for group in grouped(learning, lambda sighting: sighting.session).values()]
-    others = [case for case in scene.cases if all(case is not sighting.case for sighting in mistake)]
-    topic = telling_words(cases, others) if len(cases) >= scene.config.min_sessions else []
-    if not topic or scene.skills[name].only_guards:
+    others = [case for case in project.cases if all(case is not sighting.case for sighting in mistake)]
+    topic = telling_words(cases, others) if len(cases) >= project.config.min_sessions else []
+    if not topic or project.skills[name].only_guards:
         return Declined.covered(wording.complaint(mistake), name, wording.seen(mistake))
     addition = f"Also use it for tasks about {listed(topic)}."
     triggers = Pitfall.triggers_of(learning)
     summary = f"Say that it is for tasks about {listed(topic)}, since those never loaded it"
-    lesson = Lesson("description", scene.project, summary, tuple(case.id for case in cases), triggers=triggers)
-    return Piece(lesson, wording.seen(missed), {DESCRIPTION: addition}, name, "", home=name)
+    lesson = Lesson("description", project.name, summary, tuple(case.id for case in cases), triggers=triggers)
+    return Candidate(lesson, wording.seen(missed), {DESCRIPTION: addition}, name, "", home=name)

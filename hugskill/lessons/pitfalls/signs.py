@@ -151,19 +151,19 @@ def _form_signs(bad: list[list[str]], good: list[str]) -> Iterator[Sign]:
 def _shape(text: str) -> list[str]:
     """A pattern that keeps the punctuation and the kinds of character, and nothing else."""
 
-    def general(piece: str) -> str:
-        if not piece.isascii():
-            return piece
+    def general(candidate: str) -> str:
+        if not candidate.isascii():
+            return candidate
         return (
             "[0-9]+"
-            if piece.isdigit()
+            if candidate.isdigit()
             else "[a-z]+"
-            if piece.islower()
+            if candidate.islower()
             else "[A-Z]+"
-            if piece.isupper()
-            else f"\\x{ord(piece):02x}"
-            if piece in "\\^[]" or not piece.isprintable()
-            else f"[{piece}]"
+            if candidate.isupper()
+            else f"\\x{ord(candidate):02x}"
+            if candidate in "\\^[]" or not candidate.isprintable()
+            else f"[{candidate}]"
         )
 
     return [f"^{''.join(map(general, _PIECES.findall(text)))}$"] if 0 < len(text) <= _LONGEST else []

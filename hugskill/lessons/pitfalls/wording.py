@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from hugskill.grouping import common_start, grouped
-from hugskill.lessons.drafts import Seen
+from hugskill.lessons.drafts import Frequency
 from hugskill.lessons.pitfalls.guards import FIRST_USE
 from hugskill.lessons.pitfalls.mistakes import Mistake, Sighting, heads_of, ranked_fixes, sessions_in
 from hugskill.lessons.pitfalls.pitfall import Pitfall
@@ -23,7 +23,7 @@ _NAMED = 3
 _LACKS = {"env": " without {}", "add": " without {}", "drop": " with {}", "setup": " until that set-up has run"}
 
 
-def seen(mistake: Mistake, fix: Fix | None = None) -> Seen:
+def seen(mistake: Mistake, fix: Fix | None = None) -> Frequency:
     """With no fix given, the example shows the one that worked most often, if any clearly did."""
     sure = {fix for sighting in mistake for fix, remedy in sighting.failure.remedies.items() if remedy.sure}
     fix = fix or next((fix for fix, _ in ranked_fixes(mistake) if fix in sure), None)
@@ -39,7 +39,7 @@ def seen(mistake: Mistake, fix: Fix | None = None) -> Seen:
         sighting.case.id for sighting in mistake if sighting.case.outcome == "failure" and not sighting.failure.remedies
     }
     tokens = sum(sighting.failure.step.call.tokens or 0 for sighting in mistake)
-    return Seen(sighting.case.project, len(sessions_in(mistake)), len(mistake), len(stuck), example, tokens)
+    return Frequency(sighting.case.project, len(sessions_in(mistake)), len(mistake), len(stuck), example, tokens)
 
 
 def complaint(mistake: Mistake) -> str:
@@ -89,8 +89,8 @@ class Wording:
         if guard and guard.note not in ("", FIRST_USE) and self.fix.kind != "setup":
             when = "" if self._prohibits and not named else f" {guard.note}"
         subject = "They" if several and not named else listed(self.calls)
-        return f"{subject} {'fail' if several else 'fails'} here{when}: {self.errors}" + "." * (
-            not self.errors.rstrip("` ").endswith(".")
+        return f"{subject} {'fail' if several else 'fails'} here{when}: {self.errors}" + (
+            "." if (not self.errors.rstrip("` ").endswith(".")) else ""
         )
 
     @property
@@ -164,7 +164,7 @@ class Wording:
         if self._prohibits and self.pitfall.guard:
             return f"do not {verb} {calls} {self.pitfall.guard.note}"
         is_once = self.pitfall.guard is not None and self.pitfall.guard.note == FIRST_USE
-        return f"{verb} {calls} {self._differences()}" + f" {FIRST_USE}" * is_once
+        return f"{verb} {calls} {self._differences()}" + (f" {FIRST_USE}" if is_once else "")
 
     def _remedy(self) -> str:
         match self.fix.kind:

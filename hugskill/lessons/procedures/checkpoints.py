@@ -187,9 +187,8 @@ class Search:
             is_borne_out = sum(state not in states for states in failed.values()) > 1
             if only_reads(self.goal) and not is_borne_out:
                 continue
-            options += [(chance, state)] * (
-                state[0] in fields and chance * tried < (_CHANCE_WITH_FAILURES if is_borne_out else _CHANCE)
-            )
+            if state[0] in fields and chance * tried < (_CHANCE_WITH_FAILURES if is_borne_out else _CHANCE):
+                options.append((chance, state))
         return min(options, key=lambda option: (option[0], option[1][0]))[1] if options else None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hugskill.grouping import chance_of_split, learning_share
 from hugskill.lessons.procedures.flows import inputs_of
 from hugskill.lessons.procedures.shared_steps import Path, Trace, presence, shared_path
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.topics import telling_stems
 from hugskill.text import content_words
 from hugskill.traces.achievements import only_reads, words_in
@@ -29,12 +29,12 @@ class Family(NamedTuple):
         return self.goal in trace.names and (not self.asked or self.asked in content_words(trace.case.run.task))
 
 
-def find_families(scene: Scene, successes: Sequence[Trace], can_be_goal: Callable[[Words], bool]) -> list[Family]:
+def find_families(project: Project, successes: Sequence[Trace], can_be_goal: Callable[[Words], bool]) -> list[Family]:
     """The largest first. A goal that is only a step of a larger family gets none of its own."""
     goals = sorted(
-        name for name, runs in presence(successes).items() if runs >= scene.config.min_sessions and can_be_goal(name)
+        name for name, runs in presence(successes).items() if runs >= project.config.min_sessions and can_be_goal(name)
     )
-    candidates = [family for goal in goals for family in _Goal(scene, goal, successes).families()]
+    candidates = [family for goal in goals for family in _Goal(project, goal, successes).families()]
     # Of the steps of one path, the last is its goal.
     candidates.sort(
         key=lambda family: (-len(family.traces), len(family.path) - family.path.index(family.goal), -len(family.path))
@@ -59,14 +59,14 @@ def _is_common_part(family: Family, families: list[Family]) -> bool:
 
 
 class _Goal:
-    def __init__(self, scene: Scene, goal: Words, successes: Sequence[Trace]) -> None:
-        self.scene, self.goal = scene, goal
+    def __init__(self, project: Project, goal: Words, successes: Sequence[Trace]) -> None:
+        self.project, self.goal = project, goal
         self.traces = [trace for trace in successes if goal in trace.names]
         self.with_goal, self.overall, self.runs = presence(self.traces), presence(successes), len(successes)
 
     def families(self) -> Iterator[Family]:
         """Different tasks can end in the same call. They part where a word of the task foretells steps of its own."""
-        whole, least = self._family(""), self.scene.config.min_sessions
+        whole, least = self._family(""), self.project.config.min_sessions
         parts: list[Family] = []
         for name, runs in presence(whole.traces).most_common():
             if (
@@ -77,7 +77,8 @@ class _Goal:
                 for stem in _foretelling(whole, [trace for trace in whole.traces if name in trace.names])[:1]:
                     part = self._family(stem)
                     is_new = all(part.asked != other.asked for other in parts)
-                    parts += [part] * (is_new and sum(map(self._is_own, set(part.path) - set(whole.path))) > 1)
+                    if is_new and sum(map(self._is_own, set(part.path) - set(whole.path))) > 1:
+                        parts.append(part)
         yield from parts
         if sum(not any(part.holds(trace) for part in parts) for trace in whole.traces) >= max(
             least, len(whole.traces) / 2
@@ -90,8 +91,8 @@ class _Goal:
 
     def _family(self, asked: str) -> Family:
         traces = [trace for trace in self.traces if not asked or asked in content_words(trace.case.run.task)]
-        firsts = list({self.scene.session(trace.case): trace for trace in reversed(traces)}.values())[::-1]
-        learning = firsts[: learning_share(len(firsts), self.scene.config.min_sessions)]
+        firsts = list({self.project.session(trace.case): trace for trace in reversed(traces)}.values())[::-1]
+        learning = firsts[: learning_share(len(firsts), self.project.config.min_sessions)]
         path = shared_path(learning, self.goal)
         # Runs that do many things share some of them by coincidence.
         if len(path) * len(learning) < _MOSTLY * presence(learning).total():

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.lessons.procedures.shared_steps import Path, Trace
@@ -16,22 +16,22 @@ _USUALLY = 0.8
 _SOURCES = 3
 
 
-class Source(NamedTuple):
-    kind: str
-    """`constant`, `request`, `argument` or `result` of an earlier step, or `agent`."""
+class InputSource(NamedTuple):
+    kind: Literal["constant", "request", "argument", "result", "agent"]
+    """An `argument` or a `result` is one of an earlier step. `agent` means that the agent made the value up."""
     step: Words = ()
     field: str = ""
 
 
 class Input(NamedTuple):
     name: str
-    sources: tuple[Source, ...]
+    sources: tuple[InputSource, ...]
     """The commonest first. Between them they account for most Runs."""
     examples: list[Any]
     """One from each Run."""
 
     @property
-    def source(self) -> Source:
+    def source(self) -> InputSource:
         return self.sources[0]
 
 
@@ -72,23 +72,23 @@ def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:
     return found
 
 
-def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) -> tuple[Source, ...]:
+def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) -> tuple[InputSource, ...]:
     open_ = [list(dict.fromkeys(_origins(*case))) for case in cases]
-    is_asked_for = 2 * sum(Source("request") in origins for origins in open_) > len(cases)
+    is_asked_for = 2 * sum(InputSource("request") in origins for origins in open_) > len(cases)
     if (
         all(example == examples[0] for example in examples)
         and not is_asked_for
         and not re.search(r"\d{3}", as_text(examples[0]))
     ):
-        return (Source("constant"),)
-    found: list[Source] = []
+        return (InputSource("constant"),)
+    found: list[InputSource] = []
     while len(found) < _SOURCES and len(open_) > (1 - _USUALLY) * len(cases) and any(open_):
         found.append(Counter(source for origins in open_ for source in origins).most_common(1)[0][0])
         open_ = [origins for origins in open_ if found[-1] not in origins]
-    return tuple(found) if len(open_) <= 0.3 * len(cases) else (Source("agent"),)
+    return tuple(found) if len(open_) <= 0.3 * len(cases) else (InputSource("agent"),)
 
 
-def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[Source]:
+def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[InputSource]:
     """Each place where the Run had already met these values, in the order that one would name them."""
     texts = [as_text(value).removesuffix(".0") for value in values if not isinstance(value, bool)]
     run = trace.case.run
@@ -100,14 +100,14 @@ def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[Source]:
     ]
     is_telling = any(len(text) > 1 for text in texts)
     for name, other in steps if is_telling else ():
-        yield from (Source("argument", name, key) for key, items in given(other, name).items() if items == values)
+        yield from (InputSource("argument", name, key) for key, items in given(other, name).items() if items == values)
     if texts and _holds_most(heard.lower().replace("_", " "), [text.lower().replace("_", " ") for text in texts]):
-        yield Source("request")
+        yield InputSource("request")
     for name, other in steps if is_telling else ():
         if len(texts) == 1:
-            yield from (Source("result", name, path) for path, value in result_fields(other) if value == values[0])
+            yield from (InputSource("result", name, path) for path, value in result_fields(other) if value == values[0])
         if _holds_most(as_text(other.call.result), texts):
-            yield Source("result", name)
+            yield InputSource("result", name)
 
 
 def _holds_most(text: str, values: list[str]) -> bool:

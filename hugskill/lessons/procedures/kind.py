@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hugskill.cases.case import Case
-from hugskill.lessons.drafts import Declined, Piece
-from hugskill.lessons.kind import Hearing, LessonKind, Mining, Showing
+from hugskill.lessons.drafts import Candidate, Declined
+from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs
 from hugskill.lessons.procedures.miner import ProcedureMiner
 from hugskill.lessons.procedures.shared_steps import Trace, traces_of
 from hugskill.lessons.procedures.wording import title_of
 from hugskill.lessons.procedures.workflows import Orchestrator
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.library.lessons import Lesson
 from hugskill.replay.benefits import keeps_to
 from hugskill.replay.evidence import harm_by_form
@@ -24,36 +24,36 @@ _HOW = (
 )
 
 
-def _mine_workflows(mining: Mining) -> Iterator[Piece | Declined]:
-    traces = traces_of(mining.scene.cases)
+def _mine_workflows(mining: Mining) -> Iterator[Candidate | Declined]:
+    traces = traces_of(mining.project.cases)
     successes = [trace for trace in traces if trace.case.outcome == "success"]
     misplayed = [trace for trace in traces if trace.case.id in mining.failed["orchestration"]]
-    orchestrator = Orchestrator(mining.scene, traces, successes, misplayed)
+    orchestrator = Orchestrator(mining.project, traces, successes, misplayed)
     mining.composed |= {trace.case.id for family in orchestrator.families for trace in family.traces}
     yield from orchestrator.run()
 
 
-def _mine_procedures(mining: Mining) -> Iterator[Piece | Declined]:
-    traces = traces_of(mining.scene.cases)
+def _mine_procedures(mining: Mining) -> Iterator[Candidate | Declined]:
+    traces = traces_of(mining.project.cases)
     plain = [trace for trace in traces if trace.case.outcome == "success" and trace.case.id not in mining.composed]
     failed = [trace for trace in traces if trace.case.id in mining.failed["skill"]]
-    yield from ProcedureMiner(mining.scene, traces, plain, failed).run()
-    yield from _lack_of_outcomes(mining.scene, traces, mining.pieces)
+    yield from ProcedureMiner(mining.project, traces, plain, failed).run()
+    yield from _lack_of_outcomes(mining.project, traces, mining.candidates)
 
 
-def _lack_of_outcomes(scene: Scene, traces: list[Trace], pieces: list[Piece]) -> Iterator[Declined]:
+def _lack_of_outcomes(project: Project, traces: list[Trace], candidates: list[Candidate]) -> Iterator[Declined]:
     """What would be found if the Runs with no outcome were successes."""
     unknown = sum(trace.case.outcome == "unknown" for trace in traces)
     hopeful = [trace for trace in traces if trace.case.outcome != "failure"] if unknown else []
-    miner = ProcedureMiner(scene, traces, hopeful, [])
+    miner = ProcedureMiner(project, traces, hopeful, [])
     families = [family for family in miner.families if not miner.why_not(family)] + Orchestrator(
-        scene, traces, hopeful, []
+        project, traces, hopeful, []
     ).families
     have = {
         lesson.goal
         for lesson in (
-            *(piece.lesson for piece in pieces),
-            *(lesson for name in scene.pages for lesson in scene.lessons(name)),
+            *(candidate.lesson for candidate in candidates),
+            *(lesson for name in project.pages for lesson in project.lessons(name)),
         )
     }
     if titles := [
@@ -61,35 +61,35 @@ def _lack_of_outcomes(scene: Scene, traces: list[Trace], pieces: list[Piece]) ->
         for family in families
         if family.goal not in have and any(trace.case.outcome == "unknown" for trace in family.traces)
     ]:
-        summary = f"{count(unknown, 'Run')} of {scene.project} with no outcome"
+        summary = f"{count(unknown, 'Run')} of {project.name} with no outcome"
         yield Declined(summary, f"With outcomes, they could teach how to {listed(titles[:4])}. {_HOW}")
 
 
-def _followed(hearing: Hearing) -> Showing:
-    lesson, held_out, shelf = hearing.lesson, hearing.held_out, hearing.shelf
+def _followed(inputs: ProofInputs) -> Proof:
+    lesson, held_out, recall = inputs.lesson, inputs.held_out, inputs.recall
     successes = (case for case in held_out if case.outcome == "success" and lesson.is_asked_in(case.run.task))
-    made = hearing.evidence.one_each(case for case in successes if keeps_to(case, [lesson.goal]))
+    made = inputs.evidence.one_each(case for case in successes if keeps_to(case, [lesson.goal]))
     followed = [case for case in made if keeps_to(case, lesson.steps)]
-    recalled = [case for case in made if shelf.finds(case, shelf.after)]
+    recalled = [case for case in made if recall.finds(case, recall.after)]
     both = [case for case in followed if case in recalled]
     account = (
         f"of {count(len(made), 'held-out successful Run')}, {len(followed)} made its steps in order and {len(recalled)}"
         " recall it in the top three"
     )
     if len(made) < 2:
-        return Showing(both, account, f"it needs {count(2 - len(made), 'more successful Run')} to be tested on")
+        return Proof(both, account, f"it needs {count(2 - len(made), 'more successful Run')} to be tested on")
     is_shown = len(both) >= 2 and 2 * min(len(followed), len(recalled)) > len(made)
-    return Showing(both, account, None if is_shown else f"{account}, and most must do both", can_wait=False)
+    return Proof(both, account, None if is_shown else f"{account}, and most must do both", can_wait=False)
 
 
-def _obeyed(hearing: Hearing) -> Showing:
-    lesson, trial, held_out = hearing.lesson, hearing.trial, hearing.held_out
+def _obeyed(inputs: ProofInputs) -> Proof:
+    lesson, trial, held_out = inputs.lesson, inputs.trial, inputs.held_out
     stopped = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
     good = (case for case in held_out if case.outcome != "failure")
     made = [case for case in good if any(is_named(step, lesson.goal) and not step.error for step in case.steps)]
     obeyed = [case for case in made if case.id not in stopped]
     lack = None if trial and 2 * len(obeyed) > len(made) else "it needs held-out good Runs that obey it"
-    return Showing(obeyed, f"{len(obeyed)} of {count(len(made), 'held-out good Run')} obey it", lack, can_wait=False)
+    return Proof(obeyed, f"{len(obeyed)} of {count(len(made), 'held-out good Run')} obey it", lack, can_wait=False)
 
 
 def _path(lesson: Lesson, case: Case) -> Lines:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hugskill.lessons.drafts import Declined, Piece, Seen
+from hugskill.lessons.drafts import Candidate, Declined, Frequency
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.procedures import wording
 from hugskill.lessons.procedures.checkpoints import Checkpoint, Search
 from hugskill.lessons.procedures.families import Family, find_families
 from hugskill.lessons.procedures.shared_steps import Trace, paths_by_chance, presence, support
 from hugskill.lessons.procedures.wording import Procedure
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import subject
 from hugskill.lessons.topics import typical_requests
 from hugskill.library.lessons import Lesson
@@ -30,18 +30,18 @@ class ProcedureMiner:
     """`failures` are the failed Runs that no outside cause explains."""
 
     def __init__(
-        self, scene: Scene, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
+        self, project: Project, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
     ) -> None:
-        self.scene, self.traces, self.successes, self.failures = scene, traces, successes, failures
+        self.project, self.traces, self.successes, self.failures = project, traces, successes, failures
         self._shell = {
             name
             for trace in traces
             for name, step in zip(trace.names, trace.steps, strict=True)
             if step and step.command
         }
-        has_deeds = any(self._is_particular(name) and not only_reads(name) for name in presence(successes))
+        has_changing_steps = any(self._is_particular(name) and not only_reads(name) for name in presence(successes))
         self.families = find_families(
-            scene, successes, lambda name: self._is_particular(name) and not (has_deeds and only_reads(name))
+            project, successes, lambda name: self._is_particular(name) and not (has_changing_steps and only_reads(name))
         )
 
     def _is_particular(self, name: Words) -> bool:
@@ -76,13 +76,13 @@ class ProcedureMiner:
         is_common = sum(bool(names & args) for args in tools.values()) > 0.75 * len(tools)
         return not is_common and support(family.path, family.traces) >= 0.7 * len(family.traces)
 
-    def run(self) -> Iterator[Piece | Declined]:
+    def run(self) -> Iterator[Candidate | Declined]:
         if (
             not self.families
             and len(self.successes) > 4
             and any(trace.names or trace.case.steps for trace in self.successes)
         ):
-            seen = Seen(self.scene.project, len({self.scene.session(trace.case) for trace in self.successes}))
+            seen = Frequency(self.project.name, len({self.project.session(trace.case) for trace in self.successes}))
             yield Declined(
                 "A procedure",
                 "The successful Runs share no more than what any agent does anyway: read, edit, test.",
@@ -102,22 +102,22 @@ class ProcedureMiner:
                     other for other in self.families if name in other.path
                 ]
                 if owners[0] is family and self._is_particular(name):
-                    yield from (replace(piece, home=home) for piece in self._checkpoints(family, name))
+                    yield from (replace(candidate, home=home) for candidate in self._checkpoints(family, name))
 
     def _home(self, family: Family) -> str | None:
         """A Skill that has this procedure already, or that its Runs loaded for it."""
         particular = [name for name in family.path if self._is_particular(name)]
-        for name in self.scene.skills:
+        for name in self.project.skills:
             is_learned = any(
                 lesson.kind == "procedure" and (lesson.goal, lesson.asked) == (family.goal, family.asked)
-                for lesson in self.scene.lessons(name)
+                for lesson in self.project.lessons(name)
             )
             is_loaded = 2 * sum(name in trace.case.run.skills for trace in family.traces) > len(family.traces)
-            mentions = self.scene.teachings(name).mentions
+            mentions = self.project.teachings(name).mentions
             if (
                 is_learned
                 or (is_loaded and mentions(family.goal))
-                or (len(particular) > 1 and not self.scene.lessons(name) and all(map(mentions, particular)))
+                or (len(particular) > 1 and not self.project.lessons(name) and all(map(mentions, particular)))
             ):
                 return name
         return None
@@ -131,7 +131,7 @@ class ProcedureMiner:
             ]
         )
 
-    def _procedure(self, family: Family) -> Piece:
+    def _procedure(self, family: Family) -> Candidate:
         title = wording.family_title(family)
         steps = " → ".join(" ".join(name) for name in family.path)
         others = [trace.case for trace in self.successes if not family.holds(trace)]
@@ -143,7 +143,7 @@ class ProcedureMiner:
         cited = sorted(family.learning, key=lambda trace: trace.places(family.path) is None)
         lesson = Lesson(
             "procedure",
-            self.scene.project,
+            self.project.name,
             summary,
             tuple(trace.case.id for trace in cited),
             steps=family.path,
@@ -155,40 +155,40 @@ class ProcedureMiner:
             + sum(len(set(trace.names) - set(family.path)) for trace in family.traces) // 2
         )
         astray = sum(family.holds(trace) and trace.places(family.path) is None for trace in self.failures)
-        seen = Seen(self.scene.project, len(family.traces), strays, astray, {"steps": steps})
+        seen = Frequency(self.project.name, len(family.traces), strays, astray, {"steps": steps})
         sections = {"When to use": wording.when_to_use(requests), **Procedure(family, self.traces).sections()}
         occasion = wording.occasion(requests, f"when a task needs {code(' '.join(family.goal))}")
         tools = ", ".join(dict.fromkeys("shell" if name in self._shell else name[0] for name in family.path))
-        return Piece(lesson, seen, sections, title, occasion, self.subjects(family), metadata={"tools": tools})
+        return Candidate(lesson, seen, sections, title, occasion, self.subjects(family), metadata={"tools": tools})
 
-    def _checkpoints(self, family: Family, name: Words) -> Iterator[Piece]:
-        scene = self.scene
+    def _checkpoints(self, family: Family, name: Words) -> Iterator[Candidate]:
+        project = self.project
         good = [trace for trace in family.learning if name in trace.names]
-        held_out = {scene.session(trace.case) for trace in family.traces[len(family.learning) :]}
-        others = [trace for trace in self.traces if scene.session(trace.case) not in held_out]
-        bad = [trace for trace in self.failures if scene.session(trace.case) not in held_out]
-        for checkpoint in Search(name, good, bad, others).found() if len(good) >= scene.config.min_sessions else ():
+        held_out = {project.session(trace.case) for trace in family.traces[len(family.learning) :]}
+        others = [trace for trace in self.traces if project.session(trace.case) not in held_out]
+        bad = [trace for trace in self.failures if project.session(trace.case) not in held_out]
+        for checkpoint in Search(name, good, bad, others).found() if len(good) >= project.config.min_sessions else ():
             # Where the state turns out to have been chance, the lookup itself may still hold.
             options = dict.fromkeys([checkpoint, checkpoint._replace(state=None)])
-            if piece := next(filter(None, (self._checkpoint(family, option, good) for option in options)), None):
-                yield piece
+            if candidate := next(filter(None, (self._checkpoint(family, option, good) for option in options)), None):
+                yield candidate
 
-    def _checkpoint(self, family: Family, checkpoint: Checkpoint, good: list[Trace]) -> Piece | None:
-        scene = self.scene
-        trial = try_guard(rules_of(checkpoint.spec), scene.cases)
+    def _checkpoint(self, family: Family, checkpoint: Checkpoint, good: list[Trace]) -> Candidate | None:
+        project = self.project
+        trial = try_guard(rules_of(checkpoint.spec), project.cases)
         stopped = {case_id for case_id, _ in trial.worked}
         covered = [
             trace.case for trace in self.traces if trace.case.outcome != "failure" and checkpoint.goal in trace.names
         ]
-        known = {key for name in scene.skills for lesson in scene.lessons(name) for key in lesson.keys}
+        known = {key for name in project.skills for lesson in project.lessons(name) for key in lesson.keys}
         cited = tuple(trace.case.id for trace in good)
         lesson = Lesson(
-            "checkpoint", scene.project, checkpoint.summary, cited, steps=(checkpoint.prior,), goal=checkpoint.goal
+            "checkpoint", project.name, checkpoint.summary, cited, steps=(checkpoint.prior,), goal=checkpoint.goal
         )
         if sum(case.id in stopped for case in covered) > _STRAYS_ALLOWED * len(covered) or lesson.keys & known:
             return None
         broke = {case_id for case_id, _ in (*trial.worked, *trial.failed)} & {trace.case.id for trace in self.failures}
-        failed = f"; {count(len(broke), 'Run')} that broke it failed" * (len(broke) > 1)
+        failed = f"; {count(len(broke), 'Run')} that broke it failed" if len(broke) > 1 else ""
         kept = f"All {count(len(good), 'successful session')} kept to it{failed}."
         guard = {
             **checkpoint.spec,
@@ -197,8 +197,8 @@ class ProcedureMiner:
         }
         heading = "Hard rules" if checkpoint.state and len(broke) > 1 else "Checkpoints"
         bullet = f"- **{checkpoint.summary}.** {kept}" if failed else f"- {checkpoint.summary}."
-        seen = Seen(scene.project, len(family.traces), len(trial.failed), len(broke))
+        seen = Frequency(project.name, len(family.traces), len(trial.failed), len(broke))
         occasion = f"before {code(' '.join(checkpoint.goal))}"
-        return Piece(
+        return Candidate(
             lesson, seen, {heading: bullet}, wording.family_title(family), occasion, self.subjects(family), guard
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.text import plain_words
-from hugskill.traces.achievements import deeds, name_of
+from hugskill.traces.achievements import method_steps, name_of
 from hugskill.traces.steps import Step, Words
 
 Path = tuple[Words, ...]
@@ -39,7 +39,7 @@ class Trace(NamedTuple):
 
 def traces_of(cases: Sequence[Case]) -> list[Trace]:
     """A word after a program is part of a step's name only if it recurs. Otherwise it is an input."""
-    done = [deeds(case.steps) for case in cases]
+    done = [method_steps(case.steps) for case in cases]
     uses = Counter(name for steps in done for name in {name_of(step)[:size] for step in steps for size in range(1, 6)})
     asked = {name for case, steps in zip(cases, done, strict=True) for name in _named_by_task(case, steps)}
     choices = Counter(name[:-1] for name in asked)
@@ -115,7 +115,8 @@ def optional_steps(traces: Sequence[Trace], path: Path) -> dict[int, list[Words]
     for name, runs in sorted(presence(traces).items()):
         if name not in path and runs >= max(2, len(traces) / 3):
             at = max(range(len(path) + 1), key=lambda at: support((*path[:at], name, *path[at:]), traces))
-            found += [(at, name)] * (support((*path[:at], name, *path[at:]), traces) == runs)
+            if support((*path[:at], name, *path[at:]), traces) == runs:
+                found.append((at, name))
     return {at: [name for _, name in group] for at, group in grouped(found, lambda item: item[0]).items()}
 
 

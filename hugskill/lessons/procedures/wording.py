@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hugskill.grouping import grouped
 from hugskill.lessons.procedures.families import Family
-from hugskill.lessons.procedures.flows import Input, Source, given, inputs_of
+from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_of
 from hugskill.lessons.procedures.shared_steps import Trace, presence, support
 from hugskill.lessons.procedures.templates import templates_of
 from hugskill.text import STOP_WORDS, as_text, code, content_words, count, listed, one_line, prose
@@ -27,7 +27,7 @@ def family_title(family: Family) -> str:
     [(opening, runs)] = openings.most_common(1)
     is_shell = any(step.command for step in family.learning[0].all(family.goal))
     if is_shell and runs >= 0.8 * len(family.learning) and opening.isalpha() and opening not in _SAYS_NOTHING:
-        return " ".join(dict.fromkeys([opening, *[family.asked] * (not opening.startswith(family.asked))]))
+        return " ".join(dict.fromkeys([opening, *([family.asked] if not opening.startswith(family.asked) else [])]))
     if not family.asked:
         return title_of(family.goal)
     own = [name for name in family.path if family.asked in content_words(title_of(name)) and not only_reads(name)]
@@ -71,7 +71,7 @@ class Procedure:
         marks_the_family = len(own) > 4 and len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
         is_universal = bool(values) and Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
         if item.source.kind == "constant" and not (is_universal or marks_the_family):
-            return item._replace(sources=(Source("agent"),))
+            return item._replace(sources=(InputSource("agent"),))
         if item.source.kind == "argument" and item.source.step not in self.path[: self.path.index(name)]:
             return item._replace(
                 sources=tuple(
@@ -93,8 +93,10 @@ class Procedure:
         floating = [
             name for name, seen in sorted(runs.items()) if name not in self.path and seen == len(self.family.traces) > 4
         ]
-        also = [f"\nAlso needed, at no fixed point: {listed(code(' '.join(name)) for name in floating)}."] * bool(
-            floating
+        also = (
+            [f"\nAlso needed, at no fixed point: {listed(code(' '.join(name)) for name in floating)}."]
+            if floating
+            else []
         )
         return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": evidence(self.family)}
 
@@ -139,18 +141,18 @@ class Procedure:
             )
             field = f"{code(source.field)} in " if source.field and source.kind == "result" else ""
             places.append("the request" if source.kind == "request" else f"{field}the result of {step}")
-        ask = "; ask if it is missing" * (places == ["the request"])
+        ask = "; ask if it is missing" if places == ["the request"] else ""
         return f"from {listed(dict.fromkeys(places), 'or')}{ask}"
 
     def _step(self, at: int) -> str:
         name, items = self.path[at], self.inputs[at]
         traces = self.family.learning
-        repeats = " Repeat as needed." * (2 * sum(len(trace.all(name)) > 1 for trace in traces) > len(traces))
+        repeats = " Repeat as needed." if (2 * sum(len(trace.all(name)) > 1 for trace in traces) > len(traces)) else ""
         if self._is_shell(at):
             return f"Run {code(self.templates.commands.get(at) or self._command(at), 200)}.{repeats}"
         parts = [self._argument(item) for item in items if item.source.kind != "agent"]
         own = [code(item.name) for item in items if item.source.kind == "agent"]
-        chosen = f" Work out {listed(own)} from the task and the results so far." * bool(own)
+        chosen = f" Work out {listed(own)} from the task and the results so far." if own else ""
         return f"Call {code(name[0])}{f' with {listed(parts)}' if parts else ''}.{chosen}{repeats}"
 
     def _argument(self, item: Input) -> str:

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from hugskill.lessons.drafts import Declined, Piece, Seen
+from hugskill.lessons.drafts import Candidate, Declined, Frequency
 from hugskill.lessons.procedures import wording
 from hugskill.lessons.procedures.families import Family, find_families
 from hugskill.lessons.procedures.flows import given
 from hugskill.lessons.procedures.miner import CHANCE
 from hugskill.lessons.procedures.shared_steps import Path, Trace, optional_steps, paths_by_chance
-from hugskill.lessons.project import Scene
+from hugskill.lessons.project import Project
 from hugskill.lessons.topics import telling_words, typical_requests
 from hugskill.library.lessons import Lesson
 from hugskill.text import as_text, code, count, listed, one_line, prose
@@ -22,7 +22,7 @@ def is_member(name: Words) -> bool:
     return name[0].startswith((SKILL, AGENT))
 
 
-def played(scene: Scene, trace: Trace) -> Trace:
+def played(project: Project, trace: Trace) -> Trace:
     """A Run as Skills, sub-agents, and the tools that none of its Skills speaks of."""
     loaded = trace.case.run.skills
     steps = [(name, step) for name, step in zip(trace.names, trace.steps, strict=True) if step]
@@ -30,7 +30,7 @@ def played(scene: Scene, trace: Trace) -> Trace:
     items: list[tuple[float, Words, Step | None]] = []
     place, is_placed = -1.0, True
     for at, skill in enumerate(loaded):
-        used = (step.number for name, step in steps if step.number > place and _is_taught(scene, skill, name))
+        used = (step.number for name, step in steps if step.number > place and _is_taught(project, skill, name))
         number = loads[at] if len(loads) == len(loaded) else next(used, None)
         place, is_placed = place if number is None else number, is_placed and number is not None
         items.append((place - 0.5, (SKILL + skill,), None))
@@ -38,27 +38,28 @@ def played(scene: Scene, trace: Trace) -> Trace:
         is_own = (
             is_placed
             and not is_routine(name, step.command is not None)
-            and not any(_is_taught(scene, skill, name) for skill in loaded)
+            and not any(_is_taught(project, skill, name) for skill in loaded)
         )
-        items += [(step.number, name, step)] * (is_member(name) or is_own)
+        if is_member(name) or is_own:
+            items.append((step.number, name, step))
     items.sort(key=lambda item: item[0])
     return Trace(trace.case, [name for _, name, _ in items], [step for _, _, step in items])
 
 
-def _is_taught(scene: Scene, skill: str, name: Words) -> bool:
-    return skill in scene.skills and scene.teachings(skill).mentions(name)
+def _is_taught(project: Project, skill: str, name: Words) -> bool:
+    return skill in project.skills and project.teachings(skill).mentions(name)
 
 
 class Orchestrator:
     def __init__(
-        self, scene: Scene, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
+        self, project: Project, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
     ) -> None:
-        self.scene, self._traces = scene, {trace.case.id: trace for trace in traces}
+        self.project, self._traces = project, {trace.case.id: trace for trace in traces}
         self.plays, self.successes, self.failures = (
-            [played(scene, trace) for trace in group] for group in (traces, successes, failures)
+            [played(project, trace) for trace in group] for group in (traces, successes, failures)
         )
         # A Run that loaded a Workflow took the same path through its members.
-        families = find_families(scene, self.successes, lambda name: is_member(name) and not self._is_workflow(name))
+        families = find_families(project, self.successes, lambda name: is_member(name) and not self._is_workflow(name))
         trimmed = (
             family._replace(path=tuple(name for name in family.path if not self._is_workflow(name)))
             for family in families
@@ -68,37 +69,39 @@ class Orchestrator:
         ]
 
     def _is_workflow(self, name: Words) -> bool:
-        return name[0].removeprefix(SKILL) in self.scene.pages.keys() - self.scene.skills.keys()
+        return name[0].removeprefix(SKILL) in self.project.pages.keys() - self.project.skills.keys()
 
     def _is_more_than_chance(self, family: Family) -> bool:
         is_constant = all(trace.places(family.path) for trace in family.traces) and len(family.traces) > 4
         by_chance = paths_by_chance(family.path, family.goal, family.traces, self.plays)
         return by_chance <= (0.05 if is_constant else CHANCE)
 
-    def run(self) -> Iterator[Piece | Declined]:
+    def run(self) -> Iterator[Candidate | Declined]:
         for family in self.families:
-            piece = self._piece(family)
+            candidate = self._candidate(family)
             skills = _skills_in(family.path)
             twins = [
-                name for name, page in self.scene.pages.items() if skills and set(skills) <= set(page.listed("skills"))
+                name
+                for name, page in self.project.pages.items()
+                if skills and set(skills) <= set(page.listed("skills"))
             ]
             twins += [
                 name
-                for name in self.scene.pages
-                if any(lesson.keys & piece.lesson.keys for lesson in self.scene.lessons(name))
+                for name in self.project.pages
+                if any(lesson.keys & candidate.lesson.keys for lesson in self.project.lessons(name))
             ]
-            if missing := [name for name in skills if name not in self.scene.skills]:
+            if missing := [name for name in skills if name not in self.project.skills]:
                 yield Declined(
-                    piece.lesson.summary,
+                    candidate.lesson.summary,
                     f"The library lacks {listed(missing)}. Propose those Skills first.",
-                    piece.seen,
+                    candidate.seen,
                 )
             elif twins:
-                yield Declined.covered(piece.lesson.summary, twins[0], piece.seen)
+                yield Declined.covered(candidate.lesson.summary, twins[0], candidate.seen)
             else:
-                yield piece
+                yield candidate
 
-    def _piece(self, family: Family) -> Piece:
+    def _candidate(self, family: Family) -> Candidate:
         cases = [trace.case for trace in family.learning]
         others = [trace.case for trace in self.successes if not family.holds(trace)]
         requests = typical_requests(cases, others)
@@ -106,7 +109,7 @@ class Orchestrator:
         summary = f"The default play: {', then '.join(map(code, labels))}"
         lesson = Lesson(
             "workflow",
-            self.scene.project,
+            self.project.name,
             summary,
             tuple(case.id for case in cases),
             steps=family.path,
@@ -117,7 +120,7 @@ class Orchestrator:
             bool(set(trace.names) & set(family.path)) and not trace.places(family.path) for trace in self.failures
         )
         wasted = sum(not call.worked for trace in family.traces for call in trace.case.run.calls)
-        seen = Seen(self.scene.project, len(family.traces), wasted, astray, {"steps": " → ".join(labels)})
+        seen = Frequency(self.project.name, len(family.traces), wasted, astray, {"steps": " → ".join(labels)})
         optional = {
             at: [name for name in names if is_member(name) and self._exists(name)]
             for at, names in optional_steps(family.learning, family.path).items()
@@ -137,7 +140,7 @@ class Orchestrator:
         }
         words = telling_words(cases, others)
         topic = " ".join(sorted(words[:3], key=cases[0].run.task.lower().find)) or _label(family.goal)
-        return Piece(
+        return Candidate(
             lesson,
             seen,
             sections,
@@ -147,7 +150,7 @@ class Orchestrator:
         )
 
     def _exists(self, name: Words) -> bool:
-        return name[0].startswith(AGENT) or _label(name) in self.scene.skills
+        return name[0].startswith(AGENT) or _label(name) in self.project.skills
 
     def _steps(self, path: Path, optional: dict[int, list[Words]]) -> str:
         lines = []
@@ -161,7 +164,7 @@ class Orchestrator:
             return f"hand over to the sub-agent {code(_label(name))}."
         if not name[0].startswith(SKILL):
             return f"call {code(_label(name))}."
-        skill = self.scene.skills.get(_label(name))
+        skill = self.project.skills.get(_label(name))
         about = one_line(skill.description, 400).partition(". ")[0].partition(", in ")[0].rstrip(".") if skill else ""
         return f"follow the Skill {code(_label(name))}" + (
             f": {prose(about[0].lower() + about[1:], 140)}." if about else "."
@@ -174,7 +177,7 @@ class Orchestrator:
         return [
             (other, step)
             for other, step in pairs
-            if other == name or _is_taught(self.scene, name[0].removeprefix(SKILL), other)
+            if other == name or _is_taught(self.project, name[0].removeprefix(SKILL), other)
         ]
 
     def _hand_offs(self, family: Family) -> Iterator[str]:
@@ -205,7 +208,7 @@ class Orchestrator:
         rules = {
             rule.id: (tool, rule)
             for tool in sorted(tools)
-            for rule in self.scene.library.rules.about(self.scene.project, tool, "call")
+            for rule in self.project.library.rules.about(self.project.name, tool, "call")
             if rule.mode == "review"
         }
         for tool, rule in rules.values():

@@ -11,9 +11,9 @@ from hugskill.git.repository import File
 from hugskill.git.tree import Tree
 from hugskill.library import listing
 from hugskill.library.delivery import delivered, offered_in
-from hugskill.library.evals import EVALS_FOLDER, Eval, Kit, read_kit
+from hugskill.library.evals import EVALS_FOLDER, Eval, SkillTests, read_skill_tests
 from hugskill.library.marked import MARKDOWN, with_block
-from hugskill.library.skills import PAGE, parse_loosely, read_skills
+from hugskill.library.skills import PAGE, parse_loosely, read_skills, skill_name_in
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.replay.agent.rig import with_defaults
 from hugskill.replay.agent.standing import SIDES, Standing, read_made
@@ -24,13 +24,13 @@ _DOES_NOT_BIND = ("jobs", "max_cost", "max_minutes", "required", "dollars_per_mi
 
 class Task(NamedTuple):
     eval: Eval
-    kit: Kit
+    tests: SkillTests
     project: str | None
     is_the_bases: bool
 
     @property
     def fingerprint(self) -> str:
-        judges = {path: file for path, file in self.kit.files.items() if _may_judge(path, self.eval.check or "")}
+        judges = {path: file for path, file in self.tests.files.items() if _may_judge(path, self.eval.check or "")}
         return digest(self.eval.prompt, self.eval.check, _hashes(self.eval.files), _hashes(judges), length=32)
 
 
@@ -49,9 +49,9 @@ def tasks_in(tree: Tree, folders: Iterable[str], is_base: bool) -> list[Task]:
     tasks = []
     for folder in sorted(folders):
         with suppress(BrokenFile):
-            kit = read_kit(tree, folder)
-            projects = parse_loosely(folder + PAGE, kit.files[PAGE].data).projects if PAGE in kit.files else []
-            tasks += [Task(one, kit, next(iter(projects), None), is_base) for one in kit.evals if one.check]
+            tests = read_skill_tests(tree, folder)
+            projects = parse_loosely(folder + PAGE, tests.files[PAGE].data).projects if PAGE in tests.files else []
+            tasks += [Task(one, tests, next(iter(projects), None), is_base) for one in tests.evals if one.check]
     return tasks
 
 
@@ -85,7 +85,7 @@ class Experiment:
         for side, tree in self.trees.items():
             known = {task.fingerprint for task in found.values()}
             for task in tasks_in(tree, self.folders, side == "base"):
-                name = f"{task.kit.name}/{task.eval.id}"
+                name = f"{task.tests.name}/{task.eval.id}"
                 while task.fingerprint not in known and found.setdefault(name, task) is not task:
                     name += "+"
         return found
@@ -120,5 +120,5 @@ class Experiment:
         names = list(self.tasks)
         order = [names[number % len(names)] for number in range(max(self.settings["pairs"], len(names)))]
         kept = frozenset(name for name, task in self.tasks.items() if task.is_the_bases)
-        skills = tuple(sorted(folder.split("/")[2] for folder in self.folders))
+        skills = tuple(sorted(skill_name_in(folder) for folder in self.folders))
         return Standing(self.key, order, kept, skills, read_made(self.results_in(folder)))

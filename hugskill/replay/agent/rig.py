@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput
 from hugskill.git.repository import File
-from hugskill.library.evals import Eval, Kit
+from hugskill.library.evals import Eval, SkillTests
 from hugskill.replay.sandbox.jobs import MEGABYTE, PATH, Job, Limits, Result
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
 from hugskill.runs import Run
@@ -40,7 +40,7 @@ _WORKSPACE = 512 * MEGABYTE
 _PROCESSES = 512
 
 
-class Trial(NamedTuple):
+class EvalRun(NamedTuple):
     success: bool = False
     error: str | None = None
     """A time-out, a rate limit or a crash, which says nothing of the Skill."""
@@ -86,8 +86,8 @@ class Rig:
         ]
         self._env.setdefault("PATH", ":".join([*(str(path.parent) for path in node), PATH]))
 
-    def run(self, task: Eval, kit: Kit, workspace: Mapping[str, File]) -> Trial:
-        """`workspace` is what the agent's folder starts with. The check, and `kit` behind it, never go there."""
+    def run(self, task: Eval, tests: SkillTests, workspace: Mapping[str, File]) -> EvalRun:
+        """`workspace` is what the agent's folder starts with. The check, and `tests` behind it, never go there."""
         settings = self.settings
         limits = Limits(settings["seconds"], settings["memory"], _PROCESSES, _WORKSPACE)
         job = Job(
@@ -106,15 +106,15 @@ class Rig:
             if trial.error:
                 return trial
             files = {path: file for path, file in result.files.items() if path.startswith("work/")}
-            files |= {f"skill/{path}": file for path, file in kit.files.items()} | {"answer": File(answer)}
+            files |= {f"skill/{path}": file for path, file in tests.files.items()} | {"answer": File(answer)}
             script = f'export SKILL_DIR="$JOB/skill" AGENT_OUTPUT="$JOB/answer"\n{task.check}'
             limits = limits._replace(seconds=min(_CHECK_SECONDS, limits.seconds), output=16 * MEGABYTE)
             checked = self.sandbox.run(Job(["sh", "-c", script], files, limits=limits, mounts=self._mounts))
         except NoSandbox as error:
-            return Trial(error=error.message)
+            return EvalRun(error=error.message)
         return trial._replace(success=not checked.trouble, error=checked.limit and f"the check: {checked.trouble}")
 
-    def _measured(self, result: Result) -> tuple[Trial, bytes]:
+    def _measured(self, result: Result) -> tuple[EvalRun, bytes]:
         """Also gives the agent's final answer."""
         text = result.stdout.decode(errors="replace")
         events = [event for line in text.split("\n") if isinstance(event := parsed(line), dict)]
@@ -132,7 +132,7 @@ class Rig:
         ]
         error = f"the agent: {failures[-1] if failures else result.trouble}" if failures or result.trouble else None
         answer = next((run.output for run in reversed(runs) if isinstance(run.output, str) and not run.parent), text)
-        trial = Trial(
+        trial = EvalRun(
             error=error and self._clean(error),
             loaded=tuple(dict.fromkeys(name for run in runs for name in run.skills)),
             calls=sum(len(run.calls) for run in runs),
@@ -153,3 +153,7 @@ def _runs_in(text: str) -> Iterator[Run]:
         yield from formats.runs_in(list(read_records(text, lambda _: None)), lambda _: None, Counter())
     except (BadInput, RecursionError):
         return
+
+
+Trial = EvalRun
+"""The name that the first release gave it, kept for programs that import it."""

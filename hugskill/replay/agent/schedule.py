@@ -6,8 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import NamedTuple
 
-from hugskill.replay.agent.rig import Trial
-from hugskill.replay.agent.standing import SIDES, Made, Standing
+from hugskill.replay.agent.rig import EvalRun
+from hugskill.replay.agent.standing import SIDES, FinishedRun, Standing
 
 _ERRORS_IN_A_ROW = 6
 
@@ -35,12 +35,12 @@ def still_needed(standing: Standing, caps: Caps) -> list[tuple[int, str]]:
 
 
 def make_runs(
-    standing: Standing, caps: Caps, run: Callable[[int, str], Trial], keep: Callable[[Made], None]
+    standing: Standing, caps: Caps, run: Callable[[int, str], EvalRun], keep: Callable[[FinishedRun], None]
 ) -> tuple[Standing, str | None]:
     """Also says which cap stopped it, if one did."""
     waiting, deadline = still_needed(standing, caps), time.monotonic() + 60 * (caps.minutes or float("inf"))
-    running: dict[Future[Trial], tuple[int, str]] = {}
-    done: list[Trial] = []
+    running: dict[Future[EvalRun], tuple[int, str]] = {}
+    done: list[EvalRun] = []
 
     def cap() -> str | None:
         costs = [trial.cost for trial in done if trial.cost is not None]
@@ -65,7 +65,7 @@ def make_runs(
             if not running:
                 return standing, cap() if waiting and not standing.judgement.is_final else None
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                made = Made(*running.pop(future), future.result())
+                made = FinishedRun(*running.pop(future), future.result())
                 keep(made)
                 done.append(made.trial)
                 standing = replace(standing, made=[*standing.made, made])

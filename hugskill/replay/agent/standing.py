@@ -8,35 +8,35 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hugskill.replay.agent import statistics
-from hugskill.replay.agent.rig import Trial
+from hugskill.replay.agent.rig import EvalRun
 from hugskill.replay.agent.statistics import Judgement, Pair
 from hugskill.text import count
 
 SIDES = ("base", "proposal")
 
 
-class Made(NamedTuple):
+class FinishedRun(NamedTuple):
     pair: int
     side: str
-    trial: Trial
+    trial: EvalRun
 
     def line(self) -> str:
         return json.dumps({"pair": self.pair, "side": self.side, **self.trial._asdict()})
 
 
-def read_made(path: Path) -> list[Made]:
+def read_made(path: Path) -> list[FinishedRun]:
     """A line that an interruption cut short is a run that was never made."""
     made = []
     for line in path.read_bytes().splitlines() if path.is_file() else ():
         try:
             fields = json.loads(line)
-            made.append(Made(int(fields.pop("pair")), SIDES[SIDES.index(fields.pop("side"))], Trial(**fields)))
+            made.append(FinishedRun(int(fields.pop("pair")), SIDES[SIDES.index(fields.pop("side"))], EvalRun(**fields)))
         except (ValueError, LookupError, TypeError, AttributeError):
             continue
     return made
 
 
-def append_made(path: Path, made: Iterable[Made]) -> None:
+def append_made(path: Path, made: Iterable[FinishedRun]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         file.write("".join(f"\n{one.line()}" for one in made))
@@ -50,9 +50,9 @@ class Standing:
     """The eval of each planned pair."""
     kept: frozenset[str]
     skills: tuple[str, ...]
-    made: Sequence[Made]
+    made: Sequence[FinishedRun]
 
-    def trial(self, pair: int, side: str) -> Trial | None:
+    def trial(self, pair: int, side: str) -> EvalRun | None:
         """The first that had no error, so that running again cannot improve a result."""
         trials = [one.trial for one in self.made if (one.pair, one.side) == (pair, side)]
         return next((trial for trial in trials if not trial.error), trials[-1] if trials else None)

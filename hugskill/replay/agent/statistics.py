@@ -11,6 +11,8 @@ from functools import cache
 from math import comb, sqrt
 from typing import NamedTuple
 
+from hugskill.findings import Verdict
+
 ALPHA = 0.05
 _TO_CONVICT = 5
 """How often an eval of the base must have been lost, and never passed with the change, to be a regression."""
@@ -23,7 +25,7 @@ class Pair(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    verdict: str
+    verdict: Verdict
     reason: str
     is_final: bool
     pairs: Sequence[Pair]

@@ -18,7 +18,7 @@ def _walls(job: Job) -> list[str]:
     return [
         *("--die-with-parent", "--new-session", "--clearenv", "--setenv", "PATH", PATH, "--setenv", "JOB", "/job"),
         *("--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"),
-        *["--unshare-net"] * (not job.network),
+        *(["--unshare-net"] if not job.network else []),
         *("--proc", "/proc", "--dev", "/dev", *scratch, "/dev/shm", *scratch, "/tmp", *scratch, "/job"),
         *(word for parent in parents for word in ("--perms", "0755", "--dir", parent)),
         *(word for path in readable for word in ("--ro-bind-try", path, path)),

@@ -115,7 +115,7 @@ def _act(conversation: Conversation, step: dict[str, Any]) -> None:
             own = [loose[places[at]]]
         else:
             # One screen for several commands shows where the last of them left things.
-            own = loose if at == unanswered[-1] else [{}] * bool(loose)
+            own = loose if at == unanswered[-1] else ([{}] if loose else [])
         if own:
             text = "\n".join(text_of(item.get("content")) for item in own)
             flagged = any(dig(item, "extra", "is_error") or item.get("is_error") for item in own)

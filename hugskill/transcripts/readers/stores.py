@@ -68,7 +68,7 @@ def folders_of_sessions(store: Path) -> dict[Path, str | None]:
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     # With no log beside it nobody has the store open, and SQLite need not make lock files there.
     is_live = any(Path(f"{path.resolve()}-{suffix}").exists() for suffix in ("wal", "journal"))
-    address = f"{path.resolve().as_uri()}?mode=ro" + "&immutable=1" * (not is_live)
+    address = f"{path.resolve().as_uri()}?mode=ro" + ("&immutable=1" if not is_live else "")
     try:
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.row_factory = sqlite3.Row

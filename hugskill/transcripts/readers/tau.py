@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from hugskill.runs import Run
+from hugskill.runs import Outcome, Run
 from hugskill.transcripts.fields import dig, name_of, objects, optional_time
 from hugskill.transcripts.readers.openai_chat import converse
 
@@ -50,7 +50,7 @@ def _runs(messages: Any, template: Run, unknown: Counter[str]) -> list[Run]:
     return converse(spoken, False, unknown).runs(template)
 
 
-def _outcome(scored: Any) -> str:
+def _outcome(scored: Any) -> Outcome:
     reward = name_of(dig(scored, "reward")) or ""
     if not re.fullmatch(r"\d+(\.\d*)?", reward):
         return "unknown"

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from hugskill.cases.case import Owner
+
 ADVICE = {
     "environment": "Check the machine or the service, and run it again.",
     "model": "Try another model, or give it more room for output.",
@@ -12,8 +14,8 @@ ADVICE = {
 }
 
 
-class Verdict(NamedTuple):
-    owner: str
+class Attribution(NamedTuple):
+    owner: Owner
     cause: str
     """With the owner `none`, one of the outside causes. Otherwise the kind of fault."""
     call: int | None
