@@ -12,12 +12,6 @@ _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKDOWN = r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)"
 JOINER = "\u2060"
-STOP_WORDS = frozenset(
-    "a about after all also am an and any are as at be been before but by can could d do does for from had has have"
-    " here how i if in into is it its just ll m me my need no not of on or our please re s should so some t than that"
-    " the their them then there these they this to up us ve want was we were what when where which who why will with"
-    " would you your".split()
-)
 
 
 def printable(text: str) -> str:
@@ -70,20 +64,6 @@ def slug(text: str, limit: int = 48) -> str:
 
     without_markup = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return "-".join(re.findall("[a-z0-9]+", without_markup.lower()))[:limit].strip("-")
-
-
-def plain_words(text: str) -> list[str]:
-    """Lowercase words, without those that any sentence has."""
-    return [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in STOP_WORDS]
-
-
-def stem_of(word: str) -> str:
-    """Enough of an English word that its plural and its verb forms meet."""
-    return re.sub(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$", "", word)
-
-
-def content_words(text: str) -> list[str]:
-    return list(map(stem_of, plain_words(text)))
 
 
 def count(number: int, noun: str) -> str:

@@ -8,12 +8,13 @@ from itertools import combinations, groupby, pairwise
 
 from hugskill.attribution.owners import Attribution
 from hugskill.cases.case import Case
+from hugskill.english import content_words
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.procedures.checkpoints import Search
 from hugskill.lessons.procedures.shared_steps import presence, traces_of
 from hugskill.lessons.project import Project
 from hugskill.replay.evidence import CallRef, try_guard
-from hugskill.text import as_text, code, content_words, count, listed
+from hugskill.text import as_text, code, count, listed
 from hugskill.traces import symptoms
 from hugskill.traces.achievements import words_in
 from hugskill.traces.recovery import Failure

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hugskill.check.safety import scan
+from hugskill.english import plain_words
 from hugskill.findings import Finding
 from hugskill.git.repository import Changes, Repo
 from hugskill.git.tree import LIBRARY, Tree
@@ -18,7 +19,6 @@ from hugskill.replay.agent.experiment import Experiment
 from hugskill.replay.agent.standing import Standing
 from hugskill.replay.executable import ExecutionResult, run_tests
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
-from hugskill.text import plain_words
 
 
 @dataclass

@@ -174,7 +174,7 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inp
         recall = RecallComparison(inputs.before.index, inputs.after.index, skill_name_in(next(iter(folders))))
         tasks = [case for case in cases if _is_about(lessons[0], case)][-_MOST_TASKS:]
         found = (
-            sum(recall.finds(case, version.index, lessons[0].kind == "description") for case in tasks)
+            sum(recall.finds(case, version.index, kind_of(lessons[0]).only_describes) for case in tasks)
             for version in versions
         )
         yield Measure("Tasks of its kind that recall it in the top three", next(found), next(found), len(tasks))

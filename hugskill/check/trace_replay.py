@@ -10,6 +10,7 @@ from hugskill.check.execution import Execution
 from hugskill.findings import Finding, Level
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
+from hugskill.lessons.pitfalls.kind import PITFALL
 from hugskill.lessons.proof import benefit_of
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
@@ -268,7 +269,7 @@ def _displaced(before: LibraryVersion, after: LibraryVersion, evidence: Evidence
     own = {
         (skill_name_in(folder), case_id)
         for lesson, folder in before.lessons().items()
-        if kind_of(lesson).is_method or lesson.kind == "pitfall"
+        if kind_of(lesson).is_method or kind_of(lesson) is PITFALL
         for case_id in lesson.learned_from
     }
     own |= {(name, card.id) for card in evidence.cards.values() for name in card.skills}

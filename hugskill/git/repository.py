@@ -1,4 +1,4 @@
-"""The one module that runs git. Commits are made with plumbing, and never through the user's index."""
+"""Run git on a local repository. Commits are made with plumbing, and never through the user's index."""
 
 import os
 import subprocess
@@ -275,14 +275,3 @@ class Repo:
                 path.write_bytes(data)
             done = _run(self.root, ["merge-file", "--stdout", *map(str, paths)])
         return None if done.returncode else done.stdout
-
-    def fetch(self, remote: str, *refspecs: str, prune: bool = False) -> None:
-        options = ["--prune"] * prune + (["--unshallow"] if self.is_shallow else [])
-        self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *options, remote, *refspecs)
-
-    def push(self, remote: str, commit: str, branch: str, replacing: str | None) -> None:
-        """Only if the remote's branch is still at `replacing`. Nothing else goes with it, not even a tag."""
-        ref = f"refs/heads/{branch}"
-        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
-        self.run("push", *options, f"--force-with-lease={ref}:{replacing or ''}", remote, f"{commit}:{ref}")
-        self.run("update-ref", f"refs/remotes/{remote}/{branch}", commit)

@@ -15,6 +15,7 @@ from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.errors import BadInput, Inconclusive, Refused
 from hugskill.findings import Finding, Verdict, errors_in
+from hugskill.git import transfer
 from hugskill.git.repository import GitError, Repo
 from hugskill.git.store import NoHub, Store
 from hugskill.git.tree import CONFIG
@@ -108,7 +109,7 @@ def _fetch(repo: Repo, refspecs: list[str], base: str, head: str) -> None:
     said = "the history is cut short"
     for wanted in (refspecs, [*refspecs[:-1], head]):
         try:
-            repo.fetch("origin", *wanted)
+            transfer.fetch(repo, "origin", *wanted)
         except GitError as error:
             said = one_line(Redactor().text(error.said), 300)
         if not repo.is_shallow and repo.resolve(base) and repo.resolve(head):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from hugskill.disk import write_whole
+from hugskill.git import transfer
 from hugskill.git.repository import GitError
 from hugskill.github.api import Repository
 from hugskill.github.remote import Remote
@@ -52,7 +53,7 @@ def _record(remote: Remote, repository: Repository, pull: dict[str, Any]) -> Non
     store, number, tip, branch = remote.store, pull["number"], pull["head"]["sha"], pull["head"]["ref"]
     if not remote.repo.resolve(tip):
         with suppress(GitError):
-            remote.repo.fetch(remote.name, f"refs/pull/{int(number)}/head")
+            transfer.fetch(remote.repo, remote.name, f"refs/pull/{int(number)}/head")
     proposal = load_proposal(store, branch.removeprefix(PREFIX), branch, tip) if remote.repo.resolve(tip) else None
     if not proposal or settled_by(store, proposal):
         return

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hugskill.cases.case import Case, case_id_in, read_cases
 from hugskill.errors import BadInput, Refused
+from hugskill.git import transfer
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Tree
@@ -47,7 +48,9 @@ class Remote:
         # With a star, a branch that the remote lacks is no error.
         names = [self.store.base_name, PREFIX, *(name for name in branches if not name.startswith(PREFIX))]
         try:
-            self.repo.fetch(self.name, *(f"+refs/heads/{name}*:{tracking}{name}*" for name in names), prune=True)
+            transfer.fetch(
+                self.repo, self.name, *(f"+refs/heads/{name}*:{tracking}{name}*" for name in names), prune=True
+            )
         except GitError as error:
             raise BadInput(
                 f"Cannot fetch from {self.name}: {_said(error)}", "Check the network, the address and your access."
@@ -75,7 +78,7 @@ class Remote:
         if confirm and not confirm(Outgoing(branch, list(cases.values()), address)):
             raise Refused("Nothing was pushed.")
         try:
-            self.repo.push(self.name, commit, branch, old)
+            transfer.push(self.repo, self.name, commit, branch, old)
         except GitError as error:
             said = _said(error)
             if re.search(r"stale info|fetch first|non-fast-forward|cannot lock ref", said):

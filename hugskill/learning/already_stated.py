@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hugskill.learning.relevance import ranked
 from hugskill.lessons.drafts import Candidate, Declined
+from hugskill.lessons.kind import Instructions
 from hugskill.lessons.project import Project
-from hugskill.lessons.subjects import subject
-from hugskill.library.advice import lines_of
-from hugskill.library.teachings import teachings_of
-from hugskill.text import content_words
-from hugskill.traces.remarks import Correction
+from hugskill.lessons.registry import kind_of
+from hugskill.library.markdown import passages_of
+
+_CLOSEST = 10
+"""How many passages of the instructions are compared with a lesson."""
 
 
 def unless_stated(project: Project, candidate: Candidate) -> Iterator[Candidate | Declined]:
+    """Yield the candidate as it is, or else the reason why it is declined and a candidate for its guard alone."""
     name = next((name for name, text in project.instructions if _states(project, text, candidate)), None)
     if name is None:
         yield candidate
@@ -33,36 +36,12 @@ def unless_stated(project: Project, candidate: Candidate) -> Iterator[Candidate 
 
 
 def _states(project: Project, text: str, candidate: Candidate) -> bool:
-    lesson = candidate.lesson
+    """Tell whether instructions say a lesson already. Those that give the failing path or command do not."""
     if candidate.seen.mends:
         return False
+    lesson, passages = candidate.lesson, passages_of(text)
+    closest = [passages[at] for at in ranked(lesson.text, passages)[:_CLOSEST]]
     if candidate.names:
         patterns = [re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])") for name in candidate.names]
-        return any(all(pattern.search(line) for pattern in patterns) for line in text.split("\n"))
-    if lesson.kind == "correction":
-        rule = Correction(0, lesson.said)
-        sentences = (part for line in text.split("\n") for part in re.split(r"(?<=[.!])\s", line))
-        words = frozenset.union(*rule.meaning)
-        return any(words <= set(content_words(part)) and rule.says_the_same(Correction(0, part)) for part in sentences)
-    if lesson.kind != "pitfall" or not lesson.fix:
-        return False
-    fix, teachings = lesson.fix, teachings_of(text)
-    failures = [
-        failure
-        for case_id in lesson.learned_from
-        for failure in project.evidence.load([case_id])[0].failures
-        if lesson.explains(failure) and fix in failure.remedies
-    ]
-    for failure in failures:
-        remedy = failure.remedies[fix]
-        if teachings.advises(remedy.setup or remedy.step) and (remedy.setup or not teachings.advises(failure.step)):
-            return True
-    if fix.kind not in ("replace", "add", "env") or any(teachings.advises(failure.step) for failure in failures):
-        return False
-    # In plain prose, one line has to name both what goes wrong and the fix.
-    wrong, right = subject(lesson.triggers[0].call), fix.words[-1]
-    return any(
-        wrong in line.text and (at := line.text.find(right)) >= 0 and line.advises(at, at + len(right))
-        for line in lines_of(text)
-        if wrong != right
-    )
+        return any(all(pattern.search(passage) for pattern in patterns) for passage in closest)
+    return kind_of(lesson).is_stated(project, lesson, Instructions(text, closest))

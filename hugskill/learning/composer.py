@@ -1,20 +1,18 @@
 """Write pieces as a new Skill or Workflow, or as a small edit to an existing Skill."""
 
 import re
-from typing import Any
 
 from hugskill.decoding import decode
 from hugskill.git.repository import File
-from hugskill.git.tree import SKILLS, WORKFLOWS
+from hugskill.learning.patching import with_command_swapped, with_fixes_swapped, with_guards, with_lines_under
 from hugskill.lessons.drafts import DESCRIPTION, Candidate, Draft
+from hugskill.lessons.pitfalls.kind import PITFALL
 from hugskill.lessons.project import Project
 from hugskill.lessons.registry import KINDS, kind_of
 from hugskill.lessons.subjects import TOPICS
-from hugskill.library import frontmatter, yamlfile
-from hugskill.library.advice import lines_of
+from hugskill.library import frontmatter
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file, title_for
 from hugskill.library.skills import GUARDS, PAGE
-from hugskill.ontology.constraints import cel_text
 from hugskill.text import digest, listed, one_line, prose, slug, without_markup
 
 _HEADINGS = (
@@ -41,9 +39,8 @@ def in_order(candidates: list[Candidate]) -> list[Candidate]:
 
 def name_for(project: str, candidates: list[Candidate], taken: set[str]) -> str:
     lead = candidates[0]
-    are_pitfalls = (
-        lead.lesson.kind == "pitfall" and sum(candidate.lesson.kind == "pitfall" for candidate in candidates) > 1
-    )
+    pitfalls = [candidate for candidate in candidates if kind_of(candidate.lesson) is PITFALL]
+    are_pitfalls = len(pitfalls) > 1 and pitfalls[0] is lead
     topic = f"{min(lead.subjects, key=len)} pitfalls" if are_pitfalls and lead.topic not in TOPICS else lead.topic
     name = slug(f"{slug(project, 24)} {topic}", _NAME) or "lesson"
     # A name that lost part of the project's could be another project's too.
@@ -62,17 +59,15 @@ def compose(project: Project, name: str, candidates: list[Candidate]) -> Draft:
         if candidate.guard and firsts[candidate.lesson.summary] is candidate
     ]
     is_patch = name in project.pages
-    folder = (
-        project.pages[name].folder if is_patch else f"{WORKFLOWS if lessons[0].kind == 'workflow' else SKILLS}{name}/"
-    )
+    folder = project.pages[name].folder if is_patch else f"{kind_of(lessons[0]).folder}{name}/"
     old = {file: project.library.tree.file(folder + file) for file in (PAGE, GUARDS)}
     known: list[Lesson] = project.library.lessons.get(folder, [])
     files = {
         PAGE: _patched_page(decode(page.data), candidates)
         if (page := old[PAGE])
         else _new_page(project.name, name, candidates),
-        GUARDS: _with_guards(
-            _swapped_fixes(decode(file.data), candidates) if (file := old[GUARDS]) else "", project.name, guards
+        GUARDS: with_guards(
+            with_fixes_swapped(decode(file.data), candidates) if (file := old[GUARDS]) else "", project.name, guards
         ),
     }
     changes = {
@@ -130,64 +125,9 @@ def _patched_page(text: str, candidates: list[Candidate]) -> str:
     head, body = frontmatter.cut(text.replace("\r\n", "\n"))
     for candidate in candidates:
         for old, new in candidate.swaps:
-            body = _swapped(body, old, new)
+            body = with_command_swapped(body, old, new)
         if addition := candidate.sections.get(DESCRIPTION):
             head = frontmatter.extend_description(head, addition)
     for heading, addition in _sections(candidates).items():
-        body = _under(heading, body, addition)
+        body = with_lines_under(heading, body, addition)
     return (head + body).replace("\n", newline)
-
-
-def _swapped(text: str, old: str, new: str) -> str:
-    return re.sub(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", lambda _: new, text)
-
-
-def _swapped_fixes(guards: str, candidates: list[Candidate]) -> str:
-    """A guard that recommends the replaced command now recommends the new one."""
-    swaps = [
-        (old, new) for candidate in candidates for old, new in candidate.swaps if not re.search("['\"\\\\{}#]|: ", new)
-    ]
-    lines = guards.split("\n")
-    for old, new in swaps:
-        lines = [_swapped(line, old, new) if line.lstrip().startswith("fix:") else line for line in lines]
-    return "\n".join(lines)
-
-
-def _under(heading: str, body: str, addition: str) -> str:
-    """Add lines to the list in a section, or else at its end. Nothing in a code block is a heading or an item."""
-    lines, prose_lines = body.rstrip().split("\n"), [line for line in lines_of(body, first=0) if not line.is_code]
-    headings = [line for line in prose_lines if re.match(r"#+ ", line.text)]
-    # A Skill about one topic has its list right under its title.
-    is_flat = len(headings) == 1 and "\n- **" in body and not re.match("##", headings[0].text)
-    start = next(
-        (one.number for one in headings if is_flat or re.match(rf"(?i)#+ {re.escape(heading)}\b", one.text)), None
-    )
-    if start is None:
-        return f"{body.rstrip()}\n\n## {heading}\n\n{addition}\n"
-    end = next((line.number for line in headings if line.number > start), len(lines))
-    items = [line.number for line in prose_lines if start < line.number < end and re.match(r" *[-*] ", line.text)]
-    if items:
-        at = next((at for at in range(items[-1] + 1, end) if lines[at][:1].strip()), end)
-    else:
-        at, addition = end, f"\n{addition}"
-    while not lines[at - 1].strip():
-        at -= 1
-    return "\n".join([*lines[:at], addition, *lines[at:]]) + body[len(body.rstrip()) :]
-
-
-def _with_guards(text: str, project: str, guards: list[dict[str, Any]]) -> str:
-    if not guards:
-        return text
-    if not text and not project:
-        return yamlfile.dump({"constraints": guards})
-    text = text.rstrip("\n") + "\n" if text else yamlfile.dump({"projects": [project]})
-    pack = yamlfile.load(text, GUARDS).value or {}
-    if project and pack.get("projects") != [project]:
-        here = f"project == {cel_text(project)}"
-        guards = [{**guard, "when": f"{here} && ({guard['when']})" if "when" in guard else here} for guard in guards]
-    whole = {**pack, "constraints": [*(pack.get("constraints") or []), *guards]}
-    appended = text + yamlfile.dump(guards)
-    try:
-        return appended if yamlfile.load(appended, GUARDS).value == whole else yamlfile.dump(whole)
-    except yamlfile.BrokenFile:
-        return yamlfile.dump(whole)

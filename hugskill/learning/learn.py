@@ -22,7 +22,7 @@ from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import Proposal, open_proposals
 from hugskill.lessons.drafts import Declined, Draft
-from hugskill.lessons.project import Instructions, Library, Project
+from hugskill.lessons.project import InstructionsFile, Library, Project
 from hugskill.library.skills import folder_of, skill_name_in
 from hugskill.model.asking import Model, model_of
 from hugskill.progress import Progress, no_progress
@@ -74,7 +74,7 @@ class Learned:
 
 
 def learn(
-    store: Store, intake: Intake, again: bool, progress: Progress = no_progress, stated: Sequence[Instructions] = ()
+    store: Store, intake: Intake, again: bool, progress: Progress = no_progress, stated: Sequence[InstructionsFile] = ()
 ) -> Learned:
     """One lock over all of it, so that two at once make one Proposal."""
     with store.lock():
@@ -87,7 +87,7 @@ def preview(
     intake: Intake,
     again: bool,
     progress: Progress = no_progress,
-    stated: Sequence[Instructions] = (),
+    stated: Sequence[InstructionsFile] = (),
 ) -> Learned:
     """What `learn` would do. It writes nothing, and needs no hub."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
@@ -102,7 +102,7 @@ def _learn(
     ingested: Ingested,
     again: bool,
     progress: Progress,
-    stated: Sequence[Instructions],
+    stated: Sequence[InstructionsFile],
     write: bool,
 ) -> Learned:
     judge.require_sound_base()

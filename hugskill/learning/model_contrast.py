@@ -4,6 +4,7 @@ from hugskill.attribution.weighing import Attributor
 from hugskill.cases.case import Case
 from hugskill.grouping import grouped, learning_share
 from hugskill.learning import composer
+from hugskill.lessons.contrasts import CONTRAST
 from hugskill.lessons.drafts import Candidate, Draft, Frequency
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.project import Project
@@ -37,7 +38,7 @@ def contrasted(model: Model, project: Project) -> Draft | None:
         [case for case in project.cases if case.outcome == "failure" and attributor.leaves_to("skill", case)]
     )
     good = earliest([case for case in project.cases if case.outcome == "success"])
-    is_known = any(lesson.kind == "contrast" for name in project.skills for lesson in project.lessons(name))
+    is_known = any(lesson.kind == CONTRAST.name for name in project.skills for lesson in project.lessons(name))
     if min(len(failed), len(good)) < least or is_known:
         return None
     cases = [*failed, *good]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hugskill.english import content_words
 from hugskill.git.repository import File
 from hugskill.lessons.drafts import Draft
 from hugskill.library import frontmatter
@@ -11,7 +12,7 @@ from hugskill.library.teachings import teachings_of
 from hugskill.model.asking import TEXT, TEXTS, Model, shape
 from hugskill.model.grounding import fault_in, shown
 from hugskill.replay.evidence import Evidence
-from hugskill.text import code, content_words
+from hugskill.text import code
 
 _TASK = (
     "Reword this Skill so that an agent grasps it at once. Keep every command, tool and rule, in backticks as they are,"

@@ -4,9 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 from hugskill.cases.case import Case
+from hugskill.learning.relevance import closest
 from hugskill.lessons.drafts import Candidate
+from hugskill.lessons.pitfalls.kind import PITFALL
+from hugskill.lessons.procedures.kind import PROCEDURE
 from hugskill.lessons.project import Project
-from hugskill.lessons.subjects import COMMANDS, HOUSE_RULES, TOPICS
+from hugskill.lessons.registry import kind_of
+from hugskill.lessons.subjects import COMMANDS, HOUSE_RULES, TOPICS, subjects_of
 from hugskill.replay.benefits import keeps_to, names_in
 
 _FEW = 3
@@ -20,6 +24,22 @@ def placed(project: Project, candidates: list[Candidate]) -> list[Candidate]:
         _housed(project, candidate, kept) if candidate.said_after else _with_its_procedure(project, candidate, kept)
         for candidate in kept
     ]
+
+
+def learned_home(project: Project, candidate: Candidate) -> str | None:
+    """Return the project's Skill that has a lesson on the same subject, or else the one about all its commands."""
+    own = {name: page for name, page in project.skills.items() if page.projects and not page.only_guards}
+    on_the_subject = [
+        name for name in own if any(candidate.subjects & subjects_of(lesson) for lesson in project.lessons(name))
+    ]
+    general = [name for name in own if candidate.lesson.triggers and own[name].listed("topic") == [COMMANDS]]
+    return _closest_skill(project, candidate, on_the_subject or general)
+
+
+def _closest_skill(project: Project, candidate: Candidate, names: list[str]) -> str | None:
+    """Choose, among Skills that could all take a lesson, the one whose text is most like it."""
+    pages = (project.skills[name] for name in names)
+    return closest(candidate.lesson.text, {page.name: f"{page.description}\n{page.body}" for page in pages})
 
 
 def gathered(groups: list[list[Candidate]]) -> list[list[Candidate]]:
@@ -44,7 +64,7 @@ def _repeats_a_pitfall(candidate: Candidate, candidates: list[Candidate]) -> boo
         named = [trigger.call for trigger in other.triggers] + ([other.fix.words] if other.fix else [])
         if (
             all(any(name[: len(step)] == step or step[: len(name)] == name for name in named) for step in steps)
-            and "only when" not in lesson.summary
+            and not candidate.needs_a_state
         ):
             return True
     return False
@@ -57,7 +77,7 @@ def _with_its_procedure(project: Project, candidate: Candidate, candidates: list
         [candidate.lesson.fix.words] if candidate.lesson.fix else []
     )
     for procedure in (
-        other for other in candidates if other.lesson.kind == "procedure" and candidate.lesson.kind == "pitfall"
+        other for other in candidates if kind_of(other.lesson) is PROCEDURE and kind_of(candidate.lesson) is PITFALL
     ):
         is_a_step = any(call[: len(step)] == step for call in calls for step in procedure.lesson.steps)
         if is_a_step and 2 * sum(keeps_to(case, [procedure.lesson.goal]) for case in cases) > len(cases):
@@ -76,13 +96,13 @@ def _housed(project: Project, candidate: Candidate, candidates: list[Candidate])
     if in_use := [name for name, times in loaded.most_common() if 2 * times > len(cases)]:
         heads = [step.head for case in cases for step in case.steps if (case.id, step.number) in candidate.said_after]
         speaking = [name for name in in_use if any(map(project.teachings(name).mentions, heads))]
-        return replace(candidate, home=(speaking or in_use)[0])
-    procedures = [(other.lesson, None, other.subjects) for other in candidates if other.lesson.kind == "procedure"]
+        return replace(candidate, home=_closest_skill(project, candidate, speaking or in_use))
+    procedures = [(other.lesson, None, other.subjects) for other in candidates if kind_of(other.lesson) is PROCEDURE]
     merged = [
         (lesson, name, candidate.subjects)
         for name in project.skills
         for lesson in project.lessons(name)
-        if lesson.kind == "procedure"
+        if kind_of(lesson) is PROCEDURE
     ]
     for lesson, home, subjects in (*procedures, *merged):
         if all(_took_most_of(lesson.steps, case) for case in cases):

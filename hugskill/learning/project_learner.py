@@ -12,13 +12,12 @@ from hugskill.learning import composer
 from hugskill.learning.already_stated import unless_stated
 from hugskill.learning.bypasses import as_a_bypass, hazard_in
 from hugskill.learning.mining import mine_project
-from hugskill.learning.placement import gathered
+from hugskill.learning.placement import gathered, learned_home
 from hugskill.lessons.drafts import Candidate, Declined, Draft
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.project import Project
 from hugskill.lessons.proof import benefit_of
 from hugskill.lessons.registry import kind_of
-from hugskill.lessons.subjects import COMMANDS, subjects_of
 from hugskill.library.skills import PAGE, Skill, parse_skill
 from hugskill.ranking.search import Index
 from hugskill.replay.benefits import Benefit, RecallComparison, enough_cases, most_cases
@@ -103,7 +102,9 @@ class ProjectLearner:
             elif warning := as_a_bypass(self.project, item):
                 self.result.declined.append(warning)
             elif item.lesson.keys.isdisjoint(self._shared):
-                for kept in unless_stated(self.project, replace(item, home=item.home or self._learned_home(item))):
+                for kept in unless_stated(
+                    self.project, replace(item, home=item.home or learned_home(self.project, item))
+                ):
                     if isinstance(kept, Declined):
                         self.result.declined.append(kept)
                     else:
@@ -122,13 +123,6 @@ class ProjectLearner:
         harm = judge(rules, evidence.trial(rules), evidence, self.project.config) if rules else None
         return f"Its guard does harm: {harm}." if harm else hazard_in(candidate)
 
-    def _learned_home(self, candidate: Candidate) -> str | None:
-        """The project's Skill that has a lesson on the same subject, or else the one about all its commands."""
-        own = {name: page for name, page in self.project.skills.items() if page.projects and not page.only_guards}
-        subjects = {name: {one for lesson in self.project.lessons(name) for one in subjects_of(lesson)} for name in own}
-        general = (name for name in own if candidate.lesson.triggers and own[name].listed("topic") == [COMMANDS])
-        return next((name for name in own if candidate.subjects & subjects[name]), None) or next(general, None)
-
     def _decline(self, candidate: Candidate, reason: str) -> None:
         self.result.declined.append(Declined(candidate.lesson.summary, reason, candidate.seen))
 
@@ -145,7 +139,9 @@ class ProjectLearner:
             if (
                 not page
                 or page.data.count(b"\n") <= self.project.config.max_skill_lines
-                or not any(candidate.sections for candidate in candidates if candidate.lesson.kind != "description")
+                or not any(
+                    candidate.sections for candidate in candidates if not kind_of(candidate.lesson).only_describes
+                )
             ):
                 return home
         taken = (

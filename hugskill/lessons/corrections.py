@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from hugskill.cases.case import Case
+from hugskill.english import content_words
 from hugskill.friction.directions import Remark, remarks_in, repeated, shape_of
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Candidate, Declined, Frequency
-from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs, attested
+from hugskill.lessons.kind import Instructions, LessonKind, Mining, Proof, ProofInputs, attested
 from hugskill.lessons.pitfalls.guards import rules_of, selector_for
 from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import HOUSE_RULES, TOPICS, subject
@@ -17,7 +18,7 @@ from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import literal
 from hugskill.replay.evidence import try_guard
 from hugskill.replay.quotes import Lines
-from hugskill.text import content_words, count, listed, prose
+from hugskill.text import count, listed, prose
 from hugskill.traces.remarks import Correction
 from hugskill.traces.steps import Step
 
@@ -169,10 +170,19 @@ def _quote(lesson: Lesson, case: Case) -> Lines:
     return [("said", one.correction.text) for one in remarks if one.agrees_with(Correction(0, lesson.said))][:1]
 
 
+def _is_stated(project: Project, lesson: Lesson, instructions: Instructions) -> bool:
+    """Tell whether one sentence of the instructions has all the words of the rule, and means the same."""
+    rule = Correction(0, lesson.said)
+    words = frozenset.union(*rule.meaning)
+    sentences = (part for passage in instructions.closest for part in re.split(r"(?<=[.!])\s", passage))
+    return any(words <= set(content_words(part)) and rule.says_the_same(Correction(0, part)) for part in sentences)
+
+
 CORRECTION = LessonKind(
     "correction",
     "Users keep having to say it.",
     mine=_mine,
+    is_stated=_is_stated,
     benefit=_said_again,
     quote=_quote,
     witnesses=2,

@@ -95,6 +95,8 @@ class Candidate:
     """The keys that it would have had with less evidence, or in other words."""
     names: tuple[str, ...] = ()
     """A line of the project's instructions that has all of these states the lesson already."""
+    needs_a_state: bool = False
+    """Whether it asks that an earlier call gave a certain answer, and not only that the call was made."""
     is_portable: bool = False
     """Whether it is about a program or the host, and so can hold for every project."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction
+from hugskill.git.tree import SKILLS
 from hugskill.lessons.drafts import Candidate, Declined, Draft
 from hugskill.lessons.project import Project
 from hugskill.library.config import Config
@@ -67,6 +68,14 @@ class ProofInputs(NamedTuple):
     recall: RecallComparison
 
 
+class Instructions(NamedTuple):
+    """A project's CLAUDE.md or AGENTS.md, as it is searched for one lesson."""
+
+    text: str
+    closest: list[str]
+    """The passages that are most like the lesson, the best first."""
+
+
 class Proof(NamedTuple):
     """What a Hearing showed."""
 
@@ -93,6 +102,12 @@ class LessonKind:
     harm: Callable[[list[Rule], GuardResult, Evidence, Config], str | None] = false_flags
     sessions_needed: Callable[[Lesson, Config], int] = lambda lesson, config: config.min_sessions
     """How many independent sessions it must be drawn from."""
+    is_stated: Callable[[Project, Lesson, Instructions], bool] = lambda project, lesson, instructions: False
+    """Whether a project's CLAUDE.md or AGENTS.md says it already. Most kinds give `Candidate.names` instead."""
+    folder: str = SKILLS
+    """Where in the library a new page for it goes."""
+    only_describes: bool = False
+    """Whether it changes a Skill's description alone, which is all that a host shows before the Skill is loaded."""
     witnesses: int = 1
     """How many Cases it takes to show its benefit."""
     is_attested: bool = False

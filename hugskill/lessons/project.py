@@ -18,7 +18,7 @@ from hugskill.ranking.search import Index
 from hugskill.replay.evidence import CallRef, Evidence, logic_of
 from hugskill.text import digest
 
-Instructions = tuple[str, str, str]
+InstructionsFile = tuple[str, str, str]
 """A project, the name of its CLAUDE.md or AGENTS.md, and that file's text."""
 
 
@@ -26,7 +26,7 @@ class Library:
     """The base branch, read once for all projects."""
 
     def __init__(
-        self, tree: Tree, rules: RuleSet, inbox: Tree | None = None, stated: Sequence[Instructions] = ()
+        self, tree: Tree, rules: RuleSet, inbox: Tree | None = None, stated: Sequence[InstructionsFile] = ()
     ) -> None:
         self.tree, self.rules, self.stated = tree, rules, stated
         self.skills = read_skills(tree)

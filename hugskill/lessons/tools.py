@@ -38,7 +38,9 @@ _SCHEMAS = {
 def _mine(mining: Mining) -> Iterator[Draft | Declined]:
     project = mining.project
     written = [(case, helper) for case in project.cases for helper in helpers_in(case.steps)]
-    known = {lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == "tool"}
+    known = {
+        lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == TOOL.name
+    }
     for shape, group in grouped(written, lambda item: item[1].shape).items():
         firsts = [same[0] for same in grouped(group, lambda item: project.session(item[0])).values()]
         if len(firsts) < project.config.min_sessions:

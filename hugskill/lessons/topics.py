@@ -2,30 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hugskill.cases.case import Case
-from hugskill.text import content_words, one_line, stem_of
+from hugskill.english import content_words, stem_of
+from hugskill.text import one_line
 from hugskill.traces.steps import leaves
 
-_VAGUE = frozenset(
-    map(
-        stem_of,
-        "add bug case code fix hello help hey hi hoping issue like make new number problem quick request run task thank"
-        " user work".split(),
-    )
+_VAGUE = (
+    "add bug case code fix hello help hey hi hoping issue like make new number problem quick request run task thank"
+    " user work"
 )
 _TASK = 600
 _WORDS = 6
 
 
-def _stems(case: Case) -> set[str]:
-    return {stem for stem in content_words(case.run.task[:_TASK]) if stem not in _VAGUE and not re.search(r"\d", stem)}
+WordsOf = Callable[[str], list[str]]
 
 
-def telling_stems(cases: Sequence[Case], others: Sequence[Case], least: float = 0.5) -> dict[str, float]:
-    """Word stems that many of these tasks have, with how much more often than the others do, the best first."""
-    ours, theirs = (Counter(stem for case in group for stem in _stems(case)) for group in (cases, others))
+def _stems(case: Case, words_of: WordsOf) -> set[str]:
+    return {stem for stem in words_of(case.run.task[:_TASK]) if not re.search(r"\d", stem)}.difference(words_of(_VAGUE))
+
+
+def telling_stems(
+    cases: Sequence[Case], others: Sequence[Case], least: float = 0.5, words_of: WordsOf = content_words
+) -> dict[str, float]:
+    """Return the stems that many of these tasks have, with how much more often than the others do, the best first."""
+    ours, theirs = (Counter(stem for case in group for stem in _stems(case, words_of)) for group in (cases, others))
     lifts = {
         stem: seen / len(cases) - theirs[stem] / (len(others) or 1)
         for stem, seen in sorted(ours.items())

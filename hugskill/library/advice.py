@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w-]*)")
+from hugskill.library.markdown import outline_of
+
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)")
 _WORD = re.compile(r"[A-Za-z_][\w-]*")
 _STEP = re.compile(r"(?i)\s*(?:#+\s*)?(?:\*\*)?(?:step\s*)?\d+[.):]")
@@ -60,23 +61,28 @@ def _warns(lead: str) -> bool:
 
 
 def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Line]:
-    fence, is_shell = ("\0", True) if is_script else ("", False)
+    """Yield the lines of a page, numbered from `first`, without its fences and the blank lines between paragraphs."""
+    lines = text.split("\n")
+    if is_script:
+        yield from (Line(number, line, True, True, False, False) for number, line in enumerate(lines, first))
+        return
+    blocks = {at: block for block in outline_of(text).code_blocks for at in block.lines}
     in_step = lead_warns = is_bad_example = False
-    for number, line in enumerate(text.split("\n"), first):
-        marker = _FENCE.match(line)
-        if fence and marker and marker[1].startswith(fence) and not marker[2]:
-            fence, lead_warns, is_bad_example = "", False, False
-        elif fence:
-            if not is_script and (not line.strip() or line.lstrip().startswith("#")):
+    for at, line in enumerate(lines):
+        if block := blocks.get(at):
+            if not line.strip() or line.lstrip().startswith("#"):
                 is_bad_example = bool(_BAD_EXAMPLE.match(line))
-            yield Line(number, line, True, is_shell, in_step, lead_warns or is_bad_example)
-        elif marker and line.count(marker[1]) == 1:
-            fence, is_shell = marker[1], marker[2].lower() in _SHELL_FENCES
+            if at in block.code:
+                is_shell = block.language in _SHELL_FENCES
+                yield Line(first + at, line, True, is_shell, in_step, lead_warns or is_bad_example)
+            if at == block.lines[-1]:
+                lead_warns = is_bad_example = False
         elif line.strip():
             is_item = line.lstrip().startswith(("- ", "* ", "|")) or bool(_STEP.match(line))
             in_step = bool(_STEP.match(line)) or (in_step and line[0] in " \t")
+            # Authors indent a command under a list item without the blank line that would make it a code block.
             is_indented = line.startswith(("    ", "\t")) and not is_item and "`" not in line
-            yield Line(number, line, is_indented, is_indented, in_step, lead_warns and (is_item or is_indented))
+            yield Line(first + at, line, is_indented, is_indented, in_step, lead_warns and (is_item or is_indented))
             if not is_item and not is_indented:
                 ending = line.strip().rstrip("*")
                 lead_warns = (ending.endswith(":") or ending.startswith("#")) and _warns(ending)

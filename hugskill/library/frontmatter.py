@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from frontmatter import Post, dumps
+from frontmatter.default_handlers import BaseHandler
+
 from hugskill import limits
 from hugskill.findings import Finding
 from hugskill.library.yamlfile import BrokenFile, YamlDocument, load, require_size
 from hugskill.text import printable
 
-_BLOCK = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w ,./()-]*(?<! )")
 _KEY = r"""(?:[\w.-]+|"[\w.-]+"|'[\w.-]+')"""
 _ENTRY = re.compile(rf"(?m)^( *)({_KEY}) *:(?: +|\t|$)(.*(?:\n+(?!{_KEY} *:(?: |$)|#).*)*)")
@@ -26,20 +28,48 @@ class Frontmatter(NamedTuple):
     """What was read leniently, and a strict reader would refuse or misread."""
 
 
+class _Handler(BaseHandler):
+    """Tells python-frontmatter how our pages are fenced and written. Its own YAML handler gives no line numbers."""
+
+    FM_BOUNDARY = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+    START_DELIMITER = END_DELIMITER = "---"
+
+    def read(self, yaml: str, path: str, first: int) -> tuple[YamlDocument, list[Finding]]:
+        """Read the YAML, with what had to be read leniently. `first` is the number of its first line."""
+        source, faults = yaml.replace("\r\n", "\n"), list[Finding]()
+        return _strictly(source, path, first) or _leniently(source, path, first, faults), faults
+
+    def load(self, fm: str) -> dict[str, Any]:
+        return dict(self.read(fm, "", 1)[0].value)
+
+    def export(self, metadata: dict[str, object], **kwargs: object) -> str:
+        """Write YAML that the Agent Skills reference validator can read: block style, and no stray `---`."""
+        return "\n".join(_lines(metadata, ""))
+
+
+_HANDLER = _Handler()
+
+
+def _yaml_and_body(text: str) -> tuple[str, str] | None:
+    page = text.removeprefix("\ufeff").lstrip()
+    try:
+        return _HANDLER.split(page) if _HANDLER.detect(page) else None
+    except ValueError:
+        return None
+
+
 def split(text: str, path: str) -> Frontmatter:
+    """Read a page's frontmatter, and keep its body exactly as written. Raise `BrokenFile` if it has none."""
     require_size(len(text), path)
-    found = _BLOCK.match(text)
-    if found and (len(found[1]) > limits.FRONTMATTER or found[1].count("\n") > limits.FRONTMATTER_LINES):
+    source, body = _yaml_and_body(text) or ("", text)
+    if len(source) > limits.FRONTMATTER or source.count("\n") > limits.FRONTMATTER_LINES:
         message = f"The frontmatter is {limits.over(limits.FRONTMATTER)} or {limits.FRONTMATTER_LINES:,} lines."
         raise BrokenFile([Finding("limit", message, "Move the detail into the body.", path=path, line=1)])
-    if found:
-        source, first = found[1].replace("\r\n", "\n"), text.count("\n", 0, found.start(1)) + 1
-        faults: list[Finding] = []
-        document = _strictly(source, path, first) or _leniently(source, path, first, faults)
-    if not found or not document.value:
+    document, faults = _HANDLER.read(source, path, first=text.partition("---")[0].count("\n") + 2)
+    if not document.value:
         fix = "Start the file with `---`, a name and a description, and another `---`."
         raise BrokenFile([Finding("frontmatter", "The file has no frontmatter.", fix, path=path, line=1)])
-    return Frontmatter(document, text[found.end() :], text.count("\n", 0, found.end()) + 1, tuple(faults))
+    return Frontmatter(document, body, text.removesuffix(body).count("\n") + 1, tuple(faults))
 
 
 def _strictly(source: str, path: str, first: int) -> YamlDocument | None:
@@ -80,9 +110,9 @@ def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> Yam
 
 
 def cut(text: str) -> tuple[str, str]:
-    """The frontmatter with its fences, and the body, both as written."""
-    end = found.end() if (found := _BLOCK.match(text)) else 0
-    return text[:end], text[end:]
+    """Return the frontmatter with its fences, and the body, both as written."""
+    _, body = _yaml_and_body(text) or ("", text)
+    return text.removesuffix(body), body
 
 
 def with_key(text: str, key: str, value: Any) -> str:
@@ -110,14 +140,20 @@ def extend_description(head: str, addition: str) -> str:
 
 
 def block(fields: Mapping[str, Any]) -> str:
-    """Frontmatter that the Agent Skills reference validator can read: block style, and no stray `---`."""
-    return "\n".join(["---", *_lines(fields, ""), "---", ""])
+    """Write frontmatter alone, with its fences."""
+    return _joined(fields, "")
+
+
+def _joined(fields: Mapping[str, Any], body: str) -> str:
+    post = Post(body)
+    post.metadata.update(fields)
+    return dumps(post, _HANDLER) + "\n"
 
 
 def render(name: str, description: str, metadata: Mapping[str, Any], body: str) -> str:
     flat = {key: " ".join(printable(str(value)).split())[:1024] for key, value in metadata.items() if value}
     fields = {"name": name, "description": " ".join(printable(description).split())[:1024], "metadata": flat}
-    return f"{block(fields)}\n{body.strip()}\n"
+    return _joined(fields, body.strip())
 
 
 def _lines(value: Any, indent: str) -> Iterator[str]:

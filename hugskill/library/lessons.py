@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from hugskill.english import key_words
 from hugskill.git.repository import File
 from hugskill.git.tree import Tree
 from hugskill.library import yamlfile
 from hugskill.library.schemas import load_checked
 from hugskill.library.skills import files_named
 from hugskill.runs import Run
-from hugskill.text import content_words, digest, one_line, without_markup
+from hugskill.text import digest, one_line, without_markup
 from hugskill.traces.changes import Fix
 from hugskill.traces.recovery import Failure
 from hugskill.traces.remarks import Correction
@@ -90,7 +91,7 @@ class Lesson(NamedTuple):
         return any(trigger.matches(failure) for trigger in self.triggers)
 
     def is_asked_in(self, task: str) -> bool:
-        return not self.asked or self.asked in content_words(task)
+        return not self.asked or self.asked in key_words(task)
 
 
 def parse_lessons(path: str, file: File) -> list[Lesson]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from hugskill.cases.case import Case
+from hugskill.english import STOP_WORDS, content_words
 from hugskill.library.teachings import teachings_of
-from hugskill.text import STOP_WORDS, as_text, code, content_words, one_line
+from hugskill.text import as_text, code, one_line
 
 _CASE = re.compile(r"\bcase-\w+")
 _PARTICULAR = re.compile(

@@ -4,15 +4,12 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from Stemmer import Stemmer
-
-from hugskill.text import STOP_WORDS
+from hugskill.english import STOP_WORDS, stem_of
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_STEMMER = Stemmer("english")
 _LONGEST = 40
 
 
@@ -35,7 +32,7 @@ def _forms(word: str) -> tuple[str, ...]:
         word = "".join(letter for letter in normalize("NFKD", word) if letter.isalnum() and not combining(letter))
     parts = _HUMP.findall(word)
     words = [word.lower(), *(part.lower() for part in parts if len(parts) > 1)]
-    return tuple(_STEMMER.stemWord(one) for one in words if 1 < len(one) <= _LONGEST and one not in STOP_WORDS)
+    return tuple(stem_of(one) for one in words if 1 < len(one) <= _LONGEST and one not in STOP_WORDS)
 
 
 def query_of(text: str) -> Counter[str]:

@@ -1,12 +1,13 @@
 """Facts and preferences in plain English: which a user stated, and whether two are about the same thing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from hugskill.english import content_words, key_words
 from hugskill.runs import Run
-from hugskill.text import content_words, one_line
+from hugskill.text import one_line
 from hugskill.traces.own_words import messages_of, own_sentences
 
 _STATED = re.compile(
@@ -45,11 +46,9 @@ _RATHER = re.compile(
     r"(?i),? (?:over|instead of|rather than|not) ([\w.+#-]+(?: [\w.+#-]+)??)(?= (?:for|in|as|when|on|with)\b|\W*$)"
 )
 _DENIES = re.compile(r"(?i)\b(?:never|not|no longer|avoid|stop)\b|n['’]t\b")
-_FILLER = frozenset(
-    content_words(
-        "always never avoid stop longer prefer preferred favorite favourite default use using like want user now don"
-        " doesn anymore usual tool choice option"
-    )
+_FILLER = (
+    "always never avoid stop longer prefer preferred favorite favourite default use using like want user now don"
+    " doesn anymore usual tool choice option"
 )
 
 
@@ -65,14 +64,20 @@ class _Claim(NamedTuple):
     """Whether it names a choice and not what for, as "I prefer tabs" does."""
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(content_words(re.sub(r"(?<=\w)#", "sharp", text.replace("++", "pp")))) - _FILLER
+def _words(text: str, words_of: Callable[[str], list[str]] = content_words) -> frozenset[str]:
+    spelled_out = re.sub(r"(?<=\w)#", "sharp", text.replace("++", "pp"))
+    return frozenset(words_of(spelled_out)).difference(words_of(_FILLER))
+
+
+def _without_asides(text: str) -> str:
+    """Return a statement without a label such as "Note:", and without what it says that it replaces."""
+    return _RATHER.sub("", _LABEL.sub("", text.strip())).rstrip(".!")
 
 
 @lru_cache(maxsize=1 << 14)
 def _claim(text: str) -> _Claim:
     displaced = _RATHER.search(text) or _MOVED.search(text)
-    plain = _RATHER.sub("", _LABEL.sub("", text.strip())).rstrip(".!")
+    plain = _without_asides(text)
     at, found = next(((at, found) for at, shape in enumerate(_SHAPES) if (found := shape.search(plain))), (0, None))
     subject, value = (_words(found[part]) if found else frozenset() for part in ("subject", "value"))
     return _Claim(
@@ -131,4 +136,5 @@ def preferences_in(run: Run) -> list[str]:
 
 
 def key_of(text: str) -> list[str]:
-    return sorted(_claim(text).words)
+    """Return the words by which a Note is known in a hub. Their spelling is part of the stored format."""
+    return sorted(_words(_without_asides(text), key_words))

@@ -1,12 +1,14 @@
 """What users said to put the agent right."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
+from hugskill.english import content_words, key_words, plain_words
 from hugskill.runs import Run
-from hugskill.text import content_words, one_line, plain_words
+from hugskill.text import one_line
 from hugskill.traces.own_words import own_sentences
 
 _LONGEST = 240
@@ -53,9 +55,7 @@ _ALSO_NEGATES = re.compile(r"(?i)^(?:no|stop|dont|do no)\b")
 _POINTS = re.compile(r"(?i)(?:all of )?(?:it|that|this|them|those|these|so)\b")
 _OPENING = re.compile(r"(?i)(?:(?:do not?|don['’]?t|never|always|just|only|you|we|must|should|have to|need to|not) )*")
 _SHORTEST_UNSPACED = 10
-_EMPHASIS = frozenset(
-    "alway never avoid instead rather prefer use only don doesn isn must repo project mean straight directly".split()
-)
+_EMPHASIS = "always never avoid instead rather prefer use only don doesn isn must repo project mean straight directly"
 
 
 class Correction(NamedTuple):
@@ -75,7 +75,7 @@ class Correction(NamedTuple):
     @property
     def key(self) -> list[str]:
         """The words by which it is known among stored lessons. These never change, or a rejected rule would return."""
-        wanted, unwanted = _sides_of(self.text)
+        wanted, unwanted = _sides_of(self.text, key_words)
         return sorted(wanted or unwanted)
 
     def says_the_same(self, other: "Correction") -> bool:
@@ -108,14 +108,15 @@ class Correction(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _sides_of(text: str) -> tuple[frozenset[str], frozenset[str]]:
+def _sides_of(text: str, words_of: Callable[[str], list[str]] = content_words) -> tuple[frozenset[str], frozenset[str]]:
     wanted: set[str] = set()
     unwanted: set[str] = set()
     for clause in re.split(r"[,;.:]\s|\s(?=but )", text):
         before, *after = _NEGATES.split(clause)
-        wanted.update(content_words(before))
-        unwanted.update(content_words(" ".join(after)))
-    return frozenset(wanted - _EMPHASIS), frozenset(unwanted - wanted - _EMPHASIS)
+        wanted.update(words_of(before))
+        unwanted.update(words_of(" ".join(after)))
+    emphasis = set(words_of(_EMPHASIS))
+    return frozenset(wanted - emphasis), frozenset(unwanted - wanted - emphasis)
 
 
 def _spelled_as(words: frozenset[str], known: frozenset[str]) -> frozenset[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from hugskill.english import plain_words
 from hugskill.runs import Run
-from hugskill.text import plain_words
 from hugskill.traces.own_words import messages_of
 from hugskill.traces.remarks import (
     Correction,

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from heapq import nsmallest
 
+from hugskill.english import content_words
 from hugskill.git.repository import Changes, File
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Declined, Draft, Frequency
@@ -16,7 +17,7 @@ from hugskill.library.lessons import Lesson
 from hugskill.library.notes import Note, fading_time
 from hugskill.library.skills import Skill
 from hugskill.replay.evidence import Evidence
-from hugskill.text import content_words, digest, listed
+from hugskill.text import digest, listed
 from hugskill.traces.preferences import key_of, relation
 from hugskill.upkeep.health import Examiner, Health
 

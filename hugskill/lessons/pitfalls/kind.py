@@ -6,6 +6,7 @@ from hugskill.cases.case import Case
 from hugskill.lessons.kind import LessonKind, Proof, ProofInputs, fewer_sessions
 from hugskill.lessons.pitfalls.miner import mine_pitfalls
 from hugskill.lessons.pitfalls.pitfall import is_named_by_its_error
+from hugskill.lessons.pitfalls.stated import is_stated
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines
@@ -67,6 +68,7 @@ PITFALL = LessonKind(
     "pitfall",
     "The same call kept failing, and the same fix kept working.",
     mine=mine_pitfalls,
+    is_stated=is_stated,
     benefit=_avoided,
     quote=_quote,
     sessions_needed=_sessions_needed,
@@ -79,5 +81,10 @@ REPLACEMENT = LessonKind(
     sessions_needed=_sessions_needed,
 )
 DESCRIPTION = LessonKind(
-    "description", "A Skill that applied was not loaded.", benefit=_found, quote=_quote, needs_recall=True
+    "description",
+    "A Skill that applied was not loaded.",
+    benefit=_found,
+    quote=_quote,
+    needs_recall=True,
+    only_describes=True,
 )

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from hugskill.english import key_words
 from hugskill.grouping import chance_of_split, learning_share
 from hugskill.lessons.procedures.flows import inputs_of
 from hugskill.lessons.procedures.shared_steps import Path, Trace, presence, shared_path
 from hugskill.lessons.project import Project
 from hugskill.lessons.topics import telling_stems
-from hugskill.text import content_words
 from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.steps import Words
 
@@ -26,7 +26,7 @@ class Family(NamedTuple):
     path: Path
 
     def holds(self, trace: Trace) -> bool:
-        return self.goal in trace.names and (not self.asked or self.asked in content_words(trace.case.run.task))
+        return self.goal in trace.names and (not self.asked or self.asked in key_words(trace.case.run.task))
 
 
 def find_families(project: Project, successes: Sequence[Trace], can_be_goal: Callable[[Words], bool]) -> list[Family]:
@@ -90,7 +90,7 @@ class _Goal:
         return self.with_goal[name] >= _MOSTLY * self.overall[name]
 
     def _family(self, asked: str) -> Family:
-        traces = [trace for trace in self.traces if not asked or asked in content_words(trace.case.run.task)]
+        traces = [trace for trace in self.traces if not asked or asked in key_words(trace.case.run.task)]
         firsts = list({self.project.session(trace.case): trace for trace in reversed(traces)}.values())[::-1]
         learning = firsts[: learning_share(len(firsts), self.project.config.min_sessions)]
         path = shared_path(learning, self.goal)
@@ -113,7 +113,7 @@ class _Goal:
 def _foretelling(whole: Family, some: list[Trace]) -> list[str]:
     inside = {trace.case.id for trace in some}
     others = [trace.case for trace in whole.traces if trace.case.id not in inside]
-    stems = telling_stems([trace.case for trace in some], others, least=_MOSTLY)
+    stems = telling_stems([trace.case for trace in some], others, least=_MOSTLY, words_of=key_words)
     hits = round(_MOSTLY * len(some))
     return [
         stem

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hugskill.cases.case import Case
+from hugskill.git.tree import WORKFLOWS
 from hugskill.lessons.drafts import Candidate, Declined
 from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs
 from hugskill.lessons.procedures.miner import ProcedureMiner
@@ -111,6 +112,7 @@ WORKFLOW = LessonKind(
     "workflow",
     "These Skills succeed together, in this order.",
     mine=_mine_workflows,
+    folder=WORKFLOWS,
     benefit=_followed,
     quote=_path,
     witnesses=2,

@@ -200,5 +200,12 @@ class ProcedureMiner:
         seen = Frequency(project.name, len(family.traces), len(trial.failed), len(broke))
         occasion = f"before {code(' '.join(checkpoint.goal))}"
         return Candidate(
-            lesson, seen, {heading: bullet}, wording.family_title(family), occasion, self.subjects(family), guard
+            lesson,
+            seen,
+            {heading: bullet},
+            wording.family_title(family),
+            occasion,
+            self.subjects(family),
+            guard,
+            needs_a_state=bool(checkpoint.state),
         )

@@ -6,8 +6,8 @@ from math import ceil, comb
 from typing import NamedTuple
 
 from hugskill.cases.case import Case
+from hugskill.english import plain_words
 from hugskill.grouping import grouped
-from hugskill.text import plain_words
 from hugskill.traces.achievements import method_steps, name_of
 from hugskill.traces.steps import Step, Words
 

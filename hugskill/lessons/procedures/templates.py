@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hugskill.english import STOP_WORDS
 from hugskill.lessons.procedures.shared_steps import SHARED, Path, Trace
-from hugskill.text import STOP_WORDS
 
 _TOKEN = re.compile(r"\w[\w./:@-]*\w")
 _KINDS = {

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from hugskill.english import STOP_WORDS, key_words
 from hugskill.grouping import grouped
 from hugskill.lessons.procedures.families import Family
 from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_of
 from hugskill.lessons.procedures.shared_steps import Trace, presence, support
 from hugskill.lessons.procedures.templates import templates_of
-from hugskill.text import STOP_WORDS, as_text, code, content_words, count, listed, one_line, prose
+from hugskill.text import as_text, code, count, listed, one_line, prose
 from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.changes import OPERAND
 from hugskill.traces.steps import Words
@@ -30,7 +31,7 @@ def family_title(family: Family) -> str:
         return " ".join(dict.fromkeys([opening, *([family.asked] if not opening.startswith(family.asked) else [])]))
     if not family.asked:
         return title_of(family.goal)
-    own = [name for name in family.path if family.asked in content_words(title_of(name)) and not only_reads(name)]
+    own = [name for name in family.path if family.asked in key_words(title_of(name)) and not only_reads(name)]
     return title_of(own[-1]) if own else f"{title_of(family.goal)} for {family.asked}"
 
 
