@@ -3,11 +3,12 @@
 import json
 from typing import Any
 
-from hugskill.hook.events import HOSTS
+from hugskill.hosts.registry import hosts_with_hooks
 from tests.support import TOKEN, Session, mistake, run
 from tests.transcripts import samples
 from tests.transcripts.samples import TIME, codex_call, codex_item, exited, lines, says
 
+HOSTS = hosts_with_hooks()
 _COMMANDS = (
     "cd src && FOO=1 timeout 5 ./bin/test -x {a,b}.py 2>&1 | tail -3",
     'for f in a b; do x="$f$f"; sudo rm -rf "$x" $(ls) > log; done',

@@ -21,7 +21,7 @@ from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import HugskillError
 from hugskill.git.repository import File
 from hugskill.hook import main
-from hugskill.hook.events import HOSTS
+from hugskill.hook.events import HookEvent
 from hugskill.hook.session_log import SESSIONS
 from hugskill.library.frontmatter import block
 from hugskill.library.skills import parse_skill
@@ -109,7 +109,7 @@ def start_hook() -> Callable[[bytes], int]:
         """The number of events, one a line, that got an answer. The input's length picks the host."""
         _parsed.cache_clear()
         shutil.rmtree(hub.path / ".git/hugskill" / SESSIONS, ignore_errors=True)
-        host, lines = HOSTS[len(data) % len(HOSTS)], filter(_stays_here, data.split(b"\n")[:8])
+        host, lines = seeds.HOSTS[len(data) % len(seeds.HOSTS)], filter(_stays_here, data.split(b"\n")[:8])
         with patch.object(main, "_fault", fault):
             return sum(json.dumps(main.answer([host], str(hub.path), line)) != "{}" for line in lines)
 
@@ -119,7 +119,7 @@ def start_hook() -> Callable[[bytes], int]:
 def _stays_here(line: bytes) -> bool:
     """Whether the paths in an event lie below the current folder."""
     try:
-        event = main.Event("", main._payload(line))
+        event = HookEvent("", main._payload(line))
     except HugskillError:
         return True
     return not any(os.path.isabs(path) or ".." in path for path in map(event.text, ("cwd", "transcript_path")))

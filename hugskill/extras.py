@@ -2,12 +2,12 @@
 
 import shlex
 import sys
+from importlib.util import find_spec
 
 
 def install_command(extra: str) -> str:
     """It names the packages themselves, since hugskill may have come from a checkout or a git address."""
     from importlib.metadata import requires
-    from importlib.util import find_spec
 
     wanted = (line.partition(";") for line in requires("hugskill") or ())
     packages = [name.strip() for name, _, marker in wanted if extra in marker.replace('"', "'").split("'")]
@@ -17,3 +17,8 @@ def install_command(extra: str) -> str:
         else ["uv", "pip", "install", "--python", sys.executable]
     )
     return shlex.join([*pip, *packages])
+
+
+def has_mcp() -> bool:
+    """Say whether the package that the MCP server needs is installed."""
+    return find_spec("mcp") is not None

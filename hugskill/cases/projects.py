@@ -8,14 +8,18 @@ from pathlib import Path
 
 from hugskill.errors import BadInput
 from hugskill.git.repository import Repo
+from hugskill.hosts.registry import all_hosts
 from hugskill.runs import Run, relative_to
 from hugskill.text import listed
 from hugskill.transcripts.homes import machine_of
-from hugskill.transcripts.locations import host_folders, transcripts_of
+from hugskill.transcripts.locations import transcripts_of
 from hugskill.transcripts.redaction import Redactor
 
 UNKNOWN = "unknown"
-_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\].*|(?:[/\\]?\.|-|__?)worktrees[/\\].*")
+_WORKTREE_FOLDERS = [re.escape(f"/{host.worktrees_folder}") for host in all_hosts() if host.worktrees_folder]
+_WORKTREE = re.compile(
+    "|".join(f"{folder}/.*" for folder in [*_WORKTREE_FOLDERS, r"(?:/?\.|-|__?)worktrees"]).replace("/", r"[/\\]")
+)
 """How hosts and people name the folder that holds a repository's worktrees, inside it or beside it."""
 
 
@@ -86,8 +90,9 @@ def find_transcripts(cwd: Path, required: bool) -> list[Path]:
 
     found = transcripts_of(roots, was_a_worktree)
     if required and not found:
+        folders = sorted(str(host.transcripts_folder()) for host in all_hosts())
         raise BadInput(
-            f"There are no transcripts for {roots[0]} in {listed(map(str, host_folders()), 'or')}.",
+            f"There are no transcripts for {roots[0]} in {listed(folders, 'or')}.",
             "Run this in a project where you have used an agent, or name transcripts: hugskill learn --dry-run PATH",
         )
     return found

@@ -3,9 +3,10 @@ from typing import Annotated
 import typer
 
 from hugskill.cli.options import hub_of
+from hugskill.hosts.registry import choices, hosts_with_hooks
 
 
-def command(context: typer.Context, host: Annotated[str, typer.Argument(help="claude-code, codex or hermes.")]) -> None:
+def command(context: typer.Context, host: Annotated[str, typer.Argument(help=choices(hosts_with_hooks()))]) -> None:
     """Answer one event of an agent, read from standard input. Hosts run this, once `connect` has set it up."""
     from hugskill.hook.main import run
 

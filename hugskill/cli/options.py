@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hugskill.hosts.registry import NAMES, choices
 from hugskill.hub import Hub
 
 
@@ -43,7 +44,7 @@ Outcomes = Annotated[
 ]
 
 
-Host = Annotated[str, typer.Argument(help="claude-code, codex, hermes or openclaw.")]
+Host = Annotated[str, typer.Argument(help=choices(NAMES))]
 ProjectFolder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The project's folder.")]
 
 

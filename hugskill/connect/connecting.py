@@ -11,19 +11,19 @@ from typing import Any
 
 from hugskill.cases.projects import project_of
 from hugskill.check.report import Report
-from hugskill.connect.settings_files import Part, Settings, without_empties
-from hugskill.connect.wiring import BY_HAND, Wire, check_host, has_mcp, wires
+from hugskill.connect.settings_files import Settings, without_empties
 from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput, HugskillError
 from hugskill.export import connected_projects
-from hugskill.export.connected_projects import INDEXES, SKILL_FOLDERS
 from hugskill.export.copies import Copies
 from hugskill.export.skills_folder import adopt, withdraw
-from hugskill.extras import install_command
+from hugskill.extras import has_mcp, install_command
 from hugskill.git.store import Store
 from hugskill.hook.compiling import compile_hub
 from hugskill.hook.queueing import SEEN
+from hugskill.hosts.host import Host, Part, Wire
+from hugskill.hosts.registry import host_named
 from hugskill.library.marked import MARKDOWN, put_block
 from hugskill.library.skills import PAGE, parse_loosely, read_skills
 from hugskill.progress import Progress
@@ -57,8 +57,7 @@ class Wired:
         }
 
 
-def _root(host: str, folder: Path) -> Path:
-    check_host(host)
+def _root(folder: Path) -> Path:
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}.", "Name the project's folder.")
     # All the worktrees of a project have one connection, which is the main checkout's.
@@ -83,16 +82,16 @@ def _save(root: Path, connection: dict[str, Any], before: dict[str, str | None])
 
 
 def connect(
-    store: Store, host: str, folder: Path, project: str | None, adopts: Callable[[list[str]], bool], progress: Progress
+    store: Store, host: Host, folder: Path, project: str | None, adopts: Callable[[list[str]], bool], progress: Progress
 ) -> Wired:
-    root = _root(host, folder)
+    root = _root(folder)
     old = connection_at(str(root)) or {"hosts": [], "project": None}
-    done = Wired(host, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
+    done = Wired(host.name, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
     files: dict[Path, Settings] = {}
-    for wire in wires(host, root, store.repo.root):
+    for wire in host.wires(root, store.repo.root):
         if wire.what == "MCP server" and not has_mcp():
             done.todo.append(f"For the MCP server, run `{install_command('mcp')}`, and connect again.")
-        elif settings := _settings(wire, files, done):
+        elif settings := _settings(host, wire, files, done):
             missing = [part for part in wire.parts if not settings.has(part)]
             for part in missing:
                 settings.add(part)
@@ -100,32 +99,32 @@ def connect(
                 done.changes.append((wire.path, f"added the {wire.what}"))
     contents = {path: files[path].data() for path, _ in done.changes}
     before = {str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None for path in contents}
-    hosts = sorted({*old["hosts"], host})
+    hosts = sorted({*old["hosts"], host.name})
     connection = {"hub": str(store.repo.root), "project": done.project, "hosts": hosts, "root": str(root)}
     with store.lock():
         _save(root, connection, before | _before(Path(private_folder(str(root)))))
         connected_projects.register(store, str(root))
     for path, data in contents.items():
         write_whole(path, data)
-    _offer_adoption(store, root / SKILL_FOLDERS[host], done, adopts, progress)
+    _offer_adoption(store, root / host.skills_folder, done, adopts, progress)
     for exported in connected_projects.export_to(store, connection):
         if exported.written:
             done.changes.append((Path(exported.folder), f"wrote {listed(exported.written)}"))
         done.warnings += exported.warnings
     compile_hub(str(store.repo.root))
-    if host in ("claude-code", "codex") and not shutil.which("hugskill"):
+    if host.needs_hugskill_on_path and not shutil.which("hugskill"):
         done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
-    done.todo.append(BY_HAND[host])
+    done.todo.append(host.by_hand)
     return done
 
 
-def _settings(wire: Wire, files: dict[Path, Settings], done: Wired) -> Settings | None:
+def _settings(host: Host, wire: Wire, files: dict[Path, Settings], done: Wired) -> Settings | None:
     try:
         return files.get(wire.path) or files.setdefault(wire.path, Settings(wire.path))
     except BadInput:
-        if done.host != "openclaw":
+        if not host.settings_may_have_comments:
             raise
-    # Its config may be JSON5, whose comments a rewrite would lose.
+    # The file may be JSON5, whose comments a rewrite would lose.
     [part] = wire.parts
     done.todo.append(f"{wire.path} is not plain JSON. Keep {'.'.join(part.keys)} by hand: {json.dumps(part.value)}")
     return None
@@ -161,15 +160,15 @@ def _offer_adoption(
     done.todo.append(f"To adopt {listed(names)}, run: hugskill approve {imported.report.proposal.id}")
 
 
-def disconnect(host: str, folder: Path) -> Wired:
+def disconnect(host: Host, folder: Path) -> Wired:
     """It needs no hub, so that it works whatever state that is in."""
-    root = _root(host, folder)
+    root = _root(folder)
     connection, private = connection_at(str(root)), Path(private_folder(str(root)))
-    done, before = Wired(host, root, connection["project"] if connection else None), _before(private)
+    done, before = Wired(host.name, root, connection["project"] if connection else None), _before(private)
     files: dict[Path, Settings] = {}
-    is_connected = connection is not None and host in connection["hosts"]
-    for wire in wires(host, root, root):
-        settings = _settings(wire, files, done)
+    is_connected = connection is not None and host.name in connection["hosts"]
+    for wire in host.wires(root, root):
+        settings = _settings(host, wire, files, done)
         if settings and not (wire.is_for_all_projects and (not is_connected or _serves_others(host, root, settings))):
             present = [
                 part
@@ -188,9 +187,11 @@ def disconnect(host: str, folder: Path) -> Wired:
             write_whole(path, data)
     if connection and is_connected:
         _release(host, root, connection, before, done)
-    for name in (SKILL_FOLDERS[host], Path(SKILL_FOLDERS[host]).parent, ".codex") if done.changes else ():
-        with suppress(OSError):
-            (root / name).rmdir()
+    if done.changes:
+        skills = root / host.skills_folder
+        for folder in (skills, skills.parent, *(path.parent for path in files if root in path.parent.parents)):
+            with suppress(OSError):
+                folder.rmdir()
     return done
 
 
@@ -204,16 +205,14 @@ def _was_added(wire: Wire, part: Part, settings: Settings, before: dict[str, str
     return not is_connected and (part.value in found if part.is_item else found == part.value)
 
 
-def _serves_others(host: str, root: Path, settings: Settings) -> bool:
-    """Whether another connected project needs what a host keeps for all of them."""
-    if host == "hermes":
-        folders = (settings.value.get("skills") or {}).get("external_dirs") or []
-        others = [connection_at(str(Path(str(name)).parent.parent)) for name in folders]
-    else:
-        others = []
+def _serves_others(host: Host, root: Path, settings: Settings) -> bool:
+    """Say whether another connected project needs what a host keeps for all of them."""
+    folders = host.projects_in(settings.value)
+    others = [connection_at(folder) for folder in folders or ()]
+    if folders is None:
         with suppress(HugskillError, TypeError, KeyError):
             others += connected_projects.connections(Store.open(Path((connection_at(str(root)) or {})["hub"])))
-    return any(other and other["root"] != str(root) and host in other["hosts"] for other in others)
+    return any(other and other["root"] != str(root) and host.name in other["hosts"] for other in others)
 
 
 def _restored(settings: Settings, before: dict[str, str | None]) -> bytes | None:
@@ -232,17 +231,19 @@ def _comments(data: bytes | None) -> set[bytes]:
     return {line.partition(b"#")[2].strip() for line in (data or b"").splitlines()} - {b""}
 
 
-def _release(host: str, root: Path, connection: dict[str, Any], before: dict[str, str | None], done: Wired) -> None:
-    hosts, place = [other for other in connection["hosts"] if other != host], SKILL_FOLDERS[host]
-    if all(SKILL_FOLDERS[other] != place for other in hosts):
+def _release(host: Host, root: Path, connection: dict[str, Any], before: dict[str, str | None], done: Wired) -> None:
+    hosts, place = [other for other in connection["hosts"] if other != host.name], host.skills_folder
+    if all(host_named(other).skills_folder != place for other in hosts):
         gone = withdraw(root / place)
         if gone.removed:
             done.changes.append((root / place, f"removed {listed(gone.removed)}"))
         done.warnings += gone.warnings
-        done.changes += [(root / INDEXES[place], "removed the index")] * put_block(root / INDEXES[place], MARKDOWN, "")
+        index = root / host.instruction_files[0]
+        if put_block(index, MARKDOWN, ""):
+            done.changes.append((index, "removed the index"))
         connected_projects.hide_copies(root)
     private = Path(private_folder(str(root)))
-    (private / f"{SEEN}{host}").unlink(missing_ok=True)
+    (private / f"{SEEN}{host.name}").unlink(missing_ok=True)
     if hosts:
         _save(root, {**connection, "hosts": hosts}, before)
         return

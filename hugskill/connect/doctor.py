@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hugskill.connect.settings_files import Settings
-from hugskill.connect.wiring import BY_HAND, Wire, has_mcp, wires
 from hugskill.connections import connection_around, private_folder
 from hugskill.errors import HugskillError
-from hugskill.export.connected_projects import SKILL_FOLDERS
 from hugskill.export.copies import Copies
-from hugskill.extras import install_command
+from hugskill.extras import has_mcp, install_command
 from hugskill.hook.compiling import compile_hub
 from hugskill.hook.events import MARK
 from hugskill.hook.main import SWITCH, is_off
 from hugskill.hook.queueing import SEEN
+from hugskill.hosts.host import Host, Wire
+from hugskill.hosts.registry import all_hosts, host_named
 from hugskill.text import count, one_line
 
 _SECONDS = 60
@@ -57,18 +57,18 @@ def examine(folder: Path, hub: Path) -> list[Check]:
     if is_off():
         checks.append(Check("hooks", "todo", f"{SWITCH} switches them off here.", "Unset it."))
     for host in connection["hosts"]:
-        found = _host(host, Path(connection["root"]), Path(place), fields["commit"])
+        found = _host(host_named(host), Path(connection["root"]), Path(place), fields["commit"])
         checks += [check._replace(name=f"{host}: {check.name}") for check in found]
     return checks
 
 
-def _host(host: str, root: Path, hub: Path, commit: str) -> Iterator[Check]:
-    for wire in wires(host, root, hub):
+def _host(host: Host, root: Path, hub: Path, commit: str) -> Iterator[Check]:
+    for wire in host.wires(root, hub):
         try:
             yield _wire(host, root, wire)
         except HugskillError as error:
             yield Check(wire.what, "fail", error.message, error.hint)
-    copies = Copies(root / SKILL_FOLDERS[host])
+    copies = Copies(root / host.skills_folder)
     gone = [name for name in copies.skills if not (copies.folder / name).is_dir()]
     if (root / ".git").is_file() and not copies.skills:
         yield Check(
@@ -83,16 +83,16 @@ def _host(host: str, root: Path, hub: Path, commit: str) -> Iterator[Check]:
         yield Check("skills", "todo", f"{copies.folder} may be behind the hub.", f"Run `hugskill export {root}`.")
     else:
         yield Check("skills", "ok", f"{copies.folder} has {count(len(copies.skills), 'Skill')} from the hub.")
-    if host == "openclaw":
-        yield Check("use", "todo", "Only the agent can show that it works.", BY_HAND[host])
-    elif Path(private_folder(str(root)), SEEN + host).exists():
+    if not host.hooked_events:
+        yield Check("use", "todo", "Only the agent can show that it works.", host.by_hand)
+    elif Path(private_folder(str(root)), SEEN + host.name).exists():
         yield Check("use", "ok", "The host has called the hook.")
     else:
-        yield Check("use", "todo", "The host has not called the hook yet.", BY_HAND[host])
+        yield Check("use", "todo", "The host has not called the hook yet.", host.by_hand)
 
 
-def _wire(host: str, root: Path, wire: Wire) -> Check:
-    settings, again = Settings(wire.path), f"Run `hugskill connect {host}`."
+def _wire(host: Host, root: Path, wire: Wire) -> Check:
+    settings, again = Settings(wire.path), f"Run `hugskill connect {host.name}`."
     if wire.what == "MCP server" and not has_mcp():
         return Check(wire.what, "todo", "The mcp package is missing.", f"Run `{install_command('mcp')}`. {again}")
     if not all(map(settings.has, wire.parts)):
@@ -103,12 +103,12 @@ def _wire(host: str, root: Path, wire: Wire) -> Check:
         return _tried(wire.what, command, [sys.executable, "-c", _MCP_PROBE, *command], root)
     if wire.what != "hooks":
         return Check(wire.what, "ok", f"{wire.path} names it.")
-    for path in (wire.path, wire.path.with_name("settings.local.json")) if host == "claude-code" else ():
-        if Settings(path).value.get("disableAllHooks"):
-            return Check("hooks", "fail", f"{path} sets disableAllHooks.", "Remove that.")
+    for path, key in host.hook_switches(root):
+        if Settings(path).value.get(key):
+            return Check("hooks", "fail", f"{path} sets {key}.", "Remove that.")
     handler = wire.parts[0].value.get("hooks", [wire.parts[0].value])[0]
     command = shlex.split(handler["command"])
-    event = "pre_tool_call" if host == "hermes" else "PreToolUse"
+    event = next(name for name in host.hooked_events if host.events[name] == "before")
     probe = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": "hugskill approve ID"}}
     return _tried("hooks", command, command, root, json.dumps({**probe, "cwd": str(root)}), MARK)
 
@@ -116,7 +116,8 @@ def _wire(host: str, root: Path, wire: Wire) -> Check:
 def _tried(name: str, program: list[str], command: list[str], root: Path, stdin: str = "", says: str = "") -> Check:
     if not shutil.which(program[0]):
         return Check(name, "fail", f"{program[0]} is not on PATH.", "Put it on the PATH that the agent starts with.")
-    env = {key: value for key, value in os.environ.items() if key not in (SWITCH, "CLAUDE_PROJECT_DIR")}
+    unset = {SWITCH, *(host.project_variable for host in all_hosts())}
+    env = {key: value for key, value in os.environ.items() if key not in unset}
     try:
         done = subprocess.run(
             command, input=stdin, cwd=root, env=env, capture_output=True, text=True, timeout=_SECONDS, check=False

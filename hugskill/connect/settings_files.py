@@ -6,19 +6,12 @@ import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hugskill.decoding import decode
 from hugskill.errors import BadInput
+from hugskill.hosts.host import Part
 from hugskill.library.marked import COMMENTS, with_block
-
-
-class Part(NamedTuple):
-    """One value in a settings file: an item of the list at `keys`, or else the value at `keys`."""
-
-    keys: tuple[str, ...]
-    value: Any
-    is_item: bool = False
 
 
 def is_ours(value: Any) -> bool:
@@ -136,7 +129,7 @@ class Settings:
         """Our only part of a TOML file is one table, which stands in a marked block."""
         server = self.value.get("mcp_servers", {}).get("hugskill", {})
         lines = ["[mcp_servers.hugskill]", *(f"{key} = {json.dumps(value)}" for key, value in server.items())]
-        text = with_block(self.text, COMMENTS, "\n".join(lines) * bool(server))
+        text = with_block(self.text, COMMENTS, "\n".join(lines) if server else "")
         try:
             if tomllib.loads(text) == self.value:
                 return text

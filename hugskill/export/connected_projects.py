@@ -12,19 +12,12 @@ from hugskill.disk import write_whole
 from hugskill.errors import HugskillError
 from hugskill.export.copies import Copies
 from hugskill.git.store import Store
+from hugskill.hosts.registry import all_hosts, host_named, index_files
 from hugskill.library.marked import COMMENTS, MARKDOWN, put_block, text_in, with_block
 from hugskill.library.skills import EXPORT_MANIFEST
 
 if TYPE_CHECKING:
     from hugskill.export.skills_folder import Exported
-
-SKILL_FOLDERS = {
-    "claude-code": ".claude/skills",
-    "codex": ".agents/skills",
-    "hermes": ".agents/skills",
-    "openclaw": ".agents/skills",
-}
-INDEXES = {".claude/skills": "CLAUDE.md", ".agents/skills": "AGENTS.md"}
 
 
 def _registry(store: Store) -> Path:
@@ -46,7 +39,8 @@ def register(store: Store, root: str) -> None:
 
 
 def folders_of(connection: dict[str, Any]) -> list[Path]:
-    return [Path(connection["root"], name) for name in sorted({SKILL_FOLDERS[host] for host in connection["hosts"]})]
+    folders = {host_named(name).skills_folder for name in connection["hosts"]}
+    return [Path(connection["root"], folder) for folder in sorted(folders)]
 
 
 def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True) -> "list[Exported]":
@@ -55,7 +49,7 @@ def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True)
 
     done = []
     for folder in folders_of(connection):
-        index = folder.parents[1] / INDEXES[f"{folder.parent.name}/skills"]
+        index = folder.parents[1] / index_files()[f"{folder.parent.name}/skills"]
         has_index = shared_too and MARKDOWN[0] in text_at(str(index))
         done.append(export(store, folder, connection["project"], index if has_index else None, adopted_too=shared_too))
     hide_copies(Path(connection["root"]))
@@ -70,7 +64,7 @@ def hide_copies(root: Path) -> None:
     place = Path(os.path.relpath(root, top))
     names = [
         f"/{(place / folder / name).as_posix()}"
-        for folder in INDEXES
+        for folder in index_files()
         if (copies := Copies(root / folder)).skills
         for name in (EXPORT_MANIFEST, *sorted(copies.skills.keys() - copies.adopted().values()))
         if not copies.edited(name, {})
@@ -93,8 +87,9 @@ def follow_quietly(store: Store, root: str, commit: str) -> None:
 
 def instructions(roots: dict[str, str]) -> Iterator[tuple[str, str, str]]:
     """Each project's own CLAUDE.md and AGENTS.md: the project, the file, and its text without our index."""
+    names = dict.fromkeys(name for host in all_hosts() for name in host.instruction_files)
     for root, project in roots.items():
-        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"):
+        for name in names:
             with suppress(OSError, HugskillError):
                 if text := with_block(text_in(Path(root, name)), MARKDOWN, ""):
                     yield project, name, text

@@ -6,9 +6,10 @@ from hugskill.cases.projects import project_of
 from hugskill.connections import connection_at
 from hugskill.errors import BadInput
 from hugskill.export import connected_projects
-from hugskill.export.connected_projects import INDEXES
 from hugskill.export.skills_folder import Exported, export
 from hugskill.git.store import Store
+from hugskill.hosts.host import Host
+from hugskill.hosts.registry import index_files
 from hugskill.library import listing
 
 
@@ -21,12 +22,12 @@ def export_at(store: Store, given: Path, project: str | None, index: Path | bool
     folders = _folders(path)
     place = f"{folders[0].parent.name}/{folders[0].name}"
     # A host's folder in the user's home serves every project, and its index is not at the top of that home.
-    root = folders[0].parents[1] if place in INDEXES and folders[0].parents[1] != Path.home() else None
+    root = folders[0].parents[1] if place in index_files() and folders[0].parents[1] != Path.home() else None
     connection = connection_at(str(root)) if root else None
     project = project or (connection["project"] if connection else project_of(str(root)) if root else None)
     done = Exported(str(folders[0]))
     for folder in folders:
-        own = root / INDEXES[f"{folder.parent.name}/skills"] if root and index is True else None
+        own = root / index_files()[f"{folder.parent.name}/skills"] if root and index is True else None
         one = export(store, folder, project, index if isinstance(index, Path) else own, budget or listing.BUDGET)
         for name in ("skills", "written", "removed", "warnings"):
             setattr(done, name, list(dict.fromkeys([*getattr(done, name), *getattr(one, name)])))
@@ -40,6 +41,8 @@ def _folders(path: Path) -> list[Path]:
     if connection := connection_at(str(path)):
         return connected_projects.folders_of(connection)
     hosts = [
-        path / place for place, index in INDEXES.items() if (path / place).parent.is_dir() or (path / index).exists()
+        path / place
+        for place, index in index_files().items()
+        if (path / place).parent.is_dir() or (path / index).exists()
     ]
-    return hosts or [path / ".agents/skills" if (path / ".git").exists() else path]
+    return hosts or [path / Host.skills_folder if (path / ".git").exists() else path]

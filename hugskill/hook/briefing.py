@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -9,9 +10,10 @@ from typing import Any
 from hugskill.hook.queueing import enqueue
 from hugskill.hook.scope import Scope
 from hugskill.hook.session_log import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK
+from hugskill.hosts.host import Host
 from hugskill.progress import no_progress
 from hugskill.recall.recalling import Recaller
-from hugskill.transcripts.readers.claude_code_voices import author_of, without_host_text
+from hugskill.transcripts.tags import without_elements
 
 _KEPT_SECONDS = 30 * 86400
 _PROMPT_READ = 20_000
@@ -19,14 +21,13 @@ _PROMPT_READ = 20_000
 
 def brief(scope: Scope) -> dict[str, Any]:
     event, session = scope.event, scope.session
-    prompt = event.text("prompt", "user_message")
+    prompt = event.text("prompt")
     if event.kind == "start":
         _tidy(scope)
         if event.text("source") in ("clear", "compact"):
             session.append(OFFERED, [time.time(), None])
     else:
-        # A notification, or another agent's message, comes as a prompt too. It is no task, and no user's word.
-        if without_host_text(prompt) and author_of(prompt, None) != "agent":
+        if _is_from_a_person(event.host, prompt):
             _hear(scope, prompt)
         enqueue(scope)
     # What was offered before the host last emptied the context is no longer in it.
@@ -42,6 +43,13 @@ def brief(scope: Scope) -> dict[str, Any]:
     if names or not since:
         session.append(OFFERED, [time.time(), names])
     return event.context(context)
+
+
+def _is_from_a_person(host: Host, prompt: str) -> bool:
+    """Tell a person's words from a notification or another agent's message, which come as prompts too."""
+    if host.relayed_prompt and re.match(host.relayed_prompt, prompt):
+        return False
+    return bool((without_elements(prompt, host.own_tags) if host.own_tags else prompt).strip())
 
 
 def _hear(scope: Scope, prompt: str) -> None:

@@ -18,7 +18,7 @@ def finish(scope: Scope) -> dict[str, Any]:
     enqueue(scope)
     if event.kind != "stop":
         return {}
-    output = event.text("last_assistant_message", "assistant_response")
+    output = event.text("last_assistant_message")
     session.append(REPLY, [redacted(output)[-_REPLY_KEPT:]])
     call = output_call(output)
     if not scope.book.pickles(call.tool):
@@ -29,6 +29,6 @@ def finish(scope: Scope) -> dict[str, Any]:
     # An agent that cannot meet a Rule must not be kept going round for ever, and it cannot hurry a sign-off.
     turn = len(session.values(TASK, SAID))
     tries = 1 if decision.decision == "review" else _TRIES
-    if event.host != "hermes" and any(session.is_first("stop", turn, attempt) for attempt in range(tries)):
+    if event.host.can_resend_answer and any(session.is_first("stop", turn, attempt) for attempt in range(tries)):
         return event.refusal(reason)
     return notice(f"the final answer breaks a Rule. {reason}")

@@ -1,68 +1,58 @@
-"""What a host sends to a hook, and what it takes as an answer."""
+"""One event that a host sends to the hook, and the replies to it."""
 
 import os
 from typing import Any
 
+from hugskill.hosts.host import Host
+from hugskill.hosts.registry import NAMES, host_named
 from hugskill.runs import Call, make_call
 
-HOSTS = ("claude-code", "codex", "hermes")
 MARK = "[hugskill]"
 """Opens each refusal, so that a transcript shows who blocked the call."""
 
-_KINDS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before",
-    "PostToolUse": "after",
-    "PostToolUseFailure": "after",
-    "Stop": "stop",
-    "SubagentStop": "end",
-    "SessionEnd": "end",
-    "pre_llm_call": "prompt",
-    "pre_tool_call": "before",
-    "post_tool_call": "after",
-    "post_llm_call": "stop",
-}
-
 
 class HookEvent:
-    def __init__(self, host: str, payload: dict[str, Any]) -> None:
-        extra = payload.get("extra")
-        self.host, self.fields = host, {**(extra if isinstance(extra, dict) else {}), **payload}
-        self.fields |= {key: "" for key in ("cwd", "transcript_path") if not _is_path(self.text(key))}
-        self.name = self.text("hook_event_name")
-        self.kind = _KINDS.get(self.name)
-        self.session, self.agent = self.text("session_id"), self.text("agent_id")
-        self.tool, self.call_id = self.text("tool_name"), self.text("tool_use_id", "tool_call_id")
+    """A hook's input, in the same form for every host. `host` is the name that the hook was started with."""
 
-    def text(self, *keys: str) -> str:
-        return next((value for key in keys if isinstance(value := self.fields.get(key), str)), "")
+    def __init__(self, host: str, payload: dict[str, Any]) -> None:
+        name = payload.get("hook_event_name")
+        self.name = name if isinstance(name, str) else ""
+        self.host = _sender(host, self.name)
+        self.kind = self.host.events.get(self.name)
+        self.fields = dict(self.host.fields_of(payload))
+        self.fields |= {key: "" for key in ("cwd", "transcript_path") if not _is_path(self.text(key))}
+        self.session, self.agent = self.text("session_id"), self.text("agent_id")
+        self.tool, self.call_id = self.text("tool_name"), self.text("tool_use_id")
+
+    def text(self, key: str) -> str:
+        """Return a field if it is a string, and otherwise ""."""
+        value = self.fields.get(key)
+        return value if isinstance(value, str) else ""
 
     @property
     def call(self) -> Call:
+        """The call that the event is about, without its result."""
         args = self.fields.get("tool_input") or {}
         return make_call(self.tool, args if isinstance(args, dict) else {"input": args})
 
-    @property
-    def _is_hermes(self) -> bool:
-        return self.name.islower() or (not self.name and self.host == "hermes")
-
     def refusal(self, reason: str) -> dict[str, Any]:
-        """Keep a call from running, or the agent from stopping. Codex takes any other key for consent."""
-        text = f"{MARK} {reason}"
-        if self._is_hermes or self.kind == "stop":
-            return {"decision": "block", "reason": text}
-        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text}
-        return {"hookSpecificOutput": decision}
+        """Return the reply that keeps a call from running, or the agent from stopping."""
+        return self.host.refusal(self.kind, f"{MARK} {reason}")
 
     def context(self, text: str) -> dict[str, Any]:
-        """Words for the model."""
+        """Return the reply that puts `text` before the model, marked as coming from hugskill."""
         if not text:
             return {}
-        wrapped = f"<hugskill>\n{text.replace('</hugskill>', '< /hugskill>')}\n</hugskill>"
-        if self._is_hermes:
-            return {"context": wrapped}
-        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": wrapped}}
+        return self.host.context(self.name, f"<hugskill>\n{text.replace('</hugskill>', '< /hugskill>')}\n</hugskill>")
+
+
+def _sender(named: str, event: str) -> Host:
+    """Return the host that sent an event.
+
+    If the hook was started with a wrong name, the event's own name tells, so that a refusal is still understood.
+    """
+    names = [named, *NAMES] if named in NAMES else NAMES
+    return next((host for host in map(host_named, names) if event in host.events), host_named(names[0]))
 
 
 def _is_path(text: str) -> bool:
@@ -73,5 +63,5 @@ def _is_path(text: str) -> bool:
 
 
 def notice(text: str) -> dict[str, Any]:
-    """Words for the user."""
+    """Return the reply that shows `text` to the user, and not to the model."""
     return {"systemMessage": f"hugskill: {text}"}

@@ -7,9 +7,10 @@ from typing import Any
 
 from hugskill.decoding import decode
 from hugskill.errors import BadInput, HugskillError
-from hugskill.hook.events import HOSTS, HookEvent, notice
+from hugskill.hook.events import HookEvent, notice
 from hugskill.hook.rulebook import Rulebook, fits
 from hugskill.hook.scope import Scope
+from hugskill.hosts.registry import NAMES, host_named, hosts_with_hooks
 from hugskill.runs import SHELL, tool_name
 
 SWITCH = "HUGSKILL_HOOKS"
@@ -45,13 +46,14 @@ def _input() -> bytes:
 
 
 def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
-    host = next((word for word in words if word in HOSTS), "")
+    host = next((word for word in words if word in NAMES), "")
     event, scope = HookEvent(host, {}), None
     try:
         event = HookEvent(host, _payload(data))
         scope = Scope(event, hub)
-        if words != [host]:
-            raise BadInput(f"`hook {' '.join(words)}` is not understood.", f"Give one of: {', '.join(HOSTS)}.")
+        if words != [host] or not host or not host_named(host).hooked_events:
+            hint = f"Give one of: {', '.join(hosts_with_hooks())}."
+            raise BadInput(f"`hook {' '.join(words)}` is not understood.", hint)
         if not event.name or (event.kind in ("before", "after") and not event.tool):
             raise BadInput("The hook's input names no event, or no tool.")
         return _handle(scope) if scope.hub else _unconnected(event)
@@ -96,7 +98,7 @@ def _names_in(data: bytes) -> dict[str, Any]:
 
 def _unconnected(event: HookEvent) -> dict[str, Any]:
     """A teammate has the shared settings before they have connected their own clone."""
-    advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host}`."
+    advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host.name}`."
     return notice(advice) if event.kind == "start" else {}
 
 

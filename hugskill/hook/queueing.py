@@ -15,15 +15,13 @@ SEEN = "seen-"
 
 def enqueue(scope: Scope) -> None:
     event = scope.event
-    path = event.text("transcript_path")
-    if event.host == "hermes":
-        path = os.path.join(os.environ.get("HERMES_HOME") or os.path.expanduser("~/.hermes"), "state.db")
+    path = event.host.transcript_of(event.fields)
     if scope.connection and not os.path.exists(
-        seen := f"{private_folder(scope.connection['root'])}/{SEEN}{event.host}"
+        seen := f"{private_folder(scope.connection['root'])}/{SEEN}{event.host.name}"
     ):
         write_whole(seen, b"")
     # A path with a secret in it cannot be kept, and redacted it would lead nowhere.
     if path and Redactor().message(path) == path:
         session = Redactor().text(event.session)
-        entry = {"transcript": path, "session": session, "host": event.host, "project": scope.project}
+        entry = {"transcript": path, "session": session, "host": event.host.name, "project": scope.project}
         write_whole(f"{scope.git_dir}/hugskill/{QUEUE}/{scope.session.name}.json", json.dumps(entry).encode())

@@ -19,7 +19,7 @@ class Scope:
     def __init__(self, event: HookEvent, hub: str | None) -> None:
         """The folder where the session began comes first, so that an agent cannot `cd` away from its Rules."""
         self.event = event
-        began = os.environ.get("CLAUDE_PROJECT_DIR") if event.host == "claude-code" else None
+        began = os.environ.get(event.host.project_variable) if event.host.project_variable else None
         folders = [folder for folder in (began, event.text("cwd"), os.getcwd()) if folder]
         self.cwd = folders[0]
         self.connection = next(filter(None, map(connection_around, folders)), None)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hugskill.hosts.registry import host_named
 from hugskill.hub.core import Core, Location, Locations, paths_of
 
 if TYPE_CHECKING:
@@ -36,12 +37,12 @@ class Agents(Core):
         from hugskill.connect.connecting import connect
 
         adopts = adopt if callable(adopt) else lambda _: adopt
-        return connect(self._store, host, Path(folder), project, adopts, self._progress)
+        return connect(self._store, host_named(host), Path(folder), project, adopts, self._progress)
 
     def disconnect(self, host: str, folder: Location = ".") -> Wired:
         from hugskill.connect.connecting import disconnect
 
-        return disconnect(host, Path(folder))
+        return disconnect(host_named(host), Path(folder))
 
     def doctor(self, folder: Location = ".") -> list[Check]:
         from hugskill.connect.doctor import examine

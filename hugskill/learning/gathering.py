@@ -16,6 +16,7 @@ from hugskill.export import connected_projects
 from hugskill.git.store import Store
 from hugskill.grouping import grouped
 from hugskill.hook.queueing import QUEUE
+from hugskill.hosts.registry import all_hosts, host_named
 from hugskill.learning import learn
 from hugskill.learning.offers import with_offers
 from hugskill.progress import Progress
@@ -36,16 +37,15 @@ class Queue:
     def add_to(self, intake: Intake, source: TranscriptSource, progress: Progress) -> Intake:
         """A queued session knows its project, so it replaces the same one where that was also found on disk."""
         entries = [entry for _, entry in self._entries.values()]
+        sharing = {host.name for host in all_hosts() if host.shares_one_transcript}
         for project, group in grouped(entries, lambda entry: entry["project"]).items():
-            files = [Path(entry["transcript"]) for entry in group]
-            agents = [agent for file in files for agent in sorted(file.with_suffix("").glob("subagents/*.jsonl"))]
-            more = take_in(source._replace(paths=[*files, *agents], project=source.project or project), progress)
-            # Hermes keeps the sessions of every project in one store.
+            files = [file for entry in group for file in host_named(entry["host"]).files_of(Path(entry["transcript"]))]
+            more = take_in(source._replace(paths=files, project=source.project or project), progress)
             own = {entry["session"] for entry in group}
             runs = [
                 arrival
                 for arrival in more.arrivals
-                if arrival.head.host != "hermes" or own & {arrival.head.session, arrival.head.parent}
+                if arrival.head.host not in sharing or own & {arrival.head.session, arrival.head.parent}
             ]
             known = {(arrival.head.id, arrival.head.time) for arrival in runs}
             intake.arrivals = [*(old for old in intake.arrivals if (old.head.id, old.head.time) not in known), *runs]

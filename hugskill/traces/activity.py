@@ -2,6 +2,7 @@
 
 import re
 
+from hugskill.hosts.registry import all_hosts
 from hugskill.runs import Call
 from hugskill.shell import Command, parse
 
@@ -24,20 +25,7 @@ _LOOK_TOOL = re.compile(
     r"read|readfile|view|viewfile|grep|glob|ls|listdir|listfiles|think|todowrite|todoread|sleep|wait"
     r"|mcphugskill(?:load|recall)"
 )
-_HOST_TOOLS = frozenset(
-    "Agent AskUserQuestion BashOutput Edit ExitPlanMode Glob Grep KillShell LS MultiEdit NotebookEdit Read Skill"
-    " Task TaskOutput TodoWrite ToolSearch WebFetch WebSearch Write apply_patch str_replace_based_edit_tool"
-    " str_replace_editor EnterPlanMode TaskCreate TaskGet TaskList TaskStop TaskUpdate"
-    # Codex
-    " close_agent grep_files list_dir list_mcp_resources read_mcp_resource request_user_input send_input spawn_agent"
-    " tool_search update_plan view_image wait_agent web_search write_stdin"
-    # Hermes
-    " clarify delegate_task memory patch process read_file read_terminal search_files session_search skill_manage"
-    " skill_view skills_list todo web_extract write_file"
-    # OpenClaw and pi
-    " edit find grep ls memory_get memory_search read session_status sessions_history sessions_list sessions_spawn"
-    " web_fetch write".split()
-)
+_HOST_TOOLS = frozenset(tool for host in all_hosts() for tool in host.own_tools)
 _JOBS = {
     "test": re.compile(r"test|spec\b|jest|mocha|unit|\b(?:check|ci|e2e|nose|nox|tox|verify)\b"),
     "lint": re.compile(

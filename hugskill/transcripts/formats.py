@@ -2,31 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from hugskill.errors import BadInput
+from hugskill.hosts.registry import NAMES, module_name
 from hugskill.runs import Run
 from hugskill.transcripts.fields import objects
-from hugskill.transcripts.readers import (
-    anthropic,
-    claude_code,
-    codex,
-    hermes,
-    mini_swe,
-    native,
-    openai_chat,
-    openclaw,
-    otel,
-    sharegpt,
-    tau,
-)
+from hugskill.transcripts.readers import anthropic, mini_swe, native, openai_chat, otel, sharegpt, tau
 from hugskill.transcripts.records import Record
 
 Reader = Callable[[Any, Counter[str]], list[Run]]
 
 UNKNOWN = "not a known transcript format; docs/formats.md lists them"
-# Formats in which a Run is spread over records.
-_LOGS = (claude_code, codex, openclaw, hermes, otel)
+# Formats in which a Run is spread over records: each host's own, and OpenTelemetry's. Such a module has `recognises`
+# and `read`, and may have `lean`.
+_LOGS = [*(import_module(f"hugskill.transcripts.readers.{module_name(name)}") for name in NAMES), otel]
+_LEANERS = [log.lean for log in _LOGS if hasattr(log, "lean")]
 # Formats in which one JSON value holds whole Runs. The more particular ones come first.
 _DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
     (sharegpt.recognises, sharegpt.read),
@@ -39,9 +31,13 @@ _DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
 
 
 def lean(record: Record) -> Record:
-    """Less what no reader looks at. A host's log is mostly that, and all of its records are held at once."""
+    """Drop from a record what no reader looks at, since all of a log's records are held in memory at once."""
     value = record.value
-    return Record(record.line, codex.lean(claude_code.lean(value))) if isinstance(value, dict) else record
+    if not isinstance(value, dict):
+        return record
+    for make_lean in _LEANERS:
+        value = make_lean(value)
+    return Record(record.line, value)
 
 
 def objects_in(records: list[Record]) -> list[dict[str, Any]]:

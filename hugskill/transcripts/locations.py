@@ -1,67 +1,33 @@
-"""Where each host keeps its transcripts, and which of them are a project's."""
+"""Find a project's transcripts among those that the hosts keep on this machine."""
 
 import gzip
 import os
-import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from hugskill.errors import BadInput
-from hugskill.transcripts.fields import dig, name_of
+from hugskill.hosts.host import Host, SessionStart
+from hugskill.hosts.registry import all_hosts
 from hugskill.transcripts.readers import stores
 from hugskill.transcripts.records import read_records
-
-_LINES_WITH_CWD = 50
-
-
-class HostFolders(NamedTuple):
-    claude_code: Path
-    codex: Path
-    hermes: Path
-    openclaw: Path
-
-
-def host_folders() -> HostFolders:
-    return HostFolders(
-        _folder("CLAUDE_CONFIG_DIR", ".claude") / "projects",
-        _folder("CODEX_HOME", ".codex") / "sessions",
-        _folder("HERMES_HOME", ".hermes"),
-        _folder("OPENCLAW_STATE_DIR", ".openclaw") / "agents",
-    )
-
-
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.path.expanduser(os.environ.get(variable) or Path.home() / default))
-
-
-class _Start(NamedTuple):
-    """Where a session began."""
-
-    cwd: str | None = None
-    branch: str | None = None
 
 
 def transcripts_of(
     roots: list[Path], was_ours: Callable[[str, str | None], bool] = lambda cwd, branch: False
 ) -> list[Path]:
-    """Those of the sessions that began in one of these folders, or below it.
+    """Return the transcripts of the sessions that began in one of these folders, or below it.
 
     `was_ours` is asked about each session whose folder is gone, with that folder and its git branch.
     """
-    hosts = host_folders()
-    logs = [*hosts.codex.rglob("rollout-*.jsonl*"), *hosts.openclaw.glob("*/sessions/*.jsonl*")]
-    starts = dict(_claude_code(hosts.claude_code, roots)) | {log: _start_of(log, 1) for log in sorted(logs)}
-    for store in (hosts.hermes / "state.db", *sorted(hosts.openclaw.glob("*/agent/openclaw-agent.sqlite"))):
-        try:
-            folders = stores.folders_of_sessions(store) if store.is_file() else {}
-            starts |= {path: _Start(cwd) for path, cwd in folders.items()}
-        except (BadInput, OSError):
-            # Reading a session of it gives the user the reason, and can bring in no other project's Runs.
-            starts[store / "sessions"] = _Start(str(roots[0]))
+    starts: dict[Path, SessionStart] = {}
+    for host in all_hosts():
+        starts.update(host.logs(roots, partial(_start_of, host)))
+        for store in sorted(host.transcripts_folder().glob(host.store_pattern)) if host.store_pattern else ():
+            starts.update(_sessions_in(store, roots[0]))
     return [
         path
         for path, (cwd, branch) in starts.items()
@@ -69,32 +35,29 @@ def transcripts_of(
     ]
 
 
-def _claude_code(home: Path, roots: list[Path]) -> Iterator[tuple[Path, _Start]]:
-    """The sessions that could be this project's. Several paths give one folder's name, so the records decide."""
-    names = {re.sub("[^A-Za-z0-9]", "-", str(root)): str(root) for root in roots}
-    for folder in sorted(home.glob("*")):
-        cwds = (_start_of(transcript, _LINES_WITH_CWD).cwd for transcript in folder.glob("*.jsonl"))
-        is_near = folder.name.startswith(tuple(name[:200] for name in names))
-        if is_near or not os.path.isdir(next(filter(None, cwds), home)):
-            for transcript in sorted(folder.rglob("*.jsonl")):
-                # A sub-agent's file lies in a folder that is named after its session, and goes with that.
-                session = folder / f"{transcript.relative_to(folder).parts[0].removesuffix('.jsonl')}.jsonl"
-                start = _start_of(session if session.exists() else transcript, _LINES_WITH_CWD)
-                yield transcript, start if start.cwd else _Start(names.get(folder.name))
+def _sessions_in(store: Path, root: Path) -> dict[Path, SessionStart]:
+    try:
+        folders = stores.folders_of_sessions(store) if store.is_file() else {}
+    except (BadInput, OSError):
+        # Reading a session of it gives the user the reason, and can bring in no other project's Runs.
+        return {store / "sessions": SessionStart(str(root))}
+    return {path: SessionStart(cwd) for path, cwd in folders.items()}
 
 
-def _start_of(transcript: Path, lines: int) -> _Start:
-    if not os.path.isfile(transcript):
-        return _Start()
+def _start_of(host: Host, log: Path) -> SessionStart:
+    """Read from the first lines of a log where its session began."""
+    if not os.path.isfile(log):
+        return SessionStart()
     with (
         suppress(OSError, EOFError, zlib.error, BadInput),
-        (gzip.open if transcript.suffix == ".gz" else open)(transcript, "rb") as file,
+        (gzip.open if log.suffix == ".gz" else open)(log, "rb") as file,
     ):
-        head = (line.decode(errors="replace") for line in islice(iter(lambda: file.readline(1 << 22), b""), lines))
-        for record in (one.value for line in head if '"cwd"' in line for one in read_records(line, lambda _: None)):
-            if isinstance(cwd := dig(record, "cwd") or dig(record, "payload", "cwd"), str):
-                return _Start(cwd, name_of(dig(record, "gitBranch") or dig(record, "payload", "git", "branch")))
-    return _Start()
+        lines = islice(iter(lambda: file.readline(1 << 22), b""), host.lines_to_start)
+        for line in (line.decode(errors="replace") for line in lines):
+            for record in read_records(line, lambda _: None):
+                if (start := host.start_in(record.value)).cwd is not None:
+                    return start
+    return SessionStart()
 
 
 def _is_below(cwd: str | None, roots: list[Path]) -> bool:

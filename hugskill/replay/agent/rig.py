@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from hugskill.errors import BadInput
 from hugskill.git.repository import File
+from hugskill.hosts.host import Host
+from hugskill.hosts.registry import host_named
 from hugskill.library.evals import Eval, SkillTests
 from hugskill.replay.sandbox.jobs import MEGABYTE, PATH, Job, Limits, Result
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
@@ -20,21 +22,14 @@ from hugskill.transcripts.fields import dig
 from hugskill.transcripts.records import read_records
 from hugskill.transcripts.redaction import Redactor
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "claude-code": {
-        "command": "claude -p --output-format stream-json --verbose --permission-mode default".split(),
-        "args": ["--allowedTools", "Bash,Edit,Glob,Grep,Read,Skill,Write"],
-        "skills": ".claude/skills",
-        "index": "CLAUDE.md",
-        "transcripts": "home/.claude/projects",
-        "set": {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"},
-    },
-    "codex": {
-        "command": "codex exec --json --skip-git-repo-check -s workspace-write".split(),
-        "transcripts": "home/.codex/sessions",
-    },
+_DEFAULTS = {
+    "skills": Host.skills_folder,
+    "index": Host.instruction_files[0],
+    "seconds": 600,
+    "memory": 4096,
+    "pairs": 40,
+    "jobs": 2,
 }
-_DEFAULTS = {"skills": ".agents/skills", "index": "AGENTS.md", "seconds": 600, "memory": 4096, "pairs": 40, "jobs": 2}
 _CHECK_SECONDS = 300
 _WORKSPACE = 512 * MEGABYTE
 _PROCESSES = 512
@@ -52,7 +47,9 @@ class EvalRun(NamedTuple):
 
 
 def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {**_DEFAULTS, **PRESETS.get(settings.get("preset", ""), {}), **settings}
+    """Fill in the config's `agent` from its preset, and then from the defaults."""
+    preset = host_named(settings["preset"]).replay_preset if "preset" in settings else {}
+    return {**_DEFAULTS, **preset, **settings}
 
 
 class Rig:

@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from hugskill.hosts.claude_code import FROM_AN_AGENT, NOTIFICATION, OWN_TAGS
 from hugskill.transcripts.fields import dig, objects
 from hugskill.transcripts.tags import inside, without_elements
 
-_HOST_TAGS = (
-    "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
-    "|user-prompt-submit-hook|task-notification|command-message"
-)
-_NOTIFICATION = "<task-notification>"
-_FROM_AN_AGENT = re.compile(r"(?:.{0,80}\n)?<(?:teammate|agent|cross-session)-message\b")
+_FROM_AN_AGENT = re.compile(FROM_AN_AGENT)
 _FROM_THE_HOST = re.compile(
     r"Implement the following plan:|\w*Stop hook feedback:|Continue from where you left off|Tool loaded\.$"
     r"|The user wants to clarify these questions"
@@ -24,7 +20,7 @@ _EXIT_CODE = re.compile(r"exit code (-?\d+)")
 
 def without_host_text(text: str) -> str:
     """A message without the elements that the host added to it. A notification is the host's from start to end."""
-    return "" if text.lstrip().startswith(_NOTIFICATION) else without_elements(text, _HOST_TAGS).strip()
+    return "" if text.lstrip().startswith(NOTIFICATION) else without_elements(text, OWN_TAGS).strip()
 
 
 def author_of(text: str, record: Any) -> str | None:
@@ -55,7 +51,7 @@ def typed_answers(result: str, asked: Any) -> list[str]:
 
 def endings_in(text: str) -> Iterator[tuple[str, str, bool]]:
     """For each background command that a message says has exited: its task's id, the summary, and whether it worked."""
-    for notification in text.split(_NOTIFICATION)[1:]:
+    for notification in text.split(NOTIFICATION)[1:]:
         summary = inside(notification, "summary") or ""
         if codes := _EXIT_CODE.findall(summary):
             yield inside(notification, "task-id") or "", summary, codes[-1] == "0"

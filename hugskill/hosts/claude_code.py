@@ -1,0 +1,111 @@
+"""Claude Code: settings in the project, and a folder of logs for each working directory."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from hugskill.hosts.host import (
+    SERVER_BY_NAME,
+    Host,
+    Part,
+    SessionStart,
+    StartReader,
+    Wire,
+    home_folder,
+    hooks_by_name,
+    text_in,
+)
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+OWN_TAGS = (
+    "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\\w+|bash-\\w+"
+    "|user-prompt-submit-hook|task-notification|command-message"
+)
+NOTIFICATION = "<task-notification>"
+FROM_AN_AGENT = r"(?:.{0,80}\n)?<(?:teammate|agent|cross-session)-message\b"
+_LONGEST_FOLDER_NAME = 200
+"""Claude Code cuts a longer name here, and adds a hash."""
+
+
+class ClaudeCode(Host):
+    """Claude Code, whose hook protocol is the default one."""
+
+    name = "claude-code"
+    own_tools = frozenset(
+        "Agent AskUserQuestion BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillShell LS MultiEdit NotebookEdit"
+        " Read Skill Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WebFetch"
+        " WebSearch Write str_replace_based_edit_tool str_replace_editor".split()
+    )
+    skills_folder = ".claude/skills"
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
+    worktrees_folder = ".claude/worktrees"
+    replay_preset: Mapping[str, Any] = {
+        "command": "claude -p --output-format stream-json --verbose --permission-mode default".split(),
+        "args": ["--allowedTools", "Bash,Edit,Glob,Grep,Read,Skill,Write"],
+        "skills": skills_folder,
+        "index": instruction_files[0],
+        "transcripts": "home/.claude/projects",
+        "set": {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"},
+    }
+
+    by_hand = "Restart Claude Code, and accept the project's MCP server when it asks."
+    needs_hugskill_on_path = True
+    hooked_events = (
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "Stop",
+        "SessionEnd",
+    )
+    project_variable = "CLAUDE_PROJECT_DIR"
+    own_tags = OWN_TAGS
+    relayed_prompt = rf"\s*{NOTIFICATION}|{FROM_AN_AGENT}"
+    lines_to_start = 50
+
+    def wires(self, root: "Path", hub: "Path") -> list[Wire]:
+        """Add the hooks and the MCP server to the files that a team shares."""
+        return [
+            Wire(root / ".claude/settings.json", "hooks", hooks_by_name(self)),
+            Wire(root / ".mcp.json", "MCP server", [Part(("mcpServers", "hugskill"), SERVER_BY_NAME)]),
+        ]
+
+    def hook_switches(self, root: "Path") -> "list[tuple[Path, str]]":
+        """Name the shared and the personal settings, since either can switch hooks off."""
+        return [(root / ".claude" / name, "disableAllHooks") for name in ("settings.json", "settings.local.json")]
+
+    def transcripts_folder(self) -> "Path":
+        """Return `~/.claude/projects`, or that folder under CLAUDE_CONFIG_DIR."""
+        return home_folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+
+    def logs(self, roots: "list[Path]", start_of: StartReader) -> "Iterator[tuple[Path, SessionStart]]":
+        """Yield the logs of the folders that are named like a root, or whose working directory is gone.
+
+        Several paths give the same folder name, so the records decide where a session began.
+        """
+        home = self.transcripts_folder()
+        names = {re.sub("[^A-Za-z0-9]", "-", str(root)): str(root) for root in roots}
+        for folder in sorted(home.glob("*")):
+            cwds = (start_of(log).cwd for log in folder.glob("*.jsonl"))
+            is_near = folder.name.startswith(tuple(name[:_LONGEST_FOLDER_NAME] for name in names))
+            if is_near or not os.path.isdir(next(filter(None, cwds), home)):
+                for log in sorted(folder.rglob("*.jsonl")):
+                    # A sub-agent's file lies in a folder that is named after its session, and goes with that.
+                    session = folder / f"{log.relative_to(folder).parts[0].removesuffix('.jsonl')}.jsonl"
+                    start = start_of(session if session.exists() else log)
+                    yield log, start if start.cwd else SessionStart(names.get(folder.name))
+
+    def start_in(self, record: Any) -> SessionStart:
+        """Read the folder and the branch, which every message has."""
+        return SessionStart(text_in(record, "cwd"), text_in(record, "gitBranch") or None)
+
+    def files_of(self, transcript: "Path") -> "list[Path]":
+        """Add the logs of the session's sub-agents."""
+        return [transcript, *sorted(transcript.with_suffix("").glob("subagents/*.jsonl"))]
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,74 @@
+"""Codex: settings in the project, hooks that get no exit code, and one rollout file for each session."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hugskill.hosts.host import SERVER_BY_NAME, Host, Part, SessionStart, Wire, home_folder, hooks_by_name, text_in
+from hugskill.text import parsed
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_TAIL_BYTES = 4_000_000
+_EXIT_CODE_HEADER = r"(?m)^(?:Exit code:?|Process exited with code) (-?\d+)$"
+
+
+class Codex(Host):
+    """OpenAI's Codex CLI."""
+
+    name = "codex"
+    own_tools = frozenset(
+        "apply_patch close_agent grep_files list_dir list_mcp_resources read_mcp_resource request_user_input send_input"
+        " spawn_agent tool_search update_plan view_image wait_agent web_search write_stdin".split()
+    )
+    replay_preset: Mapping[str, Any] = {
+        "command": "codex exec --json --skip-git-repo-check -s workspace-write".split(),
+        "transcripts": "home/.codex/sessions",
+    }
+
+    by_hand = "In Codex, trust this project, and approve the hooks with /hooks. Until then it skips them silently."
+    needs_hugskill_on_path = True
+    hooked_events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+    gives_bare_output = True
+    log_pattern = "**/rollout-*.jsonl*"
+
+    def wires(self, root: "Path", hub: "Path") -> list[Wire]:
+        """Add the hooks and the MCP server to the files that a team shares."""
+        return [
+            Wire(root / ".codex/hooks.json", "hooks", hooks_by_name(self)),
+            Wire(root / ".codex/config.toml", "MCP server", [Part(("mcp_servers", "hugskill"), SERVER_BY_NAME)]),
+        ]
+
+    def exit_code(self, fields: Mapping[str, Any], output: str) -> int | None:
+        """Look for the exit code in the rollout, which has it by now, and then in the header of the output."""
+        for item in _items_of(self.transcript_of(fields), text_in(fields, "tool_use_id") or ""):
+            if isinstance(code := item.get("exit_code"), int):
+                return code
+        header = re.search(_EXIT_CODE_HEADER, output[:200])
+        return int(header[1]) if header else None
+
+    def transcripts_folder(self) -> "Path":
+        """Return `~/.codex/sessions`, or that folder under CODEX_HOME."""
+        return home_folder("CODEX_HOME", ".codex") / "sessions"
+
+    def start_in(self, record: Any) -> SessionStart:
+        """Read the folder and the branch from the rollout's header."""
+        return SessionStart(text_in(record, "payload", "cwd"), text_in(record, "payload", "git", "branch") or None)
+
+
+def _items_of(rollout: str, call_id: str) -> list[dict[str, Any]]:
+    """Return what the end of a rollout records about one call, the newest item first."""
+    if not call_id or not os.path.isfile(rollout):
+        return []
+    with open(rollout, "rb") as file:
+        file.seek(max(0, os.path.getsize(rollout) - _TAIL_BYTES))
+        records = [parsed(line.decode(errors="replace")) for line in file if json.dumps(call_id).encode() in line]
+    return [
+        record["payload"]["item"] for record in reversed(records) if text_in(record, "payload", "item", "id") == call_id
+    ]
+
+
+HOST = Codex()
