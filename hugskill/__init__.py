@@ -1,22 +1,34 @@
 """Turn the runs of AI agents into reviewed, tested skills that a team owns in git."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hugskill import former_names
-from hugskill.errors import BadInput, HugskillError, Inconclusive, Refused
+from hugskill.errors import BadInput as BadInput
+from hugskill.errors import HugskillError as HugskillError
+from hugskill.errors import Inconclusive as Inconclusive
+from hugskill.errors import Refused as Refused
 
 if TYPE_CHECKING:
-    from hugskill.hub import Hub
-
-__all__ = ["BadInput", "Hub", "HugskillError", "Inconclusive", "Refused"]
+    from hugskill.hub import Hub as Hub
+    from hugskill.results import *  # noqa: F403
 
 former_names.install()
 
 
 def __getattr__(name: str) -> Any:
-    # Importing the package must stay cheap for callers that only need the gate.
+    """Load `Hub` and the result types at first use, since the hook imports this package on every call of an agent."""
     if name == "Hub":
-        from hugskill.hub import Hub
-
-        return Hub
+        return import_module("hugskill.hub").Hub
+    if name == "__all__":
+        return [
+            "BadInput",
+            "Hub",
+            "HugskillError",
+            "Inconclusive",
+            "Refused",
+            *import_module("hugskill.results").__all__,
+        ]
+    if name[:1].isupper() and name in (results := import_module("hugskill.results")).__all__:
+        return getattr(results, name)
     raise AttributeError(f"module 'hugskill' has no attribute {name!r}")
