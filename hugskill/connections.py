@@ -12,7 +12,7 @@ CONNECTION = "connection.json"
 
 
 def git_dir_of(root: str) -> str | None:
-    """The git directory that all worktrees share, if this folder is the top of one."""
+    """Return the git directory that all worktrees share, if this folder is the top of one."""
     path = os.path.join(root, ".git")
     if os.path.isfile(path):
         path = os.path.join(root, text_at(path).removeprefix("gitdir:").strip())
@@ -21,7 +21,7 @@ def git_dir_of(root: str) -> str | None:
 
 
 def text_at(path: str) -> str:
-    """Empty if it cannot be read."""
+    """Return a file's text, or "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return file.read().decode(errors="surrogateescape")
@@ -30,11 +30,13 @@ def text_at(path: str) -> str:
 
 
 def private_folder(root: str) -> str:
+    """Return the folder in which a project keeps its connection, where git commits nothing."""
     git_dir = git_dir_of(root)
     return os.path.join(git_dir, "hugskill") if git_dir else os.path.join(root, ".hugskill")
 
 
 def upwards(folder: str) -> Iterator[str]:
+    """Yield a folder, and then each one above it."""
     folder = os.path.abspath(folder)
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
@@ -42,7 +44,7 @@ def upwards(folder: str) -> Iterator[str]:
 
 
 def connection_at(root: str) -> dict[str, Any] | None:
-    """`hub`, `project` and `hosts`, with the folder as `root`."""
+    """Return the connection of the project at this folder: `hub`, `project`, `hosts`, and the folder as `root`."""
     try:
         found = json.loads(text_at(os.path.join(private_folder(root), CONNECTION)) or "null")
     except ValueError:
@@ -51,11 +53,12 @@ def connection_at(root: str) -> dict[str, Any] | None:
 
 
 def connection_around(folder: str) -> dict[str, Any] | None:
+    """Return the connection of the nearest connected project at or above this folder."""
     return next(filter(None, map(connection_at, upwards(folder))), None)
 
 
 def hub_around(folder: str) -> str | None:
-    """The nearest folder above that is a hub, or the hub that the nearest connected project works with."""
+    """Return the nearest folder above that is a hub, or the hub that the nearest connected project works with."""
     for root in upwards(folder):
         if os.path.isfile(os.path.join(root, "hugskill.yaml")) and git_dir_of(root):
             return root

@@ -4,7 +4,7 @@ import os
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes, mode: int | None = None) -> None:
-    """A file that is there keeps its permissions, and a link to it stays a link."""
+    """Write a file whole or not at all. One that is there keeps its permissions, and a link to it stays a link."""
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     if mode is None and os.path.exists(target):

@@ -4,7 +4,10 @@ from typing import Any
 
 
 class HugskillError(Exception):
-    """`details` are extra keys for the JSON object that a command prints with `--json`."""
+    """An error for the user: a `message` with the cause, and a `hint` with the next step.
+
+    `details` are extra keys for the JSON object that a command prints with `--json`.
+    """
 
     exit_code = 2
 

@@ -6,7 +6,10 @@ from importlib.util import find_spec
 
 
 def install_command(extra: str) -> str:
-    """It names the packages themselves, since hugskill may have come from a checkout or a git address."""
+    """Return the command that installs an extra.
+
+    It names the packages themselves, since hugskill may have come from a checkout or a git address.
+    """
     from importlib.metadata import requires
 
     wanted = (line.partition(";") for line in requires("hugskill") or ())

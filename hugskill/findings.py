@@ -9,6 +9,8 @@ Level = Literal["error", "pending", "warning", "info", "deny", "review", "warn",
 
 
 class Finding(NamedTuple):
+    """One thing that a check found: the `rule` that it breaks, what is wrong, and how to `fix` it."""
+
     rule: str
     message: str
     fix: str = ""
@@ -18,18 +20,21 @@ class Finding(NamedTuple):
 
     @property
     def place(self) -> str:
+        """The file and line, as far as they are known."""
         return f"{self.path}:{self.line}" if self.line else self.path or ""
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {key: value for key, value in self._asdict().items() if value is not None}
 
 
 def errors_in(findings: list[Finding]) -> list[Finding]:
+    """Return the findings whose level is `error`."""
     return [finding for finding in findings if finding.level == "error"]
 
 
 def as_lines(findings: list[Finding]) -> str:
-    """To follow the first line of an error."""
+    """Return the findings as indented lines, to follow the first line of an error."""
     return "".join(
         f"\n  {' '.join(filter(None, [finding.place, f'[{finding.rule}]', finding.message]))}" for finding in findings
     )

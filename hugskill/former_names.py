@@ -73,6 +73,7 @@ class FormerModules:
     """An import hook that makes a former module, or a former package above one, when a program asks for it."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        """Claim a module only if the first release had it."""
         package, _, former = name.partition(".")
         is_package = any(moved.startswith(f"{former}.") for moved in MOVED)
         if package != "hugskill" or not (is_package or former in MOVED):
@@ -83,6 +84,7 @@ class FormerModules:
         """Leave it to Python to make the empty module."""
 
     def exec_module(self, module: ModuleType) -> None:
+        """Fill a former module with the public names of today's."""
         former = module.__name__.removeprefix("hugskill.")
         if former in MOVED:
             today: dict[str, Any] = vars(import_module(f"hugskill.{MOVED[former]}"))

@@ -12,6 +12,7 @@ K = TypeVar("K", bound=Hashable)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Return the items by their key, in their first order."""
     groups: dict[K, list[T]] = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
@@ -19,7 +20,7 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def connected(items: list[T], links: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
-    """Items that share a link, directly or through others, in their first order."""
+    """Group the items that share a link, directly or through others, in their first order."""
     leader = list(range(len(items)))
 
     def root(at: int) -> int:
@@ -35,18 +36,19 @@ def connected(items: list[T], links: Callable[[T], Iterable[Hashable]]) -> list[
 
 
 def common_start(sequences: Iterable[Words]) -> Words:
+    """Return the words that all the sequences start with."""
     first, *rest = sequences
     differs = (at for at, word in enumerate(first) if any(other[at : at + 1] != (word,) for other in rest))
     return first[: next(differs, len(first))]
 
 
 def learning_share(sessions: int, min_sessions: int) -> int:
-    """How many of the earliest sessions a lesson is drawn from."""
+    """Return how many of the earliest sessions a lesson is drawn from."""
     return max(min_sessions, sessions * 2 // 3)
 
 
 def chance_of_split(hits: int, size: int, other_hits: int, other_size: int) -> float:
-    """Fisher's exact test, one-sided: how often chance gives the first group this many of the hits."""
+    """Return how often chance gives the first group this many of the hits: Fisher's exact test, one-sided."""
     total = hits + other_hits
     ways = sum(comb(size, taken) * comb(other_size, total - taken) for taken in range(hits, min(size, total) + 1))
     return ways / comb(size + other_size, total)

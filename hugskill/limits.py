@@ -33,20 +33,22 @@ BINDINGS = 2000
 
 
 def over(limit: int) -> str:
-    """A number of bytes, as the end of a sentence about something larger."""
+    """Return the words "over the limit of", with a number of bytes."""
     return f"over the limit of {f'{limit // MIB:,} MiB' if limit >= MIB else f'{limit >> 10} KiB'}"
 
 
 def too_deep(limit: int = JSON_DEPTH) -> str:
+    """Return the words for something that is nested more deeply than the limit."""
     return f"nested too deeply, over the limit of {limit} levels"
 
 
 def nests_too_deeply(text: str, value: Any) -> bool:
-    """For JSON inside a string, which then stays text. Most have too few brackets to be worth a look."""
+    """Say whether JSON that was parsed from this text is too deep. Most has too few brackets to be worth a look."""
     return text.count("[") + text.count("{") > JSON_DEPTH and is_too_deep(value)
 
 
 def is_too_deep(value: Any, limit: int = JSON_DEPTH) -> bool:
+    """Say whether a JSON value has more levels than the limit."""
     level = [value]
     for _ in range(limit):
         level = [

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from hugskill.errors import BadInput, HugskillError, Refused
 from hugskill.extras import install_command
 from hugskill.hub import Hub
+from hugskill.runs import Outcome
 
 try:
     from mcp.server.mcpserver import MCPServer
@@ -16,7 +17,6 @@ try:
 except ImportError:
     raise BadInput("The MCP server needs the mcp package.", f"Run: {install_command('mcp')}") from None
 
-Outcome = Literal["success", "failure", "unknown"]
 _INSTRUCTIONS = (
     "This team's reviewed Skills, Notes and Rules. Call recall before a task, and load what fits. Changes that you ask"
     " for wait for a person."
@@ -24,6 +24,7 @@ _INSTRUCTIONS = (
 
 
 def server_for(hub: Hub, own_project: str | None) -> MCPServer:
+    """Make the MCP server of a hub. `own_project` is used wherever the agent names none."""
     server = MCPServer("hugskill", instructions=_INSTRUCTIONS, log_level="WARNING")
     # All that one agent records counts as one session, so it cannot make a lesson look independently seen.
     session = str(uuid.uuid4())

@@ -7,8 +7,11 @@ T = TypeVar("T")
 
 
 class Progress(Protocol):
+    """A function that wraps the items of a long step, to show how many are done."""
+
     def __call__(self, items: Sequence[T], label: str) -> Iterable[T]: ...
 
 
 def no_progress(items: Sequence[T], label: str) -> Iterable[T]:
+    """Return the items, and show nothing."""
     return items

@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 Outcome = Literal["success", "failure", "unknown"]
 """How a Run ended. An agent's own claim of success is no outcome."""
 SHELL = "shell"
+REFUSAL_MARK = "[hugskill]"
+"""Opens each refusal of the hook, so that a transcript shows who blocked the call."""
 BLOCKERS = ("user", "host", "hugskill")
 PLATFORMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 CLIPPED = " characters clipped by hugskill]"
@@ -41,17 +43,19 @@ class Call(_Exchange):
     seconds: float | None = None
 
     def _replace(self, **changes: Any) -> "Call":
-        """A copy with these fields or notes changed."""
+        """Return a copy with these fields or notes changed."""
         copy = Call(*(changes.pop(name, value) for name, value in zip(self._fields, self, strict=True)))
         vars(copy).update(vars(self), **changes)
         return copy
 
     @property
     def worked(self) -> bool:
+        """Whether it ran and succeeded."""
         return self.ok and not self.blocked
 
     @property
     def failed(self) -> bool:
+        """Whether it ran and did not succeed."""
         return not self.ok and not self.blocked
 
     @property
@@ -62,11 +66,15 @@ class Call(_Exchange):
 
 
 class UserMessage(NamedTuple):
+    """What a person said during a Run, after the call with this number. Before the first call it is -1."""
+
     after_call: int
     text: str
 
 
 class Run(NamedTuple):
+    """One task as an agent carried it out: the request, the calls, and what the person said on the way."""
+
     task: str
     calls: tuple[Call, ...]
     id: str | None = None
@@ -105,16 +113,17 @@ class Run(NamedTuple):
 
 
 def tool_name(name: str) -> str:
+    """Return `shell` for any host's shell tool, and any other name as it is."""
     return SHELL if name.lower() in _SHELL_TOOLS else name
 
 
 def names_of(tool: str) -> tuple[str, ...]:
-    """What a Rule may call a tool. Hosts put `mcp__<server>__` before the names of a server's tools."""
+    """Return what a Rule may call a tool. Hosts put `mcp__<server>__` before the names of a server's tools."""
     return (tool, tool.split("__", 2)[-1]) if tool.startswith("mcp__") and tool.count("__") > 1 else (tool,)
 
 
 def make_call(tool: str, args: dict[str, Any]) -> Call:
-    """A call in which any host's shell tool is `shell`, with its command line in `args.command`."""
+    """Return a call in which any host's shell tool is `shell`, with its command line in `args.command`."""
     key = "command" if "command" in args else "cmd"
     command = args.get(key)
     if (tool_name(tool) != SHELL and tool not in _ALSO_RUN_COMMANDS) or not isinstance(command, str | list):
@@ -127,7 +136,7 @@ def make_call(tool: str, args: dict[str, Any]) -> Call:
 
 
 def relative_to(root: str, path: str) -> str:
-    """A path as seen from the root of a checkout, with "" for the root itself. One outside it stays as it is."""
+    """Return a path as seen from the root of a checkout, with "" for the root itself. One outside it stays as it is."""
     if path == root:
         return ""
     return path[len(root) + 1 :].replace("\\", "/") if root and path.startswith((f"{root}/", f"{root}\\")) else path

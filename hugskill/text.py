@@ -22,29 +22,30 @@ def printable(text: str) -> str:
 
 
 def with_plain_newlines(data: bytes) -> bytes:
-    """Text as git stores it under `autocrlf`."""
+    """Return text as git stores it under `autocrlf`."""
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
 
 
 def one_line(text: str, limit: int = 120) -> str:
+    """Return a text as one printable line, cut to `limit` characters."""
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def prose(text: str, limit: int = 120) -> str:
-    """One line of Markdown that renders as exactly these characters."""
+    """Return one line of Markdown that renders as exactly these characters."""
     return re.sub(_MARKDOWN, r"\\\g<0>", one_line(text, limit))
 
 
 def code(text: str, limit: int = 120) -> str:
-    """A Markdown code span that its content cannot end."""
+    """Return a Markdown code span that its content cannot end."""
     line = one_line(text, limit)
     ticks = "`" * (_longest_ticks(line) + 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def fenced(text: str, language: str = "text") -> str:
-    """A Markdown code block that its content cannot end."""
+    """Return a Markdown code block that its content cannot end."""
     fence = "`" * max(3, _longest_ticks(text) + 1)
     return "\n".join([fence + language, printable(text).rstrip().lstrip("\n"), fence])
 
@@ -54,12 +55,12 @@ def _longest_ticks(text: str) -> int:
 
 
 def unlinked(text: str) -> str:
-    """For a title or a commit message, where GitHub knows no escapes: it then mentions nobody, and closes no issue."""
+    """Keep a title or a commit message from mentioning anyone, closing an issue or skipping CI on GitHub."""
     return re.sub(r"(?<!\w)@(?=\w)|#(?=\d)|\[(?=(?i:skip |no ci|ci skip|actions skip))", f"\\g<0>{JOINER}", text)
 
 
 def slug(text: str, limit: int = 48) -> str:
-    """Lowercase ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
+    """Return lower-case ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
     import unicodedata
 
     without_markup = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
@@ -67,20 +68,23 @@ def slug(text: str, limit: int = 48) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 call" or "1,200 calls"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
+    """Join words as a sentence would, as in "a, b and c"."""
     words = list(items)
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def as_text(value: Any) -> str:
+    """Return a string as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def parsed(value: Any) -> Any:
-    """The object or array that a string holds as JSON; any other value as it is."""
+    """Return the object or array that a string holds as JSON; any other value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
             inner = json.loads(value)
@@ -91,7 +95,7 @@ def parsed(value: Any) -> Any:
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    """A copy of a JSON value with `change` applied to every string in it but the keys."""
+    """Return a copy of a JSON value with `change` applied to every string in it but the keys."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
@@ -102,12 +106,12 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def digest(*parts: Any, length: int = 12) -> str:
-    """A short hash of JSON values that is the same on every machine."""
+    """Return a short hash of JSON values that is the same on every machine."""
     import hashlib
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:length]
 
 
 def without_markup(markdown: str) -> str:
-    """A line of Markdown without its code marks and escapes."""
+    """Return a line of Markdown without its code marks and escapes."""
     return re.sub(r"\\(.)", r"\1", markdown.replace("`", ""))

@@ -55,7 +55,7 @@ def test_only_what_is_new_is_read_and_only_its_project_is_mined(large, monkeypat
     large.learn()
     read, mined, card_of, mine = [], [], archive.card_of, ProjectLearner.run
     monkeypatch.setattr(archive, "card_of", lambda case, stamp: read.append(case.run.id) or card_of(case, stamp))
-    monkeypatch.setattr(ProjectLearner, "run", lambda self: mined.append(self.scene.name) or mine(self))
+    monkeypatch.setattr(ProjectLearner, "run", lambda self: mined.append(self.project.name) or mine(self))
     large.learn(write_runs(mistaken_runs(2, 500, project="store")))
     assert (sorted(read), mined) == (["r500", "r501"], ["store"])
 

@@ -27,6 +27,8 @@ from hugskill.transcripts.redaction import Redactor
 
 
 class Judged(NamedTuple):
+    """One Run, with who answers for it."""
+
     run: str | None
     """The Run's own id, which a copy does not share with its Case."""
     case: Card
@@ -36,22 +38,26 @@ class Judged(NamedTuple):
     """A model's."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         about = {"run": self.run, "case": self.case.id, "went_wrong": self.went_wrong, **self.verdict.to_json()}
         return about | ({"opinion": self.opinion} if self.opinion else {})
 
 
 @dataclass(frozen=True)
 class Attributed:
+    """What `attribute` found: a verdict for each Run."""
+
     verdicts: list[Judged]
     skipped: list[Skipped]
     warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {"runs": [one.to_json() for one in self.verdicts], "skipped": [item._asdict() for item in self.skipped]}
 
 
 def attribute(store: Store | None, intake: Intake | None, project: str | None, ask_model: bool = False) -> Attributed:
-    """These Runs, or else the hub's Cases, in the light of all of both. Nothing is stored."""
+    """Say who answers for these Runs, or else for the hub's Cases, in the light of both. Nothing is stored."""
     base, inbox = (store.base(), store.inbox()) if store else (Tree(), Tree())
     snapshot = Snapshot(base, inbox, list(changed_cases(intake, base, inbox, Counter())) if intake else None)
     snapshot.require_sound_base()
@@ -73,7 +79,7 @@ def attribute(store: Store | None, intake: Intake | None, project: str | None, a
 
 
 def verdicts_of(snapshot: Snapshot, cards: Iterable[Card]) -> Iterator[tuple[Case, Attribution]]:
-    """Each is judged in the light of its project's sample."""
+    """Yield each Case with its Attribution, judged in the light of its project's sample."""
     library = Library(snapshot.base, snapshot.ontology.loaded, snapshot.inbox)
     for project, group in grouped({card.id: card for card in cards}.values(), lambda card: card.project).items():
         for ids in batches((card.id for card in group), snapshot.config.max_cases):
@@ -82,7 +88,7 @@ def verdicts_of(snapshot: Snapshot, cards: Iterable[Card]) -> Iterator[tuple[Cas
 
 
 def overrule(store: Store, name: str, owner: str, call: int | None, reason: str) -> Case:
-    """`owner` may also be one of the causes that have no owner."""
+    """Record a person's ruling on a Case. `owner` may also be one of the causes that have no owner."""
     if owner not in (*OWNERS, *CAUSES):
         raise BadInput(f"{owner} is neither an owner nor a cause.", f"Use {listed((*OWNERS, *CAUSES), 'or')}.")
     cause = owner if owner in CAUSES else "unclear" if owner == "none" else "overruled"

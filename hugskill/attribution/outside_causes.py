@@ -55,7 +55,7 @@ def _outside(cause: str, call: int | None, evidence: str, confidence: float) -> 
 
 
 def about_failure(failure: Failure) -> Attribution | None:
-    """What a failed call shows by itself. One that the Run got past is a weak explanation of anything later."""
+    """Return the outside cause that a failed call shows by itself. One that the Run got past is a weak sign."""
     step, line = failure.step, failure.error.line
     said = f"Call {step.number} failed with {code(line)}"
     is_open = not failure.retry and not any(remedy.sure for remedy in failure.remedies.values())
@@ -83,6 +83,7 @@ def about_failure(failure: Failure) -> Attribution | None:
 
 
 def about_run(case: Case) -> Iterator[Attribution]:
+    """Yield the outside causes that show in what the user said, and in how the Run ended."""
     run = case.run
     output = run.output.strip() if isinstance(run.output, str) and not run.output.lstrip().startswith("diff ") else ""
     last = len(run.calls) - 1 if run.calls else None

@@ -30,13 +30,15 @@ _MEMORY_TOOLS = frozenset({"memory", "memories", "recall", "note", "notes"})
 
 
 class Signals:
+    """Finds in one project's Runs the signs that a Note, a Skill or the order of Skills was at fault."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.notes = [(note.path, note.text) for note in project.library.notes if note.applies_to(project.name)]
         self.successes = [case for case in project.cases if case.outcome == "success"]
 
     def _notes_of(self, case: Case) -> list[tuple[str, str]]:
-        """The hub's Notes, and whatever a memory tool told the agent."""
+        """Return the hub's Notes, and whatever a memory tool told the agent."""
         recalled = [
             (number, call)
             for number, call in enumerate(case.run.calls)
@@ -45,7 +47,7 @@ class Signals:
         return [*self.notes, *((f"recalled in call {number}", as_text(call.result)) for number, call in recalled)]
 
     def stale_note(self, case: Case, failure: Failure) -> Attribution | None:
-        """The failed call took a value from a Note, and from nowhere else."""
+        """Blame a Note if the failed call took a value from it, and from nowhere else."""
         step = failure.step
         if failure.noise in ("code", "outage", "protocol", "cleared"):
             return None
@@ -66,6 +68,7 @@ class Signals:
         return None
 
     def corrected_note(self, case: Case) -> Iterator[Attribution]:
+        """Blame a Note if the user objected to a call that followed it."""
         for said in (said for said in case.run.user_messages if said.after_call >= 0 and _OBJECTION.search(said.text)):
             acted = as_text(case.run.calls[said.after_call].args)
             for name, text in self._notes_of(case):
@@ -86,7 +89,7 @@ class Signals:
                     )
 
     def contradicted_note(self, case: Case) -> Iterator[Attribution]:
-        """A result said that a Note's value no longer holds, and a call used it all the same."""
+        """Blame a Note if a result said that its value no longer holds, and a call used it all the same."""
         for name, text in self._notes_of(case):
             for value in _values_in(text):
                 used = [step.number for step in case.steps if _holds(step.text, value) and value not in case.run.task]
@@ -122,6 +125,7 @@ class Signals:
         return Counter(order for _, order in orders if len(order) > 1)
 
     def orchestration(self, case: Case) -> Iterator[Attribution]:
+        """Blame the order of Skills if the Run looped, or swapped or left out some that successes use."""
         loaded = [name for name, _ in groupby(case.run.skills)]
         call = next((failure.step.number for failure in reversed(case.failures) if not failure.noise), None)
         returns = Counter(pairwise(loaded))
@@ -168,6 +172,7 @@ class Signals:
         return any(list(case.run.skills) == order for case in self.successes)
 
     def skill_fault(self, case: Case, failure: Failure) -> Attribution | None:
+        """Blame a Skill that advised the failed call or was not loaded, or the lack of one for a recurring error."""
         project, step = self.project, failure.step
         if failure.noise or failure.is_about_code:
             return None
@@ -236,7 +241,7 @@ class Signals:
         return found
 
     def skill_gap(self, case: Case) -> Iterator[Attribution]:
-        """What a Skill has to answer for in a Run where no call need have failed."""
+        """Yield what a Skill has to answer for in a Run where no call need have failed."""
         project, run = self.project, case.run
         loaded = [name for name in run.skills if name in project.skills]
         for number in range(len(run.calls)):
@@ -267,7 +272,7 @@ class Signals:
             yield Attribution("skill", "not-loaded", None, f"The Skill {name} fits the task, and was not loaded.", 0.5)
 
     def _fitting_skill(self, case: Case) -> str | None:
-        """One whose description the task plainly matches, where Runs here do record what they load."""
+        """Return a Skill whose description the task plainly matches, if the Run loaded none."""
         task = set(content_words(case.run.task[:600]))
         for hit in (
             self.project.library.index.search(case.run.task, 1, case.project, by_description=True)

@@ -15,6 +15,8 @@ ADVICE = {
 
 
 class Attribution(NamedTuple):
+    """Who answers for a Run, with the cause, the call that shows it, and the evidence in words."""
+
     owner: Owner
     cause: str
     """With the owner `none`, one of the outside causes. Otherwise the kind of fault."""
@@ -25,10 +27,12 @@ class Attribution(NamedTuple):
 
     @property
     def advice(self) -> str:
+        """What a person can do about it."""
         return ADVICE.get(
             self.cause if self.owner == "none" else self.owner,
             "`hugskill learn` proposes a change once enough Runs show it.",
         )
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {**self._asdict(), "advice": self.advice}

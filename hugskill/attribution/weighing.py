@@ -1,11 +1,11 @@
-"""Weigh the signals of a Run, and keep from each engine what is not its own."""
+"""Weigh the signals of a Run into one verdict, and keep from each miner the failures that are not its own."""
 
 from functools import cached_property
 
 from hugskill.attribution import outside_causes
 from hugskill.attribution.owned_causes import Signals
 from hugskill.attribution.owners import Attribution
-from hugskill.cases.case import Case
+from hugskill.cases.case import Case, Owner
 from hugskill.lessons.project import Project
 from hugskill.text import code
 from hugskill.traces.recovery import Failure
@@ -13,21 +13,24 @@ from hugskill.traces.remarks import corrections_in
 
 _UNCLEAR = Attribution("none", "unclear", None, "The trace does not show the cause.", 0.0)
 _DECISIVE = 0.55
-"""A verdict below this does not keep the rest of a Run from the skill engine."""
+"""A verdict below this does not keep the rest of a Run from teaching a Skill."""
 
 
 def went_wrong(case: Case) -> bool:
-    """A Run that is not marked as failed went wrong only if it made a mistake or had to be corrected."""
+    """Say whether a Run failed, made a mistake, or had to be corrected."""
     is_mistaken = any(failure.noise not in ("code", "search", "protocol", "silent") for failure in case.failures)
     return case.outcome == "failure" or is_mistaken or bool(corrections_in(case.run))
 
 
 class Attributor:
+    """Decides who answers for each Run of one project."""
+
     def __init__(self, project: Project) -> None:
         self.project, self.signals = project, Signals(project)
         self._verdicts: dict[str, Attribution] = {}
 
     def verdict(self, case: Case) -> Attribution:
+        """Return the strongest signal in a Case, or a person's ruling on it."""
         if case.id not in self._verdicts:
             self._verdicts[case.id] = self._judge(case)
         return self._verdicts[case.id]
@@ -65,7 +68,7 @@ class Attributor:
         return max(reversed(found), key=lambda verdict: verdict.confidence, default=_UNCLEAR)
 
     def _about(self, case: Case, failure: Failure) -> Attribution | None:
-        """Why this one call failed, if the reason is not a Skill's."""
+        """Return why this one call failed, if the reason is not a Skill's."""
         alone = outside_causes.about_failure(failure)
         stale = self.signals.stale_note(case, failure)
         if stale and not (alone and (alone.cause == "model" or failure.noise == "outage")):
@@ -83,7 +86,7 @@ class Attributor:
         return found
 
     def _passing_fault(self, case: Case, failure: Failure) -> Attribution | None:
-        """Nothing in the Run fixed it, and the very same call worked in a later Run."""
+        """Blame the environment if nothing in the Run fixed a call, and the very same call worked in a later Run."""
         if failure.noise or failure.retry or any(remedy.sure for remedy in failure.remedies.values()):
             return None
         later = [other for other in self._worked.get(failure.step.text, ()) if other.order > case.order]
@@ -96,7 +99,7 @@ class Attributor:
         return Attribution("none", "environment", failure.step.number, evidence, 0.6)
 
     def elsewhere(self, case: Case, failure: Failure) -> Attribution | None:
-        """The verdict that keeps a failed call from the skill engine, if there is one."""
+        """Return the verdict that keeps a failed call from teaching a Skill, if there is one."""
         verdict = self.verdict(case)
         if case.ruling:
             return verdict if verdict.owner != "skill" and verdict.call in (None, failure.step.number) else None
@@ -115,7 +118,7 @@ class Attributor:
         )
         return None if is_weighed else about
 
-    def leaves_to(self, engine: str, case: Case) -> bool:
-        """Whether an engine may learn from what sets this Run apart."""
+    def leaves_to(self, owner: Owner, case: Case) -> bool:
+        """Say whether lessons for this owner may be drawn from what sets a Run apart."""
         verdict = self.verdict(case)
-        return verdict.owner == engine or verdict.confidence < _DECISIVE
+        return verdict.owner == owner or verdict.confidence < _DECISIVE

@@ -24,13 +24,17 @@ _AT_ONCE, _KEPT = 200, 1000
 
 
 def batches(items: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
+    """Yield the items in lists of at most `size`."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
 
 
 class Archive:
-    """Cards are kept in the memo by folder of `library/cases/`, so that only folders that changed are looked into."""
+    """The cards of all of a hub's Cases, and a way to load any Case in full.
+
+    Cards are kept in the memo by folder of `library/cases/`, so that only folders that changed are looked into.
+    """
 
     def __init__(self, base: Tree, inbox: Tree, config: Config, memo: Memo, progress: Progress = no_progress) -> None:
         self.memo, self._repo, self._config = memo, base.repo, config
@@ -70,7 +74,7 @@ class Archive:
         self.cards = {card.id: card for card in ordered if card.id not in self.absorbed}
 
     def with_unsaved(self, cases: Iterable[Case]) -> "Archive":
-        """With Cases that a branch brings, or that a dry run has read."""
+        """Return this archive with more Cases, which a branch brings or a dry run has read."""
         more = {case.id: judged(case, self._config) for case in cases}
         if not more:
             return self
@@ -81,6 +85,7 @@ class Archive:
         return archive
 
     def load(self, ids: Iterable[str]) -> list[Case]:
+        """Return these Cases in full."""
         wanted = list(ids)
         missing = {name: self._files[name] for name in wanted if name not in self._loaded and name not in self._unsaved}
         for case in read_records(self._repo, missing):
@@ -93,10 +98,11 @@ class Archive:
         return cases
 
     def each(self, ids: Iterable[str]) -> Iterator[Case]:
+        """Yield these Cases in full, loading a few at a time."""
         return (case for batch in batches(ids) for case in self.load(batch))
 
     def find(self, name: str) -> Case | None:
-        """By its id, the start of its id, or its Run's id."""
+        """Return the Case with this id, this start of an id, or this Run's id, or None."""
         start, cards = name if name.startswith("case-") else f"case-{name}", self.cards.values()
         if name in self.absorbed:
             return self.load([name])[0]
@@ -108,6 +114,7 @@ class Archive:
         return next(iter(self.load(found)), None)
 
     def require(self, name: str) -> Case:
+        """Return the Case that `find` finds, or raise BadInput."""
         if case := self.find(name):
             return case
         raise BadInput(f"There is no Case {name}.", "`hugskill cases` lists them.")

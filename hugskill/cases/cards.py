@@ -26,6 +26,8 @@ _ANY_WORD = -1
 
 
 class Card(NamedTuple):
+    """A few facts about a Case, small enough to hold in memory for every Case of a large hub."""
+
     id: str
     stamp: str
     """Differs whenever the Case does."""
@@ -59,22 +61,26 @@ class Card(NamedTuple):
 
     @property
     def order(self) -> tuple[str, str, str]:
+        """A key that sorts Cases oldest first."""
         return self.time, self.run or "", self.id
 
     def shows(self, lesson: Lesson) -> bool:
-        """Whether it has the lesson's mistake."""
+        """Say whether it has the lesson's mistake."""
         return any(trigger.fits(head, error) for head, error in self.errors for trigger in lesson.triggers)
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         names = ("id", "run", "project", "outcome", "calls", "failed_calls", "task", "shared")
         return {**{name: getattr(self, name) for name in names}, "time": self.time or None}
 
 
 def bits_of(words: Iterable[str]) -> int:
+    """Return the Bloom filter of these words."""
     return sum({1 << zlib.crc32(word.removeprefix("./").encode(errors="replace")) % _BITS for word in words})
 
 
 def card_of(case: Case, stamp: str) -> Card:
+    """Make the card of a Case."""
     run = case.run
     mistakes = [failure for failure in case.failures if not failure.noise and not failure.is_about_code]
     refusals = (as_text(call.result).replace("\\n", " ") for call in run.calls if call.blocked == "hugskill")
@@ -115,7 +121,7 @@ def _hashes(items: Iterable[object]) -> tuple[int, ...]:
 
 
 def _causes(case: Case) -> Iterator[object]:
-    """The causes of its setbacks, and the folders and families that hold them."""
+    """Yield the causes of its setbacks, and the folders and families that hold them."""
     for setback in case.setbacks:
         if setback.trouble is not Trouble.CODE:
             yield setback.cause
@@ -124,7 +130,7 @@ def _causes(case: Case) -> Iterator[object]:
 
 
 def _remarks(case: Case) -> Iterator[object]:
-    """A rule can be put in other words or mistyped, so the start of each of its words is a sign."""
+    """Yield signs of what people said. A rule can be reworded or mistyped, so the start of each word is a sign."""
     for direction in case.directions:
         starts = sorted(word[:3] for word in frozenset.union(*direction.correction.meaning))
         yield from starts if direction.is_rule else [starts]
@@ -140,7 +146,10 @@ def _methods(case: Case) -> Iterator[object]:
 
 
 def words_of(call: Call) -> int:
-    """A Bloom filter of its tool and of the words of its commands. Any Rule may speak of a line that cannot be read."""
+    """Return a Bloom filter of its tool and of the words of its commands.
+
+    Any Rule may speak of a line that cannot be read.
+    """
     return _words_of(call.tool, call.command)
 
 

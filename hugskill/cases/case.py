@@ -41,6 +41,8 @@ Record = tuple[str, str]
 
 @dataclass(frozen=True)
 class Case:
+    """A Run that a hub keeps, with what people have said of it."""
+
     id: str
     run: Run
     revision: int = 1
@@ -53,30 +55,37 @@ class Case:
 
     @property
     def outcome(self) -> Outcome:
+        """How it ended. What a person or the project's check said counts over the Run's own outcome."""
         return self.given_outcome or self.run.outcome
 
     @property
     def project(self) -> str:
+        """The name of its project."""
         return self.run.project or ""
 
     @property
     def order(self) -> tuple[str, str, str]:
+        """A key that sorts Cases oldest first."""
         return self.run.time or "", self.run.id or "", self.id
 
     @cached_property
     def steps(self) -> list[Step]:
+        """Its calls, split into steps."""
         return steps_of(self.run)
 
     @cached_property
     def failures(self) -> list[Failure]:
+        """Its failed steps, each with what got the agent past it."""
         return failures_of(self.steps)
 
     @cached_property
     def setbacks(self) -> list[Setback]:
+        """All that cost it a call, by cause."""
         return setbacks_of(self.run, self.steps)
 
     @cached_property
     def directions(self) -> list[Direction]:
+        """The sentences in which people told the agent how to work."""
         return directions_in(self.run)
 
     @cached_property
@@ -86,16 +95,18 @@ class Case:
 
 
 def case_folder(case_id: str) -> str:
+    """Return the folder in which a Case is stored."""
     return f"{CASES}{case_id[5:7]}/{case_id}/"
 
 
 def case_id_in(path: str) -> str | None:
+    """Return the id of the Case that a path lies in, or None."""
     parts = path.split("/")
     return parts[3] if path.startswith(CASES) and len(parts) > 4 else None
 
 
 def run_file(case: Case) -> tuple[str, File]:
-    """One call a line, so that a diff of it can be read."""
+    """Return the path and contents of a Case's Run, with one call a line so that a diff of it can be read."""
     record = run_to_json(case.run)
     calls = ",\n".join(f"  {_json(call)}" for call in record.pop("calls"))
     text = (
@@ -108,6 +119,7 @@ def run_file(case: Case) -> tuple[str, File]:
 
 
 def amendment_file(case: Case, kind: str, record: Mapping[str, Any]) -> tuple[str, File]:
+    """Return the path and contents of the file that adds an outcome or a verdict to a Case."""
     text = _json(record) + "\n"
     return f"{case_folder(case.id)}{kind}.{case.amendments}-{digest(text, length=6)}.json", File(text.encode())
 
@@ -117,12 +129,12 @@ def _json(value: Any) -> str:
 
 
 def shard_of(path: str) -> str:
-    """The folder of `library/cases/` that a path lies in."""
+    """Return the folder of `library/cases/` that a path lies in."""
     return path[: len(CASES) + 3]
 
 
 def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, tuple[list[Record], bool]]:
-    """For each Case in these folders, the files that count, its Run first, and whether the base has any of it."""
+    """Return for each Case in these folders the files that count, its Run first, and whether the base has any of it."""
     latest: dict[str, dict[str, tuple[int, str, str]]] = {}
     shared = set()
     for tree in (base, *private):
@@ -140,6 +152,7 @@ def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, t
 
 
 def read_records(repo: Repo | None, files: Mapping[str, Sequence[Record]]) -> Iterator[Case]:
+    """Yield the Case that each list of files makes."""
     contents = repo.blobs([oid for records in files.values() for _, oid in records]) if repo else iter(())
     for case_id, records in files.items():
         fields = {key: value for path, _ in records for key, value in _read_record(path, next(contents)).items()}
@@ -148,7 +161,7 @@ def read_records(repo: Repo | None, files: Mapping[str, Sequence[Record]]) -> It
 
 
 def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str, Case]:
-    """The committed Cases whose ids start with one of these."""
+    """Return the committed Cases whose ids start with one of these."""
     found = records_in(base, *private, shards=sorted({shard_of(case_folder(start)) for start in starts}))
     sizes = {len(start) for start in starts}
     wanted = {name: files for name, (files, _) in found.items() if any(name[:size] in starts for size in sizes)}

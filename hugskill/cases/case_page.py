@@ -23,10 +23,12 @@ _UNFIXED = {
 
 
 def page_file(case: Case) -> tuple[str, File]:
+    """Return the path and contents of a Case's SKILL.md."""
     return case_folder(case.id) + PAGE, File(render_case(case).encode())
 
 
 def render_case(case: Case) -> str:
+    """Write a Case's SKILL.md."""
     run = case.run
     facts = {"project": run.project, "outcome": case.outcome, "host": run.host, "model": run.model, "time": run.time}
     task = run.task if len(run.task) <= _TASK_CHARACTERS else f"{run.task[:_TASK_CHARACTERS]} …"
@@ -53,7 +55,7 @@ def render_case(case: Case) -> str:
 
 
 def gist(case: Case) -> str:
-    """The first failure that was plainly fixed, in a line."""
+    """Return the first failure that was plainly fixed, in a line."""
     for failure in case.failures if any(call.failed for call in case.run.calls) else ():
         if remedy := next(
             (remedy for remedy in failure.remedies.values() if remedy.sure and not remedy.step.error), None
@@ -66,7 +68,7 @@ def gist(case: Case) -> str:
 
 
 def _approach(case: Case) -> str:
-    """The calls in order, with a stretch of reading folded into one line. A long list keeps its two ends."""
+    """Return the calls in order, with a stretch of reading folded into one line. A long list keeps its two ends."""
     busy = {step.number for step in case.steps if step.edits or not step.only_looks}
     stretches = []
     for reading, group in groupby(enumerate(case.run.calls), key=lambda item: item[1].worked and item[0] not in busy):
@@ -93,9 +95,9 @@ def _brief(call: Call) -> str:
 
 def _status(call: Call) -> str:
     return (
-        f" (blocked by {'the ' * (call.blocked != 'hugskill')}{call.blocked})"
+        f" (blocked by {'the ' if call.blocked != 'hugskill' else ''}{call.blocked})"
         if call.blocked
-        else " (failed)" * call.failed
+        else (" (failed)" if call.failed else "")
     )
 
 

@@ -28,6 +28,8 @@ from hugskill.transcripts.files import Skipped
 
 @dataclass(frozen=True)
 class Ingested:
+    """What reading transcripts added to a hub, and what was skipped."""
+
     added: int
     duplicates: int
     """Runs that were Cases already."""
@@ -39,13 +41,14 @@ class Ingested:
     unknown_records: dict[str, int]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {**vars(self), "skipped": [item._asdict() for item in self.skipped]}
 
 
 def changed_cases(
     intake: Intake, base: Tree, inbox: Tree, tally: Counter[str], progress: Progress = no_progress
 ) -> Iterator[Case]:
-    """What these Runs add to a hub. Only the stored Cases that open like one of them are read, a few at a time."""
+    """Yield the Cases that these Runs add or update. Only stored ones that open alike are read, a few at a time."""
     openings = {identity.opening_of(arrival) for arrival in intake.arrivals}
     found = records_in(base, inbox, shards=sorted({shard_of(case_folder(opening)) for opening in openings}))
     families = grouped(found, identity.opening_in)
@@ -60,6 +63,7 @@ def changed_cases(
 
 
 def ingested_of(intake: Intake, tally: Counter[str]) -> Ingested:
+    """Sum up an intake, with the `tally` that `changed_cases` has kept."""
     return Ingested(
         tally["added"],
         len(intake.arrivals) - tally["added"],
@@ -72,7 +76,7 @@ def ingested_of(intake: Intake, tally: Counter[str]) -> Ingested:
 
 
 def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> Ingested:
-    """One commit on the inbox, so that either every Run is kept or none."""
+    """Keep Runs as Cases, in one commit on the inbox, so that either all are kept or none."""
     with store.lock():
         base, inbox, tally = store.base(), store.inbox(), Counter[str]()
         config = read_config(base)
@@ -84,10 +88,12 @@ def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> In
 
 
 def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:
+    """Return a hub's store of results that are slow to work out."""
     return Memo(repo.own_dir / "memo" if repo else None, may_write)
 
 
 def archive_of(store: Store, progress: Progress = no_progress) -> Archive:
+    """Return the Cases of a hub's base branch and inbox."""
     base = store.base()
     return Archive(base, store.inbox(), read_config(base), memo_of(store.repo, not store.pinned), progress)
 
@@ -106,6 +112,7 @@ def amend(store: Store, name: str, kind: str, change: Callable[[Case], tuple[Cas
 
 
 def set_outcome(store: Store, name: str, outcome: str) -> Card:
+    """Record the outcome that a person gives a Case."""
     given = outcome_of(outcome)
     marked = amend(store, name, "outcome", lambda case: (replace(case, given_outcome=given), {"outcome": given}))
     return archive_of(store).cards[marked.id]

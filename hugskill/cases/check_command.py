@@ -10,7 +10,7 @@ from hugskill.transcripts.tool_results import is_still_running
 
 
 def judged(case: Case, config: Config) -> Case:
-    """A Case with no outcome is a success if its project's check passed after its last edit."""
+    """Mark a Case with no outcome as a success, if its project's check passed after its last edit."""
     check = config.checks.get(case.project)
     if check and not case.given_outcome and case.outcome == "unknown" and _ends_checked(case.run, check):
         return replace(case, given_outcome="success")

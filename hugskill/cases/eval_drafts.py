@@ -16,7 +16,10 @@ from hugskill.text import code, one_line
 
 
 def draft_eval(store: Store, name: str, into: Path | None) -> dict[str, Any]:
-    """Its check is the project's configured one, or none: a command from a transcript is only ever quoted."""
+    """Draft an eval from a Case, and add it to the Skill in `into` if that is given.
+
+    Its check is the project's configured one, or none: a command from a transcript is only ever quoted.
+    """
     case = archive_of(store).require(name)
     lessons = [
         (failure, remedy.setup or remedy.step)

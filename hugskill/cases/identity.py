@@ -23,15 +23,17 @@ _FIELDS_IN_AN_ID = Run._fields.index("cwd") + 1
 
 
 def opening_of(arrival: Arrival) -> str:
+    """Return the first part of the id that a Run's Case will have."""
     return f"case-{digest(arrival.head.task, arrival.head.time, arrival.own_project, length=6)}"
 
 
 def opening_in(case_id: str) -> str:
+    """Return the first part of a Case's id."""
     return case_id[:_OPENING]
 
 
 def related(arrivals: list[Arrival]) -> list[list[Arrival]]:
-    """Groups that can be reconciled apart: copies open alike, and a copied session takes its first one's name."""
+    """Group Runs so that each group can be reconciled apart: copies open alike, or share a session's name."""
     return connected(arrivals, lambda one: [opening_of(one), *([(one.head.session,)] if one.head.session else [])])
 
 
@@ -48,6 +50,7 @@ class _Family:
             self._by_mark[mark][case.id] = None
 
     def same_as(self, run: Run) -> Case | None:
+        """Return the Case that is this Run, or an earlier or later state of it."""
         marks = [*_marks(run), _UNBEGUN] if run.time else _marks(run)
         names = self.cases if run.time and not run.calls else (name for mark in marks for name in self._by_mark[mark])
         return next((self.cases[name] for name in names if _is_same_run(self.cases[name].run, run)), None)
@@ -60,7 +63,7 @@ def _marks(run: Run) -> list[object]:
 
 
 def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case]:
-    """The Cases that are new or have changed. The order of `arrivals` makes no difference."""
+    """Return the Cases that are new or have changed. The order of `arrivals` makes no difference."""
     families: dict[str, _Family] = defaultdict(_Family)
     before = {case.id: case for case in sorted(stored, key=lambda case: case.order)}
     for case in before.values():
@@ -90,7 +93,7 @@ def reconcile(arrivals: list[Arrival], stored: Iterable[Case]) -> dict[str, Case
 
 
 def cases_of(arrivals: list[Arrival], archive: Archive) -> list[str]:
-    """The id of the Case that each Run is, in an archive that holds them all."""
+    """Return the id of the Case that each Run is, in an archive that holds them all."""
     families = grouped(archive.cards, opening_in)
 
     def case_of(arrival: Arrival) -> str:
@@ -130,7 +133,7 @@ def _is_same_run(old: Run, new: Run) -> bool:
 
 
 def extends(later: Run, earlier: Run) -> bool:
-    """Whether a transcript that gave `earlier` could give `later`, after it has grown or when it is read anew."""
+    """Say whether a transcript that gave `earlier` could give `later`, after it has grown or when it is read anew."""
     if _is_read_anew(later, earlier):
         return len(later.calls) >= len(earlier.calls)
     if (
@@ -154,7 +157,7 @@ def _completes(later: Call, earlier: Call) -> bool:
 
 
 def _is_read_anew(later: Run, earlier: Run) -> bool:
-    """Whether `earlier` is what the first release made of the same calls.
+    """Say whether `earlier` is what the first release made of the same calls.
 
     That release gave a Run no `ended`, missed some of what people said, and kept less of a long result.
     """

@@ -27,6 +27,8 @@ _IN_MEMORY = 32 << 20
 
 
 class TranscriptSource(NamedTuple):
+    """The transcripts to read, with the project and the outcomes that the user gives their Runs."""
+
     paths: Sequence[Path]
     project: str | None = None
     outcome: str | None = None
@@ -42,6 +44,7 @@ class Spool:
         weakref.finalize(self, self._file.close)
 
     def keep(self, calls: tuple[Call, ...]) -> Callable[[], tuple[Call, ...]]:
+        """Store calls, and return a function that reads them back."""
         start = self._file.seek(0, os.SEEK_END)
         pickle.dump(calls, self._file)
         return partial(self._read, start)
@@ -53,6 +56,8 @@ class Spool:
 
 
 class Arrival(NamedTuple):
+    """A Run that was just read. Its calls are loaded when they are needed."""
+
     head: Run
     """The Run without its calls."""
     calls: Callable[[], tuple[Call, ...]]
@@ -63,11 +68,14 @@ class Arrival(NamedTuple):
 
     @property
     def run(self) -> Run:
+        """The whole Run."""
         return self.head._replace(calls=self.calls())
 
 
 @dataclass
 class Intake:
+    """All that came of reading transcripts: the Runs, and what was skipped."""
+
     arrivals: list[Arrival] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     redactions: int = 0
@@ -76,6 +84,7 @@ class Intake:
     """How many records of each type that no reader knows were passed over."""
 
     def require_runs(self) -> "Intake":
+        """Return this intake, or raise BadInput if it has no Run."""
         if not self.arrivals:
             reasons = "".join(f"\n  {item.path}: {item.reason}" for item in self.skipped[:20])
             details = {
@@ -93,7 +102,7 @@ class Intake:
 
 
 def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: bool = False) -> Intake:
-    """With `whole`, long strings are not clipped."""
+    """Read transcripts into redacted Runs. With `whole`, long strings are not clipped."""
     try:
         outcome = outcome_of(source.outcome) if source.outcome else None
     except BadInput as error:
@@ -120,8 +129,8 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
             intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))
     if table and unlisted and not outcome:
         intake.warnings.append(
-            f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold the ids that"
-            " `hugskill cases` shows."
+            f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold each Run's own id,"
+            " which `hugskill cases --json` gives as `run`."
         )
     for kind, number in unknown.items():
         intake.unknown_records[one_line(redactor.text(kind), 40)] += number
@@ -133,7 +142,7 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
 
 
 def _with_parents_projects(arrivals: list[Arrival]) -> list[Arrival]:
-    """A sub-agent works on its parent's project, in whatever folder it was started."""
+    """Give each sub-agent its parent's project, in whatever folder it was started."""
     projects = {arrival.head.id: arrival.head.project for arrival in arrivals if arrival.head.id}
     return [
         arrival._replace(head=arrival.head._replace(project=projects[arrival.head.parent]))

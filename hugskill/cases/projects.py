@@ -24,7 +24,10 @@ _WORKTREE = re.compile(
 
 
 def project_of(cwd: str | None, branch: str | None = None) -> str:
-    """The name in the git remote, else the repository's folder, else the folder's own. Worktrees are one project."""
+    """Return a folder's project: the name in the git remote, or else that of the repository's folder or its own.
+
+    All the worktrees of a repository are one project.
+    """
     repo = _repository_of(cwd or "", branch)
     place = (repo.remote_url() or str(next(iter(repo.worktrees())))) if repo else _WORKTREE.sub("", cwd or "")
     name = re.split(r"[/\\:]", Redactor().message(place).rstrip("/\\").removesuffix(".git").rstrip("/"))[-1]
@@ -32,7 +35,7 @@ def project_of(cwd: str | None, branch: str | None = None) -> str:
 
 
 def _repository_of(cwd: str, branch: str | None) -> Repo | None:
-    """The repository that a folder is in, or that it was a worktree of."""
+    """Return the repository that a folder is in, or that it was a worktree of."""
     for folder in (cwd, _WORKTREE.sub("", cwd)):
         if _is_folder(folder) and (repo := Repo.around(Path(folder))):
             return repo
@@ -48,7 +51,7 @@ def _is_folder(path: str) -> bool:
 
 
 def _has_had(repo: Repo, branch: str) -> bool:
-    """Whether a repository has this branch or has merged it. A name that every repository has shows nothing."""
+    """Say whether a repository has this branch or has merged it. A name that every repository has shows nothing."""
     if branch in ("main", "master", "develop", "trunk", "HEAD"):
         return False
     log = repo.git_dir / "logs" / "HEAD"
@@ -57,7 +60,7 @@ def _has_had(repo: Repo, branch: str) -> bool:
 
 
 def placed(run: Run) -> Run:
-    """A Run with the root of its checkout, its platform and its machine in place of its working directory."""
+    """Give a Run the root of its checkout, its platform and its machine, in place of its working directory."""
     if not run.cwd:
         return run._replace(branch=None)
     root = run.root or _checkout_around(run.cwd)
@@ -73,13 +76,13 @@ def placed(run: Run) -> Run:
 
 
 def _checkout_around(cwd: str) -> str:
-    """Where the checkout is not on this machine, the folder in which the session began stands for it."""
+    """Return the top of the checkout. Where that is not on this machine, the session's first folder stands for it."""
     above = (Path(cwd), *Path(cwd).parents) if _is_folder(cwd) else ()
     return next((str(folder) for folder in above if os.path.exists(folder / ".git")), cwd)
 
 
 def find_transcripts(cwd: Path, required: bool) -> list[Path]:
-    """Those of sessions that began in this project, in a worktree that it has or had, or in a folder below either."""
+    """Return the transcripts of sessions that began in this project, or in a worktree that it has or had."""
     repo = Repo.around(cwd)
     roots = list(repo.worktrees()) if repo else [cwd]
 

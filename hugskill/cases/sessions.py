@@ -6,7 +6,7 @@ from hugskill.cases.cards import Card
 
 
 def sessions_of(cards: Iterable[Card]) -> dict[str, str]:
-    """For each Case, the id of its session's first Case. `cards` come oldest first.
+    """Return for each Case the id of its session's first Case. `cards` come oldest first.
 
     The tasks of one session, its sub-agents and theirs are one session. Runs that merely share an id are not.
     """
@@ -29,7 +29,7 @@ def sessions_of(cards: Iterable[Card]) -> dict[str, str]:
 
 
 def absorbed_among(cards: Sequence[Card]) -> list[Card]:
-    """The Cases that began in the middle of another task of their session.
+    """Return the Cases that began in the middle of another task of their session.
 
     The first release took some follow-ups for new tasks, and gave no Run an end. Read again, those are remarks.
     """

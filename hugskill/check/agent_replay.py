@@ -30,14 +30,18 @@ _TRIES = 3
 
 @dataclass(frozen=True)
 class Replayed:
+    """Where an agent replay stands, and the cap that stopped this command, if one did."""
+
     standing: Standing
     stopped_by: str | None
 
     @property
     def verdict(self) -> Verdict:
+        """What the runs so far show."""
         return self.standing.judgement.verdict
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {**self.standing.to_json(), "stopped_by": self.stopped_by}
 
 
@@ -50,7 +54,10 @@ def replay(
     out: Path | None,
     collect: Sequence[Path],
 ) -> Replayed:
-    """`limits` override the config's caps. With `collect`, results that CI made are taken in, and nothing runs."""
+    """Make the runs that a Proposal still needs, with it and without.
+
+    `limits` override the config's caps. With `collect`, results that CI made are taken in, and nothing runs.
+    """
     judge, folder = Judge.of(store), results_folder(store.repo)
     report, name = judge.check_branch(proposal), proposal.id
     if faults := [finding for finding in errors_in(report.findings) if finding.rule != "agent-replay"]:
@@ -97,7 +104,7 @@ def _ready(rig: Rig, runs: int, caps: Caps, confirm: Confirm | None) -> Rig:
     )
     plan = (
         f"Up to {count(runs, 'run')} of {settings['command'][0]}, {caps.jobs} at a time, {reach} and"
-        f" {', '.join(settings.get('env') or ['no variable'])}{', within ' * bool(limits)}{' and '.join(limits)}."
+        f" {', '.join(settings.get('env') or ['no variable'])}{', within ' if limits else ''}{' and '.join(limits)}."
     )
     if confirm and not confirm(plan):
         raise Refused("No agent was run.")
@@ -122,6 +129,8 @@ def _collect(store: Store, experiment: Experiment, folders: Sequence[Path]) -> N
 
 @dataclass(frozen=True)
 class Evaluated:
+    """How each test of the merged library came out, and which could not be finished."""
+
     outcomes: list[ExecutionResult]
     errors: list[ExecutionResult]
     not_run: int
@@ -129,15 +138,17 @@ class Evaluated:
 
     @property
     def verdict(self) -> Verdict:
+        """`fail` if any test failed, and `inconclusive` if any ended in an error."""
         return "fail" if any(one.fault for one in self.outcomes) else "inconclusive" if self.errors else "pass"
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         lists = {"tests": [one.to_json() for one in self.outcomes], "errors": [one._asdict() for one in self.errors]}
         return {"verdict": self.verdict, **lists, "not_run": self.not_run}
 
 
 def evaluate(store: Store, with_agent: bool, confirm: Confirm | None) -> Evaluated:
-    """Every test of the merged library. An agent has three tries at each eval, so that chance is no drift."""
+    """Run every test of the merged library. An agent has three tries at each eval, so that chance is no drift."""
     base = store.base()
     config, folders = read_config(base), testable(base, prefixes=(SKILLS, WORKFLOWS))
     sandbox, tasks = Sandbox(config.sandbox), tasks_in(base, folders, is_base=True)

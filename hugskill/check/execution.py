@@ -10,6 +10,7 @@ from hugskill.english import plain_words
 from hugskill.findings import Finding
 from hugskill.git.repository import Changes, Repo
 from hugskill.git.tree import LIBRARY, Tree
+from hugskill.ledger.open_proposals import Proposal
 from hugskill.library.config import Config
 from hugskill.library.delivery import is_delivered
 from hugskill.library.evals import EVALS_FOLDER, SkillTests, is_test_file, read_skill_tests
@@ -23,30 +24,37 @@ from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
 
 @dataclass
 class Execution:
+    """What running a Proposal's tests showed, and what a real agent's runs of it did."""
+
     tests: list[ExecutionResult] = field(default_factory=list)
     agent: Standing | None = None
     findings: list[Finding] = field(default_factory=list)
 
 
 def results_folder(repo: Repo) -> Path:
-    """Outside anything that a branch can carry."""
+    """Return the folder of agent replay's results, which is outside anything that a branch can carry."""
     return repo.own_dir / "replays"
 
 
 def testable(*trees: Tree, prefixes: tuple[str, ...]) -> set[str]:
+    """Return the folders of the Skills that have evals or tools, in any of these versions."""
     paths = (path for tree in trees for prefix in prefixes for path in tree.paths(prefix))
     return {folder for path in paths if is_test_file(path) and (folder := folder_of(path))}
 
 
 def tested_folders(base: Tree, changes: Changes) -> set[str]:
+    """Return the folders of the changed Skills that have evals or tools."""
     changed = {folder for path in changes if (folder := folder_of(path))}
     return changed & testable(
         base, base.changed(changes), prefixes=tuple({f"library/{f.split('/')[1]}/" for f in changed})
     )
 
 
-def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execution:
-    """The caller has found no error, so nothing runs that the scan or lint refused."""
+def execute(base: Tree, changes: Changes, config: Config, proposal: Proposal) -> Execution:
+    """Run the tests of the changed Skills, and count their agent replay.
+
+    The caller has found no error, so nothing runs that the scan or lint refused.
+    """
     after, folders, done = base.changed(changes), tested_folders(base, changes), Execution()
     sandbox = Sandbox(config.sandbox)
     try:
@@ -58,9 +66,9 @@ def execute(base: Tree, changes: Changes, config: Config, origin: str) -> Execut
     if base.repo and config.agent and experiment.tasks:
         standing = experiment.standing(results_folder(base.repo))
         done.agent = standing if standing.made else None
-    is_upkeep = origin == "upkeep" and _says_nothing_new(base, changes)
+    is_upkeep = proposal.origin == "upkeep" and _says_nothing_new(base, changes)
     is_needed = config.agent.get("required") and not is_upkeep and _changes_what_agents_read(after, changes)
-    done.findings += _agent_findings(done.agent, bool(is_needed), bool(experiment.tasks))
+    done.findings += _agent_findings(proposal.id, done.agent, bool(is_needed), bool(experiment.tasks))
     return done
 
 
@@ -80,7 +88,10 @@ def _test(sandbox: Sandbox, base: Tree, tests: SkillTests, done: Execution) -> N
 
 
 def _of_the_base(sandbox: Sandbox, base: Tree, tests: SkillTests) -> Iterator[ExecutionResult]:
-    """Tests that the Proposal edits or drops, on its scripts. One that fails on the base too holds nothing back."""
+    """Run on the new scripts the tests that the Proposal edits or drops.
+
+    One that fails on the base too does not count.
+    """
     with suppress(BrokenFile):
         old = read_skill_tests(base, tests.folder)
         judges = {path: file for path, file in old.files.items() if path.startswith(EVALS_FOLDER)}
@@ -103,7 +114,7 @@ def _of_the_base(sandbox: Sandbox, base: Tree, tests: SkillTests) -> Iterator[Ex
 
 
 def _says_nothing_new(base: Tree, changes: Changes) -> bool:
-    """Any branch can call itself upkeep. True upkeep only moves or drops what the base's pages say."""
+    """Say whether a change only moves or drops what the base's pages say, since any branch can call itself upkeep."""
     old = {path: parse_loosely(path, file.data) for path, file in base.files(LIBRARY, changes)}
     known = {line for page in old.values() for line in page.body.splitlines()}
     known |= {"", *(f"## From {page.name}" for page in old.values())}
@@ -124,11 +135,12 @@ def _changes_what_agents_read(after: Tree, changes: Changes) -> bool:
     )
 
 
-def _agent_findings(standing: Standing | None, is_needed: bool, has_evals: bool) -> Iterator[Finding]:
+def _agent_findings(name: str, standing: Standing | None, is_needed: bool, has_evals: bool) -> Iterator[Finding]:
     verdict = standing.judgement.verdict if standing else None
     if standing and verdict == "fail":
         yield Finding("agent-replay", f"In agent replay, {standing.judgement.reason}.", "Mend the Skill.")
     elif is_needed and verdict != "pass":
         state = standing.judgement.reason if standing else "none has been made of these contents"
-        fix = "Run `hugskill replay ID`." if has_evals else "Give the Skill an eval with a `check`; see docs/replay.md."
+        write_one = "Give the Skill an eval with a `check`; see docs/replay.md."
+        fix = f"Run `hugskill replay {name}`." if has_evals else write_one
         yield Finding("agent-replay", f"The config asks for an agent replay that passes, and {state}.", fix, "pending")

@@ -59,15 +59,17 @@ class _OnDisk:
         self._origins |= {name: path / name.removeprefix(place) for name in (*found, place)}
 
     def origin(self, place: str) -> str:
-        """The path that the user would open."""
+        """Return the path that the user would open."""
         origin = self._origins.get(place, Path(place))
         return str(origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin)
 
     def located(self, finding: Finding) -> Finding:
+        """Give a finding the path that the user would open."""
         return finding._replace(path=self.origin(finding.path)) if finding.path else finding
 
 
 def lint(paths: Sequence[Path], fix: bool) -> list[Finding]:
+    """Lint hubs, Skills and packs on disk. With `fix`, first mend in place what is safe to mend."""
     disk = _OnDisk(paths)
     if fix:
         for page in (*disk.pages, *(Path(disk.origin(path)) for path in disk.files if path.endswith(f"/{PAGE}"))):
@@ -142,6 +144,7 @@ def _mend(page: Path) -> None:
 
 
 def examples(paths: Sequence[Path]) -> dict[str, list[ExampleResult]]:
+    """Run the examples of the packs at these paths, and return the results for each pack."""
     disk = _OnDisk(paths)
     if disk.ontology.findings:
         raise BrokenFile([disk.located(finding) for finding in disk.ontology.findings])

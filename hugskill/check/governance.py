@@ -1,4 +1,4 @@
-"""The ontology governs evolution: no Note, Skill or Workflow may teach what a Rule refuses."""
+"""Check that no Note, Skill or Workflow teaches what a Rule refuses."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -56,11 +56,12 @@ def govern(tree: Tree, paths: Iterable[str], ontology: Ontology) -> list[Finding
 
 
 def unknown_concepts(tree: Tree, ontology: Ontology) -> list[Finding]:
+    """Return a finding for each concept that a page declares and the ontology lacks."""
     return [finding for page in _pages(tree, tree.paths(LIBRARY)) for finding in _concept_findings(page, ontology)]
 
 
 def _pages(tree: Tree, paths: Iterable[str]) -> Iterator[Skill]:
-    """A script or a reference is read as a page with its Skill's scope."""
+    """Yield the pages among these paths. A script or a reference is read as a page with its Skill's scope."""
     chosen = [
         path
         for path in paths
@@ -123,7 +124,7 @@ def _uses(lines: list[Line]) -> Iterator[_Use]:
 
 
 def _always_applies(rule: Rule, page: Skill) -> bool:
-    """Whether a Rule applies to this page's kind of task, whatever the arguments turn out to be."""
+    """Say whether a Rule applies to this page's kind of task, whatever the arguments turn out to be."""
     scope = {"task": f"{page.name} {page.description}", "project": next(iter(page.projects), "")}
     try:
         return all(condition.holds(scope) for condition in rule.when)
@@ -159,7 +160,7 @@ def _forbidden_tools(page: Skill, rules: list[Rule], uses: list[_Use]) -> Iterat
 
 
 def _forbidden_commands(page: Skill, rules: list[Rule], lines: list[Line]) -> Iterator[Finding]:
-    """Only what a command alone decides is judged. What must come before it is a matter of order."""
+    """Yield the commands that a Rule refuses by themselves. What must come before one is a matter of order."""
     alone = {
         rule.id: rule._replace(requirements=needs, projects=None)
         for rule in rules
@@ -216,7 +217,7 @@ def _position(use: _Use) -> tuple[int, int]:
 
 
 def _comes_first(prior: _Use, use: _Use) -> bool:
-    """Within one line of prose, "B after A" and "before B, do A" also put A first."""
+    """Say whether one use comes before another. In a line of prose, "B after A" and "before B, do A" put A first."""
     if _position(prior) < _position(use):
         return True
     return (

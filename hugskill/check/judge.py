@@ -39,6 +39,7 @@ class Judge(Snapshot):
         return LibraryVersion(self.base, self.ontology.loaded)
 
     def check_branch(self, proposal: Proposal) -> Report:
+        """Check what merging a Proposal's branch would do to the base as it is now."""
         assert self.base.repo and self.base.commit
         try:
             changes = carried_over(self.base.repo, proposal.fork, proposal.tip, self.base.commit)
@@ -58,7 +59,7 @@ class Judge(Snapshot):
         return replace(report, findings=report.findings + scan_history(self.base.repo, proposal.fork, proposal.tip))
 
     def _undo_in(self, proposal: Proposal, changes: Changes) -> Undo | None:
-        """Only a branch that is exactly the revert of a merged Proposal is spared the other checks."""
+        """Return the rollback that a branch is exactly, if any. Only such a branch is spared the other checks."""
         if proposal.undoes and self.base.repo:
             with suppress(HugskillError):
                 undo = plan_undo(Store(self.base.repo, self.base.commit), proposal.undoes)
@@ -66,6 +67,7 @@ class Judge(Snapshot):
         return None
 
     def check(self, proposal: Proposal, changes: Changes) -> Report:
+        """Check a set of changes, committed or not: its scope, form and safety, the Rules, and then replay."""
         after = self.base.changed(changes)
         ontology = Ontology(after)
         own = {path: file for path, file in changes.items() if in_hub(path) and not path.startswith(CASES)}
@@ -97,7 +99,7 @@ class Judge(Snapshot):
             if brought:
                 findings += hidden_harm(versions[1], replay, self.evidence, self.config)
             if not errors_in(findings):
-                replay.add(execute(self.base, own, self.config, proposal.origin))
+                replay.add(execute(self.base, own, self.config, proposal))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
             rules = compare_rules(self.ontology, ontology, evidence)
             replay = Replay(len(evidence.cards), findings=rules.findings, ran=True)
@@ -112,7 +114,7 @@ class Judge(Snapshot):
         )
 
     def _scope_findings(self, changes: Changes) -> Iterator[Finding]:
-        """A Proposal cannot pick its judge."""
+        """Yield what a change may not touch together, so that a Proposal cannot pick its own judge."""
         existing = set(self.base.entries_below(sorted({shard_of(path) for path in changes if path.startswith(CASES)})))
         areas = {_area(path, changes[path] is None) for path in changes}
         for sensitive in sorted(areas & {"the ontology", "the config", "which Cases are kept"}):
@@ -139,14 +141,14 @@ class Judge(Snapshot):
             yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")
 
     def _base_faults(self, after: Ontology, own: Changes) -> list[Finding]:
-        """Nothing can be judged by a broken pack or config, but a Proposal may repair one."""
+        """Return the faults of a broken pack or config. Nothing can be judged by one, but a Proposal may repair it."""
         faults = [finding for finding in (*self._faults, *after.findings) if finding.path not in own]
         old = {*self._faults, *self.ontology.findings}
         is_repair = any(finding.path in own for finding in old)
         return [finding._replace(level="warning") if is_repair and finding in old else finding for finding in faults]
 
     def _brought(self, proposal: Proposal, changes: Changes, findings: list[Finding]) -> list[Case]:
-        """The Cases that only the branch has. For any other, this hub's own version is the evidence."""
+        """Return the Cases that only the branch has. For any other, this hub's own version is the evidence."""
         touched = {case_id for path, file in changes.items() if file and (case_id := case_id_in(path))}
         shared = read_cases(self.base, starts=touched)
         merged = read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched)
@@ -154,7 +156,7 @@ class Judge(Snapshot):
         return [case for case in merged.values() if case.id not in self.evidence.archive.cards]
 
     def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
-        """Documents already in the library that the changed ontology would refuse."""
+        """Return a warning for each document in the library that the changed ontology would refuse."""
         paths = [path for path in after.paths(LIBRARY) if not path.startswith(CASES)]
         before = set(govern(self.base, paths, self.ontology))
         return [
@@ -165,11 +167,12 @@ class Judge(Snapshot):
 
 
 def check(store: Store, name: str) -> Report:
+    """Check the Proposal or branch of this name."""
     return Judge.of(store).check_branch(find_proposal(store, name))
 
 
 def _rewritten(old: Case, new: Case) -> Iterator[Finding]:
-    """A later version of a Run is the one that counts, so it can hide the earlier one."""
+    """Yield how a branch would rewrite a shared Case. A later version of a Run counts, so it can hide the earlier."""
     is_same = all(getattr(old.run, name) == getattr(new.run, name) for name in ("time", "session", "parent", "host"))
     if not (is_same and identity.extends(new.run, old.run)):
         yield Finding("cases-are-kept", f"It would replace what happened in {old.id}.", "A Run may only grow.")

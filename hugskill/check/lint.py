@@ -18,7 +18,7 @@ _SHORT_BODY = 80
 
 
 def lint_paths(tree: Tree, ontology: Ontology, paths: Iterable[str]) -> list[Finding]:
-    """What is wrong with the documents that these paths belong to."""
+    """Return what is wrong with the documents that these paths belong to."""
     chosen = set(paths)
     findings = [finding for finding in ontology.findings if finding.path in chosen]
     findings += [finding for pack in ontology.packs if pack.path in chosen for finding in lint_pack(pack)]
@@ -58,7 +58,7 @@ def _lint_config(tree: Tree) -> list[Finding]:
 
 
 def twins(tree: Tree, base: Tree, paths: Iterable[str], level: Level) -> list[Finding]:
-    """Changed Skills whose body another already has. The one that was there first is named."""
+    """Return a finding for each changed Skill whose body another already has. The one that was there first is named."""
     changed, old = set(paths), {skill.path for skill in read_skills(base)}
     first: dict[str, Skill] = {}
     findings = []
@@ -75,7 +75,7 @@ def twins(tree: Tree, base: Tree, paths: Iterable[str], level: Level) -> list[Fi
 
 
 def oversized(tree: Tree, base: Tree, paths: Iterable[str], cap: int, level: Level) -> list[Finding]:
-    """Pages that a change grows beyond the cap."""
+    """Return a finding for each page that a change grows beyond the cap."""
     pages = [path for path in paths if path == f"{folder_of(path)}{PAGE}"]
     old, new = ({path: file.data.count(b"\n") for path, file in side.files(LIBRARY, pages)} for side in (base, tree))
     return [
@@ -92,7 +92,7 @@ def oversized(tree: Tree, base: Tree, paths: Iterable[str], cap: int, level: Lev
 
 
 def dangling_members(tree: Tree) -> list[Finding]:
-    """Workflows name their Skills under `metadata.skills`."""
+    """Return a finding for each Skill that a Workflow names and the library lacks."""
     skills = read_skills(tree)
     names = {skill.name for skill in skills}
     return [

@@ -13,7 +13,7 @@ from hugskill.replay.snapshot import Snapshot
 
 
 def reviewed(store: Store, report: Report) -> Report:
-    """A Proposal that fails already is not sent, since it may hold what must not leave."""
+    """Add the model's review to a report. One that fails already is not sent, since it may hold what must not leave."""
     model = model_of(store, Snapshot(report.base, store.inbox())) if report.verdict != "fail" else None
     if not model or not model.does("review"):
         return report

@@ -15,6 +15,8 @@ from hugskill.ledger.open_proposals import Proposal
 
 @dataclass(frozen=True)
 class Report:
+    """What checking a Proposal found: its verdict, the findings behind that, and what replay showed."""
+
     proposal: Proposal
     findings: list[Finding]
     """An `error` fails the Proposal, and a `pending` one leaves it inconclusive."""
@@ -27,17 +29,21 @@ class Report:
 
     @cached_property
     def account(self) -> ReviewFacts:
+        """The facts for its reviewer: the lessons, their evidence, the diff and the cost."""
         return review_facts_of(self.proposal, self.base, self.changes, self.replay, self.rules, self.grounds)
 
     @property
     def verdict(self) -> Verdict:
+        """`pass`, `fail` or `inconclusive`. Only a Proposal that passes can be approved."""
         levels = {finding.level for finding in self.findings}
         return "fail" if "error" in levels else "inconclusive" if "pending" in levels else "pass"
 
     def brief(self) -> dict[str, Any]:
+        """Return the Proposal and its verdict, as a list of Proposals shows them in JSON."""
         return {**self.proposal.to_json(), "verdict": self.verdict}
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             "verdict": self.verdict,
             "findings": [finding.to_json() for finding in self.findings],

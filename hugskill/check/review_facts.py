@@ -40,6 +40,8 @@ class CheckInputs(NamedTuple):
 
 
 class Measure(NamedTuple):
+    """A figure without the change and with it, out of a total if it has one."""
+
     name: str
     before: int
     after: int
@@ -47,6 +49,8 @@ class Measure(NamedTuple):
 
 
 class Affected(NamedTuple):
+    """A past task that the change would have touched, and how."""
+
     case: str
     task: str
     how: str
@@ -54,6 +58,8 @@ class Affected(NamedTuple):
 
 @dataclass(frozen=True)
 class ReviewFacts:
+    """What a reviewer reads beside the verdict."""
+
     lessons: list[str]
     """A sentence each."""
     owner: Owner
@@ -69,6 +75,7 @@ class ReviewFacts:
     undo: str
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             name: [item._asdict() if isinstance(item, tuple) else item for item in value]  # type: ignore[attr-defined]
             if isinstance(value, list)
@@ -85,6 +92,7 @@ def review_facts_of(
     rules: RuleChanges | None,
     inputs: CheckInputs | None,
 ) -> ReviewFacts:
+    """Gather the facts for a Proposal's reviewer. Without `inputs`, nothing was replayed."""
     folders = {folder for path in changes if (folder := folder_of(path))}
     tokens, diffs, undo = _tokens(base, changes), diffs_of(base, changes), _undo(proposal)
     if not inputs:
@@ -114,7 +122,10 @@ def _owner(
         return "memory", "It is upkeep, which teaches nothing new."
     if not proposal.is_learned or not benefits or not inputs:
         made = "imported" if proposal.origin == "imported" else "proposed"
-        return "none", f"No engine drew it from Runs. It was {made} by {', '.join(sorted(proposal.authors)) or 'hand'}."
+        return (
+            "none",
+            f"It was not learned from Runs. It was {made} by {', '.join(sorted(proposal.authors)) or 'hand'}.",
+        )
     lesson, owner = benefits[0].lesson, _OWNERS.get(proposal.kind, "skill")
     library = Library(inputs.before.tree, inputs.before.rules)
     attributor = Attributor(Project(lesson.project, inputs.evidence, inputs.config, library))
@@ -133,7 +144,7 @@ def _owner(
 
 
 def _held_out(benefits: list[Benefit], evidence: Evidence) -> list[Case]:
-    """Those of no session that its leading lesson was drawn from."""
+    """Return the Cases of the sessions that the leading lesson was not drawn from."""
     if not benefits:
         return []
     lesson = benefits[0].lesson
@@ -191,7 +202,7 @@ def _guards(version: LibraryVersion, folders: set[str]) -> list[Rule]:
 
 
 def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evidence: Evidence) -> list[Affected]:
-    """What could be harm comes first."""
+    """Return the Cases that the change would have touched. What could be harm comes first."""
     names, trials = {skill_name_in(folder) for folder in folders}, replay.trials.values()
     ways: dict[str, Iterable[str]] = {
         "a call is newly allowed": (call["case"] for call in (rules.newly_allowed if rules else ())),
@@ -215,7 +226,10 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
 
 
 def _tokens(base: Tree, changes: Changes) -> list[Measure]:
-    """A host lists every Skill's name and description in each prompt, and reads its page on demand."""
+    """Estimate what the change costs in tokens.
+
+    A host lists every description in each prompt, and reads a page on demand.
+    """
     paths = [path for path in changes if path.endswith((f"/{PAGE}", "SOUL.md")) or path.startswith(NOTES)]
     paths = [path for path in paths if not path.startswith(CASES)]
     sizes = {"In every prompt, as its description": [0, 0], "When it is loaded or recalled": [0, 0]}
@@ -223,8 +237,8 @@ def _tokens(base: Tree, changes: Changes) -> list[Measure]:
     for at, tree in enumerate((base, base.changed(changes))):
         for page in (parse_loosely(path, file.data) for path in paths if (file := tree.file(path))):
             is_listed = bool(folder_of(page.path)) and not page.is_faded and not page.only_guards
-            listed[at] += tokens_in(f"{page.name}: {page.description}") * is_listed
-            loaded[at] += tokens_in(page.body) * (not page.only_guards)
+            listed[at] += tokens_in(f"{page.name}: {page.description}") if is_listed else 0
+            loaded[at] += tokens_in(page.body) if not page.only_guards else 0
     return [Measure(name, *pair) for name, pair in sizes.items() if any(pair)]
 
 

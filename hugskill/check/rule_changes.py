@@ -22,6 +22,8 @@ _STRENGTH = {level: rank for rank, level in enumerate(LEVELS.values())}
 
 @dataclass(frozen=True)
 class RuleChanges:
+    """Which Rules a change removes, weakens or adds, and which recorded calls it would judge otherwise."""
+
     removed: list[str]
     weakened: dict[str, str]
     """With the reason. A change that cannot be shown to be stricter counts."""
@@ -31,11 +33,13 @@ class RuleChanges:
     findings: list[Finding]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         weakened = [{"rule": rule, "how": how} for rule, how in self.weakened.items()]
         return {**{name: value for name, value in vars(self).items() if name != "findings"}, "weakened": weakened}
 
 
 def compare_rules(before: Ontology, after: Ontology, evidence: Evidence) -> RuleChanges:
+    """Compare two versions of the ontology, by their text and on the recorded calls."""
     old, new = _by_id(before), _by_id(after)
     removed = [rule for rule in old if rule not in new]
     weakened = {rule: how for rule in old if rule in new and (how := listed(_weakenings(old[rule], new[rule])))}
@@ -136,7 +140,7 @@ def _strongest(rules: RuleSet, cases: list[Case]) -> dict[tuple[int, int | None]
 def _harsher(
     these: dict[tuple[int, int | None], Flag], those: dict[tuple[int, int | None], Flag], cases: list[Case]
 ) -> list[dict[str, Any]]:
-    """The calls on which `these` decide more harshly than `those`."""
+    """Return the calls on which `these` decide more harshly than `those`."""
     return [
         {
             "case": cases[flag.run].id,
@@ -154,6 +158,7 @@ def _harsher(
 
 
 def compare_settings(old: Config, new: Config) -> list[Finding]:
+    """Return a warning for each change to the config that weakens the checks, or widens what they can reach."""
     looser = {
         "min_sessions": new.min_sessions < old.min_sessions,
         "max_false_flags": new.max_false_flags > old.max_false_flags,

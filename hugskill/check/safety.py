@@ -36,7 +36,7 @@ class _Hit(NamedTuple):
 
 
 def without_secrets(file: File) -> File:
-    """A file as it may enter git. The mark left in a secret's place still fails the check."""
+    """Replace the secrets in a file before it enters git. The mark left in their place still fails the check."""
     text = decode(file.data)
     secrets = find_secrets(text, sure=True)
     for secret in reversed(secrets):
@@ -45,7 +45,10 @@ def without_secrets(file: File) -> File:
 
 
 def scan_changes(base: Tree, changes: Changes, is_learned: bool) -> list[Finding]:
-    """Only what the change brings is reported. A learned lesson fails on anything; other text only on a secret."""
+    """Scan a change, and report only what it brings.
+
+    A learned lesson fails on anything; other text only on a secret.
+    """
     findings = []
     old = dict(base.files(LIBRARY, [path for path in changes if path.startswith(LIBRARY)]))
     for path, file in changes.items():
@@ -60,7 +63,7 @@ def scan_changes(base: Tree, changes: Changes, is_learned: bool) -> list[Finding
 
 
 def scan_history(repo: Repo, fork: str, tip: str) -> list[Finding]:
-    """A secret that a later commit took out would still come into the base with the merge."""
+    """Find the secrets that a later commit of a branch took out, and that a merge would still bring into the base."""
     findings = []
     for commit in repo.log(f"{fork}..{tip}"):
         added = (
@@ -84,10 +87,12 @@ def scan_history(repo: Repo, fork: str, tip: str) -> list[Finding]:
 
 
 def secrets_in(path: str, file: File) -> list[Finding]:
+    """Return a finding for each secret in a file."""
     return [Finding(hit.rule, hit.message, hit.fix, "error", path, hit.line) for hit in _secrets(decode(file.data))]
 
 
 def scan(path: str, file: File, is_learned: bool = False) -> list[Finding]:
+    """Scan one file for secrets, and if agents read it also for hazards, hidden text and links that lead outside."""
     text = decode(file.data)
     hits = list(_secrets(text))
     is_advice = path.startswith((LIBRARY, *SOUL)) and not path.startswith(CASES) and "\0" not in text
@@ -156,7 +161,10 @@ def _masked(text: str) -> str:
 
 
 def _escape(path: str, target: str, line: int, is_symlink: bool = False) -> Iterator[_Hit]:
-    """A page may link to another page of the library, since that came through the same checks."""
+    """Yield a hit if a link leaves its Skill.
+
+    One to another page of the library may, since that had the same checks.
+    """
     folder = folder_of(path)
     if not folder or (re.match(r"(?i)(?!file:)[a-z][a-z+.-]+:|//", target) and not is_symlink):
         return

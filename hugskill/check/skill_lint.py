@@ -27,10 +27,12 @@ class _Fault(NamedTuple):
 
 
 def is_valid_name(name: object) -> bool:
+    """Say whether a Skill may have this name."""
     return isinstance(name, str) and len(name) <= 64 and name == name.lower() and bool(_NAME.fullmatch(name))
 
 
 def lint_page(path: str, file: File) -> list[Finding]:
+    """Return the faults of one SKILL.md."""
     return [fault.finding for fault in _faults(parse_skill(path, file), file)]
 
 
@@ -121,7 +123,7 @@ def _content_faults(skill: Skill) -> Iterator[Finding]:
 
 
 def mended(path: str, file: File) -> File:
-    """Only the faulty keys are written anew. A name is never changed, since others may refer to it."""
+    """Return a SKILL.md with its faulty keys written anew. A name is never changed, since others may refer to it."""
     skill, text = parse_skill(path, file), decode(file.data)
     fields, best = skill.front.value, file
     for key in dict.fromkeys(fault.key for fault in _faults(skill, file) if fault.key):
@@ -133,7 +135,10 @@ def mended(path: str, file: File) -> File:
 
 
 def _says(text: str, fields: dict[str, Any]) -> bool:
-    """An edit to lines can go wrong in YAML that is laid out in an unusual way. Such a fault is left to a person."""
+    """Say whether an edited page has just these fields.
+
+    Where unusual YAML spoils an edit, the fault is left to a person.
+    """
     try:
         found = frontmatter.split(text, "").document.value
     except BrokenFile:
@@ -142,6 +147,7 @@ def _says(text: str, fields: dict[str, Any]) -> bool:
 
 
 def flattened(metadata: Any) -> Any:
+    """Turn the values under `metadata` into strings, except for mappings."""
     if not isinstance(metadata, dict):
         return metadata
     return {key: value if isinstance(value, dict) else _as_string(value) for key, value in metadata.items()}

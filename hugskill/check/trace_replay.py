@@ -31,6 +31,8 @@ _OWN_CASES = 30
 
 @dataclass
 class Replay:
+    """What replaying a change showed: each lesson's benefit, and what each guard flags."""
+
     cases: int = 0
     """How many were in scope."""
     cases_added: int = 0
@@ -41,7 +43,7 @@ class Replay:
     execution: Execution = field(default_factory=Execution)
 
     def add(self, execution: Execution) -> None:
-        """What a real agent has shown needs no more recorded Cases."""
+        """Take in the results of running code. What a real agent has shown needs no more recorded Cases."""
         self.execution = execution
         kept = (
             finding for finding in self.findings if not (self._helped_an_agent and finding.rule == "short-of-evidence")
@@ -54,12 +56,14 @@ class Replay:
 
     @property
     def is_proven(self) -> bool:
+        """Whether every lesson has shown its benefit, or a real agent did better with the change."""
         return self._helped_an_agent or (
             bool(self.benefits) and not any(benefit.shortfall for benefit in self.benefits)
         )
 
     @property
     def summary(self) -> str:
+        """One sentence on what was replayed and run."""
         if not self.ran:
             return "Nothing was replayed, and no agent ran."
         tests, agent = self.execution.tests, self.execution.agent
@@ -68,6 +72,7 @@ class Replay:
         return f"Trace replay over {count(self.cases, 'recorded Case')}{sandboxed}; {real}."
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         guards = [
             {"id": guard, "flagged_failed": len(trial.failed), "flagged_worked": len(trial.worked)}
             for guard, trial in self.trials.items()
@@ -95,25 +100,28 @@ class LibraryVersion:
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
+        """Its Skills and Workflows, by folder."""
         return {skill.folder: skill for skill in read_skills(self.tree)}
 
     @cached_property
     def index(self) -> Index:
+        """A search index of its Skills, in memory."""
         return Index.of(self.skills.values())
 
     @cached_property
     def stamp(self) -> str:
-        """Differs whenever recall might."""
+        """A hash that changes whenever recall might."""
         return digest([(skill.path, skill.front.value, skill.body) for skill in self.skills.values()], length=32)
 
     def guards(self) -> dict[str, list[Rule]]:
+        """Return the Rules of its Skills' guards, by id."""
         found: dict[str, list[Rule]] = {}
         for rule in filter(is_guard, self.rules.rules):
             found.setdefault(rule.id, []).append(rule)
         return found
 
     def lessons(self) -> dict[Lesson, str]:
-        """Each with the folder of its Skill, or the path of its Note."""
+        """Return each lesson with the folder of its Skill, or the path of its Note."""
         notes = {note.lesson: note.path for note in read_notes(self.tree) if note.learned_from}
         return {lesson: folder for folder, lessons in read_lessons(self.tree).items() for lesson in lessons} | notes
 
@@ -126,7 +134,10 @@ def replay_library(
     config: Config,
     is_learned: bool,
 ) -> Replay:
-    """`folders` are those of the Skills and Workflows that change."""
+    """Replay a change: the harm of its guards, the benefit of its lessons, and what it would break.
+
+    `folders` are those of the Skills and Workflows that change.
+    """
     old, new = before.guards(), after.guards()
     known, lessons = before.lessons(), after.lessons()
     changed = {guard: rules for guard, rules in new.items() if _logic(rules) != _logic(old.get(guard, []))}
@@ -181,7 +192,7 @@ def replay_library(
 
 
 def hidden_harm(after: LibraryVersion, replay: Replay, own: Evidence, config: Config) -> Iterator[Finding]:
-    """What the Cases that a branch brings would cover up. `own` is the evidence without them.
+    """Yield the harm that the Cases which a branch brings would cover up. `own` is the evidence without them.
 
     They may outweigh a few flags, as true Cases do. They may not take one away, by posing as part of a session.
     """
@@ -199,7 +210,10 @@ def hidden_harm(after: LibraryVersion, replay: Replay, own: Evidence, config: Co
 def _harm_of(
     guard: str, rules: list[Rule], trial: GuardResult, lessons: Iterable[Lesson], evidence: Evidence, config: Config
 ) -> str | None:
-    """A learned guard is judged as its kind of lesson says, and a hand-written one by its form."""
+    """Return why a guard does harm, or None.
+
+    A learned one is judged as its kind says, and a hand-written one by its form.
+    """
     judges = (kind_of(lesson).harm for lesson in lessons if lesson.guard == guard)
     return next(judges, harm_by_form)(rules, trial, evidence, config)
 
@@ -213,7 +227,7 @@ def _benefit(
     evidence: Evidence,
     config: Config,
 ) -> Benefit:
-    """It is shown on the project's sample, so it stands for as long as that does."""
+    """Prove a lesson on its project's sample. The result is kept for as long as that sample stands."""
     sampled = trial.among({card.id for card in evidence.sample(lesson.project)}) if trial else None
     drawn = [evidence.sessions.get(case_id) for case_id in lesson.learned_from]
     pages = [version.stamp for version in (before, after) if kind_of(lesson).needs_recall]
@@ -237,11 +251,11 @@ def _about(rule: Rule, name: str, message: str, fix: str) -> Finding:
 def _shortfall(benefit: Benefit, folder: str) -> Finding:
     fix = "Ingest more Runs and run `hugskill learn` again, or take it on with `hugskill propose --as-own ID`."
     message = f"{benefit.lesson.summary}: {benefit.shortfall}."
-    return Finding("short-of-evidence", message, fix, "pending", folder + LESSONS * folder.endswith("/"))
+    return Finding("short-of-evidence", message, fix, "pending", folder + (LESSONS if folder.endswith("/") else ""))
 
 
 def _regressions(replaced: dict[str, list[Rule]], after: LibraryVersion, evidence: Evidence) -> list[Finding]:
-    """Failed calls that a guard of the base flags, and nothing flags any more, unless such calls now work."""
+    """Find the failed calls that a guard of the base flags and nothing would any more, unless they now work."""
     findings = []
     for guard, rules in replaced.items():
         if has_started_to_work(trial := evidence.trial(rules), evidence):
@@ -264,7 +278,7 @@ def _regressions(replaced: dict[str, list[Rule]], after: LibraryVersion, evidenc
 
 
 def _displaced(before: LibraryVersion, after: LibraryVersion, evidence: Evidence) -> list[Finding]:
-    """Skills that recall gave for most of their own Cases, and would give for them no more."""
+    """Find the Skills that recall gave for most of their own Cases, and would give for them no more."""
     remaining = {skill.name: skill for skill in after.skills.values() if not skill.is_faded}
     own = {
         (skill_name_in(folder), case_id)

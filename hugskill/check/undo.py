@@ -18,23 +18,29 @@ from hugskill.text import listed
 
 
 class Undo(NamedTuple):
+    """The changes that would roll back one merge."""
+
     event: decisions.LogEntry
     base: Tree
     changes: Changes
 
     @property
     def subject(self) -> str:
+        """The first line of the revert's commit message."""
         return f'Revert "{self.event.title}"'
 
     @property
     def body(self) -> str:
+        """The rest of that message."""
         return f"This reverts commit {self.event.commit}.\nIts Cases are kept."
 
     def dangling(self) -> list[Finding]:
+        """Return the references that the rollback would leave pointing at nothing."""
         before = _dangling(self.base)
         return [finding for finding in _dangling(self.base.changed(self.changes)) if finding not in before]
 
     def require_sound(self) -> "Undo":
+        """Return this Undo, or raise Refused if it would leave dangling references."""
         if dangling := self.dangling():
             raise Refused(
                 f"Rolling back {self.event.id} would leave dangling references.{as_lines(dangling)}",
@@ -53,7 +59,9 @@ def _abbreviated(name: str) -> str | None:
 
 
 def plan_undo(store: Store, name: str) -> Undo:
-    """`name` is a Proposal's id, its pull request as `#12`, or any commit that changed the hub."""
+    """Work out the rollback of a Proposal, named by its id, its pull request as `#12`, or a commit that changed the
+    hub.
+    """
     history, short = decisions.merges_and_reverts(store), name.removeprefix(PREFIX)
     named = (
         event.id

@@ -13,7 +13,7 @@ from hugskill.hub import Hub
 
 
 def app_for(words: Collection[str] = ()) -> typer.Typer:
-    """With only the commands that these words name, or with all if they name none."""
+    """Build the command line with only the commands that these words name, or with all if they name none."""
     app = typer.Typer(
         help=PURPOSE,
         pretty_exceptions_enable=False,

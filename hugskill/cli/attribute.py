@@ -39,6 +39,7 @@ def command(
 
 
 def print_attributed(attributed: Attributed) -> None:
+    """Print the verdict on each Run that went wrong, and then the totals."""
     runs = [run for run in attributed.to_json()["runs"] if run["went_wrong"]]
     for run in (run for run in runs if run["confidence"]):
         say(
@@ -55,4 +56,4 @@ def print_attributed(attributed: Attributed) -> None:
         say(f"  → If you agree: hugskill overrule {run['case']} {opinion['owner']}")
     tally = Counter(run["cause"] if run["owner"] == "none" else run["owner"] for run in runs)
     parts = listed(f"{times} {name}" for name, times in tally.most_common())
-    say(f"{len(runs)} of {count(len(attributed.verdicts), 'Run')} went wrong{': ' * bool(runs)}{parts}.")
+    say(f"{len(runs)} of {count(len(attributed.verdicts), 'Run')} went wrong{': ' if runs else ''}{parts}.")

@@ -28,6 +28,7 @@ def command(context: typer.Context, paths: Transcripts, project: Project = None,
 
 
 def print_audit(audit: Audit) -> None:
+    """Print the flagged calls under each Rule."""
     for rule in dict.fromkeys(flag.finding.rule for flag in audit.flags):
         flags = [flag for flag in audit.flags if flag.finding.rule == rule]
         print_findings([flags[0].finding])

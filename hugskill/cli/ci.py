@@ -15,7 +15,7 @@ def command(
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only make this share of the agent replay.")] = None,
     json: Json = False,
 ) -> None:
-    """What the GitHub action runs: check the pull request afresh, annotate it, and write the job summary."""
+    """Check a pull request afresh, annotate it, and write the job summary. This is what the GitHub action runs."""
     from hugskill.github.actions import Checked
 
     done = hub_of(context).ci(results, shard_in(shard) if shard else None)

@@ -27,7 +27,9 @@ def command(
     """Put hooks, the MCP server and the hub's Skills into a project's agent."""
 
     def adopts(names: list[str]) -> bool:
-        question = f"Adopt {listed(names[:10])}{' and more' * (len(names) > 10)}, so that merged patches reach them?"
+        question = (
+            f"Adopt {listed(names[:10])}{' and more' if len(names) > 10 else ''}, so that merged patches reach them?"
+        )
         return adopt if adopt is not None else sys.stdin.isatty() and not json and ask(question)
 
     done = hub_of(context).connect(host, folder, project, adopts)
@@ -37,6 +39,7 @@ def command(
 
 
 def print_wired(done: Wired, headline: str, json: bool) -> None:
+    """Print which files changed, and what is left to do."""
     warn(done.warnings)
     if json:
         print_json(done.to_json())

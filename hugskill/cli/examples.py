@@ -21,5 +21,6 @@ def command(
     else:
         print_findings(findings)
         for path, results in packs.items():
-            say(f"{path}: {sum(not result.finding for result in results)} of {count(len(results), 'example')} hold.")
+            held = sum(not result.finding for result in results)
+            say(f"{path}: {held} of {count(len(results), 'example')} {'holds' if len(results) == 1 else 'hold'}.")
     finish("fail" if findings else "pass")

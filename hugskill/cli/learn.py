@@ -56,6 +56,7 @@ def command(
 
 
 def print_learned(learned: Learned) -> None:
+    """Print each Proposal with its lessons, and then what was declined."""
     if not learned.is_dry_run and (learned.ingested.added or learned.ingested.duplicates):
         print_ingested(learned.ingested)
     if not learned.cases and not learned.proposals:
@@ -64,7 +65,7 @@ def print_learned(learned: Learned) -> None:
     say(f"Looked at {count(learned.cases, 'Run')} from {count(learned.sessions, 'independent session')}.")
     if learned.sampled:
         say(f"Counts in {listed(learned.sampled)} are of a sample with all that recurs. Harm is judged on all Cases.")
-    mistakes = all(lesson.kind == "pitfall" for _, draft in learned.proposals for lesson in draft.lessons)
+    mistakes = all(lesson.triggers and not lesson.cause for _, draft in learned.proposals for lesson in draft.lessons)
     heading = "Most repeated mistakes" if mistakes else "Lessons, by what they would save"
     say((f"\n{heading}" if learned.proposals else "\nThere is no new lesson yet.", "bold"))
     for report, draft in learned.proposals:
@@ -99,10 +100,8 @@ def print_learned(learned: Learned) -> None:
             say(f"  {item.summary}. ", (item.reason, "dim"))
     passing = [report.proposal.id for report, _ in learned.proposals if report.verdict == "pass"]
     if learned.is_dry_run:
-        say(
-            "\nNothing was written."
-            + (" To keep these, make a hub with `hugskill init DIR` and run this without --dry-run." if passing else "")
-        )
+        keep = " To keep these, run this without --dry-run. That needs a hub, which `hugskill init DIR` makes."
+        say("\nNothing was written." + (keep if passing else ""))
     elif passing:
         say(f"\nNext: hugskill approve {passing[0]}")
 

@@ -12,6 +12,7 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    """Run the command that the program was started with."""
     words = sys.argv[1:]
     hub = words[0].partition("=")[2] if words and words[0].startswith("--hub=") else None
     hub, rest = (words[1], words[2:]) if words[:1] == ["--hub"] and words[1:] else (hub, words[1:] if hub else words)
@@ -27,7 +28,7 @@ def main() -> None:
 
 
 def _hook(words: list[str], hub: str | None) -> None:
-    """It leaves without tearing the interpreter down, which would take longer than judging the call did."""
+    """Run the hook, and leave without tearing the interpreter down, which takes longer than judging a call."""
     gc.disable()
     # Where protobuf is installed, CEL imports it for message types that no Rule has, at five times the cost of Python.
     sys.modules["google.protobuf"] = None  # type: ignore[assignment]

@@ -49,5 +49,6 @@ ProjectFolder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The projec
 
 
 def hub_of(context: typer.Context) -> Hub:
+    """Return the Hub that `--hub` chose."""
     hub: Hub = context.obj
     return hub

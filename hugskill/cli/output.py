@@ -38,6 +38,7 @@ def _console(stderr: bool) -> "Console":
 
 
 def say(*parts: Part, stderr: bool = False) -> None:
+    """Print one line, in colour if it goes to a terminal."""
     styled = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
     stream = sys.stderr if stderr else sys.stdout
     if stream.isatty():
@@ -49,33 +50,37 @@ def say(*parts: Part, stderr: bool = False) -> None:
 
 
 def _inert(text: str) -> str:
-    """The runner of GitHub Actions obeys `::` at the start of a line, and `##[` anywhere."""
+    """Defuse text for the runner of GitHub Actions, which obeys `::` at the start of a line, and `##[` anywhere."""
     if not os.environ.get("GITHUB_ACTIONS"):
         return text
     return re.sub(r"(?m)^\s*:(?=:)|##(?=\[)", f"\\g<0>{JOINER}", text)
 
 
 def word(text: str) -> Part:
-    """A verdict, a decision or an outcome, in its colour."""
+    """Return a verdict, a decision or an outcome, in its colour."""
     return text, next((f"bold {style}" for style, words in _STYLES.items() if text in words.split()), "bold")
 
 
 def print_json(value: Any) -> None:
+    """Print a value as JSON."""
     print(json.dumps(value, indent=1).replace("##[", "#\\u0023["))
 
 
 def warn(lines: Iterable[str]) -> None:
+    """Print each line as a warning."""
     for line in lines:
         say(("warning: ", "yellow"), line, stderr=True)
 
 
 def complain(error: HugskillError) -> None:
+    """Print an error and its hint."""
     say(("error: ", "bold red"), error.message, stderr=True)
     if error.hint:
         say(error.hint, stderr=True)
 
 
 def print_findings(findings: Iterable[Finding], stderr: bool = False) -> None:
+    """Print each finding with its place and its fix."""
     for finding in findings:
         say(word(finding.level), f" {finding.rule}", (f" {finding.place}".rstrip(), "dim"), stderr=stderr)
         say(f"  {finding.message}", stderr=stderr)
@@ -84,6 +89,7 @@ def print_findings(findings: Iterable[Finding], stderr: bool = False) -> None:
 
 
 def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Part]:
+    """Yield the lines of a table, with its columns aligned."""
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in ([header] if header else []) + [*rows]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for at, row in enumerate(cells):
@@ -91,11 +97,13 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterato
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print a table."""
     for line in table_lines(header, rows):
         say(line)
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
+    """Show a progress bar for these items, if standard error is a terminal."""
     if not sys.stderr.isatty() or not items:
         return items
     from rich.progress import track
@@ -104,7 +112,7 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
 
 
 def prompt(question: str) -> str | None:
-    """None if there is nobody to answer."""
+    """Ask a question and return the answer, or None if there is nobody to answer."""
     print(f"{printable(question)} ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     if not answer or not sys.stdin.isatty():
@@ -113,6 +121,7 @@ def prompt(question: str) -> str | None:
 
 
 def ask(question: str) -> bool:
+    """Ask a question with a yes or no answer. Raises BadInput if there is nobody to answer."""
     if (answer := prompt(f"{question} [y/N]")) is None:
         raise BadInput("Nobody answered, so nothing was changed.", "Run this in a terminal, or add --yes.")
     return answer.lower() in ("y", "yes")

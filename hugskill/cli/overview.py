@@ -72,6 +72,7 @@ _OPTIONS = {
 
 
 def help_text() -> str:
+    """Return what `hugskill --help` prints."""
     lines = ["Usage: hugskill [--hub DIR] COMMAND [ARGS]...", "", PURPOSE]
     for title, entries in {**COMMANDS, "Options": _OPTIONS}.items():
         width = max(10, *map(len, entries))

@@ -29,6 +29,7 @@ def command(
 
 
 def print_proposed(report: "Report", json: bool) -> None:
+    """Print a new Proposal's verdict, and end with its exit code."""
     if json:
         print_json(report.to_json())
     else:

@@ -41,6 +41,7 @@ def ran_quickly(words: list[str]) -> bool:
 def run(
     hub: Hub, text: str | None, as_json: bool = False, batch: bool = False, explain: bool = False, **options: Any
 ) -> None:
+    """Print what fits one text, or with `batch` each line of standard input."""
     if batch == (text is not None):
         raise BadInput("Give either a text or --batch.", 'For example: hugskill recall "run the tests"')
     ask = hub.recaller(**options)
@@ -58,7 +59,7 @@ def run(
         marks = [
             result["kind"],
             f"{result['score']:.2f}",
-            *["a weak match"] * result["weak"],
+            *(["a weak match"] if result["weak"] else []),
             *(["in doubt"] if "doubts" in result else []),
         ]
         marks += [f"stale: {result['stale']}"] if "stale" in result else []

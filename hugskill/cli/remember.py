@@ -38,6 +38,7 @@ def command(
 
 
 def print_remembered(done: Remembered, json: bool) -> None:
+    """Print a Note's id, and what it did to other Notes."""
     if json:
         print_json(done.to_json())
         return

@@ -47,6 +47,7 @@ def command(
 
 
 def shard_in(text: str) -> tuple[int, int]:
+    """Read a shard such as `2/4`."""
     parts = re.fullmatch(r"(\d+)/(\d+)", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise BadInput(f"{text} is not a shard.", "Write it as 2/4, counting from 1.")
@@ -54,6 +55,8 @@ def shard_in(text: str) -> tuple[int, int]:
 
 
 def confirming(yes: bool) -> Callable[[str], bool]:
+    """Return a function that prints a plan and asks whether to start, unless `yes` is given."""
+
     def confirm(plan: str) -> bool:
         say(plan, stderr=True)
         return yes or ask("Start?")

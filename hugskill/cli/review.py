@@ -46,7 +46,7 @@ def command(context: typer.Context, pr: ByPull = None) -> None:
 
 
 def _decide(hub: Hub, report: Report, pr: bool | None) -> str | None:
-    """None to stop."""
+    """Ask about one Proposal until it is decided or skipped, and return how. None means that the user has quit."""
     print_report(report)
     while True:
         name, has_several = report.proposal.id, len(report.account.lessons) > 1
@@ -78,7 +78,7 @@ def _decide(hub: Hub, report: Report, pr: bool | None) -> str | None:
 
 
 def _open_editor(hub: Hub, paths: list[Path]) -> None:
-    """The one that git would open. As for git, the setting is a line for the shell."""
+    """Open files in the editor that git would. As for git, the setting is a line for the shell."""
     from hugskill.git.repository import Repo
 
     if not (editor := Repo(hub.path).editor()):

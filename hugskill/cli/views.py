@@ -24,10 +24,12 @@ _SIGNS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def warn_skipped(skipped: Iterable[Skipped]) -> None:
+    """Warn of each file or part that was not read."""
     warn(f"skipped {item.path}: {item.reason}" for item in skipped)
 
 
 def print_ingested(ingested: Ingested) -> None:
+    """Print how many Cases were added."""
     known = f", {ingested.duplicates:,} already known" if ingested.duplicates else ""
     updated = f" ({ingested.updated:,} brought up to date)" if ingested.updated else ""
     say(
@@ -37,6 +39,7 @@ def print_ingested(ingested: Ingested) -> None:
 
 
 def print_report(report: Report, stderr: bool = False) -> None:
+    """Print the whole report on a Proposal."""
     from hugskill.reports.proposal import document_of
 
     document = document_of(report)
@@ -50,14 +53,15 @@ def print_report(report: Report, stderr: bool = False) -> None:
 
 
 def print_verdict(report: Report) -> None:
-    """For whoever has just written the change, and need not read it again."""
+    """Print only the verdict and findings, for whoever has just written the change and need not read it again."""
     say((report.proposal.id, "bold"), f" ({report.proposal.origin} {report.proposal.kind}): ", word(report.verdict))
     is_unproven = report.replay.ran and not report.replay.is_proven and not report.rules
-    say(f"  {report.proposal.title}. {report.replay.summary}{' Its benefit is unproven.' * is_unproven}")
+    say(f"  {report.proposal.title}. {report.replay.summary}{' Its benefit is unproven.' if is_unproven else ''}")
     print_findings(report.findings)
 
 
 def print_diff(base: Tree, changes: Changes, stderr: bool = False) -> None:
+    """Print a set of changes as diffs."""
     from hugskill.git.diffs import diffs_of
     from hugskill.reports.proposal import change_of
 
@@ -102,6 +106,8 @@ def _plain(line: Line) -> str:
 
 
 def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
+    """Return a function that lists the Cases that a push would send, and asks unless `yes` is given."""
+
     def confirm(outgoing: Outgoing) -> bool:
         if not outgoing.cases:
             return True
@@ -119,6 +125,7 @@ def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
 
 
 def print_pull(pull: Pull) -> None:
+    """Print a pull request's address."""
     opening = {"theirs": "A teammate has proposed this lesson already, as"}.get(pull.state, pull.state.capitalize())
     say(f"{opening} {pull.id}: {pull.url}")
     if pull.verdict != "pass":
@@ -126,6 +133,7 @@ def print_pull(pull: Pull) -> None:
 
 
 def print_decided(verb: str, decided: Decided) -> None:
+    """Print what was done with a Proposal."""
     warn(decided.warnings)
     say(
         f"{verb} {decided.id}",

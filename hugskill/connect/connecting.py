@@ -37,6 +37,8 @@ _BEFORE = "settings-before.json"
 
 @dataclass
 class Wired:
+    """What `connect` or `disconnect` changed, and what is left for the user `todo`."""
+
     host: str
     root: Path
     project: str | None
@@ -46,6 +48,7 @@ class Wired:
     adoption: Report | None = None
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             "host": self.host,
             "root": str(self.root),
@@ -84,6 +87,7 @@ def _save(root: Path, connection: dict[str, Any], before: dict[str, str | None])
 def connect(
     store: Store, host: Host, folder: Path, project: str | None, adopts: Callable[[list[str]], bool], progress: Progress
 ) -> Wired:
+    """Add hugskill to a host's settings for a project, and export the Skills into it."""
     root = _root(folder)
     old = connection_at(str(root)) or {"hosts": [], "project": None}
     done = Wired(host.name, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
@@ -133,6 +137,7 @@ def _settings(host: Host, wire: Wire, files: dict[Path, Settings], done: Wired) 
 def _offer_adoption(
     store: Store, folder: Path, done: Wired, adopts: Callable[[list[str]], bool], progress: Progress
 ) -> None:
+    """Take over the project's own Skills that the hub has already, and offer to propose the others."""
     copies, base = Copies(folder), store.base()
     copies.drop_pending()
     pages = {page.parent.name: page for page in sorted(folder.glob(f"*/{PAGE}")) if copies.is_foreign(page.parent.name)}
@@ -161,7 +166,7 @@ def _offer_adoption(
 
 
 def disconnect(host: Host, folder: Path) -> Wired:
-    """It needs no hub, so that it works whatever state that is in."""
+    """Take out what `connect` added. It needs no hub, so that it works whatever state that is in."""
     root = _root(folder)
     connection, private = connection_at(str(root)), Path(private_folder(str(root)))
     done, before = Wired(host.name, root, connection["project"] if connection else None), _before(private)
@@ -196,7 +201,7 @@ def disconnect(host: Host, folder: Path) -> Wired:
 
 
 def _was_added(wire: Wire, part: Part, settings: Settings, before: dict[str, str | None], is_connected: bool) -> bool:
-    """What was there before `connect` stays. With no record of that, only what it would write is taken for its own."""
+    """Say whether `connect` added this part. With no record of the file before, only what it would write counts."""
     if str(wire.path) in before and not wire.is_for_all_projects:
         return not Settings(wire.path, base64.b64decode(before[str(wire.path)] or "")).has(part)
     found = settings.at(part)
@@ -216,7 +221,7 @@ def _serves_others(host: Host, root: Path, settings: Settings) -> bool:
 
 
 def _restored(settings: Settings, before: dict[str, str | None]) -> bytes | None:
-    """The file as it was, unless someone has changed more in it since. None if there was none."""
+    """Return the file as it was, unless someone has changed more in it since. None if there was none."""
     original = before.get(str(settings.path))
     data = None if original is None else base64.b64decode(original)
     new = settings.data()
@@ -232,6 +237,7 @@ def _comments(data: bytes | None) -> set[bytes]:
 
 
 def _release(host: Host, root: Path, connection: dict[str, Any], before: dict[str, str | None], done: Wired) -> None:
+    """Remove the exported Skills and the connection, unless another host still needs them."""
     hosts, place = [other for other in connection["hosts"] if other != host.name], host.skills_folder
     if all(host_named(other).skills_folder != place for other in hosts):
         gone = withdraw(root / place)

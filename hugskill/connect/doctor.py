@@ -16,11 +16,11 @@ from hugskill.errors import HugskillError
 from hugskill.export.copies import Copies
 from hugskill.extras import has_mcp, install_command
 from hugskill.hook.compiling import compile_hub
-from hugskill.hook.events import MARK
 from hugskill.hook.main import SWITCH, is_off
 from hugskill.hook.queueing import SEEN
 from hugskill.hosts.host import Host, Wire
 from hugskill.hosts.registry import all_hosts, host_named
+from hugskill.runs import REFUSAL_MARK
 from hugskill.text import count, one_line
 
 _SECONDS = 60
@@ -38,6 +38,8 @@ anyio.run(main)
 
 
 class Check(NamedTuple):
+    """One piece of a connection that `doctor` tried, with the `fix` if it does not work."""
+
     name: str
     status: Literal["ok", "todo", "fail"]
     detail: str
@@ -45,6 +47,7 @@ class Check(NamedTuple):
 
 
 def examine(folder: Path, hub: Path) -> list[Check]:
+    """Check the hub, and then each host that the project is connected to."""
     connection = connection_around(str(folder))
     place = connection["hub"] if connection else str(hub)
     try:
@@ -110,7 +113,7 @@ def _wire(host: Host, root: Path, wire: Wire) -> Check:
     command = shlex.split(handler["command"])
     event = next(name for name in host.hooked_events if host.events[name] == "before")
     probe = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": "hugskill approve ID"}}
-    return _tried("hooks", command, command, root, json.dumps({**probe, "cwd": str(root)}), MARK)
+    return _tried("hooks", command, command, root, json.dumps({**probe, "cwd": str(root)}), REFUSAL_MARK)
 
 
 def _tried(name: str, program: list[str], command: list[str], root: Path, stdin: str = "", says: str = "") -> Check:

@@ -12,6 +12,8 @@ from hugskill.github import workflow_files
 
 @dataclass(frozen=True)
 class Started:
+    """What `init` made: the hub's first commit, and the GitHub workflows that it wrote."""
+
     hub: str
     commit: str | None
     """None if it was a hub already."""
@@ -19,14 +21,15 @@ class Started:
     warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return dict(vars(self))
 
 
 def start(folder: Path, optional: Sequence[str], github: bool, action: str | None) -> Started:
-    """A hub that exists gets only the workflows that are asked for, as files for its owner to commit."""
+    """Make a hub. One that exists gets only the workflows that are asked for, as files for its owner to commit."""
     uses = action or workflow_files.action_in_use()
     asked = workflow_files.workflow_files(optional, uses)
-    files = {**workflow_files.workflow_files(["check"] * github, uses), **asked}
+    files = {**workflow_files.workflow_files((["check"] if github else []), uses), **asked}
     files = {path: file for path, file in files.items() if not (folder / path).exists()}
     _, commit = Store.create(folder, files)
     written = [path for path in files if commit or path in asked]

@@ -6,7 +6,10 @@ from hugskill.git.store import Store
 
 
 def follow(store: Store) -> list[str]:
-    """After a merge or a rollback. What goes wrong in one project is a warning, since the change itself is made."""
+    """Export the Skills again to each connected project, after a merge or a rollback.
+
+    What goes wrong in one project is returned as a warning, since the change itself is made.
+    """
     from hugskill.hook.compiling import compile_hub
 
     warnings: list[str] = []

@@ -15,13 +15,16 @@ from hugskill.library.marked import COMMENTS, with_block
 
 
 def is_ours(value: Any) -> bool:
-    """Whether a hook's handler runs hugskill, also after a person has changed its path or its timeout."""
+    """Say whether a hook's handler runs hugskill, also after a person has changed its path or its timeout."""
     command = value.get("command") if isinstance(value, dict) else None
     return isinstance(command, str) and bool(re.search(r"hugskill['\"]?(?: --hub .+)? hook [\w-]+$", command))
 
 
 def _matches(item: Any, part: Part) -> bool:
-    """A hook that someone set up for a few tools only is not the one that judges every call."""
+    """Say whether an item is this part.
+
+    A hook that is set up for a few tools only is not the one that judges every call.
+    """
     if isinstance(item, dict) and item.get("matcher") not in (None, "", "*", ".*"):
         return False
     handlers = item.get("hooks") if isinstance(item, dict) else None
@@ -29,6 +32,8 @@ def _matches(item: Any, part: Part) -> bool:
 
 
 class Settings:
+    """A host's settings file in JSON, YAML or TOML, which is written back in its own layout."""
+
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self.path = path
         self.text = decode(path.read_bytes() if data is None and path.exists() else data or b"")
@@ -61,7 +66,7 @@ class Settings:
         return {} if value is None else value
 
     def _holders(self, part: Part) -> list[Any]:
-        """The mappings on the way to a part, as far as they are there."""
+        """Return the mappings on the way to a part, as far as they are there."""
         nodes = [self.value]
         for key in part.keys[:-1]:
             if isinstance(nodes[-1].get(key), dict):
@@ -71,14 +76,17 @@ class Settings:
         return nodes
 
     def at(self, part: Part) -> Any:
+        """Return what the file has where this part belongs, or None."""
         nodes = self._holders(part)
         return nodes[-1].get(part.keys[-1]) if len(nodes) == len(part.keys) else None
 
     def has(self, part: Part) -> bool:
+        """Say whether the file has this part already."""
         found = self.at(part)
         return isinstance(found, list) and any(_matches(item, part) for item in found) if part.is_item else bool(found)
 
     def add(self, part: Part) -> None:
+        """Add a part, with the mappings on the way to it."""
         node = self.value
         for at, key in enumerate(part.keys):
             is_last = at == len(part.keys) - 1
@@ -95,7 +103,7 @@ class Settings:
             node.append(part.value)
 
     def remove(self, part: Part) -> None:
-        """Lists and mappings that this leaves empty go too. Another handler in a hook's group stays."""
+        """Remove a part, and the lists and mappings that this leaves empty. Another handler in a hook's group stays."""
         nodes = self._holders(part)
         found = nodes[-1][part.keys[-1]]
         for item in [item for item in found if _matches(item, part)] if part.is_item else ():
@@ -113,6 +121,7 @@ class Settings:
                     break
 
     def data(self) -> bytes:
+        """Return the file's new bytes, with the line ends that it had."""
         text = self._write().replace("\r\n", "\n")
         return (text.replace("\n", "\r\n") if "\r\n" in self.text else text).encode()
 
@@ -126,7 +135,7 @@ class Settings:
         return self._preamble + ("\n" if self._preamble.strip() else "") + stream.getvalue()
 
     def _as_toml(self) -> str:
-        """Our only part of a TOML file is one table, which stands in a marked block."""
+        """Write the one table that is ours, in a marked block, and leave the rest of the text as it is."""
         server = self.value.get("mcp_servers", {}).get("hugskill", {})
         lines = ["[mcp_servers.hugskill]", *(f"{key} = {json.dumps(value)}" for key, value in server.items())]
         text = with_block(self.text, COMMENTS, "\n".join(lines) if server else "")
@@ -139,6 +148,7 @@ class Settings:
 
 
 def without_empties(value: Any) -> Any:
+    """Return settings without their empty lists and mappings, for comparing."""
     if not isinstance(value, dict):
         return value
     pruned = {key: without_empties(item) for key, item in value.items()}

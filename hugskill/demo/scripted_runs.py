@@ -57,7 +57,7 @@ def _run(day: int, task: str, calls: list[Json], **more: Any) -> Json:
 
 
 def history() -> list[Json]:
-    """Twelve days with no Skills: eight good reports, three with an unverified company, and an outage."""
+    """Return twelve days with no Skills: eight good reports, three with an unverified company, and an outage."""
     runs = []
     for day, sector in enumerate(_SECTORS, 1):
         calls = _research(day, sector, careless=day in _UNVERIFIED)
@@ -79,7 +79,7 @@ def history() -> list[Json]:
 
 
 def later(playbook: str) -> list[Json]:
-    """Six larger jobs, each done with the learned playbook between the two hand-written Skills."""
+    """Return six larger jobs, each done with the learned playbook between the two hand-written Skills."""
     return [
         _run(
             day,
@@ -98,5 +98,6 @@ def later(playbook: str) -> list[Json]:
 
 
 def save(runs: list[Json], path: Path) -> Path:
+    """Write Runs to a file of JSON lines."""
     path.write_text("".join(json.dumps(run) + "\n" for run in runs), encoding="utf-8")
     return path

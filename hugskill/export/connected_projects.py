@@ -25,6 +25,7 @@ def _registry(store: Store) -> Path:
 
 
 def connections(store: Store) -> list[dict[str, Any]]:
+    """Return the connection of each project on this machine that still uses this hub."""
     roots: list[str] = []
     with suppress(ValueError):
         roots = json.loads(text_at(str(_registry(store))) or "[]")
@@ -33,18 +34,20 @@ def connections(store: Store) -> list[dict[str, Any]]:
 
 
 def register(store: Store, root: str) -> None:
+    """Add a project to the hub's list of connected ones."""
     roots = [connection["root"] for connection in connections(store)]
     if root not in roots:
         write_whole(_registry(store), json.dumps([*roots, root]).encode())
 
 
 def folders_of(connection: dict[str, Any]) -> list[Path]:
+    """Return the folders from which a project's hosts read Skills."""
     folders = {host_named(name).skills_folder for name in connection["hosts"]}
     return [Path(connection["root"], folder) for folder in sorted(folders)]
 
 
 def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True) -> "list[Exported]":
-    """Without `shared_too`, only the copies that git ignores are touched."""
+    """Export the Skills into a connected project. Without `shared_too`, only copies that git ignores are touched."""
     from hugskill.export.skills_folder import export
 
     done = []
@@ -57,7 +60,7 @@ def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True)
 
 
 def hide_copies(root: Path) -> None:
-    """Each teammate's clone makes its own copies, so git is told to pass over them, until one is edited."""
+    """Tell git to ignore the exported Skills, since each clone makes its own. One that was edited is not hidden."""
     top = next((folder for folder in upwards(str(root)) if git_dir_of(folder)), None)
     if top is None:
         return
@@ -74,7 +77,7 @@ def hide_copies(root: Path) -> None:
 
 
 def follow_quietly(store: Store, root: str, commit: str) -> None:
-    """For a session's start, where `git status` must not change."""
+    """Bring a project's copies level with the hub at a session's start, without changing `git status`."""
     connection = connection_at(root)
     is_main = connection is not None and not Path(root, ".git").is_file()
     if connection and is_main and any(Copies(folder).commit != commit for folder in folders_of(connection)):
@@ -86,7 +89,7 @@ def follow_quietly(store: Store, root: str, commit: str) -> None:
 
 
 def instructions(roots: dict[str, str]) -> Iterator[tuple[str, str, str]]:
-    """Each project's own CLAUDE.md and AGENTS.md: the project, the file, and its text without our index."""
+    """Yield each project's own CLAUDE.md and AGENTS.md: the project, the file, and its text without our index."""
     names = dict.fromkeys(name for host in all_hosts() for name in host.instruction_files)
     for root, project in roots.items():
         for name in names:

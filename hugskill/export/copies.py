@@ -15,15 +15,16 @@ from hugskill.text import with_plain_newlines
 
 
 def fingerprint(data: bytes) -> str:
-    """The same with either line ending, which git may change."""
+    """Return a hash of a file that is the same with either line ending, which git may change."""
     return hashlib.sha256(with_plain_newlines(data)).hexdigest()[:16]
 
 
 class Copies:
-    """`skills` has, by folder, `files`: the fingerprints that each may have without counting as edited.
+    """What hugskill wrote or adopted in one skills folder.
 
-    An adopted one also has its `name` in the hub, and `synced`: the hub's blobs that its files stand for. Until
-    the hub has merged those, it is `pending`, and nothing is written to it.
+    `skills` has for each folder its `files`: the fingerprints that each may have without counting as edited. An adopted
+    one also has its `name` in the hub, and `synced`: the hub's blobs that its files stand for. Until the hub has merged
+    those, it is `pending`, and nothing is written to it.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -39,6 +40,7 @@ class Copies:
             raise BadInput(f"{self._path} is damaged.", "Delete it and the folders that it names, and export again.")
 
     def save(self, commit: str | None = None) -> None:
+        """Write the manifest, with the commit of the hub that the copies are level with."""
         data = json.dumps({"commit": commit, "skills": self.skills}, indent=1, sort_keys=True).encode() + b"\n"
         if not self.skills:
             self._path.unlink(missing_ok=True)
@@ -46,18 +48,20 @@ class Copies:
             write_whole(self._path, data)
 
     def adopted(self) -> dict[str, str]:
-        """The folder of each, by its name in the hub."""
+        """Return the folder of each adopted Skill, by its name in the hub."""
         return {record["name"]: folder for folder, record in self.skills.items() if "synced" in record}
 
     def drop_pending(self) -> None:
+        """Forget the adoptions that the hub has not merged."""
         self.skills = {folder: record for folder, record in self.skills.items() if not record.get("pending")}
 
     def is_foreign(self, name: str) -> bool:
+        """Say whether a folder of this name is there, and is neither written nor adopted by hugskill."""
         path = self.folder / name
         return name not in self.skills and (path.exists() or path.is_symlink())
 
     def edited(self, name: str, wanted: Mapping[str, File]) -> Path | None:
-        """A file of this copy that is neither as it was left nor as it is wanted."""
+        """Return a file of this copy that is neither as it was left nor as it is wanted."""
         known = self.skills.get(name, {}).get("files", {})
         for file in {*known, *wanted}:
             path = self.folder / name / file

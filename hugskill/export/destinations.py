@@ -14,6 +14,7 @@ from hugskill.library import listing
 
 
 def export_at(store: Store, given: Path, project: str | None, index: Path | bool, budget: int | None) -> Exported:
+    """Export to a skills folder, or to those of the hosts that a project uses."""
     path = given.expanduser().absolute()
     if path.exists() and not path.is_dir():
         raise BadInput(f"{given} is not a folder.", "Name a skills folder, such as .claude/skills, or a project.")

@@ -20,6 +20,8 @@ from hugskill.recall.indexing import open_index, state
 
 @dataclass
 class Exported:
+    """What `export` wrote into a skills folder, and removed from it."""
+
     folder: str
     skills: list[str] = field(default_factory=list)
     """All that the folder now has from the hub."""
@@ -29,6 +31,7 @@ class Exported:
     index: str | None = None
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return asdict(self)
 
 
@@ -40,7 +43,10 @@ def export(
     budget: int = listing.BUDGET,
     adopted_too: bool = True,
 ) -> Exported:
-    """Faded and stale Skills are left out, since a host puts every description into every prompt."""
+    """Bring a skills folder level with the hub.
+
+    Faded and stale Skills are left out, since a host puts every description into every prompt.
+    """
     with store.lock():
         base, copies, done = store.base(), Copies(folder), Exported(str(folder))
         for path in filter(None, (folder / EXPORT_MANIFEST, index)):
@@ -118,7 +124,10 @@ def adopt(store: Store, folder: Path, names: dict[str, str], commit: str) -> Non
 
 
 def _in_force(store: Store, base: Tree, copies: Copies, library: dict[str, Skill]) -> dict[str, str]:
-    """The adopted folders, by name, whose very Skill the hub has merged. Another of the same name is no such thing."""
+    """Return the adopted folders, by name, whose very Skill the hub has merged.
+
+    Another of the same name is no such thing.
+    """
     for name, place in copies.adopted().items():
         record = copies.skills[place]
         if name in library and record.get("pending"):
@@ -130,7 +139,7 @@ def _in_force(store: Store, base: Tree, copies: Copies, library: dict[str, Skill
 
 
 def _update_adopted(store: Store, base: Tree, copies: Copies, place: str, skill: Skill, done: Exported) -> None:
-    """Only what the hub has changed is carried over, so that the owner's frontmatter stays as they wrote it."""
+    """Carry over only what the hub has changed, so that the owner's frontmatter stays as they wrote it."""
     record, now = copies.skills[place], _blobs(base, skill.folder)
     if now == record["synced"]:
         return

@@ -21,11 +21,14 @@ _SHORTEST_TEMPLATE = 3
 
 
 class Remark(NamedTuple):
+    """A direction, with the Case in which a person gave it."""
+
     case: Case
     direction: Direction
 
     @property
     def correction(self) -> Correction:
+        """The direction's sentence."""
         return self.direction.correction
 
     @property
@@ -36,13 +39,16 @@ class Remark(NamedTuple):
         return next((step for step in reversed(steps) if not step.only_looks), None)
 
     def agrees_with(self, other: Correction) -> bool:
-        """A direction that is not worded as a rule must be repeated more closely, since it can be any request."""
+        """Say whether this repeats another.
+
+        One that is not worded as a rule must be closer, since it can be any request.
+        """
         sizes = sorted(len(frozenset.union(*one.meaning)) for one in (self.correction, other))
         return (self.direction.is_rule or 3 * sizes[0] >= 2 * sizes[1]) and other.says_the_same(self.correction)
 
 
 def remarks_in(cases: Sequence[Case], sessions: Mapping[str, str]) -> list[Remark]:
-    """The directions that people gave in these Cases, oldest first."""
+    """Return the directions that people gave in these Cases, oldest first."""
     messages = [(sessions[case.id], text) for case in cases for _, text in messages_of(case.run)]
     turns = Counter(session for session, _ in messages)
     prompts = Counter(shape_of(text) for session, text in messages if turns[session] == 1)
@@ -62,14 +68,14 @@ def remarks_in(cases: Sequence[Case], sessions: Mapping[str, str]) -> list[Remar
 
 
 def shape_of(text: str) -> str:
-    """A text with `…` for each of its numbers, paths and addresses."""
+    """Return a text with `…` for each of its numbers, paths and addresses."""
     return re.sub(
         r"…(?:\W*…)+", "…", re.sub(r"(?<!\S)(?:\S*\d\S*|[@~./]\S+|\S*/\S*[._-]\S*|\S*[._:-]\S*/\S*)", "…", text[:2000])
     )
 
 
 def repeated(remarks: Sequence[Remark]) -> list[list[Remark]]:
-    """Remarks that say the same, each group oldest first."""
+    """Group the remarks that say the same, each group oldest first."""
     groups: list[list[Remark]] = []
     by_word: dict[str, list[list[Remark]]] = {}
     for remark in remarks:

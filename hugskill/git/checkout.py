@@ -8,14 +8,17 @@ from hugskill.git.repository import Repo, TreeEntry
 
 
 class Checkout(Repo):
+    """A working tree of a repository."""
+
     def uncommitted(self, paths: Iterable[str]) -> dict[str, str]:
-        """The status letters of each of these paths, or file below them, that is edited, staged or untracked."""
+        """Return the status letters of each of these paths, or file below them, that is edited, staged or untracked."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
         return {
             line[3:]: line[:2] for line in os.fsdecode(self.run("status", *options, "--", *paths)).split("\0") if line
         }
 
     def staged(self) -> dict[str, TreeEntry]:
+        """Return what the index holds for each path."""
         lines = (line.partition("\t") for line in os.fsdecode(self.run("ls-files", "--stage", "-z")).split("\0")[:-1])
         return {path: TreeEntry(*about.split(" ")[:2]) for about, _, path in lines}
 
@@ -48,7 +51,9 @@ class Checkout(Repo):
         )
 
     def unfinished(self, branch: str) -> str | None:
-        """What this checkout is in the middle of on that branch, which a new commit there would spoil."""
+        """Return what this checkout is in the middle of on that branch, such as a rebase, which a new commit would
+        spoil.
+        """
         folder = Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir").rstrip(b"\n")))
         if any(path.read_bytes().strip() == os.fsencode(branch) for path in folder.glob("rebase-*/head-name")):
             return "rebase"

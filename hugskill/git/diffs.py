@@ -8,6 +8,8 @@ from hugskill.git.tree import CASES, Tree
 
 
 class Diff(NamedTuple):
+    """The change to one file."""
+
     path: str
     state: str
     """`new`, `changed` or `deleted`."""
@@ -15,7 +17,7 @@ class Diff(NamedTuple):
 
 
 def diffs_of(base: Tree, changes: Changes) -> list[Diff]:
-    """A Skill's page comes before its data."""
+    """Return a diff for each changed file, a Skill's page before its data."""
     paths = sorted(path for path in changes if not path.startswith(CASES))
     before = dict(
         file for prefix in {"/".join(path.split("/")[:2]) for path in paths} for file in base.files(prefix, paths)

@@ -21,7 +21,7 @@ _READERS = frozenset({"blame", "cat-file", "check-attr", "check-ignore", "fsmoni
 
 
 class Journal:
-    """Its methods are for whoever holds the hub's lock."""
+    """Records that a write is under way, and clears up after one that was cut short. Only the lock's holder uses it."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._is_clear = repo, True
@@ -29,20 +29,23 @@ class Journal:
 
     @property
     def is_open(self) -> bool:
+        """Whether a writer has begun, and not ended."""
         return self._mark.exists()
 
     def begin(self, wait: bool) -> None:
-        self._is_clear = not self.is_open or self._clear_locks(_WAIT_SECONDS * wait)
+        """Clear up after an earlier writer if need be, and mark that a write has begun."""
+        self._is_clear = not self.is_open or self._clear_locks(_WAIT_SECONDS if wait else 0)
         if self._is_clear:
             self._mark.touch()
             self.settle()
 
     def end(self) -> None:
+        """Mark that the write has ended, unless something is still to be cleared up."""
         if self._is_clear and not self._move.exists():
             self._mark.unlink(missing_ok=True)
 
     def _locks(self) -> list[Path]:
-        """Those of git's that are no older than the writer."""
+        """Return git's lock files that are no older than the writer."""
         folder, found = self._repo.git_dir, []
         for path in (*folder.glob("*.lock"), *folder.glob("worktrees/*/*.lock"), *folder.glob("refs/**/*.lock")):
             with suppress(OSError):
@@ -51,7 +54,7 @@ class Journal:
         return found
 
     def _clear_locks(self, patience: float) -> bool:
-        """Never while any git is at work here, since they could be its own."""
+        """Remove the lock files that a killed writer left, but never while any git is at work here."""
         if not self._locks() and not self._move.exists():
             return True
         deadline = time.monotonic() + patience
@@ -64,10 +67,14 @@ class Journal:
         return True
 
     def note_move(self, checkout: Checkout, old: str | None, new: str, states: dict[str, str]) -> None:
-        """`states` are git's status letters for the files that the user had touched."""
+        """Record that a checkout is about to move.
+
+        `states` are git's status letters for the files that the user touched.
+        """
         write_whole(self._move, json.dumps([str(checkout.root), old, new, states]).encode())
 
     def require_settled(self) -> None:
+        """Refuse to go on while an earlier write cannot be cleared up."""
         if not self._is_clear or self._move.exists():
             raise Refused(
                 "An earlier hugskill command was cut short, and cannot be cleared up after while git is busy here.",
@@ -84,7 +91,7 @@ class Journal:
 
 
 def _is_git_running(folders: list[Path]) -> bool:
-    """Editors keep some running that only read."""
+    """Say whether a git that may write is running in one of these folders. Editors keep some that only read."""
     import psutil
 
     every = (process.info for process in psutil.process_iter(["name", "cwd", "cmdline"]))
@@ -95,7 +102,7 @@ def _is_git_running(folders: list[Path]) -> bool:
 
 
 def _put_back(checkout: Checkout, old: str | None, new: str, head: str | None, states: dict[str, str]) -> None:
-    """Whatever has since been committed, staged or written is the user's, and stays."""
+    """Undo half a move. Whatever has since been committed, staged or written is the user's, and stays."""
     since, staged = checkout.differences(old, head) if head else {}, checkout.staged()
     moved = {
         path: pair
@@ -120,7 +127,10 @@ def _put_back(checkout: Checkout, old: str | None, new: str, head: str | None, s
 
 
 def _is_gits_work(file: Path, was: bytes | None, wanted: bytes | None) -> bool:
-    """git removes a file and then writes it, in whole blocks if the disk fills."""
+    """Say whether git left a file like this.
+
+    It removes a file and then writes it, in whole blocks if the disk fills.
+    """
     data = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes() if file.is_file() else None
     if data is None:
         return was is not None and not file.exists()

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @cache
 def _release() -> int:
-    """Differs whenever the code that worked a result out may have."""
+    """Return a number that changes whenever hugskill's code does."""
     package = Path(__file__).parent.parent
     files = sorted(
         os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names if name.endswith(".py")
@@ -27,13 +27,13 @@ def _release() -> int:
 
 
 class Memo:
-    """A slot holds one value. With no folder nothing is kept."""
+    """A store of results, one in each slot. With no folder nothing is kept."""
 
     def __init__(self, folder: Path | None = None, may_write: bool = True) -> None:
         self._folder, self._may_write = folder, may_write
 
     def get(self, slot: object) -> Any:
-        """None if it is missing or damaged, or another release wrote it."""
+        """Return a slot's value, or None if it is missing or damaged, or another release wrote it."""
         with suppress(OSError):
             data = (self._folder / digest(slot, length=24)).read_bytes() if self._folder else b""
             if data[:4] == _seal(data[4:]):
@@ -41,13 +41,14 @@ class Memo:
         return None
 
     def put(self, slot: object, value: object) -> None:
+        """Keep a value in a slot, if that is possible."""
         if self._folder and self._may_write:
             data = pickle.dumps(value)
             with suppress(OSError):
                 write_whole(self._folder / digest(slot, length=24), _seal(data) + data)
 
     def of(self, slot: object, inputs: object, work: Callable[[], T]) -> T:
-        """What `work` gives, which may depend on nothing but `inputs`."""
+        """Return what `work` gives, from the slot if `inputs` are as they were. It may depend on nothing else."""
         key, kept = digest(inputs, length=32), self.get(slot)
         if not kept or kept[0] != key:
             self.put(slot, kept := (key, work()))

@@ -18,7 +18,7 @@ REGULAR, EXECUTABLE, SYMLINK, FOLDER = "100644", "100755", "120000", "040000"
 
 
 class GitError(HugskillError):
-    """git itself refused."""
+    """Raised when git itself refuses. `said` is what it printed."""
 
     def __init__(self, command: str, folder: Path, said: str) -> None:
         hint = "Mend what git names, make sure that the disk has room, and try again."
@@ -27,16 +27,22 @@ class GitError(HugskillError):
 
 
 class File(NamedTuple):
+    """A file's contents and its git mode."""
+
     data: bytes
     mode: str = REGULAR
 
 
 class TreeEntry(NamedTuple):
+    """A file's git mode and object id."""
+
     mode: str
     oid: str
 
 
 class Commit(NamedTuple):
+    """One commit, as `git log` gives it."""
+
     sha: str
     parents: tuple[str, ...]
     author: str
@@ -50,6 +56,7 @@ class Commit(NamedTuple):
 
     @property
     def subject(self) -> str:
+        """The first line of its message."""
         return self.message.partition("\n")[0]
 
 
@@ -80,12 +87,14 @@ def _bytes(text: str) -> bytes:
 
 
 class Repo:
+    """A git repository, by the top folder of one of its checkouts."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
     @classmethod
     def around(cls, folder: Path) -> "Repo | None":
-        """The repository whose checkout holds this folder."""
+        """Return the repository whose checkout holds this folder."""
         done = _run(folder, ["rev-parse", "--show-toplevel"])
         if b"safe.directory" in done.stderr:
             raise GitError("rev-parse", folder, _text(done.stderr).strip())
@@ -93,11 +102,13 @@ class Repo:
 
     @classmethod
     def create(cls, root: Path) -> "Repo":
+        """Make an empty repository."""
         repo = cls(root)
         repo.run("init", "--quiet", f"--initial-branch={repo.config('init.defaultBranch') or 'main'}")
         return repo
 
     def run(self, *args: str, data: bytes | IO[bytes] = b"", **env: str) -> bytes:
+        """Run a git command and return its output, or raise GitError."""
         done = _run(self.root, args, data, **env)
         if done.returncode:
             raise GitError(args[0], self.root, _text(done.stderr or done.stdout).strip())
@@ -108,9 +119,11 @@ class Repo:
         return None if done.returncode else _text(done.stdout).strip()
 
     def config(self, key: str) -> str | None:
+        """Return a value of git's config, or None."""
         return self._ask("config", "--get", key)
 
     def set_config(self, key: str, value: str) -> None:
+        """Set a value in the repository's own config."""
         self.run("config", key, value)
 
     @cached_property
@@ -131,26 +144,33 @@ class Repo:
 
     @cached_property
     def remote(self) -> str | None:
+        """The name of its remote: `origin`, or else the first."""
         remotes = (self._ask("remote") or "").split()
         return "origin" if "origin" in remotes else next(iter(remotes), None)
 
     def remote_url(self) -> str | None:
+        """Return the address of its remote, or None."""
         return self.config(f"remote.{self.remote}.url") if self.remote else None
 
     @property
     def is_shallow(self) -> bool:
+        """Whether the clone lacks part of its history."""
         return (self.git_dir / "shallow").exists()
 
     def editor(self) -> str | None:
+        """Return the command of the editor that git would start."""
         return self._ask("var", "GIT_EDITOR")
 
     def resolve(self, name: str) -> str | None:
+        """Return the commit that a name stands for, or None."""
         return self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     def symbolic(self, name: str) -> str | None:
+        """Return the ref that a symbolic one such as HEAD points to, or None."""
         return self._ask("symbolic-ref", "--quiet", name)
 
     def refs(self, *patterns: str) -> dict[str, str]:
+        """Return each ref that matches a pattern, with its commit."""
         lines = _text(self.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)).splitlines()
         return dict(line.split(" ") for line in lines)
 
@@ -162,13 +182,15 @@ class Repo:
             self.run("update-ref", "-d", ref, old)
 
     def merge_base(self, first: str, second: str) -> str | None:
+        """Return the newest common ancestor of two commits, or None."""
         return self._ask("merge-base", first, second)
 
     def is_ancestor(self, old: str, new: str) -> bool:
+        """Say whether `old` is in the history of `new`."""
         return self._ask("merge-base", "--is-ancestor", old, new) is not None
 
     def worktrees(self) -> dict[Path, str | None]:
-        """Each checkout, the main one first, with the branch that it is on."""
+        """Return each checkout, the main one first, with the branch that it is on."""
         found: dict[Path, str | None] = {}
         for line in self.run("worktree", "list", "--porcelain").split(b"\n"):
             if line.startswith(b"worktree "):
@@ -178,7 +200,8 @@ class Repo:
         return found
 
     def entries(self, commit: str, *prefixes: str, deep: bool = True) -> dict[str, TreeEntry]:
-        found, options = {}, ["-r"] * deep
+        """Return the files of a commit below these paths. Without `deep`, folders are listed and not entered."""
+        found, options = {}, (["-r"] if deep else [])
         for line in _text(self.run("ls-tree", *options, "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
             about, _, path = line.partition("\t")
             mode, _, oid = about.split(" ")
@@ -186,7 +209,7 @@ class Repo:
         return found
 
     def blobs(self, oids: Sequence[str]) -> Iterator[bytes]:
-        """The contents, in order. What is not a blob here, such as a submodule, is empty."""
+        """Yield the contents of these objects, in order. What is not a blob here, such as a submodule, is empty."""
         for start in range(0, len(oids), _BLOBS_AT_ONCE):
             batch = oids[start : start + _BLOBS_AT_ONCE]
             output, at = self.run("cat-file", "--batch", data="\n".join([*batch, ""]).encode()), 0
@@ -198,6 +221,7 @@ class Repo:
                 at = body + size + 1
 
     def differences(self, old: str | None, new: str) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
+        """Return each path that differs between two commits, with its entry before and after."""
         if old is None:
             return {path: (None, entry) for path, entry in self.entries(new).items()}
         fields = _text(self.run("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
@@ -211,12 +235,13 @@ class Repo:
         return found
 
     def log(self, *selection: str, paths: Sequence[str] = ()) -> list[Commit]:
+        """Return the commits that these arguments of `git log` select."""
         options = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%P%n%an%n%ae%n%at%n%cI%n%B")
         fields = iter(_text(self.run("log", *options, "--no-follow", *selection, "--", *paths)).split("\0"))
         commits: list[Commit] = []
         for field in filter(None, (field.lstrip("\n") for field in fields)):
             if field.startswith(":"):
-                old, new = (oid * bool(oid.strip("0")) for oid in field.split(" ")[2:4])
+                old, new = ((oid if oid.strip("0") else "") for oid in field.split(" ")[2:4])
                 commits[-1].changes[next(fields)] = old, new
             else:
                 sha, parents, author, email, written, *rest = field.split("\n", 6)
@@ -224,7 +249,7 @@ class Repo:
         return commits
 
     def history(self, *selection: str, paths: Sequence[str]) -> list[Commit]:
-        """Oldest first, each with what it changes below these paths against its first parent, which may be nothing."""
+        """Return commits oldest first, each with what it changes below these paths against its first parent."""
         options = ("--root", "--no-abbrev", "--no-renames", "--full-history", "--diff-merges=first-parent")
         return self.log(*options, "--raw", "--sparse", "--topo-order", "--reverse", *selection, paths=paths)
 
@@ -266,7 +291,7 @@ class Repo:
         yield b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF
 
     def merge_text(self, ours: bytes, ancestor: bytes, theirs: bytes) -> bytes | None:
-        """A three-way merge of one file, or None if both sides changed the same lines."""
+        """Merge one file three ways, or return None if both sides changed the same lines."""
         import tempfile
 
         with tempfile.TemporaryDirectory() as folder:

@@ -28,6 +28,8 @@ _FOLDED = "** linguist-generated=true\n"
 
 
 class NoHub(BadInput):
+    """Raised when a folder is not in a hub."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(
             f"There is no hub at {folder}.",
@@ -36,18 +38,21 @@ class NoHub(BadInput):
 
 
 class NewerFormat(BadInput):
+    """Raised when a later release has written the hub in a format that this one cannot read."""
+
     def __init__(self, version: int) -> None:
         super().__init__(f"This hub has format {version}, and this hugskill reads up to {FORMAT}.", "Upgrade hugskill.")
 
 
 class Store:
-    """With `pinned`, that commit is the base and there is no inbox: the hub as anyone else would see it."""
+    """A hub's repository. With `pinned`, that commit is the base and there is no inbox, as others would see it."""
 
     def __init__(self, repo: Repo, pinned: str | None = None) -> None:
         self.repo, self.pinned = repo, pinned
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
+        """Open the hub that a folder is in, and clear up after a writer that was killed."""
         repo = Repo.around(folder) if folder.is_dir() else None
         if repo is None or not (config := (store := cls(repo)).base().file(CONFIG)):
             raise NoHub(folder)
@@ -61,7 +66,7 @@ class Store:
 
     @classmethod
     def create(cls, folder: Path, more: Changes | None = None) -> tuple["Store", str | None]:
-        """Make a hub, or add one to the repository whose root this is. Also gives the commit, if one was needed."""
+        """Make a hub, or add one to the repository whose root this is. Also return the commit, if one was needed."""
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -74,7 +79,9 @@ class Store:
                 return store, None
             has_own = base.paths(_ATTRIBUTES) or (folder / _ATTRIBUTES).exists()
             files = {**dict(_starter_files()), **(more or {})}
-            files[LIBRARY * bool(has_own) + _ATTRIBUTES] = File(f"{'cases/' if has_own else CASES}{_FOLDED}".encode())
+            files[(LIBRARY if has_own else "") + _ATTRIBUTES] = File(
+                f"{'cases/' if has_own else CASES}{_FOLDED}".encode()
+            )
             missing = {path: file for path, file in files.items() if not base.paths(path)}
             commit = store.repo.commit(
                 [base.commit] if base.commit else [], missing, "Start a hugskill hub\n", sign=True
@@ -105,18 +112,21 @@ class Store:
         )
 
     def base(self) -> Tree:
+        """Return the files of the base branch."""
         return Tree(self.repo, self.pinned or self._tip(self.base_name))
 
     def inbox(self) -> Tree:
+        """Return the files of the inbox: the Cases and Notes that are private to this clone."""
         return Tree(self.repo, None if self.pinned else self.repo.resolve(INBOX))
 
     def write_inbox(self, inbox: Tree, changes: Changes | Stream, message: str) -> None:
+        """Commit changes to the inbox, if it has not moved since `inbox` was read."""
         commit = self.repo.commit([inbox.commit] if inbox.commit else [], changes, message)
         self.repo.move_ref(INBOX, commit, inbox.commit)
 
     @cached_property
     def state_dir(self) -> Path:
-        """For what can be deleted with nothing lost."""
+        """The folder for what can be deleted with nothing lost."""
         folder = self.repo.own_dir
         folder.mkdir(exist_ok=True)
         return folder
@@ -133,7 +143,7 @@ class Store:
 
     @contextmanager
     def lock(self, wait: bool = True) -> Iterator[None]:
-        """One writer at a time. The system frees the lock of a process that dies, and the next clears up after it."""
+        """Keep other writers out. The system frees the lock of a process that dies, and the next clears up after it."""
         with ExitStack() as held:
             try:
                 held.enter_context(self._lock.acquire(blocking=wait))
@@ -151,7 +161,7 @@ class Store:
             yield
 
     def _checkout(self) -> Checkout | None:
-        """The one that is on the base."""
+        """Return the checkout that is on the base branch, if there is one."""
         ref = f"refs/heads/{self.base_name}"
         checkouts = {Checkout(path): branch for path, branch in self.repo.worktrees().items() if path.is_dir()}
         for checkout in (checkout for checkout, branch in checkouts.items() if branch in (ref, None)):
@@ -188,7 +198,7 @@ class Store:
 
 
 def _states(checkout: Checkout, paths: Collection[str], changes: Changes) -> dict[str, str]:
-    """git's status letters for those of these paths that the user has touched, where nothing can be lost."""
+    """Return git's status letters for the paths that the user has touched, or refuse if work would be lost."""
     watched = paths if len(paths) <= _FEW else {path.partition("/")[0] for path in paths}
     states = {path: state for path, state in (checkout.uncommitted(watched) if paths else {}).items() if path in paths}
     if differing := [
@@ -204,7 +214,7 @@ def _states(checkout: Checkout, paths: Collection[str], changes: Changes) -> dic
 
 
 def _is_same(path: Path, state: str, wanted: File | None) -> bool:
-    """With one version staged and another on disk, there is always one that could be lost."""
+    """Say whether the user's file is already as wanted. With one version staged and another on disk, it is not."""
     if " " not in state and state not in ("??", "!!"):
         return False
     if wanted is None or not path.is_file():

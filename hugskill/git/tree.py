@@ -23,7 +23,7 @@ CLUTTER = frozenset({".git", "__pycache__", ".DS_Store", "node_modules", ".venv"
 
 
 class Tree:
-    """With no repository and no changes it is empty, which is what a dry run without a hub sees."""
+    """One version of a hub's files. With no repository and no changes it is empty, as in a dry run without a hub."""
 
     def __init__(self, repo: Repo | None = None, commit: str | None = None, changes: Changes | None = None) -> None:
         self.repo, self.commit = repo, commit
@@ -31,16 +31,18 @@ class Tree:
         self._listings: dict[str, dict[str, TreeEntry]] = {}
 
     def changed(self, changes: Changes) -> "Tree":
+        """Return this version with more changes laid over it."""
         tree = Tree(self.repo, self.commit, {**self._changes, **changes})
         tree._listings = self._listings
         return tree
 
     def paths(self, prefix: str) -> list[str]:
+        """Return the sorted paths that start with a prefix."""
         paths = {*self._entries(prefix), *(path for path in self._changes if path.startswith(prefix))}
         return sorted(path for path in paths if self._changes.get(path, True))
 
     def files(self, prefix: str, paths: Iterable[str] | None = None) -> Iterator[tuple[str, File]]:
-        """The files below `prefix`, or just those of them that are in `paths`."""
+        """Yield the files below `prefix`, or just those of them that are in `paths`."""
         entries, stored = self._entries(prefix), []
         for path in self.paths(prefix) if paths is None else paths:
             if file := self._changes.get(path):
@@ -52,11 +54,15 @@ class Tree:
                 yield path, File(data, entries[path].mode)
 
     def file(self, path: str) -> File | None:
+        """Return one file, or None."""
         listed = (prefix for prefix in self._listings if path.startswith(prefix) and prefix.endswith("/"))
         return next((file for _, file in self.files(next(listed, path), [path])), None)
 
     def entries_at(self, paths: Sequence[str]) -> dict[str, TreeEntry]:
-        """Those of these committed library files that exist. A few are looked up without listing the rest."""
+        """Return the entries of those of these library files that are committed.
+
+        A few are looked up without listing the rest.
+        """
         known = (
             self._entries(LIBRARY)
             if len(paths) > _FEW or not (self.repo and self.commit)
@@ -65,11 +71,11 @@ class Tree:
         return {path: known[path] for path in paths if path in known}
 
     def entries_below(self, prefixes: Sequence[str]) -> dict[str, TreeEntry]:
-        """Committed files only."""
+        """Return the entries of the committed files below these folders."""
         return self.repo.entries(self.commit, *prefixes) if self.repo and self.commit and prefixes else {}
 
     def folders(self, prefix: str) -> dict[str, str]:
-        """The committed folders just below `prefix`, each with an id that changes with anything in it."""
+        """Return the committed folders just below `prefix`, each with an id that changes with anything in it."""
         entries = self.repo.entries(self.commit, prefix, deep=False) if self.repo and self.commit else {}
         return {f"{path}/": entry.oid for path, entry in entries.items() if entry.mode == FOLDER}
 
@@ -80,6 +86,8 @@ class Tree:
 
 
 class Conflict(Refused):
+    """Raised when a change and the base branch have changed the same lines."""
+
     def __init__(self, paths: list[str]) -> None:
         super().__init__(
             f"Conflict in {listed(paths)}: the base branch has changed the same lines since. Its text is kept.",
@@ -91,7 +99,7 @@ class Conflict(Refused):
 def carried_over(
     repo: Repo, old: str, new: str, onto: str, leave: str | None = None, only: Container[str] | None = None
 ) -> dict[str, File | None]:
-    """The changes that repeat on `onto` what happened from `old` to `new`, paths below `leave` aside.
+    """Return the changes that repeat on `onto` what happened from `old` to `new`, paths below `leave` aside.
 
     With `old` and `new` swapped this is a revert. Raises Conflict rather than lose a line of `onto`.
     """
@@ -127,7 +135,7 @@ def carried_over(
 
 
 def read_folder(folder: Path, prefix: str) -> dict[str, File]:
-    """The files below a folder on disk, as they would be committed under `prefix`. Links stay links."""
+    """Return the files below a folder on disk, as they would be committed under `prefix`. Links stay links."""
     found = {}
     for parent, folders, names in os.walk(folder):
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
@@ -139,6 +147,7 @@ def read_folder(folder: Path, prefix: str) -> dict[str, File]:
 
 
 def read_file(path: Path) -> File:
+    """Read a file on disk as it would be committed, or raise BadInput."""
     try:
         if path.exists() and not path.is_file():
             raise BadInput(f"{path} is not a regular file.", "Move it away, and try again.")

@@ -42,19 +42,22 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Checked:
+    """The result of checking a pull request, with the `summary` for the job's page."""
+
     verdict: Verdict
     findings: list[Finding]
     summary: str
     report: Report | None = None
 
     def annotations(self) -> Iterator[str]:
-        """GitHub shows only the first few of each kind."""
+        """Yield a workflow command for each finding, the gravest first, since GitHub shows only a few of each kind."""
         for finding in sorted(self.findings, key=lambda finding: list(_COMMANDS).index(finding.level)):
             fields = {"title": f"hugskill: {finding.rule}", "file": finding.path, "line": finding.line}
             about = ",".join(f"{name}={_escaped(str(value), ':,')}" for name, value in fields.items() if value)
             yield f"::{_COMMANDS[finding.level]} {about}::{_escaped(f'{finding.message} {finding.fix}')}"
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         own = {"verdict": self.verdict, "findings": [finding.to_json() for finding in self.findings]}
         return {**(self.report.to_json() if self.report else {}), **own}
 
@@ -64,7 +67,10 @@ def _escaped(text: str, also: str = "") -> str:
 
 
 def run_job(folder: Path, results: Path | None, shard: tuple[int, int] | None) -> Checked | Replayed:
-    """A shard writes its runs to `results`, and the check takes in whatever is there."""
+    """Check the pull request of this job, or make one shard of its agent replay.
+
+    A shard writes its runs to `results`, and the check takes in whatever is there.
+    """
     subject = _subject_of(folder)
     if shard:
         if not subject or not subject.proposal:
@@ -80,7 +86,7 @@ def run_job(folder: Path, results: Path | None, shard: tuple[int, int] | None) -
 
 
 def _subject_of(folder: Path) -> Subject | None:
-    """None for an event that is no pull request, and where the base has no hub yet."""
+    """Return what the event asks to be checked, or None if it is no pull request or the base has no hub yet."""
     try:
         event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     except (KeyError, OSError, ValueError):
@@ -105,7 +111,7 @@ def _subject_of(folder: Path) -> Subject | None:
 
 
 def _fetch(repo: Repo, refspecs: list[str], base: str, head: str) -> None:
-    """A full checkout needs no credentials. After a force-push, the event's commit is fetched by its id."""
+    """Fetch the base and the pull request. After a force-push, the event's commit is fetched by its id."""
     said = "the history is cut short"
     for wanted in (refspecs, [*refspecs[:-1], head]):
         try:

@@ -21,17 +21,19 @@ _NOT_LOGGED_IN = 4
 
 
 class GitHubError(Refused):
-    """GitHub understood the request, and will not do it."""
+    """Raised when GitHub understood a request, and will not do it."""
 
 
 class Repository(NamedTuple):
+    """A repository on GitHub or GitHub Enterprise."""
+
     host: str
     owner: str
     name: str
 
     @classmethod
     def at(cls, url: str) -> "Repository | None":
-        """A host with no dot is an alias in the user's SSH config."""
+        """Return the repository at a git address, or None. A host with no dot is an alias in the user's SSH config."""
         found = _URL.fullmatch(url) if ":" in url and not url.startswith("file:") else None
         if not found:
             return None
@@ -40,17 +42,21 @@ class Repository(NamedTuple):
 
     @classmethod
     def of(cls, repo: Repo) -> "Repository | None":
-        """As for `gh` itself, GH_REPO goes before the remote."""
+        """Return a clone's repository on GitHub, or None. As for `gh` itself, GH_REPO goes before the remote."""
         named = os.environ.get("GH_REPO", "")
         if named.count("/") == 1:
             named = f"{os.environ.get('GH_HOST') or 'github.com'}/{named}"
         return cls.at(named if ":" in named else f"https://{named}" if named else repo.remote_url() or "")
 
     def case_address(self, commit: str, case_id: str) -> str:
+        """Return the web address of a Case's page at a commit."""
         return f"https://{self.host}/{self.owner}/{self.name}/blob/{commit}/{quote(case_folder(case_id))}{PAGE}"
 
     def call(self, method: str, path: str, **fields: Any) -> Any:
-        """`path` is below the repository's own. Text goes to `gh` on standard input, never on its command line."""
+        """Call the API at a path below the repository's own.
+
+        Text goes to `gh` on standard input, never on its command line.
+        """
         address = f"repos/{self.owner}/{self.name}/{path}".rstrip("/")
         command = ["gh", "api", "--include", f"--hostname={self.host}", f"--method={method}", address]
         env = {name: value for name, value in os.environ.items() if name not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
@@ -101,4 +107,5 @@ class Repository(NamedTuple):
         return BadInput(f"{self.host} gave no usable answer: {said}", "Check the network, and run this again.")
 
     def open_pull(self, branch: str) -> dict[str, Any] | None:
+        """Return the open pull request from a branch, or None."""
         return next(iter(self.call("GET", f"pulls?state=open&head={quote(f'{self.owner}:{branch}', safe='')}")), None)

@@ -17,7 +17,7 @@ from hugskill.text import count
 
 
 def unpushed(store: Store, theirs: str) -> list[decisions.LogEntry]:
-    """The decisions that only this clone's base has. A person's own commits there are for them to push."""
+    """Return the decisions that only this clone's base has. A person's own commits there are for them to push."""
     commits = store.repo.log("--first-parent", f"{theirs}..{store.base().commit}")
     if own := [commit for commit in commits if not is_as_authorised(store.repo, commit)]:
         raise Refused(
@@ -30,7 +30,10 @@ def unpushed(store: Store, theirs: str) -> list[decisions.LogEntry]:
 
 
 def catch_up(remote: Remote, theirs: str) -> list[str]:
-    """Gives what the user should know. A decision that the remote has overtaken is checked and made again."""
+    """Move the base to the remote's, and return what the user should know.
+
+    A decision that the remote has overtaken is checked and made again.
+    """
     store, notes = remote.store, list[str]()
     ours = store.base().commit or theirs
     if store.repo.is_ancestor(ours, theirs):

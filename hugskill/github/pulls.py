@@ -30,6 +30,8 @@ _METHODS = {"merge": "allow_merge_commit", "squash": "allow_squash_merge", "reba
 
 @dataclass(frozen=True)
 class Pull:
+    """The pull request of a Proposal."""
+
     id: str
     number: int
     url: str
@@ -41,10 +43,12 @@ class Pull:
     """Those that left the machine."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return dict(vars(self))
 
 
 def repository_of(store: Store) -> Repository:
+    """Return the hub's repository on GitHub, or raise BadInput."""
     if repository := Repository.of(store.repo):
         return repository
     raise BadInput(
@@ -54,7 +58,7 @@ def repository_of(store: Store) -> Repository:
 
 
 def report_text(report: Report, repository: Repository | None, *more: Section) -> str:
-    """A Case is linked where a reader of the pull request can open it."""
+    """Write a report as Markdown. A Case is linked where a reader of the pull request can open it."""
     proposal, shared = report.proposal, report.grounds.evidence.cards if report.grounds else {}
     brought = set(proposal.cases)
 
@@ -68,7 +72,7 @@ def report_text(report: Report, repository: Repository | None, *more: Section) -
 
 
 def _level_with(store: Store, *branches: str) -> Remote:
-    """A branch begins at the base, so pushing it would also send whatever only this base has."""
+    """Catch up with the remote, and refuse if only this base has some decisions, which a push would also send."""
     remote = Remote(store)
     theirs = remote.fetch(*branches)
     if notes := catch_up(remote, theirs):
@@ -86,6 +90,7 @@ def _branch_of(proposal: Proposal, remote: Remote) -> str:
 
 
 def open_pull(store: Store, name: str, confirm: Confirm) -> Pull:
+    """Push a Proposal that does not fail, and open or update its pull request."""
     with store.lock():
         remote = _level_with(store, _branch_of(find_proposal(store, name), Remote(store)))
         take_in_rejections(remote, repository := repository_of(store))
@@ -128,7 +133,7 @@ def _twin_of(remote: Remote, proposal: Proposal, repository: Repository) -> Pull
 
 
 def _to_push(remote: Remote, proposal: Proposal, branch: str) -> Proposal:
-    """Only what hugskill itself wrote for this user is ever replaced, and only by something that differs."""
+    """Return the Proposal to push. Only what hugskill wrote for this user is ever replaced, and only if it differs."""
     old = remote.tip(branch)
     there = load_proposal(remote.store, proposal.id, branch, old) if old else None
     if not there or remote.repo.is_ancestor(there.tip, proposal.tip):
@@ -188,7 +193,7 @@ def merge_pull(store: Store, name: str, confirm: Callable[[Report], bool] | None
 
 
 def close_pull(store: Store, name: str, reason: str) -> decide.Decided:
-    """Every clone then remembers the rejection, at its next `sync`."""
+    """Reject a Proposal and close its pull request. Every clone then remembers that, at its next `sync`."""
     remote, repository = Remote(store), repository_of(store)
     if pull := repository.open_pull(_branch_of(find_proposal(store, name), remote)):
         if reason:
@@ -199,6 +204,7 @@ def close_pull(store: Store, name: str, reason: str) -> decide.Decided:
 
 
 def rollback_by_pull(store: Store, name: str, reason: str, confirm: Callable[[Undo], bool] | None) -> decide.Decided:
+    """Open a pull request that rolls a merged Proposal back."""
     with store.lock():
         _level_with(store)
     undo = plan_undo(store, name).require_sound()

@@ -21,7 +21,7 @@ _PAGE, _MOST_PAGES = 100, 20
 
 
 def take_in_rejections(remote: Remote, repository: Repository) -> None:
-    """One that is opened again is forgotten. The caller holds the lock."""
+    """Record each closed pull request as a rejection, and forget one that is open again. The caller holds the lock."""
     store, repo = remote.store, remote.repo
     stamp = store.state_dir / "pulls-seen"
     known = {event.pull_request: event for event in decisions.rejections(store)}

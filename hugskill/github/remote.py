@@ -17,10 +17,12 @@ from hugskill.transcripts.redaction import Redactor
 
 
 class Protected(Refused):
-    """The remote takes no push to this branch."""
+    """Raised when the remote takes no push to a branch."""
 
 
 class Outgoing(NamedTuple):
+    """What a push would send, and to which address."""
+
     branch: str
     cases: list[Case]
     """Those that the remote does not have yet."""
@@ -31,6 +33,8 @@ Confirm = Callable[[Outgoing], bool] | None
 
 
 class Remote:
+    """A hub's git remote."""
+
     def __init__(self, store: Store) -> None:
         if not store.repo.remote:
             raise BadInput(
@@ -39,10 +43,11 @@ class Remote:
         self.store, self.repo, self.name = store, store.repo, store.repo.remote
 
     def tip(self, branch: str) -> str | None:
+        """Return the remote's commit of a branch as it was last fetched, or None."""
         return self.repo.resolve(f"refs/remotes/{self.name}/{branch}")
 
     def fetch(self, *branches: str) -> str:
-        """The base, all Proposals and these branches. Gives the remote's base."""
+        """Fetch the base, all Proposals and these branches, and return the remote's base."""
         tracking = f"refs/remotes/{self.name}/"
         before = self.repo.refs(tracking + PREFIX)
         # With a star, a branch that the remote lacks is no error.
@@ -65,7 +70,7 @@ class Remote:
         )
 
     def push(self, commit: str, branch: str, confirm: Confirm) -> list[Case]:
-        """Gives the Cases that left."""
+        """Push a commit to a branch once `confirm` has seen the Cases in it, and return the Cases that left."""
         if (old := self.tip(branch)) == commit:
             return []
         commits = self.repo.history(commit, "--no-merges", "--not", f"--remotes={self.name}", paths=[CASES])

@@ -25,6 +25,8 @@ from hugskill.text import count, listed
 
 @dataclass
 class Synced:
+    """What `sync` brought in and sent."""
+
     commit: str | None = None
     events: list[decisions.LogEntry] = field(default_factory=list)
     """The decisions of others that are new here."""
@@ -35,12 +37,16 @@ class Synced:
     warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         pull = self.pull_request and self.pull_request.to_json()
         return {**vars(self), "events": [event.to_json() for event in self.events], "pull_request": pull}
 
 
 def sync(store: Store, push: bool, publish: Sequence[str] | None, project: str | None, confirm: Confirm) -> Synced:
-    """`publish` names Cases of the inbox, and with none means all of them, or all of `project`."""
+    """Catch up with the remote, and send what is asked for.
+
+    `publish` names Cases of the inbox. An empty list means all of them, or all of `project`.
+    """
     remote, done = Remote(store), Synced()
     with store.lock():
         known = {(event.action, event.id) for event in decisions.events(store)}
@@ -77,8 +83,9 @@ def _push(remote: Remote, theirs: str, confirm: Confirm, done: Synced) -> None:
         done.pushed = names
     except Protected:
         steps = listed(f"`hugskill pr {name}`" for name in reopen(store, theirs, done.warnings))
+        advice = f" Run {steps}." if steps else ""
         done.warnings.append(
-            f"{store.base_name} is protected, so what you decided here is open again.{f' Run {steps}.' * bool(steps)}"
+            f"{store.base_name} is protected, so what you decided here is open again.{advice}"
             " With `review.pull_requests: true` in hugskill.yaml, decisions go to GitHub from the start."
         )
 

@@ -16,7 +16,7 @@ UNKNOWN = "your_org/hugskill@main"
 
 
 def action_in_use() -> str:
-    """The repository and commit that this hugskill was installed from, if that is on GitHub."""
+    """Return the repository and commit that this hugskill was installed from, if that is on GitHub."""
     try:
         source = json.loads(metadata.distribution("hugskill").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
@@ -30,6 +30,7 @@ def action_in_use() -> str:
 
 
 def workflow_files(names: Iterable[str], action: str) -> dict[str, File]:
+    """Return these workflows by their paths, each using this action."""
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+|\./[\w./-]*", action):
         raise BadInput(f"{action} does not name an action.", "Write it as OWNER/REPO@REF.")
     files = {}

@@ -17,6 +17,7 @@ _WATCHED, _OTHER = 1_000_000, 2000
 
 
 def after_call(scope: Scope) -> dict[str, Any]:
+    """Log a finished call, and return what the model should know about its result."""
     call = finished_call(scope.event)
     if call.blocked:
         return {}

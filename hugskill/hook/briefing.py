@@ -20,6 +20,7 @@ _PROMPT_READ = 20_000
 
 
 def brief(scope: Scope) -> dict[str, Any]:
+    """Return the lessons and Notes that fit this prompt, and that the session has not been given yet."""
     event, session = scope.event, scope.session
     prompt = event.text("prompt")
     if event.kind == "start":
@@ -53,7 +54,7 @@ def _is_from_a_person(host: Host, prompt: str) -> bool:
 
 
 def _hear(scope: Scope, prompt: str) -> None:
-    """Tasks are told apart as they will be in the transcript, so that the gate and an audit agree."""
+    """Log what a person said. Tasks are told apart as in the transcript, so that the gate and an audit agree."""
     from hugskill.transcripts.redaction import Redactor
 
     records = scope.session.records()

@@ -29,6 +29,7 @@ _BINDING = ("enforce", "review")
 
 
 def compile_hub(hub: str) -> Rulebook:
+    """Compile the base branch's Rules, and store them for the next hooks."""
     store = Store.open(Path(hub))
     # The stamp is taken first, so that a merge in between makes it out of date and not wrong.
     fields = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
@@ -39,6 +40,7 @@ def compile_hub(hub: str) -> Rulebook:
 
 
 def compiled(base: Tree) -> dict[str, Any]:
+    """Return the fields of a Rulebook for this version of the hub."""
     ontology = Ontology(base)
     faults = list(ontology.findings)
     try:

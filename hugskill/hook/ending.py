@@ -14,6 +14,7 @@ _REPLY_KEPT = 400
 
 
 def finish(scope: Scope) -> dict[str, Any]:
+    """Queue the transcript, and send a final answer back if it breaks a Rule."""
     event, session = scope.event, scope.session
     enqueue(scope)
     if event.kind != "stop":

@@ -5,10 +5,7 @@ from typing import Any
 
 from hugskill.hosts.host import Host
 from hugskill.hosts.registry import NAMES, host_named
-from hugskill.runs import Call, make_call
-
-MARK = "[hugskill]"
-"""Opens each refusal, so that a transcript shows who blocked the call."""
+from hugskill.runs import REFUSAL_MARK, Call, make_call
 
 
 class HookEvent:
@@ -37,7 +34,7 @@ class HookEvent:
 
     def refusal(self, reason: str) -> dict[str, Any]:
         """Return the reply that keeps a call from running, or the agent from stopping."""
-        return self.host.refusal(self.kind, f"{MARK} {reason}")
+        return self.host.refusal(self.kind, f"{REFUSAL_MARK} {reason}")
 
     def context(self, text: str) -> dict[str, Any]:
         """Return the reply that puts `text` before the model, marked as coming from hugskill."""

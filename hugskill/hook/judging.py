@@ -35,7 +35,7 @@ class _Rules(RuleSet):
 
 
 class _Logged(PastCall):
-    """Read from its record only if a Rule gets as far back as this call."""
+    """A past call that is read from its record only if a Rule looks as far back as that."""
 
     __slots__ = ("_record",)
 
@@ -69,18 +69,20 @@ def _history(project: str, records: list[Record]) -> History:
 
 
 def judge(scope: Scope, call: Call, rules: RuleSet | None = None) -> Decision:
+    """Ask the gate about a call, with the session's history."""
     seen = call._replace(args=map_strings(call.args, hide_homes), result=map_strings(call.result, hide_homes))
     history = _history(scope.project, scope.session.records())
     return gate(rules or _Rules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
 
 
 def judge_result(scope: Scope, call: Call) -> list[Finding]:
+    """Return what the Rules about results find wrong with a finished call."""
     rules = RuleSet(_Rules(scope.book).about(scope.project, call.tool, "result"))
     return [finding for finding in judge(scope, call, rules).findings if finding.level != "log"] if rules.rules else []
 
 
 def before_call(scope: Scope, call: Call) -> str | None:
-    """Why the call does not run now, if it does not."""
+    """Return the reason for refusing a call, or None if it may run."""
     rules = _Rules(scope.book)
     capped = [
         rule._replace(requirements=caps)
@@ -111,7 +113,10 @@ def _with_those_under_way(scope: Scope, call: Call, rules: RuleSet) -> Decision:
 
 
 def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
-    """A warning holds a call once for each agent. It is given before any sign-off is spent."""
+    """Return the reason for which a decision holds a call, or None.
+
+    A warning holds a call once for each agent, and is given before any sign-off is spent.
+    """
     if decision.decision == "allow":
         return None
     subject = " ".join(call.command.split()) or call.args
@@ -133,10 +138,12 @@ def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
 
 
 def worded(findings: list[Finding]) -> str:
+    """Return findings as redacted lines for the agent."""
     return "\n".join(redacted(f"{finding.rule}: {finding.message} {finding.fix}".strip()) for finding in findings)
 
 
 def redacted(value: Any) -> Any:
+    """Redact a JSON value. The import waits until here, since most calls are let through without it."""
     from hugskill.transcripts.redaction import Redactor
 
     return Redactor().value(value)

@@ -20,10 +20,12 @@ _ORDINARY = 1 << 20
 
 
 def is_off() -> bool:
+    """Say whether the user has switched the hooks off in the environment."""
     return os.environ.get(SWITCH, "").lower() in ("off", "0", "false", "no")
 
 
 def run(words: list[str], hub: str | None) -> None:
+    """Read one event from standard input, and print the reply."""
     data = _input() if sys.stdin else b""
     reply = {} if is_off() else answer(words, hub, data)
     if "systemMessage" in reply:
@@ -46,6 +48,7 @@ def _input() -> bytes:
 
 
 def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
+    """Return the reply to one event. It never raises: a fault has the result that the config gives it."""
     host = next((word for word in words if word in NAMES), "")
     event, scope = HookEvent(host, {}), None
     try:
@@ -87,7 +90,7 @@ def _payload(data: bytes) -> dict[str, Any]:
 
 
 def _names_in(data: bytes) -> dict[str, Any]:
-    """What input that cannot be parsed still shows, so that a call does not escape its Rules by being unreadable."""
+    """Find the event, tool and folder in input that cannot be parsed, so that no call escapes its Rules that way."""
     import re
 
     pairs = re.findall(
@@ -97,7 +100,7 @@ def _names_in(data: bytes) -> dict[str, Any]:
 
 
 def _unconnected(event: HookEvent) -> dict[str, Any]:
-    """A teammate has the shared settings before they have connected their own clone."""
+    """Tell a teammate who has the shared settings, and has not connected their own clone yet, what to run."""
     advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host.name}`."
     return notice(advice) if event.kind == "start" else {}
 
@@ -151,7 +154,7 @@ def _warning(scope: Scope) -> dict[str, Any]:
 
 
 def _fault(event: HookEvent, scope: Scope | None, hub: str | None, cause: str) -> dict[str, Any]:
-    """The call runs and the user is told, unless the config or a Rule that is enforced on its tool says otherwise."""
+    """Let the call run and tell the user, unless the config or a Rule that is enforced on its tool forbids that."""
     from hugskill.transcripts.redaction import Redactor
 
     cause = Redactor().message(cause)

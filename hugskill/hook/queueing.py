@@ -14,6 +14,7 @@ SEEN = "seen-"
 
 
 def enqueue(scope: Scope) -> None:
+    """Note the session's transcript for the next `learn`, and that this host has called the hook."""
     event = scope.event
     path = event.host.transcript_of(event.fields)
     if scope.connection and not os.path.exists(

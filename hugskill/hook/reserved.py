@@ -9,7 +9,7 @@ _PUNCTUATION = str.maketrans("", "", "'\"\\")
 
 
 def reserved_in(line: str) -> str | None:
-    """Why a command line is refused, if it is."""
+    """Return the reason for refusing a command line that makes a person's decision, or None."""
     if "hugskill" not in line.translate(_PUNCTUATION):
         return None
     from hugskill.shell import parse

@@ -12,7 +12,7 @@ FILE = f"rules-{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def stamp(git_dir: str, base: str) -> list[Any]:
-    """Changes whenever the base branch may have moved, or hugskill was upgraded."""
+    """Return a value that changes whenever the base branch may have moved, or hugskill was upgraded."""
     refs = [text_at(f"{git_dir}/refs/{kind}/{base}") for kind in ("heads", "remotes/origin")]
     stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config"))
     states = [os.stat(path) for path in (*stores, __file__) if os.path.exists(path)]
@@ -20,6 +20,7 @@ def stamp(git_dir: str, base: str) -> list[Any]:
 
 
 def fits(pattern: str, tool: str) -> bool:
+    """Say whether a Rule's name or pattern for tools covers this tool."""
     start = pattern.partition("*")[0].partition("?")[0].partition("[")[0]
     names = [name for name in names_of(tool) if name.startswith(start)]
     if not names or start == pattern:
@@ -30,14 +31,14 @@ def fits(pattern: str, tool: str) -> bool:
 
 
 class Rulebook:
-    """`compiling.compiled` says what its fields hold."""
+    """A hub's compiled Rules and hook settings. `compiling.compiled` says what its fields hold."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
 
     @classmethod
     def stored(cls, git_dir: str) -> "Rulebook | None":
-        """As it was last compiled, which may be out of date."""
+        """Return the Rulebook as it was last compiled, which may be out of date."""
         try:
             with open(f"{git_dir}/hugskill/{FILE}", "rb") as file:
                 fields = marshal.loads(file.read())
@@ -46,6 +47,7 @@ class Rulebook:
         return cls(fields) if isinstance(fields, dict) and "stamp" in fields else None
 
     def pickles(self, tool: str) -> list[bytes]:
+        """Return the pickled Rules that are about this tool."""
         named, globbed = self.fields["named"], self.fields["globbed"]
         return [
             *(named[name] for name in names_of(tool) if name in named),
@@ -53,11 +55,12 @@ class Rulebook:
         ]
 
     def enforces(self, tool: str, project: str | None) -> bool:
+        """Say whether a binding Rule is about this tool in this project."""
         return any(
             fits(pattern, tool) and (projects is None or project is None or project in projects)
             for pattern, projects in marshal.loads(self.fields["enforced"])
         )
 
     def is_watched(self, tool: str) -> bool:
-        """Whether a Rule about later calls looks back at this tool."""
+        """Say whether a Rule about later calls looks back at this tool."""
         return any(fits(pattern, tool) for pattern in self.fields["watched"])

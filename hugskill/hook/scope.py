@@ -16,8 +16,13 @@ if TYPE_CHECKING:
 
 
 class Scope:
+    """The hub, project and session of one event. Each is looked up only when it is needed."""
+
     def __init__(self, event: HookEvent, hub: str | None) -> None:
-        """The folder where the session began comes first, so that an agent cannot `cd` away from its Rules."""
+        """Find the connection.
+
+        The session's first folder comes first, so that an agent cannot `cd` away from its Rules.
+        """
         self.event = event
         began = os.environ.get(event.host.project_variable) if event.host.project_variable else None
         folders = [folder for folder in (began, event.text("cwd"), os.getcwd()) if folder]
@@ -34,6 +39,7 @@ class Scope:
 
     @cached_property
     def git_dir(self) -> str:
+        """The hub's git directory."""
         hub = os.path.expanduser(self.hub)
         if not os.path.isdir(hub) or not (found := next(filter(None, map(git_dir_of, upwards(hub))), None)):
             raise BadInput(f"There is no hub at {self.hub}.", "Run `hugskill connect` again.")
@@ -41,7 +47,7 @@ class Scope:
 
     @cached_property
     def book(self) -> Rulebook:
-        """Return the hub's compiled Rules, compiling them again if the base branch may have moved."""
+        """The hub's compiled Rules. They are compiled again if the base branch may have moved."""
         book = Rulebook.stored(self.git_dir)
         if book and book.fields["stamp"] == stamp(self.git_dir, book.fields["base"]):
             return book
@@ -51,10 +57,12 @@ class Scope:
 
     @cached_property
     def session(self) -> Session:
+        """The hook's log of this session."""
         return Session(f"{self.git_dir}/hugskill", self.event.session)
 
     @cached_property
     def store(self) -> "Store":
+        """The hub, opened without running git."""
         from pathlib import Path
 
         from hugskill.git.repository import Repo
@@ -66,6 +74,7 @@ class Scope:
 
     @cached_property
     def project(self) -> str:
+        """The connected project's name, or else the one that the session's first folder gives."""
         if self.connection:
             return str(self.connection["project"])
         if known := text_at(f"{self.session.folder}/project"):

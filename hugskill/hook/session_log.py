@@ -16,11 +16,12 @@ Record = list[bytes]
 
 
 def file_name(text: str) -> str:
+    """Keep only those characters of an id that are safe in a file's name."""
     return "".join(letter for letter in text[:80] if letter.isascii() and (letter.isalnum() or letter in "-_")) or "_"
 
 
 def _without_secrets(name: str) -> str:
-    """Hosts' ids are mostly hex, which is no secret, so a hook that only reads is spared the import."""
+    """Redact an id. Most are hex, which is no secret, so a hook that only reads is spared the import."""
     if len(name) < _SHORTEST_TOKEN or not name.strip("0123456789abcdef-_"):
         return name
     from hugskill.transcripts.redaction import Redactor
@@ -29,16 +30,19 @@ def _without_secrets(name: str) -> str:
 
 
 class Session:
+    """The log and the marks of one session, in a folder of their own."""
+
     def __init__(self, state_dir: str, name: str) -> None:
         self.name = file_name(_without_secrets(name))
         self.folder = os.path.join(state_dir, SESSIONS, self.name)
 
     def open(self, name: str, flags: int) -> int:
+        """Open one of the session's files for writing, and return its descriptor."""
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
         return os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | flags, 0o600)
 
     def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
-        """The caller has redacted `value`. A newline leads, so that a record cut by a full disk spoils no other."""
+        """Add a record whose `value` the caller has redacted. A newline leads, so that a cut record spoils no other."""
         fields = (" ".join(_without_secrets(tool).split()), file_name(_without_secrets(call_id)), json.dumps(value))
         file = self.open("log", os.O_APPEND)
         try:
@@ -47,6 +51,7 @@ class Session:
             os.close(file)
 
     def records(self) -> list[Record]:
+        """Return the log's whole records, oldest first."""
         try:
             with open(os.path.join(self.folder, "log"), "rb") as file:
                 return [line[:-1].split(b"\t", 3) for line in file.read().split(b"\n") if line.endswith(b"]\t")]
@@ -54,10 +59,11 @@ class Session:
             return []
 
     def values(self, *kinds: bytes) -> list[Any]:
+        """Return the values of the records of these kinds."""
         return [json.loads(record[3]) for record in self.records() if record[0] in kinds]
 
     def is_first(self, *what: Any) -> bool:
-        """True for exactly one of all the processes that ask this."""
+        """Set a mark, and return True for exactly one of all the processes that set it."""
         from hugskill.text import digest
 
         try:

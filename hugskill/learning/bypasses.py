@@ -19,7 +19,7 @@ _NEVER_TAUGHT = "A way round a check is never taught. Mend what the check compla
 
 
 def bypasses_in(project: Project) -> Iterator[Declined]:
-    """Each way of switching a check off that agents have tried in more than one session, whether it ran or not."""
+    """Yield each way of switching a check off that agents have tried in several sessions, whether it ran or not."""
     tries = [
         (found[0], project.session(case), step.text)
         for case in project.cases
@@ -37,13 +37,13 @@ def bypasses_in(project: Project) -> Iterator[Declined]:
 
 
 def _bare(command: str) -> str:
-    """A command without the lines of a long message, which only speak of things."""
+    """Return a command without the lines of a long message, which only speak of things."""
     first, *rest = command.split("\n")
     return " ".join([first, *rest[-1:]])
 
 
 def as_a_bypass(project: Project, candidate: Candidate) -> Declined | None:
-    """A warning in place of a lesson whose fix loosens a check: by its own name, or by naming what failed."""
+    """Return a warning in place of a lesson whose fix loosens a check, by its own name or by naming what failed."""
     fix, example = candidate.lesson.fix, candidate.seen.example
     if not fix or fix.kind not in ("add", "env", "run") or "worked" not in example or not candidate.call_refs:
         return None
@@ -65,7 +65,10 @@ def as_a_bypass(project: Project, candidate: Candidate) -> Declined | None:
 
 
 def hazard_in(candidate: Candidate) -> str | None:
-    """Why a lesson would fail the safety scan, if it would. It is left out so that it does not fail its neighbours."""
+    """Return why a lesson would fail the safety scan, or None.
+
+    It is then left out, so as not to fail its neighbours.
+    """
     taught = "\n".join([candidate.lesson.summary, candidate.seen.example.get("worked", "")])
     is_of_people = bool(candidate.lesson.said)
     for hazard in HAZARDS:

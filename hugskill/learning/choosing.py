@@ -66,6 +66,7 @@ def skill_in(proposal: Proposal) -> str | None:
 
 
 def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal]) -> Report:
+    """Check a draft under the id that its Proposal has or will have."""
     twin = _twin_of(draft, opened)
     if twin and (twin.is_edited or twin.origin not in ("learned", "upkeep")):
         # A person has taken it over, and their work is never written over.

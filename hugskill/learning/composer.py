@@ -1,4 +1,4 @@
-"""Write pieces as a new Skill or Workflow, or as a small edit to an existing Skill."""
+"""Write candidates as a new Skill or Workflow, or as a small edit to an existing Skill."""
 
 import re
 
@@ -33,11 +33,12 @@ _KEYWORDS = 8
 
 
 def in_order(candidates: list[Candidate]) -> list[Candidate]:
-    """The piece that says most about what the Skill is for comes first."""
+    """Sort candidates so that the one which says most about what the Skill is for comes first."""
     return sorted(candidates, key=lambda candidate: (KINDS.index(kind_of(candidate.lesson)), -candidate.seen.sessions))
 
 
 def name_for(project: str, candidates: list[Candidate], taken: set[str]) -> str:
+    """Name a new Skill after its project and its first candidate's topic."""
     lead = candidates[0]
     pitfalls = [candidate for candidate in candidates if kind_of(candidate.lesson) is PITFALL]
     are_pitfalls = len(pitfalls) > 1 and pitfalls[0] is lead
@@ -49,7 +50,7 @@ def name_for(project: str, candidates: list[Candidate], taken: set[str]) -> str:
 
 
 def compose(project: Project, name: str, candidates: list[Candidate]) -> Draft:
-    """The change that writes these pieces into a Skill. Two projects' pieces with the same advice share a guard."""
+    """Return the draft that writes these candidates into a Skill. Those with the same advice share a guard."""
     firsts = {candidate.lesson.summary: candidate for candidate in reversed(candidates)}
     names = {summary: f"{name}.{candidate.lesson.id}" for summary, candidate in firsts.items() if candidate.guard}
     lessons = tuple(candidate.lesson._replace(guard=names.get(candidate.lesson.summary)) for candidate in candidates)
@@ -113,14 +114,14 @@ def _new_page(project: str, name: str, candidates: list[Candidate]) -> str:
 
 
 def _keywords(candidates: list[Candidate]) -> str:
-    """The first name in each lesson, by which recall can find the Skill."""
+    """Return the first name in each lesson, by which recall can find the Skill."""
     spans = (span for candidate in candidates for span in candidate.lesson.summary.split("`")[1:2] if span.strip())
     names = (one_line(span if len(span) <= 40 else span.rstrip("/").rpartition("/")[2], 40) for span in spans)
     return f", such as {listed(found)}" if (found := list(dict.fromkeys(names))[:_KEYWORDS]) else ""
 
 
 def _patched_page(text: str, candidates: list[Candidate]) -> str:
-    """Swaps single commands and adds lines. Everything else that a person wrote stays as it is."""
+    """Swap single commands and add lines. Everything else that a person wrote stays as it is."""
     newline = "\r\n" if "\r\n" in text else "\n"
     head, body = frontmatter.cut(text.replace("\r\n", "\n"))
     for candidate in candidates:

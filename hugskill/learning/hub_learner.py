@@ -34,6 +34,8 @@ _PASSED_OVER = {
 
 @dataclass
 class HubLearner:
+    """Collects the drafts of all projects in `drafts`, and what was not drafted, with the reason, in `declined`."""
+
     evidence: Evidence
     config: Config
     library: Library
@@ -43,6 +45,7 @@ class HubLearner:
     frictions: list[dict[str, Any]] = field(default_factory=list)
 
     def run(self, progress: Progress = no_progress) -> "HubLearner":
+        """Learn from each project, then draft what projects share and what the library needs for upkeep."""
         results: dict[str, ProjectDrafts] = {}
         for project in progress(sorted(self.evidence.projects), "Learning"):
             results[project] = self._learn_project(project, results)
@@ -76,7 +79,7 @@ class HubLearner:
         return self
 
     def take(self, found: Iterable[Draft | Declined]) -> None:
-        """Drafts that come whole, unless people have turned them down."""
+        """Add drafts that come whole, unless people have turned them down."""
         for item in found:
             if isinstance(item, Declined):
                 self.declined.append(item)
@@ -88,7 +91,7 @@ class HubLearner:
     def _learn_project(
         self, project: str, others: dict[str, ProjectDrafts], shared: frozenset[str] = frozenset()
     ) -> ProjectDrafts:
-        """A project is mined again only if something that its last harvest rested on has changed."""
+        """Mine a project, unless nothing that its last drafts rested on has changed."""
         memo, slot = self.evidence.archive.memo, ("drafts", project, bool(shared))
         taken = {draft.name for other in others.values() for draft in other.drafts if not draft.is_patch}
         inputs = digest(

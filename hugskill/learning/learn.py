@@ -28,6 +28,8 @@ from hugskill.progress import Progress
 
 @dataclass(frozen=True)
 class Learned:
+    """What `learn` proposed and declined, and how many Cases and sessions it looked at."""
+
     proposals: list[tuple[Report, Draft]]
     declined: list[Declined]
     cases: int
@@ -40,6 +42,7 @@ class Learned:
     """What keeps costing sessions something, with or without a lesson, the most widespread first in each project."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             "proposals": [
                 {

@@ -21,7 +21,7 @@ from hugskill.traces.setbacks import Trouble
 def mine_project(
     project: Project, attributor: Attributor, frictions: list[Friction], noise: Counter[str]
 ) -> Iterator[Found]:
-    """All that the miners find. The failed calls that are not worth a line each are counted in `noise`."""
+    """Yield all that the miners find. The failed calls that are not worth a line each are counted in `noise`."""
     kept_out: dict[CallRef, str] = {}
     failed = [case for case in project.cases if case.outcome == "failure"]
     mining = Mining(
@@ -62,7 +62,10 @@ def mine_project(
 
 
 def _admitted(project: Project, attributor: Attributor, kept_out: dict[CallRef, str]) -> Iterator[tuple[Case, Failure]]:
-    """Failures that an edit or a plain retry ended stay in: they speak against any other fix."""
+    """Yield the failures that may teach a Skill.
+
+    Those that an edit or a retry ended stay in, to speak against other fixes.
+    """
     for case in project.cases:
         kept_out |= {(case.id, number): "blocked" for number, call in enumerate(case.run.calls) if call.blocked}
         for failure in case.failures:
@@ -75,7 +78,10 @@ def _admitted(project: Project, attributor: Attributor, kept_out: dict[CallRef, 
 
 
 def _admits(attributor: Attributor, one: Occurrence) -> bool:
-    """A person's word and a Note's fault keep any setback out. The wording of an error does so only for a plain one."""
+    """Say whether a setback may teach a Skill.
+
+    A person's ruling and a Note's fault keep any setback out. The wording of an error does so only for a plain one.
+    """
     failure = next((failure for failure in one.case.failures if failure.step.number == one.step.number), None)
     if ruling := one.case.ruling:
         return ruling["owner"] == "skill" or ruling.get("call") not in (None, one.step.number)

@@ -27,7 +27,7 @@ _SHOWN = 6
 
 
 def contrasted(model: Model, project: Project) -> Draft | None:
-    """The model sees only the earliest sessions. The later ones are what its guard is then tested on."""
+    """Ask the model for a draft. It sees only the earliest sessions, and its guard is tested on the later ones."""
     attributor, least = Attributor(project), project.config.min_sessions
 
     def earliest(cases: list[Case]) -> list[Case]:

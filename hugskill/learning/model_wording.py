@@ -24,6 +24,7 @@ _CASES = 4
 
 
 def reworded(model: Model, draft: Draft, evidence: Evidence) -> Draft | None:
+    """Return a new Skill's draft in the model's words, or None if those are not faithful to it."""
     path = next((path for path in draft.changes if path.endswith(f"/{PAGE}")), None)
     file = draft.changes[path] if path else None
     if not path or not file or draft.is_patch or draft.is_upkeep or (skill := parse_skill(path, file)).only_guards:

@@ -11,11 +11,12 @@ from hugskill.ontology.constraints import cel_text
 
 
 def with_command_swapped(text: str, old: str, new: str) -> str:
+    """Replace a command in a text, wherever it stands as whole words."""
     return re.sub(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", lambda _: new, text)
 
 
 def with_fixes_swapped(guards: str, candidates: list[Candidate]) -> str:
-    """A guard that recommends the replaced command now recommends the new one."""
+    """Make each guard that recommends a replaced command recommend the new one."""
     swaps = [
         (old, new) for candidate in candidates for old, new in candidate.swaps if not re.search("['\"\\\\{}#]|: ", new)
     ]
@@ -45,6 +46,7 @@ def with_lines_under(heading: str, body: str, addition: str) -> str:
 
 
 def with_guards(text: str, project: str, guards: list[dict[str, Any]]) -> str:
+    """Add guards to the text of a Skill's guards file, and keep its comments where that is possible."""
     if not guards:
         return text
     if not text and not project:

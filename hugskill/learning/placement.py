@@ -18,7 +18,7 @@ _FEW = 3
 
 
 def placed(project: Project, candidates: list[Candidate]) -> list[Candidate]:
-    """The pieces with their homes and subjects settled, less those that only repeat another."""
+    """Settle each candidate's home and subjects, and drop those that only repeat another."""
     kept = [candidate for candidate in candidates if not _repeats_a_pitfall(candidate, candidates)]
     return [
         _housed(project, candidate, kept) if candidate.said_after else _with_its_procedure(project, candidate, kept)
@@ -43,7 +43,7 @@ def _closest_skill(project: Project, candidate: Candidate, names: list[str]) -> 
 
 
 def gathered(groups: list[list[Candidate]]) -> list[list[Candidate]]:
-    """Groups of pieces, with those that are each about one program put together if there are many."""
+    """Put the groups that are each about one program together, if there are many."""
     loose = [group for group in groups if all(_is_about_a_program(candidate) for candidate in group)]
     if len(loose) <= _FEW and not any(candidate.topic == COMMANDS for group in loose for candidate in group):
         return groups
@@ -57,7 +57,7 @@ def _is_about_a_program(candidate: Candidate) -> bool:
 
 
 def _repeats_a_pitfall(candidate: Candidate, candidates: list[Candidate]) -> bool:
-    """A set-up step and the call that needs it are one pitfall, and not also a procedure or a checkpoint."""
+    """Say whether a procedure or a checkpoint is only a set-up step and the call that needs it, which is a pitfall."""
     lesson = candidate.lesson
     steps = {*lesson.steps, lesson.goal}
     for other in (other.lesson for other in candidates if other.lesson.fix and not other.lesson.cause and lesson.goal):
@@ -71,7 +71,7 @@ def _repeats_a_pitfall(candidate: Candidate, candidates: list[Candidate]) -> boo
 
 
 def _with_its_procedure(project: Project, candidate: Candidate, candidates: list[Candidate]) -> Candidate:
-    """A pitfall on a step of a procedure, met in that procedure's Runs, goes into the same Skill."""
+    """Put a pitfall into the Skill of a procedure, if it is on one of its steps and was met in its Runs."""
     cases = project.evidence.load(candidate.lesson.learned_from)
     calls = [trigger.call for trigger in candidate.lesson.triggers] + (
         [candidate.lesson.fix.words] if candidate.lesson.fix else []
@@ -86,7 +86,7 @@ def _with_its_procedure(project: Project, candidate: Candidate, candidates: list
 
 
 def _housed(project: Project, candidate: Candidate, candidates: list[Candidate]) -> Candidate:
-    """A correction joins the pitfall behind it, the Skill in use, the procedure under way, or the house rules."""
+    """Put a correction with the pitfall behind it, the Skill in use, the procedure under way, or the house rules."""
     for other in candidates:
         if other.call_refs & candidate.said_after and other.lesson.triggers and not other.lesson.cause:
             subjects = _with_its_procedure(project, other, candidates).subjects

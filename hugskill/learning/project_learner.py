@@ -1,4 +1,4 @@
-"""Run the engines on one project, behind the attribution gate, and turn what they find into drafts."""
+"""Run the miners on one project, and turn what they find into drafts."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -34,12 +34,15 @@ class PriorDecisions(NamedTuple):
     """The name of the Skill in which an open Proposal has it."""
 
     def refusal(self, keys: Iterable[str]) -> str | None:
+        """Return why people have refused a lesson with one of these keys, or None."""
         reasons = (self.refused[key] for key in sorted(keys) if key in self.refused)
         return next((f"{reason} `hugskill learn --again` proposes it anew." for reason in reasons), None)
 
 
 @dataclass
 class ProjectDrafts:
+    """All that came of mining one project. It is kept, and used again while it `stands`."""
+
     drafts: list[Draft] = field(default_factory=list)
     declined: list[Declined] = field(default_factory=list)
     noise: Counter[str] = field(default_factory=Counter)
@@ -52,7 +55,7 @@ class ProjectDrafts:
     """The proven lessons that could hold for every project."""
 
     def stands(self, prior: PriorDecisions, taken: set[str]) -> bool:
-        """Whether it would come out the same after what people have done since."""
+        """Say whether it would come out the same after what people have done since."""
         is_named_alike = all(prior.opened.get(key, one.name) == one.name for one in self.drafts for key in one.keys)
         own = {key for draft in self.drafts for key in draft.keys}
         others = taken | {name for key, name in prior.opened.items() if key not in own}
@@ -73,6 +76,7 @@ class ProjectLearner:
         self._proven: list[tuple[Draft, list[Candidate]]] = []
 
     def run(self) -> ProjectDrafts:
+        """Mine the project, drop what is not wanted, and group the rest into drafts."""
         project, result = self.project, self.result
         frictions = frictions_of(project.cases, project.evidence.sessions)
         recurring = (one for one in frictions if len(one.sessions) > 1 and one.trouble is not Trouble.UNMATCHED)
@@ -94,6 +98,7 @@ class ProjectLearner:
         return self.prior.refusal(keys)
 
     def _wanted(self, found: Iterable[Candidate | Declined]) -> Iterator[Candidate]:
+        """Yield the candidates that are not refused, harmful or stated already, and decline the others."""
         for item in found:
             if isinstance(item, Declined):
                 self.result.declined.append(item)
@@ -111,12 +116,12 @@ class ProjectLearner:
                         yield kept
 
     def _turned_down(self, candidate: Candidate) -> str | None:
-        """Why a narrower or reworded form of the lesson was refused. One that is in the library was not."""
+        """Return why a narrower or reworded form of the lesson was refused. One that is in the library was not."""
         merged = {key for name in self.project.pages for lesson in self.project.lessons(name) for key in lesson.keys}
         return self._refusal(candidate.aliases - merged)
 
     def _harm_in(self, candidate: Candidate) -> str | None:
-        """Why a lesson would fail its check on all the Cases, and take its neighbours with it."""
+        """Return why a lesson would fail its check on all the Cases, and take its neighbours with it."""
         evidence, rules = self.project.evidence, rules_of(candidate.guard) if candidate.guard else []
         judge = kind_of(candidate.lesson).harm
         rules = [rule._replace(projects=frozenset([self.project.name])) for rule in rules]
@@ -157,7 +162,7 @@ class ProjectLearner:
         )
 
     def _draft(self, candidates: list[Candidate]) -> None:
-        """A lesson that is short of evidence must not hold up its proven neighbours."""
+        """Draft the proven candidates of a group. One that is short of evidence must not hold up its neighbours."""
         whole = composer.compose(self.project, self._name(candidates), candidates)
         weighed = list(zip(candidates, self._benefits(whole, candidates), strict=True))
         proven = [(candidate, benefit) for candidate, benefit in weighed if not benefit.shortfall]
@@ -195,7 +200,10 @@ class ProjectLearner:
         )
 
     def _benefits(self, draft: Draft, candidates: list[Candidate], *beside: Draft) -> list[Benefit]:
-        """Recall is tried with every proven draft merged, so that approving one does not undo the next."""
+        """Prove a draft's lessons.
+
+        Recall is tried with every proven draft merged, so that one does not undo the next.
+        """
         drafts = [*(other for other, _ in self._proven), *beside, draft]
         pages: dict[str, Skill] = dict(self.project.pages)
         pages |= {

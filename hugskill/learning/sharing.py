@@ -15,7 +15,7 @@ NAME = "shared-commands"
 
 
 def shared_draft(portable: list[Candidate], evidence: Evidence, config: Config, library: Library) -> Draft | None:
-    """One Skill for every project. Each project's proof is kept, and the advice is written once."""
+    """Draft one Skill for every project. Each project's proof is kept, and the advice is written once."""
     candidates = []
     for same in grouped(portable, lambda candidate: (candidate.lesson.summary, candidate.lesson.machine)).values():
         first, *rest = sorted(same, key=lambda candidate: -candidate.seen.sessions)

@@ -30,6 +30,8 @@ _OPPOSITE: dict[Action, Action] = {"approved": "rolled back", "rolled back": "ap
 
 @dataclass(frozen=True)
 class LogEntry:
+    """One decision: which Proposal was approved, rejected or rolled back, by whom and when."""
+
     action: Action
     id: str
     title: str
@@ -46,9 +48,11 @@ class LogEntry:
 
     @property
     def seconds(self) -> float:
+        """Its time, in seconds since 1970."""
         return datetime.fromisoformat(self.time).timestamp()
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {key: value for key, value in vars(self).items() if key not in ("lessons", "start", "changes")}
 
 
@@ -71,7 +75,7 @@ def _event(action: Action, name: str, commit: Commit) -> LogEntry:
 
 
 class _Reading:
-    """The base's history, oldest first. A Proposal is known by its message where that is left, else by its content."""
+    """Reads decisions out of the base's history. A Proposal is known by its message, or else by its content."""
 
     def __init__(self, repo: Repo, tip: str) -> None:
         self._repo, self._tip = repo, tip
@@ -128,7 +132,7 @@ class _Reading:
         self._add(commit, replace(event, title=undone.title, lessons=undone.lessons) if undone else event)
 
     def _add(self, commit: Commit, event: LogEntry) -> None:
-        """A merge stands for the commits of the branch that it brings."""
+        """Record a decision. A merge stands for the commits of the branch that it brings."""
         place = self._places.get(event.id, len(self.events))
         inner = self.events[place] if place < len(self.events) else None
         if inner and inner.action == event.action and len(commit.parents) > 1:
@@ -149,7 +153,7 @@ class _Reading:
         return [commit for commit in commits if commit.changes and "proposal" in trailers(commit)]
 
     def _branch_of(self, commit: Commit) -> Commit | None:
-        """The Proposal that this commit is a squash of, if this clone has seen its branch."""
+        """Return the Proposal that this commit is a squash of, if this clone has seen its branch."""
         for origin in self._branches:
             shared = origin.changes.items() & commit.changes.items()
             is_alike = any(new for _, (_, new) in shared) or len(shared) == len(origin.changes)
@@ -162,7 +166,7 @@ class _Reading:
         return None
 
     def _name_for(self, commit: Commit) -> str | None:
-        """For a change that names no Proposal, if it brings a learned lesson or came by a pull request."""
+        """Make up an id for a change that names no Proposal, if it brings a lesson or came by a pull request."""
         taught, number = self._taught(commit), pull_in(commit)
         if taught and not any(taught & event.lessons for event in self.events):
             name = _document_at(next(path for path in commit.changes if _has_lessons(path)))
@@ -187,12 +191,12 @@ class _Reading:
 
 
 def _is_of_cases(commit: Commit) -> bool:
-    """Whether a commit that changes nothing else is a Proposal that publishes or deletes Cases."""
+    """Say whether a commit that changes nothing else is a Proposal that publishes or deletes Cases."""
     return "receipt" in trailers(commit) or any(name.startswith("cases-") for name in proposals_in(commit))
 
 
 def _shares_of(commit: Commit) -> list[tuple[str | None, Commit]]:
-    """A squash of several Proposals as one commit each. Any other commit is whole, with the Proposal that it names."""
+    """Split a squash of several Proposals into one commit each. Any other commit stays whole."""
     names = proposals_in(commit)
     if len(names) > 1:
         parts = ((name, _part_of(commit, name)) for name in names)
@@ -203,7 +207,7 @@ def _shares_of(commit: Commit) -> list[tuple[str | None, Commit]]:
 
 
 def _part_of(commit: Commit, name: str) -> Commit:
-    """One Proposal's share of a squash. Its id starts with the name of what it changes."""
+    """Return one Proposal's share of a squash. Its id starts with the name of what it changes."""
     own = {
         path: pair
         for path, pair in commit.changes.items()
@@ -234,7 +238,10 @@ def _keys_in(path: str, data: bytes | None) -> set[str]:
 
 
 def _continues(event: LogEntry, commit: Commit, edited: str | None) -> bool:
-    """Whether this is a later commit of the same branch. A rebase gives them all one time, after they were written."""
+    """Say whether this is a later commit of the same branch.
+
+    A rebase gives them all one time, after they were written.
+    """
     lag = datetime.fromisoformat(commit.time).timestamp() - event.seconds
     is_rebased = commit.written < event.seconds and 0 <= lag <= _REBASE_SECONDS and not event.receipt
     is_alike = set(map(_document_at, commit.changes)) <= set(map(_document_at, event.changes))
@@ -247,13 +254,13 @@ def _landed(repo: Repo, tip: str) -> list[LogEntry]:
 
 
 def merges_and_reverts(store: Store) -> list[LogEntry]:
-    """Oldest first, whether they were made by hugskill, with plain git or on GitHub."""
+    """Return the merges and rollbacks, oldest first, whether they were made by hugskill, plain git or GitHub."""
     tip = store.base().commit
     return _landed(store.repo, tip) if tip else []
 
 
 def plain_commit(store: Store, name: str) -> LogEntry | None:
-    """A commit on the base that changes the hub and is no Proposal's, by its id."""
+    """Return a commit on the base that changes the hub and is no Proposal's, by its id."""
     sha = store.repo.resolve(name) if re.fullmatch("[0-9a-f]{7,}", name) else None
     found = (
         store.repo.history("-1", sha, paths=GOVERNED)
@@ -266,7 +273,7 @@ def plain_commit(store: Store, name: str) -> LogEntry | None:
 
 
 def rejections(store: Store) -> list[LogEntry]:
-    """One that was made on GitHub says by whom and when."""
+    """Return the rejections. One that was made on GitHub says by whom and when."""
     commits = store.repo.log("--no-walk", f"--glob={REJECTED}*") if store.repo.refs(REJECTED) else []
     return [
         replace(
@@ -281,13 +288,13 @@ def rejections(store: Store) -> list[LogEntry]:
 
 
 def events(store: Store) -> list[LogEntry]:
-    """Newest first."""
+    """Return all decisions, newest first."""
     every = [*reversed(rejections(store)), *merges_and_reverts(store)]
     return sorted(every, key=lambda event: event.seconds)[::-1]
 
 
 def refused_lessons(store: Store) -> dict[str, str]:
-    """For the key of each lesson that people have turned down or taken out, what happened to it."""
+    """Return for the key of each lesson that people have turned down or taken out what happened to it."""
     reasons = {
         "approved": "It was merged as {id}, and has since been edited or removed.",
         "rejected": "It was rejected as {id}{why}.",

@@ -26,6 +26,8 @@ _KINDS: tuple[tuple[str, ProposalKind], ...] = (
 
 @dataclass(frozen=True)
 class Proposal:
+    """A change to a hub that waits on a branch for a decision."""
+
     id: str
     branch: str
     title: str
@@ -48,6 +50,7 @@ class Proposal:
 
     @property
     def is_learned(self) -> bool:
+        """Whether `learn` drew it from Runs."""
         return self.origin == "learned"
 
     @property
@@ -57,28 +60,33 @@ class Proposal:
 
     @property
     def kind(self) -> ProposalKind:
+        """What it changes."""
         if self.undoes:
             return "rollback"
         return next((kind for prefix, kind in _KINDS if any(path.startswith(prefix) for path in self.paths)), "memory")
 
     @property
     def files(self) -> list[str]:
+        """The paths that it changes, without its Cases."""
         return sorted(path for path in self.paths if not path.startswith(CASES))
 
     @property
     def cases(self) -> list[str]:
+        """The ids of the Cases that it brings as evidence."""
         return sorted({case_id for path in self.paths if (case_id := case_id_in(path))})
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {name: getattr(self, name) for name in ("id", "branch", "kind", "title", "files", "cases")}
 
 
 def in_hub(path: str) -> bool:
+    """Say whether a path belongs to the hub, and not to code that shares its repository."""
     return path in (CONFIG, *SOUL) or path.startswith((LIBRARY, ONTOLOGY))
 
 
 def _branches(store: Store) -> dict[str, tuple[str, str]]:
-    """The branch and tip for each id. A local branch hides a remote one."""
+    """Return the branch and tip for each id. A local branch hides a remote one."""
     found = {}
     for ref, tip in reversed(store.repo.refs(f"refs/heads/{PREFIX}", f"refs/remotes/*/{PREFIX}*").items()):
         found[ref.partition(f"/{PREFIX}")[2]] = ref.split("/", 2)[2], tip
@@ -86,23 +94,24 @@ def _branches(store: Store) -> dict[str, tuple[str, str]]:
 
 
 def all_proposals(store: Store) -> list[Proposal]:
-    """With those that have been decided and still have a branch."""
+    """Return every Proposal that has a branch, also those that have been decided."""
     loaded = (load_proposal(store, name, branch, tip) for name, (branch, tip) in sorted(_branches(store).items()))
     return list(filter(None, loaded))
 
 
 def open_proposals(store: Store) -> list[Proposal]:
+    """Return the Proposals that wait for a decision."""
     return [one for one in all_proposals(store) if not _is_rejected(store, one) and not settled_by(store, one)]
 
 
 def settled_by(store: Store, proposal: Proposal) -> decisions.LogEntry | None:
-    """The merge since it began that has brought it in, or else the same lesson from another clone.
+    """Return the merge since it began that has brought it in, or else the same lesson from another clone.
 
     A squash leaves the branch behind. A person's work on it that the merge lacks keeps it open.
     """
     for event in reversed(decisions.merges_and_reverts(store)):
         is_twin = proposal.lessons & event.lessons and not proposal.is_edited and proposal.origin != "hand-written"
-        is_own = proposal.id == UNDO * (event.action != "approved") + event.id
+        is_own = proposal.id == (UNDO if event.action != "approved" else "") + event.id
         if (is_twin or is_own) and not store.repo.is_ancestor(event.commit, proposal.fork):
             return None if proposal.is_edited and _adds_to(store, proposal, event.commit) else event
     return None
@@ -116,12 +125,12 @@ def _adds_to(store: Store, proposal: Proposal, commit: str) -> bool:
 
 
 def _is_rejected(store: Store, proposal: Proposal) -> bool:
-    """A remote branch, or a person's own, outlives its rejection. One of ours that is here again was asked for."""
+    """Say whether a branch has outlived its rejection. One of ours that is here again was asked for."""
     return not proposal.is_local and bool(store.repo.resolve(decisions.REJECTED + proposal.tip))
 
 
 def find_proposal(store: Store, name: str) -> Proposal:
-    """By its id, or as any branch that changes the hub."""
+    """Return an open Proposal by its id, or any branch that changes the hub. Raises BadInput."""
     branches = _branches(store)
     short = name.removeprefix(PREFIX)
     branch, tip = branches.get(short) or (
@@ -149,6 +158,7 @@ def find_proposal(store: Store, name: str) -> Proposal:
 
 
 def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | None:
+    """Read a Proposal from its branch, or return None if that changes nothing in the hub."""
     repo, base = store.repo, store.base().commit
     fork = repo.merge_base(base, tip) if base else None
     if not fork and repo.is_shallow:

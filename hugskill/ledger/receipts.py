@@ -12,13 +12,14 @@ from hugskill.text import digest
 
 
 def digest_of(changes: Changes) -> str:
+    """Return a hash of a set of changes."""
     return digest(
         {path: file and (file.mode, sha256(file.data).hexdigest()) for path, file in changes.items()}, length=32
     )
 
 
 class Receipt(NamedTuple):
-    """Spending it moves the ref on from `base`, so it stays spent, for every process, with no record to lose."""
+    """Leave for one change on one commit. Making the change moves the ref on from `base`, which spends it for good."""
 
     base: str
     change: str
@@ -26,6 +27,7 @@ class Receipt(NamedTuple):
 
     @classmethod
     def issue(cls, store: Store, base: str | None, changes: Changes) -> "Receipt":
+        """Make the Receipt for these changes, in the current git identity's name."""
         return cls(base or "none", digest_of(changes), store.repo.identity[1])
 
     def __str__(self) -> str:
@@ -33,7 +35,7 @@ class Receipt(NamedTuple):
 
 
 def is_as_authorised(repo: Repo, commit: Commit) -> bool:
-    """Whether it holds just what its Receipt allowed. An amended commit keeps the trailer."""
+    """Say whether it holds just what its Receipt allowed. An amended commit keeps the trailer."""
     receipt = trailers(commit).get("receipt")
     if not receipt or not commit.parents:
         return False
@@ -41,7 +43,7 @@ def is_as_authorised(repo: Repo, commit: Commit) -> bool:
 
 
 def change_notes(store: Store, receipt: Receipt, changes: Changes, subject: str) -> None:
-    """The one way in which personal Notes change."""
+    """Change personal Notes, if the Receipt is for these changes and is not spent. Nothing else changes them."""
     if receipt.change != digest_of(changes):
         raise Refused("This Receipt is for another change.")
     with store.lock():

@@ -7,12 +7,13 @@ from hugskill.ontology.constraints import cel_text
 
 
 def field(owner: str, name: str) -> str:
+    """Return CEL that reads one field of a map, with brackets if its name needs them."""
     is_plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name not in ("in", "true", "false", "null")
     return f"{owner}.{name}" if is_plain else f"{owner}[{cel_text(name)}]"
 
 
 def any_value(root: str, path: str, test: Callable[[str], str] | None = None) -> str:
-    """True if any value at a path such as `items[].id` passes the test, or with no test if there is one."""
+    """Return CEL that is true if any value at a path such as `items[].id` passes the test, or just exists."""
     return _descend(root, re.findall(r"\[\]|[^.\[\]]+", path), test)
 
 
@@ -29,5 +30,5 @@ def _descend(value: str, path: list[str], test: Callable[[str], str] | None) -> 
 
 
 def as_pattern(text: str) -> str:
-    """A regular expression for CEL that matches this text as it stands."""
+    """Return a regular expression for CEL that matches this text as it stands."""
     return re.sub(r"[^\w/~ -]", lambda found: f"\\x{{{ord(found[0]):x}}}" if found[0] != "." else "[.]", text)

@@ -1,4 +1,4 @@
-"""Contrasts: what a model says sets the failed Runs apart. `drafting.contrast` asks for them."""
+"""Contrasts: what a model says sets the failed Runs apart. `learning.model_contrast` asks for them."""
 
 from hugskill.lessons.kind import LessonKind, Proof, ProofInputs
 from hugskill.replay.evidence import stopped_runs

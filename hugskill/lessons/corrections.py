@@ -55,21 +55,21 @@ def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
 
 
 def _is_a_habit(remarks: list[Remark], sessions: int, min_sessions: int) -> bool:
-    """Whether people keep adding a direction to their requests, in messages that are not all the same."""
+    """Say whether people keep adding a direction to their requests, in messages that are not all the same."""
     added = [remark for remark in remarks if remark.direction.request]
     messages = {shape_of(remark.direction.message) for remark in added}
     return sessions >= min_sessions and len(messages) >= min_sessions and 2 * len(added) > len(remarks)
 
 
 def _varies(remarks: list[Remark], groups: list[list[Remark]]) -> bool:
-    """Whether people more often say something else about the same thing."""
+    """Say whether people more often say something else about the same thing."""
     words = frozenset.union(*remarks[0].correction.meaning)
     others = (frozenset.union(*other[0].correction.meaning) for other in groups if len(other) > len(remarks))
     return any(2 * len(words & theirs) > len(words) for theirs in others)
 
 
 def _worded(text: str, remarks: list[Remark]) -> str:
-    """A rule in people's own words. One that mostly came with the same request may hold only for such work."""
+    """Word a rule as people did. One that mostly came with the same request is limited to such requests."""
     text = text.lower() if text.isupper() else text
     requests = [shape_of(remark.direction.request) for remark in remarks if remark.direction.request]
     uses = Counter(word for request in requests for word in set(content_words(request)))
@@ -83,7 +83,10 @@ def _worded(text: str, remarks: list[Remark]) -> str:
 
 
 def _plainest(remarks: list[Remark]) -> str:
-    """The wording that most of the others agree with. Among equals it has the commonest words, and so no typo."""
+    """Return the wording that most of the others agree with.
+
+    Among equals it has the commonest words, and so no typo.
+    """
     wordings = Counter(remark.correction.text for remark in remarks)
     common = [Correction(0, text) for text, _ in wordings.most_common(20)]
     uses = Counter(word for remark in remarks for word in set(remark.correction.text.lower().split()))
@@ -133,7 +136,7 @@ def _candidate(
 
 
 def _wrong_call(remarks: list[Remark], text: str) -> Step | None:
-    """What was always corrected, if each time the agent went on to use a program or tool that the user named."""
+    """Return what was always corrected, if each time the agent went on to use a program or tool that the user named."""
     steps = [remark.step for remark in remarks]
     if not (first := steps[0]) or any(step is None or step.stem != first.stem for step in steps):
         return None
@@ -152,7 +155,7 @@ def _wrong_call(remarks: list[Remark], text: str) -> Step | None:
 
 
 def _guard(project: Project, wrong: Step, rule: str) -> dict[str, Any] | None:
-    """Only where the corrected calls had failed or been refused. A guard on calls that work would do harm."""
+    """Return a guard if the corrected calls had failed or been refused. A guard on calls that work would do harm."""
     spec = {**selector_for([wrong.stem], wrong.command is not None), "forbid": True}
     if try_guard(rules_of(spec), project.cases).false_share > project.config.max_false_flags:
         return None

@@ -1,4 +1,4 @@
-"""What miners and engines hand back: lessons, changes to propose, and what was passed over."""
+"""What the miners hand back: lessons, changes to propose, and what was passed over."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from hugskill.library.lessons import Lesson
 from hugskill.replay.evidence import CallRef
 
 DESCRIPTION = "description"
-"""Stands for a heading where a piece adds to the description."""
+"""Stands for a heading where a candidate adds to the description."""
 
 _CALLS_IN_A_FAILURE = 10
 """How many wasted calls weigh as much as one failed Run."""
@@ -31,9 +31,11 @@ class Frequency:
 
     @property
     def saving(self) -> int:
+        """What a lesson about it would save, counted in calls."""
         return _CALLS_IN_A_FAILURE * self.failed_runs + self.calls
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {**vars(self), "mends": [mend._asdict() for mend in self.mends]}
 
 
@@ -48,6 +50,8 @@ class Mend(NamedTuple):
 
 @dataclass(frozen=True)
 class Declined:
+    """Something that recurs and is not proposed, with the reason."""
+
     summary: str
     reason: str
     seen: Frequency | None = None
@@ -60,9 +64,11 @@ class Declined:
 
     @classmethod
     def covered(cls, summary: str, name: str, seen: Frequency) -> "Declined":
+        """Decline something because the Skill with this name has it already."""
         return cls(summary, f"The library already has it, in {name}.", seen, name)
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {"summary": self.summary, "reason": self.reason, **(self.seen.to_json() if self.seen else {})}
 
 
@@ -79,7 +85,7 @@ class Candidate:
     occasion: str
     """When to read it, for a new Skill's description."""
     subjects: frozenset[str] = frozenset()
-    """Pieces that share one belong in the same Skill."""
+    """Candidates that share one belong in the same Skill."""
     guard: dict[str, Any] | None = None
     """A constraint, short of its id and mode."""
     home: str | None = None
@@ -103,6 +109,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Draft:
+    """A change to the library that is not yet checked: its files, and the lessons in them."""
+
     name: str
     """Of the Skill or Workflow that it makes or patches."""
     title: str
@@ -116,12 +124,14 @@ class Draft:
 
     @property
     def keys(self) -> frozenset[str]:
+        """The keys by which its lessons are known if they are rejected."""
         return frozenset(key for lesson in self.lessons for key in lesson.keys)
 
     @property
     def saving(self) -> int:
+        """What its lessons would save, counted in calls."""
         return sum(seen.saving for seen in self.seen)
 
 
 class NoLesson(Exception):
-    """A miner has found that there is nothing to teach. The message says why, and what it would take."""
+    """Raised by a miner when there is nothing to teach. The message says why, and what it would take."""

@@ -56,7 +56,7 @@ Drafter = Callable[[Friction], Advice]
 
 
 def drawn(mining: Mining, kind: str, friction: Friction, drafter: Drafter) -> Iterator[Candidate | Declined]:
-    """The lesson of a Friction, or why there is none. One that only a single session had is passed over in silence."""
+    """Yield the lesson of a Friction, or why there is none. One that only a single session had yields nothing."""
     project, sessions = mining.project, friction.sessions
     call_refs, needed = frozenset(one.call_ref for one in friction.occurrences), fewer_sessions(project.config)
     if len(sessions) < 2:
@@ -122,7 +122,7 @@ def _candidate(project: Project, kind: str, friction: Friction, learning: Fricti
 
 
 def _guarded(project: Project, friction: Friction, advice: Advice) -> tuple[Reach, Spec | None]:
-    """The widest reach in which a guard flags the Friction's calls and spares those that worked."""
+    """Return the widest reach in which a guard flags the Friction's calls and spares working ones, with the guard."""
     reaches = list(reaches_of([one.case for one in friction.occurrences], advice.is_of_the_system))
     reaches = reaches[-1:] if advice.is_of_one_home else reaches
     call_refs = {one.call_ref for one in friction.occurrences}
@@ -149,13 +149,13 @@ def _seen(friction: Friction, fix: Fix | None) -> Frequency:
 
 
 def by_sessions(occurrences: Iterable[Occurrence], values: Callable[[Occurrence], Iterable[T]]) -> list[tuple[T, int]]:
-    """Each value with the number of sessions that gave it, the commonest first and then the earliest."""
+    """Return each value with the number of sessions that gave it, the commonest first and then the earliest."""
     pairs = dict.fromkeys((value, one.session) for one in occurrences for value in values(one))
     return Counter(value for value, _ in pairs).most_common()
 
 
 def answer_of(occurrences: Sequence[Occurrence]) -> str:
-    """What the tool said most often, as a code span."""
+    """Return what the tool said most often, as a code span."""
     same = max(grouped(occurrences, lambda one: one.setback.said).values(), key=lambda same: len(sessions_in(same)))
     return code(same[0].setback.said, 140)
 
@@ -165,7 +165,7 @@ def _meetings(lesson: Lesson, case: Case) -> list[Setback]:
 
 
 def same_answer(inputs: ProofInputs) -> Proof:
-    """A held-out session must have met the same cause, and what the lesson says to do must have worked after it."""
+    """Prove a fact or a convention: a held-out session met the same cause, and the advice has worked after it."""
     lesson, fix = inputs.lesson, inputs.lesson.fix
     met = inputs.evidence.one_each(case for case in inputs.held_out if _meetings(lesson, case))
     cured = (
@@ -185,6 +185,7 @@ def same_answer(inputs: ProofInputs) -> Proof:
 
 
 def quote_answer(lesson: Lesson, case: Case) -> Lines:
+    """Quote the call that met the lesson's cause in a Case, its error, and the call that then worked."""
     for setback in _meetings(lesson, case)[:1]:
         worked = remedies.following(lesson.fix, case, setback) if lesson.fix else None
         return [("failed", setback.step.text), ("error", setback.said), *([("worked", worked.text)] if worked else [])]

@@ -46,7 +46,7 @@ class Mining:
     """The Cases that followed a Workflow. What they did is no new procedure."""
 
     def unclaimed(self, *troubles: Trouble) -> list[Friction]:
-        """The Frictions of these kinds, without the calls that are explained already."""
+        """Return the Frictions of these kinds, without the calls that are explained already."""
         rests = (
             Friction(friction.cause, [one for one in friction.occurrences if one.call_ref not in self.claimed])
             for friction in self.frictions
@@ -77,7 +77,7 @@ class Instructions(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """What a Hearing showed."""
+    """What the held-out Cases showed: those that the lesson `helped`, and an `account` of that for the reviewer."""
 
     helped: list[Case]
     account: str
@@ -91,6 +91,8 @@ class Proof(NamedTuple):
 
 @dataclass(frozen=True)
 class LessonKind:
+    """One kind of lesson: how it is mined, proven and quoted. `lessons.registry` lists the kinds."""
+
     name: str
     """As it is stored in lessons.yaml."""
     reason: str
@@ -119,11 +121,11 @@ class LessonKind:
 
 
 def fewer_sessions(config: Config) -> int:
-    """How many sessions are enough where the error names its own cause."""
+    """Return how many sessions are enough where the error names its own cause."""
     return max(min(2, config.min_sessions), config.min_sessions - 1)
 
 
 def attested(said: list[Case], needed: int = _ATTESTING_SESSIONS) -> Proof:
-    """The showing of something that people have said. `said` has one Case of each session."""
+    """Prove something by people having said it. `said` has one Case of each session."""
     lack = None if len(said) >= needed else f"users must have said it in {needed} independent sessions"
     return Proof(said, f"users said it in {count(len(said), 'independent session')}", lack)

@@ -9,7 +9,10 @@ from hugskill.library.advice import lines_of
 
 
 def mends_for(project: Project, swaps: Iterable[tuple[str, str]]) -> tuple[Mend, ...]:
-    """`swaps` are the wrong texts, each with the right one. A line that warns of the wrong text is no fault."""
+    """Return the lines of a project's instructions that advise a wrong text, each mended.
+
+    `swaps` are the wrong texts, each with the right one. A line that warns of the wrong text is no fault.
+    """
     patterns = [(re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w-]|\.\w)"), new) for old, new in swaps if old != new]
     found = []
     for file, text in project.instructions:

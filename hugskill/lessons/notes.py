@@ -56,7 +56,7 @@ def _statements(preference: str, case: Case) -> list[str]:
 
 
 def _stated_in(preference: str, project: str, evidence: Evidence) -> list[Case]:
-    """One Case of each session in which a user stated it."""
+    """Return one Case of each session in which a user stated it."""
     return evidence.one_each(case for case in evidence.cases_of(project) if _statements(preference, case))
 
 

@@ -1,4 +1,4 @@
-"""One project as the engines see it: its Cases, and what the library already has for it."""
+"""One project as the miners see it: its Cases, and what the library already has for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,10 +36,11 @@ class Library:
 
     @cached_property
     def index(self) -> Index:
+        """A search index of the Skills, in memory."""
         return Index.of(self.skills)
 
     def stamp(self, project: str) -> str:
-        """Differs whenever what the library has for a project does."""
+        """Return a hash that changes whenever what the library has for a project does."""
         folders = (skill.folder for skill in self.skills if skill.applies_to(project))
         return digest(
             [self._folders.get(folder) for folder in folders],
@@ -57,6 +58,8 @@ class Library:
 
 @dataclass(frozen=True)
 class Project:
+    """One project's Cases and Skills, with the hub's config."""
+
     name: str
     evidence: Evidence
     config: Config
@@ -64,7 +67,7 @@ class Project:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Those of its sample, oldest first."""
+        """The Cases in its sample, oldest first."""
         return self.evidence.cases_of(self.name)
 
     @cached_property
@@ -73,6 +76,7 @@ class Project:
         return [(name, text) for project, name, text in self.library.stated if project == self.name]
 
     def session(self, case: Case) -> str:
+        """Return the independent session that a Case belongs to."""
         return self.evidence.sessions[case.id]
 
     @cached_property
@@ -82,14 +86,17 @@ class Project:
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
+        """The Skills that apply here, without the Workflows."""
         return {name: page for name, page in self.pages.items() if page.kind == "skill"}
 
     def lessons(self, name: str) -> list[Lesson]:
+        """Return the lessons that a Skill has for this project."""
         return [
             lesson for lesson in self.library.lessons.get(self.pages[name].folder, ()) if lesson.project == self.name
         ]
 
     def teachings(self, name: str) -> Teachings:
+        """Return the commands that a Skill advises."""
         return teachings_of(self.pages[name].body)
 
     @cached_property

@@ -20,7 +20,7 @@ _WIDTH = 160
 def benefit_of(
     lesson: Lesson, trial: GuardResult | None, evidence: Evidence, config: Config, recall: RecallComparison
 ) -> Benefit:
-    """What a lesson shows on its project's Cases. `trial` is that of its guard, if it has one."""
+    """Prove a lesson on its project's Cases. `trial` is the result of its guard, if it has one."""
     # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
     drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
     cases = [case for case in evidence.cases_of(lesson.project) if lesson.holds_in(case.run)]
@@ -37,7 +37,7 @@ def benefit_of(
 
 
 def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> Iterator[Quote]:
-    """One Case that it was drawn from and one that was held out, from among `first` where that is possible."""
+    """Quote one Case that a lesson was drawn from and one that was held out, from among `first` if possible."""
     lesson = benefit.lesson
     later = [case_id for case_id in benefit.helped if case_id not in lesson.learned_from]
     for ids in (lesson.learned_from, later):

@@ -9,10 +9,13 @@ from hugskill.runs import PLATFORMS
 
 
 class Reach(NamedTuple):
+    """The platform and the machine on which a lesson holds. An empty field sets no limit."""
+
     platform: str = ""
     machine: str = ""
 
     def covers(self, case: Case) -> bool:
+        """Say whether a Run may have been within this reach."""
         run = case.run
         return self.platform in ("", run.platform or self.platform) and self.machine in (
             "",
@@ -20,7 +23,7 @@ class Reach(NamedTuple):
         )
 
     def narrowed(self, spec: dict[str, Any]) -> dict[str, Any]:
-        """A guard that is silent wherever a session is known to run elsewhere."""
+        """Limit a guard, so that it is silent wherever a session is known to run elsewhere."""
         name, value = ("machine", self.machine) if self.machine else ("platform", self.platform)
         if not value:
             return spec
@@ -28,7 +31,7 @@ class Reach(NamedTuple):
         return {**spec, "when": f"{here} && ({spec['when']})" if spec.get("when") else here}
 
     def worded(self, summary: str) -> str:
-        """A lesson's first sentence, with where it holds in front."""
+        """Put where a lesson holds in front of its first sentence."""
         if not self.platform:
             return summary
         system = PLATFORMS.get(self.platform, self.platform)
@@ -37,7 +40,7 @@ class Reach(NamedTuple):
 
 
 def reaches_of(cases: Sequence[Case], is_of_the_system: bool) -> Iterator[Reach]:
-    """Where a lesson from these Cases could hold, widest first.
+    """Yield where a lesson from these Cases could hold, widest first.
 
     What the system's own programs lack says nothing of other platforms, even if no session there speaks against it.
     """

@@ -33,4 +33,5 @@ _BY_NAME = {kind.name: kind for kind in KINDS}
 
 
 def kind_of(lesson: Lesson) -> LessonKind:
+    """Return the LessonKind of a lesson."""
     return _BY_NAME[lesson.kind]

@@ -29,7 +29,7 @@ _NEXT_CALLS = 6
 
 
 def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
-    """The first later step of the Run that did what `fix` says, and worked."""
+    """Return the first later step of the Run that did what `fix` says, and worked."""
     met = {other.step.number for other in case.setbacks if other.shows(setback.cause)}
     later = (step for step in case.steps if step.number > setback.step.number and step.number not in met)
     # A check that still fails, for another rule, has been satisfied in this one.
@@ -68,7 +68,7 @@ def _does(fix: Fix, step: Step, setback: Setback, case: Case) -> bool:
 
 
 def _is_the_same_work(step: Step, setback: Setback) -> bool:
-    """Whether a step goes on with what failed: by its program, on the same thing, or by hand for a missing tool."""
+    """Say whether a step goes on with what failed: by its program, on the same thing, or by hand for a missing tool."""
     failed = setback.step
     if not failed.command or setback.trouble in (Trouble.REFUSED, Trouble.DENIED):
         return (
@@ -79,12 +79,12 @@ def _is_the_same_work(step: Step, setback: Setback) -> bool:
 
 
 def runs(step: Step, words: tuple[str, ...]) -> bool:
-    """Whether a step is a command with these words, or a call of this tool."""
+    """Say whether a step is a command with these words, or a call of this tool."""
     return step.command.matches(words) if step.command else step.stem == words
 
 
 def time_allowed(step: Step) -> float:
-    """The seconds that a call was given: 0 for the host's default, and no end in the background."""
+    """Return the seconds that a call was given: 0 for the host's default, and no end in the background."""
     args = step.call.args
     if args.get("run_in_background") or args.get("background"):
         return float("inf")

@@ -56,7 +56,7 @@ def _summary(setting: Words) -> str:
 
 
 def _is_usual(mining: Mining, setting: Words) -> bool:
-    """Whether most sessions that make the call use the setting, and so does the latest."""
+    """Say whether most sessions that make the call use the setting, and so does the latest."""
     uses = [
         (mining.project.session(case), setting in settings_of(step))
         for case in mining.project.cases

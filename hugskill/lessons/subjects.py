@@ -18,12 +18,14 @@ TOPICS = {
 
 
 def topic_of(cause: Words) -> str:
+    """Return the topic under which a lesson about this cause stands."""
     if cause[0] in (Trouble.ABSENT, Trouble.TOO_LARGE):
         return FILES
     return CHECKS if cause[0] in (Trouble.RULE, Trouble.REFUSED, Trouble.DENIED) else COMMANDS
 
 
 def subjects_of(lesson: Lesson) -> frozenset[str]:
+    """Return what a lesson is about: its topic, or else its programs and the set-up that they need."""
     if lesson.cause:
         return frozenset([topic_of(lesson.cause)])
     if lesson.said:
@@ -39,6 +41,6 @@ def subjects_of(lesson: Lesson) -> frozenset[str]:
 
 
 def subject(words: Words) -> str:
-    """The program or tool that these words are about."""
+    """Return the program or tool that these words are about."""
     rest = [word for word in words[1:] if not word.startswith("-")]
     return posixpath.basename(rest[0] if rest and activity.is_interpreter(posixpath.basename(words[0])) else words[0])

@@ -38,6 +38,7 @@ def telling_stems(
 
 
 def telling_words(cases: Sequence[Case], others: Sequence[Case]) -> list[str]:
+    """Return the few words that set these tasks apart from the others, as people spelled them."""
     spellings = Counter(word for case in cases for word in re.findall(r"[^\W_]+", case.run.task[:_TASK].lower()))
     spelled = {stem_of(word): word for word, _ in reversed(spellings.most_common())}
     return [spelled[stem] for stem, lift in telling_stems(cases, others).items() if lift > 0.1 and stem in spelled][
@@ -46,7 +47,7 @@ def telling_words(cases: Sequence[Case], others: Sequence[Case]) -> list[str]:
 
 
 def typical_requests(cases: Sequence[Case], others: Sequence[Case], about: str = "", most: int = 3) -> list[str]:
-    """A few sentences that between them speak for most of the tasks, with each task's own values left out.
+    """Return a few sentences that between them speak for most of the tasks, with each task's own values left out.
 
     The words of `about` count most.
     """

@@ -35,6 +35,8 @@ _SENTENCE_END = re.compile(r"[.!?。](?:\*\*)?\s")
 
 
 class Line(NamedTuple):
+    """One line of a page, with what the lines around it say about it."""
+
     number: int
     text: str
     is_code: bool
@@ -45,7 +47,7 @@ class Line(NamedTuple):
     """Whether what leads up to this block or list says not to do it."""
 
     def advises(self, start: int, end: int) -> bool:
-        """Whether the text between these columns is something to do."""
+        """Say whether the text between these columns is something to do."""
         if self.is_warned_of:
             return False
         if self.is_code:
@@ -54,7 +56,7 @@ class Line(NamedTuple):
 
 
 def _warns(lead: str) -> bool:
-    """Whether the sentence that is open at the end of this text says not to do what comes next."""
+    """Say whether the sentence that is open at the end of this text says not to do what comes next."""
     sentence = _CONDITION.sub("", _SENTENCE_END.split(_SPAN.sub("_", lead[-600:]))[-1])
     negations = list(_NEGATION.finditer(sentence))
     return bool(negations) and not _RESUMES.search(sentence, negations[-1].end())
@@ -89,7 +91,7 @@ def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Lin
 
 
 def shown_tools(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
-    """Each advised word that could be a tool, with its column: one set as code, or spelled as no plain word is."""
+    """Yield each advised word that is set as code or spelled like a tool, with its line and column."""
     for line in lines:
         for word in _WORD.finditer(line.text):
             before, after = line.text[word.start() - 1 : word.start()], line.text[word.end() : word.end() + 1]
@@ -99,7 +101,7 @@ def shown_tools(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
 
 
 def shown_commands(lines: list[Line]) -> Iterator[tuple[Line, str]]:
-    """Each shell block as a whole, and each code span, that is advice."""
+    """Yield each whole shell block and each code span that is advice, with its first line."""
     block: list[Line] = []
     for line in (*lines, Line(-1, "", False, False, False, False)):
         if block and not (line.is_shell and line.number == block[-1].number + 1):

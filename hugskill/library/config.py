@@ -13,6 +13,8 @@ from hugskill.library.yamlfile import load
 
 @dataclass(frozen=True)
 class Config:
+    """The settings of a hub, with their defaults. `schemas/config.schema.json` says what each means."""
+
     min_sessions: int = 3
     max_false_flags: float = 0.1
     max_stopped_runs: float = 0.05
@@ -29,6 +31,7 @@ class Config:
 
 
 def read_config(tree: Tree) -> Config:
+    """Read hugskill.yaml from a version of the hub. Raises BrokenFile, or NewerFormat."""
     file = tree.file(CONFIG)
     if file is None:
         return Config()

@@ -13,16 +13,17 @@ from hugskill.library.skills import GUARDS, PAGE, Skill
 
 
 def is_delivered(path: str) -> bool:
-    """`path` is within a Skill's folder."""
+    """Say whether a host gets this file of a Skill. `path` is within the Skill's folder."""
     return path not in (GUARDS, LESSONS) and not path.startswith(EVALS_FOLDER)
 
 
 def delivered_paths(tree: Tree, folder: str) -> list[str]:
+    """Return the paths of those of a Skill's files that a host gets."""
     return [path for path in tree.paths(folder) if is_delivered(path.removeprefix(folder))]
 
 
 def offered_in(project: str | None, skills: list[Skill]) -> list[Skill]:
-    """The most particular first, since those are the last to be left out."""
+    """Return the Skills to export to a project, the most particular first, since the last may be left out."""
     chosen = (skill for skill in skills if skill.applies_to(project) and not (skill.is_faded or skill.only_guards))
     return sorted(
         chosen, key=lambda skill: (not skill.projects, not skill.is_pinned, skill.kind != "workflow", skill.name)
@@ -30,7 +31,10 @@ def offered_in(project: str | None, skills: list[Skill]) -> list[Skill]:
 
 
 def delivered(tree: Tree, skill: Skill, description: str) -> dict[str, File]:
-    """A link becomes the file that it points to, if that is delivered too."""
+    """Return a Skill's files as a host gets them.
+
+    A link becomes the file that it points to, if that is delivered too.
+    """
     stored = dict(tree.files(skill.folder, delivered_paths(tree, skill.folder)))
     files = {}
     for path, file in stored.items():

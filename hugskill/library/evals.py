@@ -25,6 +25,8 @@ _INPUTS = "evals/files/"
 
 
 class Eval(NamedTuple):
+    """A task for a real agent, with the command that checks its work."""
+
     id: str
     prompt: str
     files: dict[str, File]
@@ -33,6 +35,8 @@ class Eval(NamedTuple):
 
 
 class Smoke(NamedTuple):
+    """A command that tests a Skill's script, and what it must print."""
+
     command: str
     stdin: str = ""
     contains: str = ""
@@ -40,6 +44,8 @@ class Smoke(NamedTuple):
 
 
 class Tool(NamedTuple):
+    """A script of a Skill that agents can call, with its schemas and its tests."""
+
     name: str
     description: str
     script: str
@@ -60,20 +66,23 @@ class SkillTests(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The Skill's name."""
         return skill_name_in(self.folder)
 
 
 def tool_path(name: str) -> str:
+    """Return the path of a tool's manifest within its Skill."""
     return f"{TOOLS}{name}{TOOL_SUFFIX}"
 
 
 def is_test_file(path: str) -> bool:
+    """Say whether a path of the hub is a Skill's evals, or a tool's manifest."""
     within = path.split("/", 3)[-1]
     return within == EVALS or (posixpath.dirname(within) + "/" == TOOLS and within.endswith(TOOL_SUFFIX))
 
 
 def read_skill_tests(tree: Tree, folder: str) -> SkillTests:
-    """Raises BrokenFile. An evals.json of another tool's making, with nothing to run, is left as it is."""
+    """Read a Skill's evals and tools, or raise BrokenFile. Another tool's evals.json with nothing to run is ignored."""
     files = {path.removeprefix(folder): file for path, file in tree.files(folder)}
     evals, smoke, tools = [], [], {}
     if EVALS in files and _is_ours(decode(files[EVALS].data)):
@@ -90,12 +99,12 @@ def read_skill_tests(tree: Tree, folder: str) -> SkillTests:
 
 
 def _is_ours(text: str) -> bool:
-    """An empty file counts, since it is no tool's and its tests would be lost without a word."""
+    """Say whether an evals.json has tests that we run. An empty one counts, so that lost tests are noticed."""
     return '"check"' in text or '"smoke"' in text or not text.strip()
 
 
 class _Unclear(Exception):
-    """Python would read it, and not as it was meant."""
+    """Raised for JSON that Python would read, but not as it was meant."""
 
 
 def _load(file: File, path: str, schema: str) -> YamlDocument:

@@ -21,6 +21,8 @@ _QUOTES = "Put the value in quotes. `hugskill lint --fix` does that."
 
 
 class Frontmatter(NamedTuple):
+    """A page split into its YAML and its body."""
+
     document: YamlDocument
     body: str
     body_line: int
@@ -81,7 +83,7 @@ def _strictly(source: str, path: str, first: int) -> YamlDocument | None:
 
 
 def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> YamlDocument:
-    """Each key by itself. A value that YAML refuses, or cuts short, is taken as the text that was typed."""
+    """Read each key by itself. A value that YAML refuses, or cuts short, is taken as the text that was typed."""
     document = YamlDocument(path, {}, {})
     for entry in _ENTRY.finditer(source):
         key, line = entry[2].strip("'\""), first + source.count("\n", 0, entry.start())
@@ -130,11 +132,13 @@ def with_key(text: str, key: str, value: Any) -> str:
 
 
 def with_metadata(text: str, **values: str) -> str:
+    """Set keys under `metadata`, and leave the rest of the page as it is."""
     old = split(text, "").document.value.get("metadata")
     return with_key(text, "metadata", {**(old if isinstance(old, dict) else {}), **values})
 
 
 def extend_description(head: str, addition: str) -> str:
+    """Add a sentence to the description in a page's frontmatter."""
     old = str(split(head, "").document.value.get("description") or "").strip()
     return with_key(head, "description", f"{old}{'' if old.endswith(('.', '!', '?')) or not old else '.'} {addition}")
 
@@ -151,6 +155,7 @@ def _joined(fields: Mapping[str, Any], body: str) -> str:
 
 
 def render(name: str, description: str, metadata: Mapping[str, Any], body: str) -> str:
+    """Write a whole SKILL.md."""
     flat = {key: " ".join(printable(str(value)).split())[:1024] for key, value in metadata.items() if value}
     fields = {"name": name, "description": " ".join(printable(description).split())[:1024], "metadata": flat}
     return _joined(fields, body.strip())

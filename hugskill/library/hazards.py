@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 
 class Hazard(NamedTuple):
+    """One kind of dangerous text, with what to tell its author."""
+
     rule: str
     what: str
     fix: str
@@ -19,6 +21,7 @@ class Hazard(NamedTuple):
     """Whether it does its harm even in a lesson that only quotes it."""
 
     def could_be_in(self, text: str) -> bool:
+        """Say whether a text has any of the cues, without which the pattern cannot match."""
         return any(map(text.lower().__contains__, self.cues.split("|")))
 
 

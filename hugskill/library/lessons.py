@@ -26,13 +26,17 @@ class Trigger(NamedTuple):
     error: str
 
     def matches(self, failure: Failure) -> bool:
+        """Say whether a failure is this mistake."""
         return self.fits(failure.step.head, failure.error.signature)
 
     def fits(self, head: Words, signature: str) -> bool:
+        """Say whether a call with these first words and this error is this mistake."""
         return signature == self.error and head[: len(self.call)] == self.call
 
 
 class Lesson(NamedTuple):
+    """One thing that a Skill teaches, with what replay needs to test it. Each kind uses some of the fields."""
+
     kind: str
     """One of the kinds of lessons.schema.json; or `note`, or a kind of upkeep, which are never stored."""
     project: str
@@ -65,13 +69,13 @@ class Lesson(NamedTuple):
         return f"{self.summary}. {self.detail}".strip()
 
     def holds_in(self, run: Run) -> bool:
-        """Whether a Run was made where this lesson holds, for all that is known."""
+        """Say whether a Run was made where this lesson holds, for all that is known."""
         places = ((self.platform, run.platform), (self.machine, run.machine))
         return all(not ours or theirs in (None, ours) for ours, theirs in places)
 
     @property
     def keys(self) -> set[str]:
-        """What makes it the same lesson in another clone, or with more evidence: any one shared key."""
+        """The hashes that make it the same lesson in another clone, or with more evidence. One shared key is enough."""
         if self.kind == "correction":
             return {digest(self.project, Correction(0, self.said).key)}
         if self.cause:
@@ -85,20 +89,25 @@ class Lesson(NamedTuple):
 
     @property
     def id(self) -> str:
+        """A short name, for reports and for `--lesson`."""
         return digest(self.project, self.cause, length=6) if self.cause else min(self.keys)[:6]
 
     def explains(self, failure: Failure) -> bool:
+        """Say whether a failure is one that this lesson is about."""
         return any(trigger.matches(failure) for trigger in self.triggers)
 
     def is_asked_in(self, task: str) -> bool:
+        """Say whether a task is of the kind that this lesson is for."""
         return not self.asked or self.asked in key_words(task)
 
 
 def parse_lessons(path: str, file: File) -> list[Lesson]:
+    """Read a lessons.yaml. Raises BrokenFile."""
     return [_from_json(item) for item in load_checked(file, path, "lessons").value["lessons"]]
 
 
 def cited_in(path: str, data: bytes) -> list[str]:
+    """Return the ids of the Cases that a lessons.yaml cites, or none if it cannot be read."""
     try:
         return [case_id for lesson in parse_lessons(path, File(data)) for case_id in lesson.learned_from]
     except yamlfile.BrokenFile:
@@ -129,7 +138,7 @@ def _to_json(lesson: Lesson) -> dict[str, Any]:
 
 
 def read_lessons(tree: Tree) -> dict[str, list[Lesson]]:
-    """The lessons of each Skill and Workflow, by its folder. `lint` names a file that cannot be read."""
+    """Return the lessons of each Skill and Workflow, by its folder. `lint` names a file that cannot be read."""
     found = {}
     for path, file in files_named(tree, LESSONS).items():
         try:
@@ -140,10 +149,11 @@ def read_lessons(tree: Tree) -> dict[str, list[Lesson]]:
 
 
 def lessons_file(lessons: Iterable[Lesson]) -> File:
+    """Write a lessons.yaml."""
     return File(yamlfile.dump({"lessons": [_to_json(lesson) for lesson in lessons]}, compact=True).encode())
 
 
 def title_for(place: str, lessons: Sequence[Lesson]) -> str:
-    """The title of a Proposal: the project or Skill, its first lesson, and how many more it has."""
+    """Return the title of a Proposal: the project or Skill, its first lesson, and how many more it has."""
     others = len({lesson.summary for lesson in lessons}) - 1
     return one_line(f"{place}: {without_markup(lessons[0].summary)}", 100) + (f", and {others} more" if others else "")

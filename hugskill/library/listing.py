@@ -13,6 +13,8 @@ _INDEX = 4000
 
 
 class Fitted(NamedTuple):
+    """Descriptions that fit a host's budget, and a warning if any had to be cut."""
+
     descriptions: dict[str, str]
     """By name, for the Skills that fit."""
     warning: str | None
@@ -23,7 +25,10 @@ def _size(name: str, description: str) -> int:
 
 
 def fit(ours: Sequence[Skill], others: Sequence[Skill], budget: int) -> Fitted:
-    """The longest of `ours` are shortened, and if that is not enough the last are left out. `others` only take room."""
+    """Shorten the longest of `ours` to fit a budget, and if that is not enough leave out the last.
+
+    `others` only take room.
+    """
     room = budget - sum(_size(skill.name, skill.description) for skill in others)
     needed = sum(_size(skill.name, skill.description) for skill in ours)
     if needed <= room:
@@ -53,6 +58,7 @@ def fit(ours: Sequence[Skill], others: Sequence[Skill], budget: int) -> Fitted:
 
 
 def index_of(descriptions: dict[str, str], folder: str) -> str:
+    """Write the list of Skills that goes into AGENTS.md or CLAUDE.md."""
     lines = [f"Before a task that one of these fits, read `{folder}/<name>/SKILL.md`.", ""]
     for at, (name, description) in enumerate(descriptions.items()):
         if sum(map(len, lines)) > _INDEX:

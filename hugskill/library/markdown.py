@@ -10,12 +10,16 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable(["html_block", "inlin
 
 
 class Heading(NamedTuple):
+    """A heading that lies in no list or quote."""
+
     line: int
     level: int
     title: str
 
 
 class CodeBlock(NamedTuple):
+    """A fenced or indented block of code."""
+
     lines: range
     """The lines of the whole block, with its fences."""
     code: range

@@ -11,7 +11,7 @@ COMMENTS = ("# hugskill:begin", "# hugskill:end")
 
 
 def with_block(text: str, marks: tuple[str, str], body: str) -> str:
-    """An empty body takes the block out, with the line break that was put before it."""
+    """Put our block into a text. An empty body takes it out, with the line break that was put before it."""
     newline = "\r\n" if "\r\n" in text else "\n"
     block = newline.join([marks[0], *body.split("\n"), marks[1], ""]) if body else ""
     found = re.search(rf"(?s)(\r?\n)?{re.escape(marks[0])}.*?{re.escape(marks[1])}(?:\r?\n)?", text)
@@ -20,10 +20,11 @@ def with_block(text: str, marks: tuple[str, str], body: str) -> str:
         return text[: found.start()] + lead + block + text[found.end() :]
     if marks[0] in text:
         raise BadInput(f"There is a `{marks[0]}` with no `{marks[1]}` after it.", "Remove it, or end the block.")
-    return text + newline * bool(text and block) + block
+    return text + (newline if text and block else "") + block
 
 
 def text_in(path: Path) -> str:
+    """Return a file's text, or "" if there is no such file."""
     data = path.read_bytes() if path.exists() else b""
     if b"\0" in data:
         raise BadInput(f"{path} is not UTF-8.", "Save it as UTF-8, and try again.")
@@ -31,7 +32,10 @@ def text_in(path: Path) -> str:
 
 
 def put_block(path: Path, marks: tuple[str, str], body: str) -> bool:
-    """Whether the file changed. One that held nothing but the block goes with it."""
+    """Write our block into a file, and say whether that changed it.
+
+    A file that held nothing else goes with the block.
+    """
     old = text_in(path)
     try:
         new = with_block(old, marks, body)

@@ -21,18 +21,20 @@ _HALF_LIFE = 365 * 86400
 
 
 def fading_time(renewed: str | None, renewals: int = 0) -> float | None:
-    """When strength, which halves each year and more slowly with each renewal, falls to FADED."""
+    """Return when a Note's strength falls to FADED. It halves each year, and more slowly with each renewal."""
     return (
         datetime.fromisoformat(renewed).timestamp() + _HALF_LIFE * (1 + renewals) * log2(1 / FADED) if renewed else None
     )
 
 
 def gist_of(text: str) -> str:
-    """Enough to know the same words again, and not to read them."""
+    """Return a hash by which to know the same words again, and from which they cannot be read."""
     return digest(key_of(text))
 
 
 class Note(NamedTuple):
+    """A fact or a preference. It is personal unless it is `shared`."""
+
     id: str
     text: str
     project: str | None = None
@@ -48,6 +50,7 @@ class Note(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Where it is stored in the hub."""
         return f"{NOTES}{self.id}.md"
 
     @property
@@ -64,12 +67,14 @@ class Note(NamedTuple):
         )
 
     def applies_to(self, project: str | None) -> bool:
+        """Say whether it holds in a project. None stands for any."""
         return None in (project, self.project) or project == self.project
 
     def file(self) -> File:
+        """Return it as a Markdown file."""
         fields = {name: getattr(self, name) for name in ("project", "user", "time", "renewals")}
         fields |= {"supersedes": ", ".join(self.supersedes), "learned-from": ", ".join(self.learned_from)}
-        fields |= {"pinned": "true" * self.pinned, "status": "faded" if self.is_faded else ""}
+        fields |= {"pinned": ("true" if self.pinned else ""), "status": "faded" if self.is_faded else ""}
         return File(
             (
                 frontmatter.block(
@@ -80,6 +85,7 @@ class Note(NamedTuple):
         )
 
     def to_json(self) -> dict[str, object]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             name: value
             for name, value in self._asdict().items()
@@ -88,7 +94,7 @@ class Note(NamedTuple):
 
 
 def parse_note(path: str, file: File, shared: bool) -> Note:
-    """A Note needs no frontmatter."""
+    """Read a Note, which needs no frontmatter."""
     page = parse_loosely(path, file.data)
 
     def one(key: str) -> str | None:
@@ -111,11 +117,12 @@ def parse_note(path: str, file: File, shared: bool) -> Note:
 
 
 def read_notes(tree: Tree, shared: bool = True) -> list[Note]:
+    """Return all Notes in a version of the hub, or in the inbox."""
     return [parse_note(path, file, shared) for path, file in tree.files(NOTES) if path.endswith(".md")]
 
 
 def current_notes(base: Tree, inbox: Tree) -> list[Note]:
-    """Those that are neither superseded nor forgotten, oldest first."""
+    """Return the Notes that are neither superseded nor forgotten, oldest first."""
     notes = {note.id: note for note in (*read_notes(inbox, shared=False), *read_notes(base))}
     gone = {name for note in notes.values() for name in note.supersedes} | {
         path.removeprefix(FORGOTTEN) for path in inbox.paths(FORGOTTEN)

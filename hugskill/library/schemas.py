@@ -21,7 +21,7 @@ _MOST_NAMED = 200
 
 
 def load_checked(file: File, path: str, schema: str, value: Any = None) -> YamlDocument:
-    """A YAML file that has the schema's shape. Raises BrokenFile with the places where it has not.
+    """Load a YAML file, or raise BrokenFile with the places where it does not have the schema's shape.
 
     For a JSON file, give its `value`. It is then read as YAML only to find the lines.
     """
@@ -36,6 +36,7 @@ def load_checked(file: File, path: str, schema: str, value: Any = None) -> YamlD
 
 
 def checked(document: YamlDocument, schema: str) -> YamlDocument:
+    """Return a document if it has the schema's shape, and otherwise raise BrokenFile."""
     if document.value is None:
         document = document._replace(value={})
     errors = _validator(schema).iter_errors(document.value)
@@ -45,6 +46,7 @@ def checked(document: YamlDocument, schema: str) -> YamlDocument:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return a hint for a word that is not known: the closest one, or else a list."""
     names = sorted(known)
     close = difflib.get_close_matches(word, names, n=1)
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(names[:20])}." if names else ""

@@ -18,6 +18,8 @@ EXPORT_MANIFEST = ".hugskill-export.json"
 
 
 class Skill(NamedTuple):
+    """The SKILL.md of a Skill or a Workflow."""
+
     path: str
     """Of its SKILL.md."""
     front: YamlDocument
@@ -27,31 +29,37 @@ class Skill(NamedTuple):
 
     @property
     def folder(self) -> str:
+        """Its folder in the hub, with a slash at the end."""
         return self.path.removesuffix(PAGE)
 
     @property
     def name(self) -> str:
+        """The name of its folder."""
         return self.folder.rstrip("/").rpartition("/")[2]
 
     @property
     def kind(self) -> Literal["skill", "workflow"]:
+        """Whether it is a Skill or a Workflow."""
         return "workflow" if self.path.startswith(WORKFLOWS) else "skill"
 
     @property
     def description(self) -> str:
+        """What its frontmatter says that it is for."""
         return str(self.front.value.get("description") or "")
 
     @property
     def projects(self) -> list[str]:
-        """Where it applies. None means everywhere."""
+        """The projects in which it applies. An empty list means everywhere."""
         return self.listed("project")
 
     @property
     def is_faded(self) -> bool:
+        """Whether it has been left to fade, and so is neither recalled nor exported."""
         return self.listed("status") == ["faded"]
 
     @property
     def is_pinned(self) -> bool:
+        """Whether its author has kept it from fading."""
         return [value.lower() for value in self.listed("pinned")] in (["true"], ["yes"])
 
     @property
@@ -62,8 +70,8 @@ class Skill(NamedTuple):
     @property
     def is_reminder(self) -> bool:
         """Whether it holds for every task of its project: learned pitfalls and rules, or a Skill that is pinned."""
-        is_play = self.kind == "workflow" or "\n## Steps\n" in self.body
-        return self.is_pinned or (self.listed("origin") == ["learned"] and not is_play)
+        is_method = self.kind == "workflow" or "\n## Steps\n" in self.body
+        return self.is_pinned or (self.listed("origin") == ["learned"] and not is_method)
 
     @property
     def by_request(self) -> bool:
@@ -71,10 +79,11 @@ class Skill(NamedTuple):
         return str(self.front.value.get("disable-model-invocation")).lower() == "true"
 
     def applies_to(self, project: str | None) -> bool:
+        """Say whether it holds in a project. None stands for any."""
         return project is None or not self.projects or project in self.projects
 
     def listed(self, key: str) -> list[str]:
-        """The comma-separated names under a key of `metadata`."""
+        """Return the comma-separated names under a key of `metadata`."""
         metadata = self.front.value.get("metadata")
         value: Any = metadata.get(key) if isinstance(metadata, dict) else None
         names = value if isinstance(value, list) else str(value or "").split(",")
@@ -82,11 +91,12 @@ class Skill(NamedTuple):
 
 
 def parse_skill(path: str, file: File) -> Skill:
+    """Read a SKILL.md. Raises BrokenFile."""
     return Skill(path, *frontmatter.split(decode(file.data), path))
 
 
 def parse_loosely(path: str, data: bytes) -> Skill:
-    """Any Markdown or script. Without usable frontmatter it is all body."""
+    """Read any Markdown or script as a page. Without usable frontmatter it is all body."""
     try:
         return parse_skill(path, File(data))
     except BrokenFile:
@@ -99,13 +109,13 @@ def skill_name_in(path: str) -> str:
 
 
 def folder_of(path: str) -> str | None:
-    """The folder of the Skill or Workflow that a path lies in."""
+    """Return the folder of the Skill or Workflow that a path lies in."""
     parts = path.split("/")
     return "/".join(parts[:3]) + "/" if path.startswith((SKILLS, WORKFLOWS)) and len(parts) > 3 else None
 
 
 def files_named(tree: Tree, name: str, folders: Container[str | None] | None = None) -> dict[str, File]:
-    """The file of this name in each Skill and Workflow that has one, or just in those with these folders."""
+    """Return the file of this name in each Skill and Workflow that has one, or just in those with these folders."""
     return {
         path: file
         for prefix in (SKILLS, WORKFLOWS)
@@ -121,7 +131,7 @@ def files_named(tree: Tree, name: str, folders: Container[str | None] | None = N
 
 
 def read_skills(tree: Tree) -> list[Skill]:
-    """Every Skill and Workflow that can be read. `lint` names the others."""
+    """Return every Skill and Workflow that can be read. `lint` names the others."""
     skills = []
     for path, file in files_named(tree, PAGE).items():
         try:
@@ -132,7 +142,7 @@ def read_skills(tree: Tree) -> list[Skill]:
 
 
 def pages_below(folder: Path) -> Iterator[Path]:
-    """Each SKILL.md, in any case of its letters. Links to folders are followed once."""
+    """Yield each SKILL.md below a folder, in any case of its letters. Links to folders are followed once."""
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         is_new = os.path.realpath(parent) not in seen

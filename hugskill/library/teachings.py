@@ -16,18 +16,22 @@ _AS_WRITTEN = str.maketrans("‹›·", "<> ")
 
 
 class Teachings(NamedTuple):
+    """The commands and tools that a page advises."""
+
     commands: tuple[Step, ...]
     tools: frozenset[str]
 
     def command_for(self, step: Step) -> Step | None:
-        """The most particular command shown that this step carries out."""
+        """Return the most particular command shown that this step carries out."""
         fitting = [shown for shown in self.commands if carries_out(step, shown)]
         return max(fitting, key=lambda shown: len(shown.text), default=None)
 
     def advises(self, step: Step) -> bool:
+        """Say whether a recorded step does something that the page advises."""
         return self.command_for(step) is not None if step.command else step.call.tool in self.tools
 
     def mentions(self, name: Words) -> bool:
+        """Say whether the page advises a tool or a command with these first words."""
         return name[0] in self.tools or any(
             shown.head[: len(name)] == name or name[: len(shown.head)] == shown.head for shown in self.commands
         )
@@ -35,6 +39,7 @@ class Teachings(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def teachings_of(body: str) -> Teachings:
+    """Read from a page's body what it advises."""
     lines = list(lines_of(body))
     steps = [step for _, text in shown_commands(lines) for step in _steps(text)]
     return Teachings(
@@ -43,7 +48,7 @@ def teachings_of(body: str) -> Teachings:
 
 
 def _steps(text: str) -> Iterator[Step]:
-    """A name in angle brackets is a placeholder, which a shell would take for two redirects."""
+    """Yield the commands in a text. A name in angle brackets is a placeholder, and not two redirects."""
     safe = re.sub(r"<([\w ./-]+)>", lambda found: f"‹{found[1].replace(' ', '·')}›", text)
     for step in call_steps(Call(SHELL, {"command": safe})):
         if step.command:
@@ -51,7 +56,7 @@ def _steps(text: str) -> Iterator[Step]:
 
 
 def carries_out(step: Step, shown: Step) -> bool:
-    """Whether a step runs what is shown, with its options and variables. Plain operands are taken for examples."""
+    """Say whether a step runs what is shown, with its options and variables. Plain operands are taken for examples."""
     if not step.command or not shown.command:
         return False
     ours, theirs = ([word.removeprefix("./") for word in head] for head in (step.head, shown.head))

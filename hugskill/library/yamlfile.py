@@ -46,27 +46,31 @@ class BrokenFile(BadInput):
 
 
 class YamlDocument(NamedTuple):
+    """The value of a YAML file, with the line of each key and item."""
+
     path: str
     value: Any
     lines: dict[tuple[str | int, ...], int]
 
     def line(self, where: Where) -> int:
-        """The line of a key or item, or of the nearest thing that holds it."""
+        """Return the line of a key or item, or of the nearest thing that holds it."""
         known = (tuple(where[:size]) for size in range(len(where), -1, -1))
         return next((self.lines[key] for key in known if key in self.lines), 1)
 
     def finding(self, where: Where, rule: str, message: str, fix: str, level: Level = "error") -> Finding:
+        """Make a Finding at the line of a key or item."""
         return Finding(rule, message, fix, level, self.path, self.line(where))
 
 
 def require_size(size: int, path: str) -> None:
+    """Raise BrokenFile if a file of this size is over the limit."""
     if size > limits.HUB_FILE:
         message, fix = f"The file is {limits.over(limits.HUB_FILE)}.", "Split it, or move data into a file beside it."
         raise BrokenFile([Finding("limit", message, fix, path=path, line=1)])
 
 
 def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> YamlDocument:
-    """Without `numbers`, a version such as 1.10 stays as it was typed."""
+    """Read YAML, or raise BrokenFile. Without `numbers`, a version such as 1.10 stays as it was typed."""
     require_size(len(text), path)
     builder = _Builder(yaml.parse(text, Loader=_LOADER), path, first_line, numbers)
     try:
@@ -85,7 +89,7 @@ def load(text: str, path: str, first_line: int = 1, numbers: bool = True) -> Yam
 
 
 def dump(value: Any, compact: bool = False) -> str:
-    """With `compact`, a list of plain values takes one line."""
+    """Write YAML. With `compact`, a list of plain values takes one line."""
     style = None if compact else False
     return yaml.dump(
         value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 20, default_flow_style=style
@@ -98,6 +102,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 class _Builder:
+    """Builds a value from PyYAML's events, notes each line, and enforces the limits."""
+
     def __init__(self, events: Iterator[Any], path: str, first_line: int, numbers: bool) -> None:
         self.numbers = numbers
         self.events, self.path, self.first_line = events, path, first_line

@@ -26,12 +26,12 @@ _ROOM, _LEAST_ROOM = 24_000, 1500
 
 
 def shape(**properties: Any) -> dict[str, Any]:
-    """A schema in the part of JSON Schema that every provider can hold a reply to."""
+    """Return the schema of an object, in the part of JSON Schema that every provider can hold a reply to."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 class Model:
-    """Replies are kept in `memory`, so that the same question costs once and gets one answer."""
+    """The configured model. Its replies are kept in `memory`, so that one question costs once and has one answer."""
 
     def __init__(self, settings: Mapping[str, Any], memory: Path) -> None:
         self._settings, self._memory = settings, memory
@@ -40,10 +40,14 @@ class Model:
         self._is_there = bool(settings) and os.environ.get("HUGSKILL_MODEL", "").lower() != "off"
 
     def does(self, use: str) -> bool:
+        """Say whether it is switched on for this use."""
         return self._is_there and use in self._settings.get("uses", USES)
 
     def ask(self, task: str, material: Callable[[int], str], schema: dict[str, Any], about: str) -> Any:
-        """None if there is no usable reply. `material` gives at most so many characters."""
+        """Return its reply as JSON of this schema, or None if there is no usable one.
+
+        `material` is given a number of characters, and returns the evidence in at most that many.
+        """
         room = self._settings.get("max_characters", _ROOM)
         kept = self._memory / f"{digest(self.name, task, material(room), schema, length=32)}.json"
         with suppress(OSError, ValueError):
@@ -65,7 +69,7 @@ class Model:
 
 
 def _object_in(text: str, schema: dict[str, Any]) -> Any:
-    """A model may put words or a fence around it."""
+    """Read the JSON object in a reply. A model may put words or a fence around it."""
     try:
         value = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):
@@ -76,4 +80,5 @@ def _object_in(text: str, schema: dict[str, Any]) -> Any:
 
 
 def model_of(store: Store | None, snapshot: Snapshot) -> Model | None:
+    """Return the hub's model, or None if there is no hub or it has none."""
     return Model(snapshot.config.model, store.repo.own_dir / "model") if store and snapshot.config.model else None

@@ -21,18 +21,19 @@ _TOKENS = 2000
 
 
 class ModelFault(Exception):
-    """This question got no usable answer."""
+    """Raised when a question got no usable answer."""
 
 
 class Overlong(ModelFault):
-    """It may get one with less evidence."""
+    """Raised when the prompt was too long. The question may get an answer with less evidence."""
 
 
 class Unavailable(ModelFault):
-    """Nor will the next."""
+    """Raised when the model cannot be reached, so that the next question would get no answer either."""
 
 
 def reply_of(settings: Mapping[str, Any], system: str, prompt: str, schema: dict[str, Any]) -> str:
+    """Send one question to the configured model, and return the text of its reply."""
     protocol = settings["protocol"]
     if protocol == "command":
         return _command(settings, f"{system}\n\n{prompt}")
@@ -74,7 +75,7 @@ def reply_of(settings: Mapping[str, Any], system: str, prompt: str, schema: dict
 
 
 def _key(settings: Mapping[str, Any]) -> str:
-    """A provider's usual key goes only to that provider, unless the config names it."""
+    """Return the API key. A provider's usual one goes only to that provider, unless the config names it."""
     name = settings.get("key_env") or (None if "base_url" in settings else f"{settings['protocol'].upper()}_API_KEY")
     if name and not os.environ.get(name):
         raise Unavailable(f"{name} is not set")
@@ -115,7 +116,7 @@ def _anthropic(
 
 
 def _command(settings: Mapping[str, Any], prompt: str) -> str:
-    """In an empty folder and with the hooks off, so that an agent used as a model sees no project and makes no Case."""
+    """Run a command as the model, in an empty folder and with the hooks off, so that it makes no Case."""
     command = settings["command"]
     try:
         with tempfile.TemporaryDirectory() as folder:

@@ -19,7 +19,7 @@ _GROUNDED = 0.5
 
 
 def shown(cases: Sequence[Case], room: int) -> str:
-    """Each gets an equal share, from both ends of its calls."""
+    """Write Cases for a model to read. Each gets an equal share of `room`, from both ends of its calls."""
     share = room // max(1, len(cases))
     return "\n\n".join(_account(case, share - 2) for case in cases)
 
@@ -38,7 +38,7 @@ def _account(case: Case, room: int) -> str:
 
 
 def fault_in(text: str, cited: Sequence[str], cases: Sequence[Case], known: str = "") -> str | None:
-    """Why a draft is dropped, if it is. `known` is more text that it may draw on."""
+    """Return why a model's text does not keep to the evidence, or None. `known` is more text that it may draw on."""
     ids = {case.id for case in cases}
     if strays := sorted({*cited, *_CASE.findall(text)} - ids):
         return f"it cites {code(strays[0], 40)}, which is none of its Cases"
@@ -68,6 +68,6 @@ def fault_in(text: str, cited: Sequence[str], cases: Sequence[Case], known: str 
 
 
 def _holds(evidence: str, item: str) -> bool:
-    """A name in angle brackets stands for any value."""
+    """Say whether the evidence has this text. A name in angle brackets stands for any value."""
     parts = [re.escape(part.strip()) for part in re.split(r"<[\w -]+>|…|\.\.\.", item) if part.strip()]
     return bool(re.search(rf"(?<!\w){'.{0,200}?'.join(parts[:4])}(?!\w)", evidence))

@@ -20,6 +20,7 @@ _REVIEW = (
 
 
 def opinion_of(model: Model, case: Case) -> dict[str, Any] | None:
+    """Ask the model who answers for a failed Run."""
     owners = {"type": "string", "enum": [*OWNERS[:-1], *CAUSES]}
     schema = shape(owner=owners, call={"type": "integer"}, why=TEXT)
     reply = model.ask(_BLAME, lambda room: shown([case], room), schema, f"opinion of {case.id}")
@@ -32,9 +33,12 @@ def opinion_of(model: Model, case: Case) -> dict[str, Any] | None:
 
 
 def review_of(model: Model, name: str, diff: str) -> Finding | None:
+    """Ask the model whether it objects to a change."""
     schema = shape(verdict={"type": "string", "enum": ["accept", "object"]}, why=TEXT)
     if not (reply := model.ask(_REVIEW, lambda room: diff[:room], schema, f"review of {name}")):
         return None
     objects = reply["verdict"] == "object"
     message = f"{model.name} {'objects' if objects else 'has no objection'}: {one_line(reply['why'], 400)}"
-    return Finding("model-review", message, "Weigh this yourself." * objects, "warning" if objects else "info")
+    return Finding(
+        "model-review", message, ("Weigh this yourself." if objects else ""), "warning" if objects else "info"
+    )

@@ -25,6 +25,8 @@ _LONGEST = 2000
 
 @dataclass(frozen=True)
 class Remembered:
+    """The Note or the request that was kept or forgotten, and what that did to other Notes."""
+
     id: str
     superseded: list[Note] = field(default_factory=list)
     doubts: list[Note] = field(default_factory=list)
@@ -34,6 +36,7 @@ class Remembered:
     is_waiting: bool = False
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         others = {"superseded": [note.id for note in self.superseded], "doubts": [note.id for note in self.doubts]}
         return {
             "id": self.id,
@@ -44,6 +47,7 @@ class Remembered:
 
 
 def notes(store: Store) -> list[Note]:
+    """Return the current Notes, both shared and personal."""
     return current_notes(store.base(), store.inbox())
 
 
@@ -57,7 +61,7 @@ def _find(known: list[Note], name: str) -> Note:
 
 
 def _relation(text: str, note: Note) -> str | None:
-    """A pinned Note is replaced only when a person says so."""
+    """Say how a new text stands to a Note. A pinned one is replaced only when a person says so."""
     how = relation(text, note.text)
     return "doubt" if how == "replaces" and note.pinned else how
 
@@ -67,7 +71,7 @@ def _spend(store: Store, changes: dict[str, File | None], subject: str) -> None:
 
 
 def _hiding(old: list[Note]) -> dict[str, File | None]:
-    """The mark keeps a Note away even if what replaced it is later forgotten."""
+    """Return the changes that hide these Notes, with a mark that lasts even if what replaced them is forgotten."""
     marks = {FORGOTTEN + name: File(b"") for note in old for name in note.supersedes}
     marks |= {FORGOTTEN + note.id: File(gist_of(note.lesson.said).encode()) for note in old}
     return {**{note.path: None for note in old if not note.shared}, **marks}
@@ -82,7 +86,7 @@ def remember(
     pin: bool = False,
     ask: Callable[[Note], bool] | None = None,
 ) -> Remembered:
-    """`ask` says whether a Note that is in doubt is replaced."""
+    """Keep a Note, or with `share` propose it. `ask` says whether a Note that is in doubt is replaced."""
     text, project = _cleaned(text), project and Redactor().text(project)
     alike = {
         note.id: _relation(text, note)
@@ -126,7 +130,7 @@ def _cleaned(text: str) -> str:
 
 
 def forget(store: Store, name: str) -> Remembered:
-    """A shared Note is at once kept from this user, and proposed for removal from the team's library."""
+    """Keep a Note from this user at once. A shared one is also proposed for removal from the team's library."""
     with store.lock():
         note = _find(notes(store), name)
         _spend(store, _hiding([note]), f"Forget {note.id}")
@@ -152,7 +156,7 @@ def request(store: Store, action: str, **fields: Any) -> Remembered:
 
 
 def requests(store: Store) -> dict[str, dict[str, Any]]:
-    """Each with `replaces`: the text of the Notes that accepting it would take away."""
+    """Return the agents' requests, each with `replaces`: the text of the Notes that accepting it would take away."""
     known = notes(store)
     return {
         name: {
@@ -177,6 +181,7 @@ def _requests(store: Store) -> dict[str, dict[str, Any]]:
 
 
 def answer(store: Store, name: str, accept: bool) -> Remembered:
+    """Carry out an agent's request, or drop it."""
     with store.lock():
         if (fields := _requests(store).get(name)) is None:
             raise BadInput(f"No request {name} is waiting.", "`hugskill notes` lists those that are.")

@@ -31,18 +31,20 @@ class Binding(NamedTuple):
 
     @classmethod
     def parse(cls, tools: tuple[str, ...], text: str, optional: bool) -> "Binding":
+        """Read a path such as `args.items[].id`."""
         path = tuple(re.findall(r"\[\]|[^.\[\]]+", text))
         return cls(tools, path, 1 if optional else len(path))
 
     @property
     def stage(self) -> str:
+        """When it can be checked: before the `call`, on its `result`, or on the final `output`."""
         return "call" if self.path[0] == "args" else self.path[0]
 
     def __str__(self) -> str:
-        return f"{','.join(self.tools)}:{'.'.join(self.path)}{'?' * (self.needed < len(self.path))}"
+        return f"{','.join(self.tools)}:{'.'.join(self.path)}{'?' if self.needed < len(self.path) else ''}"
 
     def instances(self, scope: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Each bound value, with its place in words."""
+        """Yield each bound value, with its place in words."""
         return self._descend(scope.get(self.path[0]), self.path[0], 1)
 
     def _descend(self, value: Any, place: str, at: int) -> Iterator[tuple[str, Any]]:
@@ -66,6 +68,8 @@ class Binding(NamedTuple):
 
 
 class Field(NamedTuple):
+    """One field of a concept, with the type and the values that it may have."""
+
     name: str
     type: str | None = None
     required: bool = False
@@ -73,13 +77,14 @@ class Field(NamedTuple):
 
 
 class Conforms(NamedTuple):
-    """Each instance has the concept's type, one of its values, and its fields."""
+    """Demands that each instance has the concept's type, one of its values, and its fields."""
 
     binding: Binding
     shape: Field
     fields: tuple[Field, ...]
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         for place, value in self.binding.instances(moment.scope):
             checks = [(self.shape, place, value)]
             if isinstance(value, dict):
@@ -105,7 +110,7 @@ def _misfit(field: Field, value: Any, recorded: bool) -> str | None:
 
 
 class Relates(NamedTuple):
-    """Each instance has so many entries under a field. A blank entry is none."""
+    """Demands that each instance has so many entries under a field. A blank entry is none."""
 
     binding: Binding
     field: str
@@ -113,6 +118,7 @@ class Relates(NamedTuple):
     most: int | None
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         for place, value in self.binding.instances(moment.scope):
             if not isinstance(value, dict):
                 raise Unevaluable(f"{place} is not an object")

@@ -18,11 +18,12 @@ _COPY_LIMIT = 60
 
 
 def tokens_of(source: str) -> list[str]:
+    """Split a condition into its tokens, without comments."""
     return [token for token in _TOKEN.findall(source) if not token.startswith("//")]
 
 
 def fields_named(tokens: list[str], variables: frozenset[str]) -> Fields:
-    """Which parts of the variables a condition reads. Passing only these is what keeps it fast."""
+    """Return the parts of the variables that a condition reads. Passing only these is what keeps it fast."""
     tree: Fields = {}
     for at, token in enumerate(tokens):
         if token not in variables or tokens[at - 1 : at] == ["."]:
@@ -42,7 +43,7 @@ def fields_named(tokens: list[str], variables: frozenset[str]) -> Fields:
 
 
 def patterns_in(tokens: list[str]) -> list[str]:
-    """The string literals given to `matches`, as written."""
+    """Return the string literals given to `matches`, as written."""
     return [
         tokens[at + 2]
         for at, token in enumerate(tokens)
@@ -51,10 +52,10 @@ def patterns_in(tokens: list[str]) -> list[str]:
 
 
 def with_strict_equality(tokens: list[str]) -> str:
-    """The condition, rewritten so that comparing values of different types is an error.
+    """Rewrite a condition so that comparing values of different types is an error.
 
-    In CEL `1 != "1"` is simply true, which would let a wrongly typed argument slip past a Rule. `<` has no
-    such leniency, and accepts any two numbers, so it serves as the test. Anything may be compared with null.
+    In CEL `1 != "1"` is simply true, which would let a wrongly typed argument slip past a Rule. `<` has no such
+    leniency, and accepts any two numbers, so it serves as the test. Anything may be compared with null.
     """
     parts: list[str] = []
     operand: list[str] = []

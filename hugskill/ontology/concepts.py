@@ -23,11 +23,13 @@ _VARIABLES = frozenset({"project", "task", "user", "tool", "args", "result", "ou
 
 
 def concept_key(name: str) -> str:
-    """`RiskEvent`, `risk event` and `risk_event` are one name."""
+    """Return the form in which concepts' names are compared: `RiskEvent`, `risk event` and `risk_event` are one."""
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 class Concepts:
+    """The concepts of one pack, with every place at which each is bound."""
+
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         pack = builder.document.value
@@ -52,6 +54,7 @@ class Concepts:
                     )
 
     def resolve(self, where: Where, word: str) -> str | None:
+        """Return the concept that a name or an alias stands for, and complain if there is none."""
         if concept_key(word) not in self.known:
             # A suggestion compares the word with every concept, so only the first faults get one.
             guess = suggestion(word, self.specs) if len(self.builder.findings) < _SUGGESTIONS else ""
@@ -98,7 +101,7 @@ class Concepts:
         return Binding.parse(tools or (OUTPUT,), bind["at"], bind.get("optional", False))
 
     def _bind(self, name: str, binding: Binding, above: tuple[str, ...]) -> None:
-        """A concept that contains itself is followed two levels deep."""
+        """Bind a concept, and those that it contains. One that contains itself is followed two levels deep."""
         if above.count(name) > 1 or binding in self.bindings[name] or self.builder.findings:
             return
         if sum(map(len, self.bindings.values())) > limits.BINDINGS:
@@ -116,6 +119,7 @@ class Concepts:
             self._bind(target, binding._replace(path=binding.path + path), (*above, name))
 
     def rules(self) -> Iterator[Rule]:
+        """Yield a Rule for each binding of each concept and relation."""
         for name, spec in self.specs.items():
             fields = tuple(
                 Field(
@@ -168,6 +172,7 @@ class Concepts:
 
 
 def concept_id(name: str, spec: Spec | None) -> str:
+    """Return the id of a concept's Rule."""
     return str((spec or {}).get("id", name))
 
 
@@ -176,7 +181,7 @@ def _values(spec: Spec) -> tuple[Any, ...] | None:
 
 
 def _fields(spec: Spec) -> Iterator[tuple[str, str | None, bool, Spec]]:
-    """Each field's name, its type or concept, whether it is a list of those, and its long form."""
+    """Yield each field's name, its type or concept, whether it is a list of those, and its long form."""
     for name, written in (spec.get("fields") or {}).items():
         more = written if isinstance(written, dict) else {"type": written}
         kind = more.get("type")

@@ -20,11 +20,11 @@ class BadCondition(ValueError):
 
 
 class Unevaluable(Exception):
-    """A field is missing or has the wrong type. The Rule then counts as broken."""
+    """Raised when a field is missing or has the wrong type. The Rule then counts as broken."""
 
 
 class Clipped(Exception):
-    """A Case has only part of a value that the Rule needs. The Rule then decides nothing."""
+    """Raised when a Case has only part of a value that a Rule needs. The Rule then decides nothing."""
 
 
 @cache
@@ -37,7 +37,7 @@ def _environment(variables: frozenset[str], extensions: tuple[str, ...]) -> Any:
 
 
 class Condition:
-    """One that was pickled loads CEL, and only the extensions that it needs, when it is first evaluated."""
+    """A compiled CEL condition. One that was pickled loads CEL only when it is first evaluated."""
 
     __slots__ = ("_extensions", "_fields", "_program", "_variables", "source")
 
@@ -69,6 +69,7 @@ class Condition:
         self.source, self._variables, self._extensions, self._fields, self._program = state
 
     def holds(self, scope: Mapping[str, Any], recorded: bool = False) -> bool:
+        """Evaluate it. `recorded` says that long strings may be clipped. Raises Unevaluable or Clipped."""
         clipped: list[str] | None = [] if recorded else None
         if type(self._program) is bytes:
             self._program = _environment(self._variables, self._extensions).deserialize(self._program)
@@ -114,7 +115,7 @@ def _project(value: Any, fields: Fields, clipped: list[str] | None) -> dict[str,
 
 
 def _safe(value: Any, clipped: list[str] | None) -> Any:
-    """CEL cuts a string at NUL, and breaks on a lone surrogate or a huge integer anywhere in its input."""
+    """Make a value safe for CEL, which cuts a string at NUL, and breaks on a lone surrogate or a huge integer."""
     kind = type(value)
     if kind is str:
         if clipped is not None and CLIPPED in value:
@@ -147,6 +148,7 @@ def matches(pattern: str, text: str, recorded: bool = False) -> bool:
 
 
 def checked_pattern(pattern: str) -> str:
+    """Return a pattern if RE2 accepts it, and otherwise raise BadCondition."""
     try:
         matches(pattern, "")
     except Unevaluable as error:

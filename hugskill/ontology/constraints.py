@@ -29,7 +29,7 @@ _COMMITTEE = 2
 
 
 def names(value: Any) -> list[Any]:
-    """A key that takes one name or several."""
+    """Return as a list the value of a key that takes one name or several."""
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
@@ -41,10 +41,11 @@ class Builder:
         self.findings: list[Finding] = []
 
     def complain(self, where: Where, rule: str, message: str, fix: str) -> None:
+        """Note a fault at this place in the pack."""
         self.findings.append(self.document.finding(where, rule, message, fix))
 
     def rule(self, where: Where, spec: Spec, variables: frozenset[str], defaults: Spec, /, **fields: Any) -> Rule:
-        """A Rule with the id, mode and wording of `spec`, or else of `defaults`."""
+        """Make a Rule with the id, mode and wording of `spec`, or else of `defaults`."""
         wording: Spec = {key: spec.get(key, defaults.get(key)) for key in ("id", "mode", "message", "fix")}
         for key in ("message", "fix"):
             for name in placeholders(wording[key]):
@@ -68,6 +69,7 @@ class Builder:
             return None
 
     def condition(self, where: Where, spec: Spec, key: str, variables: frozenset[str]) -> Condition | None:
+        """Compile the condition under a key, if there is one."""
         if key not in spec:
             return None
         source = str(spec[key]).lower() if isinstance(spec[key], bool) else spec[key]
@@ -75,12 +77,14 @@ class Builder:
         return self._attempt([*where, key], "bad-condition", fix, lambda: Condition(source, variables))
 
     def pattern(self, where: Where, source: str) -> str:
+        """Return a pattern, and complain if RE2 does not accept it."""
         fix = "Write it in RE2 syntax, which has no back-references or look-around."
         return self._attempt(where, "bad-pattern", fix, lambda: checked_pattern(source)) or ""
 
     def selector(
         self, where: Where, spec: Spec, variables: frozenset[str], default: Selector | None = None
     ) -> Selector:
+        """Make a Selector of the keys `tool`, `command`, `exact`, `edits` and `where`."""
         commands = []
         for text in names(spec.get("command")):
             try:
@@ -94,6 +98,7 @@ class Builder:
         return Selector(tools, commands, spec.get("exact", False), spec.get("edits", False), bound)
 
     def constraint(self, where: Where, spec: Spec) -> Rule:
+        """Make the Rule of one item under `constraints`."""
         stage = spec.get("stage", "call")
         selector = self.selector(where, spec, frozenset())
         variables = _VARIABLES[stage] | ({"cmd"} if selector.commands else set())
@@ -150,7 +155,7 @@ class Builder:
             yield UserSaid(self.pattern([*where, "user_said"], spec["user_said"]))
 
     def workflow(self, where: Where, spec: Spec) -> Iterator[Rule]:
-        """Up to three Rules with one id: for the forbidden tools, the required tools and the review."""
+        """Yield up to three Rules with one id: for the forbidden tools, the required tools and the review."""
         stage = "call" if "goal" in spec else "output"
         goal = Selector([tool_name(tool) for tool in names(spec.get("goal", OUTPUT))])
         variables = _VARIABLES[stage]
@@ -209,7 +214,7 @@ class Builder:
 
 
 def cel_text(text: str) -> str:
-    """Text as a CEL string literal."""
+    """Return text as a CEL string literal."""
     escaped = (
         f"\\U{ord(char):08x}"
         if not (char.isprintable() and (char.isascii() or char.isalpha()))

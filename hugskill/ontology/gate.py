@@ -18,16 +18,20 @@ _REFUSALS_BEFORE_ASKING = 2
 
 
 class Decision(NamedTuple):
+    """What the gate found about one call."""
+
     findings: tuple[Finding, ...] = ()
     signoffs: int = 0
     """How many people must sign before a call held for review may run."""
 
     @property
     def decision(self) -> GateResult:
+        """The harshest level among the findings, or `allow`."""
         levels = [finding.level for finding in self.findings]
         return next((level for level in _DECISIONS if level in levels), "allow")
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {"decision": self.decision, "findings": [finding.to_json() for finding in self.findings]}
 
 
@@ -35,7 +39,7 @@ _ALLOW = Decision()
 
 
 def output_call(output: Any) -> Call:
-    """The agent's final answer, in the form that the gate judges."""
+    """Return the agent's final answer, in the form that the gate judges."""
     return Call(OUTPUT, {}, output)
 
 
@@ -57,13 +61,14 @@ def gate(rules: RuleSet, history: History, call: Call) -> Decision:
 
 
 def _is_repeat(earlier: Call, call: Call) -> bool:
+    """Say whether this is the same call again. A host lets the agent describe a command anew each time."""
     # A host lets the agent describe a command anew each time.
     return earlier.command.split() == call.command.split() if call.command else earlier.args == call.args
 
 
 def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Call) -> list[tuple[Rule, Finding]]:
     def is_sound(entry: PastCall) -> bool:
-        """A result that breaks an enforced Rule vouches for nothing."""
+        """Say whether an earlier result keeps the enforced Rules. One that breaks them vouches for nothing."""
         if rules not in entry.sound:
             entry.sound[rules] = True
             checks = tuple(

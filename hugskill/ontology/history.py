@@ -9,6 +9,8 @@ from hugskill.text import parsed
 
 
 class PastCall:
+    """An earlier call of the session, with its place in it."""
+
     __slots__ = ("call", "number", "sound", "view")
 
     def __init__(self, number: int, call: Call) -> None:
@@ -50,10 +52,12 @@ class History:
         self.scope |= {"task": task, "user": task, "user_messages": []}
 
     def hear(self, text: str) -> None:
+        """Take in what the user has said within the current task."""
         self.scope["user"] = text
         self.scope["user_messages"].append(text)
 
     def add(self, call: Call) -> None:
+        """Take in the session's next call."""
         if call.blocked == "hugskill":
             self.refused.setdefault(call.tool, []).append(call)
         elif not call.blocked:
@@ -61,6 +65,7 @@ class History:
         self.length += 1
 
     def keep(self, tool: str, entries: list[PastCall]) -> None:
+        """Index calls of one tool that have run."""
         self.by_tool.setdefault(tool, []).extend(entries)
         for name in names_of(tool):
             known = self.by_name.setdefault(name, [])

@@ -22,11 +22,14 @@ from hugskill.transcripts.redaction import Redactor
 
 @dataclass(frozen=True)
 class Answer:
+    """The gate's Decision on a call, with the Review that holds it if it needs sign-offs."""
+
     decision: Decision
     review: Review | None
     warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         review = (
             {"id": self.review.id, "needed": self.review.needed, "signed": self.review.signed} if self.review else None
         )
@@ -35,6 +38,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Audit:
+    """What the gate says of recorded Runs: a flag for each finding."""
+
     runs: list[Run]
     flags: list[Flag]
     skipped: list[Skipped]
@@ -46,6 +51,7 @@ class Audit:
         return Decision(tuple(flag.finding for flag in self.flags)).decision
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {
             "findings": [
                 {
@@ -63,7 +69,7 @@ class Audit:
 
 
 def _rules(store: Store) -> tuple[RuleSet, list[str]]:
-    """Only what is merged holds. Someone who has just edited a pack is told so."""
+    """Return the merged Rules, which alone hold, and a warning for each pack that is edited and not yet merged."""
     base = store.base()
     read_config(base)
     pending = filter(is_pack, Checkout(store.repo.root).uncommitted([ONTOLOGY]))
@@ -73,6 +79,7 @@ def _rules(store: Store) -> tuple[RuleSet, list[str]]:
 
 
 def ask(store: Store, request: Mapping[str, Any]) -> Answer:
+    """Judge the call or the final output of one request."""
     history, call = read_request(request)
     rules, warnings = _rules(store)
     decision = gate(rules, history, call)
@@ -86,6 +93,7 @@ def ask(store: Store, request: Mapping[str, Any]) -> Answer:
 
 
 def audit(store: Store, intake: Intake) -> Audit:
+    """Run the gate over every call of these Runs."""
     rules, warnings = _rules(store)
     runs = [arrival.run for arrival in intake.arrivals]
     found = sorted(flags(rules, runs, recorded=False), key=lambda flag: flag.run)

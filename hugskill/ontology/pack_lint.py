@@ -19,12 +19,15 @@ _NEVER = "never-fires"
 
 
 class ExampleResult(NamedTuple):
+    """How one example of a pack came out."""
+
     name: str
     finding: Finding | None
     """What went wrong, if anything."""
 
 
 def lint_pack(pack: Pack) -> list[Finding]:
+    """Return the Rules of a pack that can never fire, and its examples that do not hold."""
     return [*dict.fromkeys(_dead_rules(pack)), *(result.finding for result in run_examples(pack) if result.finding)]
 
 
@@ -98,7 +101,7 @@ def _always_met(requirement: Requirement) -> bool:
 
 
 def run_examples(pack: Pack) -> Iterator[ExampleResult]:
-    """Each example is judged by its own pack alone, so that it means the same in every hub."""
+    """Judge each example by its own pack alone, so that it means the same in every hub."""
     rules = RuleSet(pack.rules)
     for at, example in enumerate(pack.document.value.get("examples") or []):
         name = example.get("name") or example.get("command") or f"example {at + 1}"

@@ -21,6 +21,8 @@ _RULE_PARTS = ("concepts", "relations", "constraints", "workflows")
 
 
 class Pack(NamedTuple):
+    """One file of Rules, loaded."""
+
     document: YamlDocument
     projects: frozenset[str] | None
     rules: tuple[Rule, ...]
@@ -28,9 +30,11 @@ class Pack(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Where the file is in the hub."""
         return self.document.path
 
     def ids(self) -> Iterator[tuple[str, Where]]:
+        """Yield each id that the pack gives, with its place."""
         pack = self.document.value
         for name, spec in self.concepts.specs.items():
             if "id" in spec:
@@ -40,6 +44,7 @@ class Pack(NamedTuple):
 
 
 def parse_pack(path: str, file: File) -> Pack:
+    """Load a pack from a file. Raises BrokenFile."""
     require_size(len(file.data), path)
     document = load(decode(file.data), path)
     # Checking a Rule takes far longer than counting it.
@@ -55,7 +60,7 @@ def _require_few(rules: int, path: str) -> None:
 
 
 def build_pack(document: YamlDocument) -> Pack:
-    """Raises BrokenFile with everything that keeps the pack from being enforced."""
+    """Build the Rules of a pack, or raise BrokenFile with everything that keeps it from being enforced."""
     pack, builder = document.value, Builder(document)
     concepts = Concepts(builder)
     rules = list(islice(concepts.rules(), limits.PACK_RULES + 1))
@@ -82,11 +87,12 @@ def _duplicate_ids(packs: list[Pack]) -> Iterator[Finding]:
 
 
 def is_pack(path: str) -> bool:
+    """Say whether a path of the hub is that of an ontology pack."""
     return path.startswith(ONTOLOGY) and path.lower().endswith(SUFFIXES)
 
 
 def is_guard(rule: Rule) -> bool:
-    """Whether a Rule belongs to a Skill rather than to the ontology."""
+    """Say whether a Rule belongs to a Skill rather than to the ontology."""
     return folder_of(rule.path or "") is not None
 
 

@@ -28,11 +28,12 @@ class Flag(NamedTuple):
 
     @property
     def place(self) -> tuple[int, int | None]:
+        """The Run's place and the call's number."""
         return self.run, self.number
 
 
 def masks_of(rule: Rule) -> Iterator[int]:
-    """A call must have all the words of one of these for the Rule to speak of it."""
+    """Yield Bloom filters of words. A Rule can speak of a call only if it has all the words of one of them."""
     selector = rule.selector
     if rule.stage == "output" or selector.edits:
         yield 0
@@ -43,7 +44,7 @@ def masks_of(rule: Rule) -> Iterator[int]:
 
 
 def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterator[Flag]:
-    """What the gate says about each call that ran. As in life, a session's later tasks see its earlier calls."""
+    """Yield what the gate says about each call that ran. As in life, a session's later tasks see its earlier calls."""
     sessions: dict[tuple[str | None, str | None], History] = {}
     masks = {mask for rule in rules.rules for mask in masks_of(rule)}
     for at in sorted(range(len(runs)), key=lambda at: runs[at].time or "") if rules.rules else ():
@@ -65,4 +66,5 @@ def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterato
 
 
 def has_any(words: int, masks: set[int]) -> bool:
+    """Say whether a Bloom filter of words has all the bits of any mask."""
     return any(words & mask == mask for mask in masks)

@@ -19,6 +19,7 @@ HINT = (
 
 
 def read_request(request: Any) -> tuple[History, Call]:
+    """Return the history and the call of a request, or raise BadInput."""
     if limits.is_too_deep(request):
         raise BadInput(f"The gate cannot judge this: it is {limits.too_deep()}.", "Flatten it.")
     try:

@@ -9,37 +9,53 @@ from hugskill.text import count
 
 
 class Requirement(Protocol):
-    def breach(self, moment: Moment) -> str | None: ...
+    """One thing that a Rule demands of a call."""
+
+    def breach(self, moment: Moment) -> str | None:
+        """Return in words how the call falls short, or None if it does not."""
 
 
 class Forbidden(NamedTuple):
+    """Demands that the call is not made at all."""
+
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         return "this call is forbidden"
 
 
 class Holds(NamedTuple):
+    """Demands that a condition is true of the call."""
+
     condition: Condition
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         holds = self.condition.holds(moment.scope, moment.history.recorded)
         return None if holds else f"`{self.condition.source}` does not hold"
 
 
 class UserSaid(NamedTuple):
+    """Demands that the user's last message matches a pattern."""
+
     pattern: str
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         said = matches(f"(?i){self.pattern}", moment.scope["user"], moment.history.recorded)
         return None if said else "the user's last message does not say so"
 
 
 class After(NamedTuple):
-    """Some earlier successful call is bound to this one; with `latest`, the newest such call also meets that."""
+    """Demands an earlier successful call that is bound to this one.
+
+    With `latest`, the newest such call must meet that.
+    """
 
     prior: Selector
     latest: Condition | None = None
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         trouble: Exception | None = None
         for _, view in self.prior.earlier(moment):
             try:
@@ -62,12 +78,13 @@ class After(NamedTuple):
 
 
 class Fresh(NamedTuple):
-    """If anything matches `since`, a successful `run` came after the last of it."""
+    """Demands a successful `run` after the last call that matches `since`, if there was one."""
 
     run: Selector
     since: Selector
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         changed = _newest(self.since, moment, failed_too=True)
         if changed is None or (_newest(self.run, moment) or (-1, 0)) > changed:
             return None
@@ -81,7 +98,7 @@ def _newest(selector: Selector, moment: Moment, failed_too: bool = False) -> Pos
 
 
 class Count(NamedTuple):
-    """How many matching calls have worked. `own` is 1 where the call being judged is one of them."""
+    """Demands that so many matching calls have worked. `own` is 1 where the call being judged is one of them."""
 
     counted: Selector
     least: int
@@ -89,6 +106,7 @@ class Count(NamedTuple):
     own: int
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         total = self.own + sum(self.counted.binds(moment, view) for _, view in self.counted.earlier(moment))
         if self.least <= total and (self.most is None or total <= self.most):
             return None

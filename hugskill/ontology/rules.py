@@ -22,6 +22,8 @@ _PLACEHOLDER = r"\{\{|\}\}|\{([A-Za-z_]\w*(?:\.\w+|\[\d+\])*)\}"
 
 
 class Rule(NamedTuple):
+    """One Rule: the calls that it selects, what it requires of them, and what it says when that is not met."""
+
     id: str
     selector: Selector
     requirements: tuple[Requirement, ...]
@@ -40,6 +42,8 @@ class Rule(NamedTuple):
 
 
 class RuleSet:
+    """Rules, indexed by the tools that they are about."""
+
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self.rules = tuple(rules)
         self._named: dict[str, list[int]] = {}
@@ -51,6 +55,7 @@ class RuleSet:
                 (self._globbed if is_glob(tool) else self._named.setdefault(tool, [])).append(at)
 
     def about(self, project: str | None, tool: str, stage: str) -> tuple[Rule, ...]:
+        """Return the Rules that could speak of a call of this tool, in this project and at this stage."""
         key = (project, tool, stage)
         if key not in self._found:
             globbed = [at for at in self._globbed if self.rules[at].selector.has_tool(tool)]
@@ -65,6 +70,7 @@ class RuleSet:
 
 
 def placeholders(template: str) -> list[str]:
+    """Return the names in braces that a message uses."""
     return [found[1] for found in re.finditer(_PLACEHOLDER, template) if found[1]]
 
 
@@ -86,5 +92,5 @@ def fill(template: str, scope: Mapping[str, Any]) -> str:
 
 
 def literal(text: str) -> str:
-    """Text as a template that gives it back unchanged."""
+    """Return text as a template that gives it back unchanged."""
     return text.replace("{", "{{").replace("}", "}}")

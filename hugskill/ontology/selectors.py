@@ -17,10 +17,12 @@ View = dict[str, Any]
 
 
 def is_glob(name: str) -> bool:
+    """Say whether a name is a pattern."""
     return "*" in name or "?" in name or "[" in name
 
 
 def commands_of(call: Call) -> tuple[Command, ...]:
+    """Return the commands of a shell call, or raise Unevaluable if its line cannot be read."""
     if not isinstance(call.args.get("command"), str):
         raise Unevaluable("the shell call has no `command` string")
     try:
@@ -33,7 +35,7 @@ def commands_of(call: Call) -> tuple[Command, ...]:
 
 
 class Selector:
-    """Calls of any of `tools`, shell commands that match any of `commands`, and with `edits` any edit."""
+    """Selects calls of any of `tools`, shell commands that match any of `commands`, and with `edits` any edit."""
 
     __slots__ = ("_only_tool", "commands", "edits", "exact", "tools", "where")
 
@@ -51,27 +53,34 @@ class Selector:
         self._only_tool = self.tools[0] if is_simple else None
 
     def __str__(self) -> str:
-        names = [*self.tools, *(f"`{' '.join(words)}`" for words in self.commands), *(["an edit"] * self.edits)]
+        names = [
+            *self.tools,
+            *(f"`{' '.join(words)}`" for words in self.commands),
+            *(["an edit"] if self.edits else []),
+        ]
         return listed(names, "or")
 
     def has_tool(self, tool: str) -> bool:
+        """Say whether it selects calls of this tool."""
         return any(
             own == name or (is_glob(name) and fnmatchcase(own, name)) for name in self.tools for own in names_of(tool)
         )
 
     def has_command(self, command: Command) -> bool:
+        """Say whether it selects this command."""
         return any(command.matches(words, self.exact) for words in self.commands) or bool(
             self.edits and _activity().command_edits(command)
         )
 
     def binds(self, moment: Moment, prior: View) -> bool:
+        """Say whether an earlier call meets `where`, which ties it to the call being judged."""
         if self.where is None:
             return True
         moment.scope["prior"] = prior
         return self.where.holds(moment.scope, moment.history.recorded)
 
     def earlier(self, moment: Moment, failed_too: bool = False) -> Iterator[tuple[Position, View]]:
-        """The matching calls that worked, newest first. `where` is for the caller to apply."""
+        """Yield the matching calls that worked, newest first. `where` is for the caller to apply."""
         if self._only_tool:
             for entry in reversed(moment.history.by_name.get(self._only_tool, ())):
                 if (entry.call.ok and moment.is_sound(entry)) or (failed_too and entry.call.tool == SHELL):
@@ -97,7 +106,7 @@ class Selector:
                 yield from self._commands(entry, _readable_commands(call))
 
     def _may_be_in(self, line: str) -> bool:
-        """Saves parsing the many earlier lines that plainly run none of these programs."""
+        """Say whether a line could run one of these programs. That saves parsing the many that plainly do not."""
         programs = (words[0].rpartition("/")[2] for words in self.commands)
         return (
             self.edits
@@ -112,7 +121,7 @@ class Selector:
 
 
 def _activity() -> Any:
-    """Few Rules speak of edits, and a hook should not pay for its import."""
+    """Import `traces.activity` when it is needed. Few Rules speak of edits, and a hook should not pay for it."""
     from hugskill.traces import activity
 
     return activity

@@ -17,17 +17,21 @@ _BAD_NUMBER = "a number is too large, or is not finite"
 
 
 class Fits:
+    """Demands that the arguments, the result or the final output fit a JSON Schema."""
+
     def __init__(self, schema: Any, variable: str) -> None:
         _Vetting(schema).follow("#")
         self.schema, self.variable = schema, variable
 
     @cached_property
     def validator(self) -> Any:
+        """The schema's validator, which can fetch nothing."""
         from referencing import Registry
 
         return _validator_class()(self.schema, registry=Registry())
 
     def misfit(self, value: Any) -> str | None:
+        """Return how a value fails the schema, or None."""
         try:
             return next(map(self._worded, self.validator.iter_errors(value)), None)
         except RecursionError:
@@ -39,6 +43,7 @@ class Fits:
         return one_line(f"{error.json_path.replace('$', self.variable, 1)}: {error.message}", 200)
 
     def breach(self, moment: Moment) -> str | None:
+        """Return how the call falls short of this, or None."""
         try:
             errors = list(self.validator.iter_errors(moment.scope[self.variable]))
         except RecursionError:
@@ -57,7 +62,7 @@ def _needs_clipped_text(error: Any) -> bool:
 
 @cache
 def _validator_class() -> Any:
-    """jsonschema with RE2 for `pattern`, because Python's own engine can take for ever."""
+    """Return jsonschema's validator with RE2 for `pattern`, because Python's own engine can take for ever."""
     from jsonschema import Draft202012Validator, ValidationError, validators
 
     def pattern(_validator: Any, expected: str, instance: Any, _schema: Any) -> Iterator[ValidationError]:
@@ -69,14 +74,14 @@ def _validator_class() -> Any:
 
 
 class _Vetting:
-    """Refuse now what would hang, reach for the network or fail later."""
+    """Refuses a schema that would hang, reach for the network or fail later."""
 
     def __init__(self, root: Any) -> None:
         self._root = root
         self._sizes: dict[str, int] = {}
 
     def follow(self, reference: Any) -> int:
-        """The size of what it points at, which has to be a schema wherever it stands."""
+        """Check what a reference points at, which has to be a schema, and return its size."""
         from jsonschema import SchemaError
 
         first, *parts = str(reference).split("/")

@@ -22,6 +22,8 @@ _WAITING = "waiting/"
 
 @dataclass(frozen=True)
 class Review:
+    """A call that the gate holds until `needed` people have signed it off."""
+
     id: str
     project: str | None
     tool: str
@@ -34,9 +36,11 @@ class Review:
 
     @property
     def missing(self) -> int:
+        """How many more sign-offs it needs."""
         return max(0, self.needed - len(self.signed))
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return asdict(self)
 
 
@@ -55,6 +59,7 @@ def _file(review: Review) -> File:
 
 
 def waiting(store: Store) -> dict[str, Review]:
+    """Return the calls that wait for sign-offs, by id."""
     reviews = (Review(**json.loads(file.data)) for _, file in _records(store).files(_WAITING))
     return {review.id: review for review in reviews}
 
@@ -97,6 +102,7 @@ def settle(store: Store, project: str | None, call: Call, decision: Decision) ->
 
 
 def sign(store: Store, name: str) -> Review:
+    """Add the current git identity's sign-off to a held call."""
     with store.lock():
         records, reviews = _records(store), waiting(store)
         if name not in reviews:

@@ -19,7 +19,7 @@ _ATTIC = "refs/hugskill/attic"
 
 
 def unused_id(store: Store, wanted: str, taken: Iterable[str] = ()) -> str:
-    """An id never names two merges, so that a rollback is never in doubt."""
+    """Return an id that no earlier merge has, so that a rollback is never in doubt."""
     used = {event.id for event in decisions.merges_and_reverts(store)} | set(taken)
     return next(name for number in counter(1) if (name := wanted if number == 1 else f"{wanted}-{number}") not in used)
 
@@ -78,7 +78,7 @@ def close_branch(store: Store, proposal: Proposal) -> None:
 
 
 def refreshed(store: Store, proposal: Proposal) -> Proposal:
-    """The user's own Proposal, on the current base if nobody has edited it. The caller holds the lock.
+    """Move the user's own Proposal onto the current base, if nobody has edited it. The caller holds the lock.
 
     Commits that it was made on, and that the base has dropped, are left behind in any case.
     """
@@ -96,7 +96,7 @@ def refreshed(store: Store, proposal: Proposal) -> Proposal:
 
 
 def remade(store: Store, proposal: Proposal) -> Proposal:
-    """With just its own change, on the current base. One that conflicts stays as it is."""
+    """Make a Proposal anew on the current base, with just its own change. One that conflicts stays as it is."""
     try:
         changes = carried_over(store.repo, proposal.fork, proposal.tip, store.base().commit or proposal.fork)
     except Conflict:
@@ -111,7 +111,10 @@ def remade(store: Store, proposal: Proposal) -> Proposal:
 
 
 def rewritten(store: Store, proposal: Proposal, more: Changes, lessons: Sequence[Lesson]) -> Proposal:
-    """A Proposal with further changes to its own files, and these lessons left in it. The caller holds the lock."""
+    """Make a Proposal anew with further changes to its files, and these lessons left in it.
+
+    The caller holds the lock.
+    """
     base = store.base()
     try:
         own = carried_over(

@@ -1,4 +1,4 @@
-"""The one door: approve, reject and roll back."""
+"""Approve, reject and roll back. Nothing else changes a hub's base branch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ from hugskill.transcripts.redaction import Redactor
 
 @dataclass(frozen=True)
 class Decided:
+    """A Proposal that was merged, rejected or rolled back, with the commit if that made one."""
+
     id: str
     title: str
     commit: str | None
@@ -33,11 +35,15 @@ class Decided:
     """Its address, where the decision was made on GitHub or waits there."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return dict(vars(self))
 
 
 def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **trailers: Any) -> str:
-    """The only place where hugskill changes the base branch of a hub. The caller holds the lock."""
+    """Commit changes to the base branch, with a Receipt.
+
+    This is the only place that does. The caller holds the lock.
+    """
     store.refuse_if_edited(changes)
     receipt = Receipt.issue(store, parents[0], changes)
     commit = store.repo.commit(parents, changes, message(subject, body, **trailers, receipt=str(receipt)), sign=True)
@@ -46,7 +52,10 @@ def _land(store: Store, parents: list[str], changes: Changes, subject: str, body
 
 
 def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = None) -> Decided:
-    """`confirm` is shown the report first. What it agreed to is then checked again, on the base as it is by then."""
+    """Merge a Proposal that passes.
+
+    `confirm` is shown the report first. What it agreed to is then checked again, on the base as it is by then.
+    """
     shown = None
     if confirm:
         shown = approvable(store, name)
@@ -78,7 +87,7 @@ def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = 
 
 
 def review_setting(store: Store, name: str) -> bool:
-    """A broken config asks for nothing, so that it can be repaired."""
+    """Say whether a setting under `review` is on. A broken config asks for nothing, so that it can be repaired."""
     try:
         return bool(read_config(store.base()).review.get(name))
     except BrokenFile:
@@ -86,6 +95,7 @@ def review_setting(store: Store, name: str) -> bool:
 
 
 def approvable(store: Store, name: str) -> Report:
+    """Return a Proposal's report if this user may merge it, and otherwise raise Refused or Inconclusive."""
     report = check(store, name)
     if report.verdict == "pass":
         if review_setting(store, "separate_approver") and store.repo.identity[1].lower() in report.proposal.authors:
@@ -104,6 +114,7 @@ def approvable(store: Store, name: str) -> Report:
 
 
 def reject(store: Store, name: str, reason: str = "", **trailers: str) -> Decided:
+    """Record that a Proposal is turned down, and close its branch."""
     with store.lock():
         proposal = find_proposal(store, name)
         if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.is_local:
@@ -114,7 +125,7 @@ def reject(store: Store, name: str, reason: str = "", **trailers: str) -> Decide
 
 
 def record_rejection(store: Store, proposal: Proposal, reason: str, **trailers: str) -> None:
-    """The branch lives on under a private ref, with the reason, so that its lessons are not proposed again."""
+    """Keep a Proposal's branch under a private ref, with the reason, so that its lessons are not proposed again."""
     ref = f"{decisions.REJECTED}{proposal.tip}"
     about: dict[str, Any] = {"proposal": proposal.id, "title": proposal.title, "lessons": proposal.lessons}
     text = message(f"Reject {proposal.id}", "", **about, reason=Redactor().text(reason), **trailers)
@@ -122,6 +133,7 @@ def record_rejection(store: Store, proposal: Proposal, reason: str, **trailers: 
 
 
 def rollback(store: Store, name: str, reason: str = "", confirm: Callable[[Undo], bool] | None = None) -> Decided:
+    """Revert a merged Proposal on the base branch. `confirm` is shown the changes first."""
     if confirm:
         shown = plan_undo(store, name).require_sound()
         store.refuse_if_edited(shown.changes)
@@ -135,6 +147,7 @@ def rollback(store: Store, name: str, reason: str = "", confirm: Callable[[Undo]
 
 
 def propose_rollback(store: Store, undo: Undo, reason: str) -> Proposal:
+    """Write a rollback as a Proposal, for a hub whose decisions go through pull requests."""
     name = UNDO + undo.event.id
     proposal = Proposal(name, PREFIX + name, undo.subject, tuple(undo.changes), "hand-written")
     with store.lock():

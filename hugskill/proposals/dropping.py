@@ -15,7 +15,7 @@ from hugskill.text import one_line
 
 
 def drop_lesson(store: Store, name: str, which: str, reason: str = "") -> Decided:
-    """`which` is the lesson's number in the report, or its id. Dropping the last lesson rejects the Proposal."""
+    """Drop a lesson by its number in the report, or its id. Dropping the last one rejects the Proposal."""
     with store.lock():
         proposal = find_proposal(store, name)
         lessons = _lessons_of(store, proposal)
@@ -36,7 +36,7 @@ def drop_lesson(store: Store, name: str, which: str, reason: str = "") -> Decide
 
 
 def _lessons_of(store: Store, proposal: Proposal) -> list[tuple[str, Lesson]]:
-    """The lessons that a Proposal adds, each with the folder of its Skill."""
+    """Return the lessons that a Proposal adds, each with the folder of its Skill."""
     before, after = (read_lessons(Tree(store.repo, commit)) for commit in (proposal.fork, proposal.tip))
     return [(folder, one) for folder, lessons in after.items() for one in lessons if one not in before.get(folder, ())]
 

@@ -17,7 +17,10 @@ from hugskill.library.lessons import LESSONS
 
 
 def edit(store: Store, name: str, change: Callable[[list[Path]], None]) -> Report:
-    """`change` is given copies of its files, pages first. The checkout is not touched."""
+    """Give `change` copies of a Proposal's files, pages first, and commit what it makes of them.
+
+    The checkout is untouched.
+    """
     repo, proposal = store.repo, find_proposal(store, name)
     ref, tree = f"refs/heads/{PREFIX}{proposal.id}", Tree(store.repo, proposal.tip)
     if not proposal.branch.endswith(PREFIX + proposal.id) or ref in repo.worktrees().values():

@@ -20,7 +20,7 @@ from hugskill.text import one_line
 
 
 def propose_tool(store: Store, skill: str, name: str, source: str, suffix: str, manifest: dict[str, Any]) -> Report:
-    """Into a Skill that is there, or a new one that has only this tool."""
+    """Propose a script as a tool of a Skill that is there, or of a new one that has only this tool."""
     if not is_valid_name(skill) or not re.fullmatch(r"\w[\w-]{0,63}", name, re.ASCII):
         raise BadInput("The name of the Skill or of the tool is refused.", NAME_FIX)
     if suffix not in INTERPRETERS:

@@ -31,12 +31,15 @@ from hugskill.transcripts.files import Skipped
 
 @dataclass(frozen=True)
 class Imported:
+    """The Proposal that `import` made, and the Skills that it skipped."""
+
     report: Report
     names: dict[str, str]
     """Each Skill's name in the library, by the folder that it came from."""
     skipped: list[Skipped]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         skills = [{"path": path, "name": name} for path, name in self.names.items()]
         return {
             **self.report.to_json(),
@@ -47,7 +50,7 @@ class Imported:
 
 
 def import_skills(store: Store, folders: Sequence[Path], progress: Progress, project: str | None = None) -> Imported:
-    """With a `project`, Skills that name none are scoped to it."""
+    """Propose the Skills below these folders. With a `project`, those that name none are scoped to it."""
     with store.lock():
         judge = Judge.of(store)
         judge.require_sound_base()
@@ -110,7 +113,7 @@ def _free_name(skill: Skill, page: Path, taken: set[str]) -> str:
 
 
 def _files(skill: Skill, page: Path, name: str, project: str | None) -> dict[str, File]:
-    """The frontmatter is written anew, with all its keys. The body and every other file stay as they are."""
+    """Return a Skill's files for the library. The frontmatter is written anew, and all else stays as it is."""
     if not skill.body.strip() and not skill.description:
         raise BadInput("the file is empty")
     fields, prefix = dict(skill.front.value), f"{SKILLS}{name}/"

@@ -14,7 +14,10 @@ from hugskill.text import without_markup
 
 
 def without_lesson(before: Tree, tree: Tree, folder: str, dropped: Sequence[Lesson]) -> Changes:
-    """The changes that remove a lesson's item, guard and record. `before` is the library without the Proposal."""
+    """Return the changes that remove a lesson's item, guard and record.
+
+    `before` is the library without the Proposal.
+    """
     kept = [lesson for lesson in read_lessons(tree)[folder] if lesson not in dropped]
     changes: dict[str, File | None] = {folder + LESSONS: lessons_file(kept)}
     if page := tree.file(folder + PAGE):
@@ -39,7 +42,7 @@ def _without_item(page: str, lesson: Lesson) -> str:
 
 
 def _described_anew(folder: str, page: str, dropped: Lesson, kept: Sequence[Lesson]) -> str:
-    """A description that repeats the lesson would still put it into every prompt."""
+    """Write a description anew if it repeats the dropped lesson, which would still put that into every prompt."""
     skill = parse_skill(folder + PAGE, File(page.encode()))
     if without_markup(dropped.summary) not in skill.description:
         return page

@@ -39,6 +39,7 @@ _WHAT = f"Give a folder with a {PAGE}, an ontology pack (.yaml), or {CONFIG}."
 
 
 def propose(store: Store, paths: Sequence[Path]) -> Report:
+    """Propose the Skills, packs or config at these paths on disk."""
     with store.lock():
         base = store.base()
         changes: dict[str, File | None] = {}
@@ -48,7 +49,7 @@ def propose(store: Store, paths: Sequence[Path]) -> Report:
 
 
 def propose_text(store: Store, name: str, description: str, body: str, project: str | None) -> Report:
-    """A Skill that is there keeps its other keys and files, and its scope."""
+    """Propose a Skill's text. One that is there keeps its other keys and files, and its scope."""
     if not is_valid_name(name):
         raise BadInput(f"The name {one_line(repr(name), 80)} is refused.", NAME_FIX)
     with store.lock():
@@ -64,7 +65,7 @@ def propose_text(store: Store, name: str, description: str, body: str, project: 
 
 
 def propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
-    """The caller holds the lock."""
+    """Propose those of these changes that differ from the base, without any secret. The caller holds the lock."""
     current = {path: base.file(path) for path in changes}
     if (store.repo.config("core.autocrlf") or "").lower() in ("true", "input"):
         changes = {path: file and file._replace(data=with_plain_newlines(file.data)) for path, file in changes.items()}
@@ -77,18 +78,20 @@ def propose_changes(store: Store, base: Tree, changes: Changes) -> Report:
         raise BadInput(f"There is nothing to propose: {store.base_name} already has exactly this.", "Edit it first.")
     names = list(dict.fromkeys(Path(folder_of(path) or path).stem for path in changes))
     is_new = not any(base.paths(folder_of(path) or path) for path in changes)
-    title = f"{'Add' if is_new else 'Change'} {listed(names[:3])}" + (
+    shown = ["the config" if CONFIG in changes and name == Path(CONFIG).stem else name for name in names]
+    title = f"{'Add' if is_new else 'Change'} {listed(shown[:3])}" + (
         f", and {len(names) - 3} more" if len(names) > 3 else ""
     )
     return open_proposal(store, f"{slug(names[0]) or 'change'}-{digest_of(changes)[:6]}", title, changes)
 
 
 def _without_mark(path: str, file: File) -> File:
-    """A byte-order mark is read, and never written."""
+    """Drop the byte-order mark of a page, which is read and never written."""
     return file._replace(data=decode(file.data).encode(errors="replace")) if path.endswith(PAGE) else file
 
 
 def retire(store: Store, names: Sequence[str]) -> Report:
+    """Propose deleting these Skills or Workflows."""
     with store.lock():
         base = store.base()
         folders = {skill.name: skill.folder for skill in read_skills(base)}
@@ -120,14 +123,14 @@ def open_proposal(
     lessons: frozenset[str] = frozenset(),
     origin: Origin = "hand-written",
 ) -> Report:
-    """The caller holds the lock."""
+    """Write a Proposal's branch, and check it. The caller holds the lock."""
     name = unused_id(store, wanted)
     proposal = write_proposal(store, Proposal(name, PREFIX + name, title, tuple(changes), origin, lessons), changes, "")
     return Judge.of(store).check_branch(proposal)
 
 
 def documents_at(path: Path, base: Tree, root: Path | None) -> dict[str, File | None]:
-    """Where the files at a path on disk belong in a hub. A folder stands for the whole Skill."""
+    """Return the files at a path on disk, by where they belong in a hub. A folder stands for the whole Skill."""
     if not path.exists():
         raise BadInput(f"There is no {path}.", _WHAT)
     inside = (

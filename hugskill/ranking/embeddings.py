@@ -33,6 +33,8 @@ _HINT = (
 
 
 class Embedder:
+    """Compares a text with the pages by meaning. The pages' vectors are kept in the index."""
+
     def __init__(
         self, model: str, index: Index, bodies: Callable[[list[Doc]], Iterable[str]], progress: Progress
     ) -> None:
@@ -49,7 +51,7 @@ class Embedder:
         self._vectors = numpy.array([numpy.frombuffer(vector, numpy.float32) for _, vector in rows])
 
     def _embed(self, text: str, tokens: int = _TOKENS) -> Any:
-        """The mean of the token vectors, at unit length."""
+        """Return the mean of the token vectors, at unit length."""
         encoding = self._tokenizer.encode(text[: tokens * 20].encode(errors="replace").decode())
         ids = [int(token) for token, counts in zip(encoding.ids, encoding.attention_mask, strict=True) if counts]
         row = numpy.array([ids if len(ids) <= tokens else [*ids[: tokens - 1], ids[-1]]], numpy.int64)

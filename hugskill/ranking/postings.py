@@ -26,6 +26,8 @@ _UNSEEN = 20
 
 
 class Doc(NamedTuple):
+    """A Skill, Workflow, Note or Case, as the index holds it."""
+
     key: str
     """Its path in the hub."""
     kind: str
@@ -35,6 +37,8 @@ class Doc(NamedTuple):
 
 
 class Hit(NamedTuple):
+    """A document that a search found. A weak one shares little with the query."""
+
     doc: Doc
     score: float
     is_weak: bool = False
@@ -43,11 +47,14 @@ class Hit(NamedTuple):
 
 
 class Postings:
+    """The tables of one set of documents, whose names start with `name`."""
+
     def __init__(self, db: sqlite3.Connection, name: str) -> None:
         self.db, self.name = db, name
         self._counts: list[Counter[str]] = [Counter() for _ in FIELDS]
 
     def create(self) -> None:
+        """Make the tables."""
         name = self.name
         self.db.execute(f"CREATE TABLE {name}(id INTEGER PRIMARY KEY, key TEXT UNIQUE, projects TEXT, doc TEXT)")
         self.db.execute(f"CREATE TABLE {name}_terms(id INTEGER PRIMARY KEY, terms BLOB)")
@@ -55,6 +62,7 @@ class Postings:
         self.db.execute(f"CREATE VIRTUAL TABLE {name}_fts USING fts5(text, content='', tokenize='ascii')")
 
     def add(self, doc: Doc, projects: Iterable[str], title: str, body: str) -> None:
+        """Index a document for these projects, or for all if there are none."""
         name, head = terms_of(title), terms_of(f"{title} {doc.description}")
         page = terms_of(body)
         page.update(head)
@@ -70,6 +78,7 @@ class Postings:
             counts.update({" documents": 1, " length": sum(terms.values())})
 
     def remove(self, key: str) -> None:
+        """Take a document out, if it is there."""
         query = f"SELECT id, terms FROM {self.name} JOIN {self.name}_terms USING (id) WHERE key = ?"
         for row, blob in self.db.execute(query, (key,)).fetchall():
             fields = marshal.loads(blob)
@@ -84,6 +93,7 @@ class Postings:
                 counts.subtract({" documents": 1, " length": sum(terms.values())})
 
     def flush(self) -> None:
+        """Write the counts of terms that `add` and `remove` have changed."""
         rows = (
             (term, *(counts.get(term, 0) for counts in self._counts))
             for term in sorted(set[str]().union(*self._counts))
@@ -95,10 +105,11 @@ class Postings:
         self._counts = [Counter() for _ in FIELDS]
 
     def keys(self) -> list[str]:
+        """Return the key of every document."""
         return [key for (key,) in self.db.execute(f"SELECT key FROM {self.name}")]
 
     def own(self, project: str, most: int, general_too: bool = False) -> list[Doc]:
-        """The newest documents that are scoped to a project."""
+        """Return the newest documents that are scoped to a project."""
         query = (
             f"SELECT doc FROM {self.name} WHERE (projects != '' OR :general) AND {_IN_SCOPE} ORDER BY id DESC LIMIT"
             " :most"
@@ -107,13 +118,14 @@ class Postings:
         return [Doc(*json.loads(doc)) for (doc,) in rows]
 
     def get(self, key: str, project: str | None = None) -> Doc | None:
+        """Return a document by its key, if it applies in the project."""
         rows = self.db.execute(
             f"SELECT doc FROM {self.name} WHERE key = :key AND {_IN_SCOPE}", {"key": key, "project": project}
         )
         return next((Doc(*json.loads(doc)) for (doc,) in rows), None)
 
     def search(self, query: Mapping[str, int], project: str | None, fields: int = len(FIELDS)) -> list[Hit]:
-        """The best candidates, in order, with scores up to 1. `fields` is how many of FIELDS count."""
+        """Return the best candidates, in order, with scores up to 1. `fields` is how many of FIELDS count."""
         terms = list(query)[:_QUERY_TERMS]
         wanted = json.dumps([" documents", " length", *terms])
         rows = self.db.execute(
@@ -170,7 +182,7 @@ _IN_HEAD = "·"
 
 
 def _tokens(fields: list[dict[str, int]]) -> str:
-    """Each term once, and those of the name and description again as tokens of their own, which count double."""
+    """Return each term once, and those of the name and description again as tokens of their own, which count double."""
     return " ".join([*fields[2], *[_IN_HEAD + term for term in fields[1]] * 2])
 
 

@@ -19,12 +19,12 @@ _TELLING = re.compile(
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that errs on the high side, since no model's tokenizer is at hand."""
+    """Estimate a text's tokens. It errs on the high side, since no model's tokenizer is at hand."""
     return max(len(_PIECE.findall(text)), -(-len(text.encode(errors="replace")) // 4))
 
 
 def _within(text: str, tokens: int) -> str:
-    """The longest start of a text that fits, cut at a word."""
+    """Return the longest start of a text that fits, cut at a word."""
     if tokens_in(text) <= tokens:
         return text
     text = text[: tokens * 4]
@@ -34,6 +34,7 @@ def _within(text: str, tokens: int) -> str:
 
 
 def staged(level: str, doc: Doc, body: str) -> str:
+    """Return a Skill as a `stub`, as a `signature` or in `full`."""
     head = f"{doc.name}: {one_line(doc.description, 1100)}"
     if level == "stub":
         return _within(head, max(_STUB, tokens_in(doc.name) + 8))
@@ -54,21 +55,23 @@ def staged(level: str, doc: Doc, body: str) -> str:
 def context(
     soul: str, pages: Sequence[Hit], notes: Sequence[Hit], cases: Sequence[Hit], bodies: Mapping[str, str], budget: int
 ) -> tuple[str, list[str]]:
-    """The text, and the names in it. All that fits gets its shortest form first, and the best matches what is left.
+    """Return the text for a prompt, and the names in it.
 
-    A page with no body is a reminder: its description, whole or not at all.
+    All that fits gets its shortest form first, and the best matches get what is left. A page with no body is a
+    reminder: its description, whole or not at all.
     """
     lead = _within(soul.strip(), max(0, budget - tokens_in(_PREFACE) - 2) or budget)
     forms: list[list[str]] = []
     for hit in pages:
-        label = f"[{hit.doc.kind}{', a weak match' * hit.is_weak}] "
+        label = f"[{hit.doc.kind}{', a weak match' if hit.is_weak else ''}] "
         forms.append(
             [label + staged(level, hit.doc, bodies[hit.doc.key]) for level in LEVELS[: 1 if hit.is_weak else 3]]
             if hit.doc.key in bodies
             else [f"{label}{hit.doc.name}: {one_line(hit.doc.description, 600)}"]
         )
     forms += [
-        [f"[note{', in doubt' * bool(hit.doc.extra['doubts'])}] {one_line(hit.doc.description, 2000)}"] for hit in notes
+        [f"[note{', in doubt' if hit.doc.extra['doubts'] else ''}] {one_line(hit.doc.description, 2000)}"]
+        for hit in notes
     ]
     if cases:
         lines = [_case_line(hit) for hit in cases]
@@ -76,7 +79,7 @@ def context(
     chosen = [""] * len(forms)
 
     def text() -> str:
-        return "\n\n".join(filter(None, [lead, _PREFACE * any(chosen), *chosen]))
+        return "\n\n".join(filter(None, [lead, (_PREFACE if any(chosen) else ""), *chosen]))
 
     # Notes are short and personal, so they are placed first, and Cases last.
     order = [*range(len(pages), len(pages) + len(notes)), *range(len(pages))]

@@ -14,6 +14,7 @@ _LONGEST = 40
 
 
 def terms_of(text: str) -> Counter[str]:
+    """Count the terms of a text."""
     found: Counter[str] = Counter()
     for word, times in Counter(_WORD.findall(text)).items():
         for term in _forms(word):
@@ -23,7 +24,7 @@ def terms_of(text: str) -> Counter[str]:
 
 @lru_cache(maxsize=1 << 17)
 def _forms(word: str) -> tuple[str, ...]:
-    """A word's stem, and those of its camelCase parts. Scripts without spaces are cut into overlapping pairs."""
+    """Return a word's stem, and those of its camelCase parts. Scripts without spaces are cut into overlapping pairs."""
     if _IS_UNSPACED.match(word):
         return tuple(word[at : at + 2] for at in range(max(1, len(word) - 1)))
     if not word.isascii():
@@ -36,7 +37,7 @@ def _forms(word: str) -> tuple[str, ...]:
 
 
 def query_of(text: str) -> Counter[str]:
-    """The terms of a request, without those of asking itself, unless nothing else is left."""
+    """Return the terms of a request, without those of asking itself, unless nothing else is left."""
     terms = terms_of(text)
     return Counter({term: times for term, times in terms.items() if term not in _ASKING}) or terms
 

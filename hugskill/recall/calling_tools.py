@@ -14,10 +14,12 @@ from hugskill.replay.sandbox.runner import Sandbox
 
 
 def skill_tests_of(store: Store, skill: str) -> SkillTests:
+    """Return the files, tests and tools of a merged Skill."""
     return read_skill_tests(store.base(), load(store, skill, "stub").details["path"].removesuffix(PAGE))
 
 
 def run_tool(store: Store, skill: str, name: str, given: Any) -> Any:
+    """Call a merged Skill's tool in the sandbox, and return its output."""
     tests = skill_tests_of(store, skill)
     if name not in tests.tools:
         raise BadInput(f"{skill} has no tool called {name}.", suggestion(name, tests.tools))

@@ -27,7 +27,7 @@ def _path(store: Store) -> Path:
 
 
 def open_index(store: Store, progress: Progress = no_progress, anew: bool = False) -> Index:
-    """Where the hub cannot be written to, the index is built in memory."""
+    """Open the index, and bring it up to date. Where the hub cannot be written to, it is built in memory."""
     try:
         _path(store).parent.mkdir(exist_ok=True)
         if anew:
@@ -40,9 +40,9 @@ def open_index(store: Store, progress: Progress = no_progress, anew: bool = Fals
 
 
 def keep_up(store: Store) -> bool:
-    """After a change, so that the next recall need not wait. An index that nobody has used is not built.
+    """Update the index after a change, so that the next recall need not wait. One that nobody has used is not built.
 
-    Says whether a Skill has become stale, or has stopped being so.
+    Return whether a Skill has become stale, or has stopped being so.
     """
     if not _path(store).exists():
         return False
@@ -55,6 +55,7 @@ def keep_up(store: Store) -> bool:
 
 
 def state(index: Index, name: str) -> str:
+    """Return a value that is kept beside the index, or ""."""
     return next((value for (value,) in index.db.execute("SELECT value FROM state WHERE name = ?", (name,))), "")
 
 
@@ -63,6 +64,7 @@ def _set_state(index: Index, **values: str) -> None:
 
 
 def _level(store: Store, db: sqlite3.Connection, progress: Progress) -> Index:
+    """Index whatever has changed in the base branch and the inbox since last time."""
     index, trees = Index(db), {"base": store.base(), "inbox": store.inbox()}
 
     def is_built() -> bool:
@@ -136,7 +138,7 @@ def _update_pages(index: Index, base: Tree, paths: list[str], progress: Progress
 
 
 def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
-    """Whether a Note holds depends on the others, so all are compared, and only those that differ are written."""
+    """Index the Notes. Whether one holds depends on the others, so all are compared."""
     from hugskill.library.notes import current_notes
     from hugskill.traces.preferences import in_doubt
 
@@ -182,8 +184,10 @@ def _update_cases(index: Index, base: Tree, inbox: Tree, ids: set[str], progress
     )
     for case in (case for cases in read for case in sorted(cases.values(), key=lambda case: case.order)):
         run = case.run
-        served = [f"{folder}{name}/SKILL.md" for name in run.skills for folder in (SKILLS, WORKFLOWS)] * (
-            case.outcome != "failure"
+        served = (
+            [f"{folder}{name}/SKILL.md" for name in run.skills for folder in (SKILLS, WORKFLOWS)]
+            if case.outcome != "failure"
+            else []
         )
         extra = {"outcome": case.outcome, "gist": gist(case), "served": served, "fades": fading_time(run.time)}
         if not run.is_replay:

@@ -15,22 +15,26 @@ from hugskill.ranking.stages import LEVELS, staged, tokens_in
 
 @dataclass(frozen=True)
 class Shown:
+    """The text of a Skill, a Workflow or a Case."""
+
     kind: str
     name: str
     text: str
     details: dict[str, Any]
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {"kind": self.kind, "name": self.name, "text": self.text, **self.details}
 
 
 def page_paths(base: Tree) -> dict[str, str]:
+    """Return the path of each Skill's and Workflow's page, by its name."""
     paths = (path for prefix in (SKILLS, WORKFLOWS) for path in base.paths(prefix))
     return {skill_name_in(path): path for path in paths if path == f"{folder_of(path)}{PAGE}"}
 
 
 def load(store: Store, name: str, level: str) -> Shown:
-    """Only what is merged."""
+    """Return a merged Skill or Workflow at one level of detail."""
     if level not in LEVELS:
         raise BadInput(f"{level} is not a level.", "Use stub, signature or full.")
     base = store.base()

@@ -41,6 +41,8 @@ _COMPARE = {
 
 
 class Request(NamedTuple):
+    """What limits a recall: how many results, which project, how many tokens, and what the agent has."""
+
     k: int | None = None
     project: str | None = None
     budget: int | None = None
@@ -50,11 +52,14 @@ class Request(NamedTuple):
 
 
 class Recalled(NamedTuple):
+    """What recall found: Skills and Notes as `hits`, like `cases`, and the `context` to put into a prompt."""
+
     hits: list[Hit]
     cases: list[Hit]
     context: str
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
+        """Return what `recall --json` prints. With `explain`, each result says which terms scored."""
         results = [
             {
                 "name": hit.doc.name,
@@ -75,7 +80,7 @@ class Recalled(NamedTuple):
 
 
 def reasons(hit: Hit) -> dict[str, dict[str, float]]:
-    """The terms that added most, by field."""
+    """Return the terms that added most, by field."""
     ranked = {
         field: sorted(gains.items(), key=lambda item: (-item[1], item[0])) for field, gains in hit.why.items() if gains
     }
@@ -94,6 +99,7 @@ class Recaller:
         self._embedder: Embedder | None = None
 
     def recall(self, text: str, request: Request) -> Recalled:
+        """Find what fits a text. A damaged index is built again."""
         if (request.k is not None and request.k < 1) or (request.budget or 0) < 0:
             raise BadInput("k must be at least 1, and a budget cannot be negative.")
         try:
@@ -112,7 +118,7 @@ class Recaller:
         return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[: request.k or DEPTH], cases, context)
 
     def unasked(self, text: str, project: str, budget: int, known: Set[str], is_first: bool) -> tuple[str, list[str]]:
-        """For a hook: a context of strong matches that are not `known`, and their names.
+        """Return for a hook a context of the strong matches that are not `known`, and their names.
 
         The first of a session also has the project's own lessons and Notes, whatever the text.
         """
@@ -142,10 +148,10 @@ class Recaller:
             ]
             for hits in (pages, notes)
         )
-        return stages.context(state(self.index, "soul") * is_first, pages, notes, [], bodies, budget)
+        return stages.context((state(self.index, "soul") if is_first else ""), pages, notes, [], bodies, budget)
 
     def _found(self, text: str, request: Request) -> tuple[list[Hit], list[Hit], list[Hit]]:
-        """Pages, Notes and like Cases."""
+        """Return the pages, the Notes and the like Cases that fit a text."""
         index, query, depth = self.index, query_of(text), request.k or DEPTH
         like = [hit for hit in index.like_cases(query, request.project) if self._lives(hit.doc)]
         hits = index.pages.search(query, request.project)
@@ -170,7 +176,7 @@ class Recaller:
         return (_BODY.sub("", blob.decode(errors="replace"), 1) for blob in blobs)
 
     def _lives(self, doc: Doc) -> bool:
-        """A Case that a lesson cites never fades."""
+        """Say whether a Case or a Note has not faded. A Case that a lesson cites never does."""
         fades = doc.extra["fades"]
         return (
             not fades
@@ -179,7 +185,7 @@ class Recaller:
         )
 
     def _notes(self, query: Mapping[str, int], project: str | None, depth: int) -> list[Hit]:
-        """With each Note comes any other that may speak of the same thing."""
+        """Return the Notes that fit, each with any other that may speak of the same thing."""
         found = [hit for hit in self.index.notes.search(query, project) if self._is_mine(hit.doc)]
         best = [hit for hit in found[:depth] if hit.score >= found[0].score / 2]
         doubted = {name for hit in best for name in hit.doc.extra["doubts"]}
@@ -192,7 +198,7 @@ def _with(hit: Hit, **extra: Any) -> Hit:
 
 
 def _as_one(cases: list[Hit]) -> list[Hit]:
-    """Cases that say the same, as the best of them with their count."""
+    """Fold Cases that say the same into the best of them, with their count."""
     groups: list[tuple[set[str], list[Hit]]] = []
     for hit in cases:
         words = {term for term in terms_of(hit.doc.description) if not term.isdigit()}
@@ -210,7 +216,7 @@ def _as_one(cases: list[Hit]) -> list[Hit]:
 
 
 def _meets(doc: Doc, request: Request) -> bool:
-    """A condition about something that the request does not mention leaves nothing out."""
+    """Say whether the agent has what a Skill needs. What the request does not mention leaves nothing out."""
     if request.tools and not set(doc.extra["tools"]) <= set(request.tools):
         return False
     for condition in filter(None, map(_CONDITION.fullmatch, doc.extra["versions"])):

@@ -26,12 +26,15 @@ class RecallComparison(NamedTuple):
     name: str
 
     def finds(self, case: Case, index: Index, by_description: bool = False) -> bool:
+        """Say whether the Skill is among the top three for a Case's task."""
         hits = index.search(case.run.task, _TOP, case.project, by_description)
         return any(hit.doc.name == self.name for hit in hits)
 
 
 @dataclass(frozen=True)
 class Benefit:
+    """What one lesson has shown. It passes if it has no `shortfall`."""
+
     lesson: Lesson
     learned_from: int
     """Independent sessions that it was drawn from."""
@@ -48,17 +51,19 @@ class Benefit:
     proof: Basis = "unproven"
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         fields = {name: getattr(self.lesson, name) for name in ("id", "kind", "summary", "text", "guard")}
         shown = {"helped_cases": list(self.helped), "account": self.account, "proof": self.proof}
         return {**fields, "learned_from": self.learned_from, **shown}
 
 
 def most_cases(benefits: Sequence[Benefit]) -> int:
+    """Return how many Cases a Proposal with these lessons may bring."""
     return max(MOST_CASES, CASES_A_LESSON * len(benefits))
 
 
 def enough_cases(benefits: Sequence[Benefit]) -> list[str]:
-    """Few Cases that between them show every one of these benefits."""
+    """Choose few Cases that between them show every one of these benefits."""
     chosen: list[str] = []
     for benefit in benefits:
         chosen += [case_id for case_id in benefit.also if case_id not in chosen]
@@ -71,11 +76,15 @@ def enough_cases(benefits: Sequence[Benefit]) -> list[str]:
 
 
 def names_in(case: Case) -> list[Words]:
+    """Return the names of the steps that worked in a Case."""
     return [name_of(step) for step in case.steps if not step.error]
 
 
 def keeps_to(case: Case, steps: Iterable[Words]) -> bool:
-    """A transcript may not say when a Skill was loaded, so Skills and calls are each checked for their own order."""
+    """Say whether a Case took these steps in order.
+
+    A transcript may not say when a Skill was loaded, so Skills and calls are each checked for their own order.
+    """
     path = list(steps)
     skills, calls = ([step for step in path if step[0].startswith(SKILL) == wanted] for wanted in (True, False))
     return follows(((SKILL + name,) for name in case.run.skills), skills) and follows(names_in(case), calls)

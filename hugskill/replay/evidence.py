@@ -24,6 +24,8 @@ Projects = frozenset[str] | None
 
 
 class Flagged(NamedTuple):
+    """A call that a guard flags, and whether it went on to fail."""
+
     case: str
     number: int | None
     did_fail: bool
@@ -31,7 +33,7 @@ class Flagged(NamedTuple):
 
 @dataclass(frozen=True)
 class GuardResult:
-    """What one guard flags."""
+    """The calls that one guard flags in so many Cases: those that failed, and those that worked."""
 
     cases: int
     failed: tuple[CallRef, ...]
@@ -39,6 +41,7 @@ class GuardResult:
 
     @classmethod
     def of(cls, cases: int, flagged: Iterable[Flagged]) -> "GuardResult":
+        """Sort flagged calls by whether they failed."""
         call_refs = {(one.case, one.number): one.did_fail for one in flagged}
         return cls(
             cases,
@@ -47,9 +50,11 @@ class GuardResult:
 
     @property
     def false_share(self) -> float:
+        """The share of the flagged calls that had worked."""
         return len(self.worked) / ((len(self.failed) + len(self.worked)) or 1)
 
     def among(self, ids: set[str]) -> "GuardResult":
+        """Return the part of the result that is in these Cases."""
         return GuardResult(
             len(ids),
             *(
@@ -74,18 +79,21 @@ class Evidence:
         self._last: tuple[object, list[Case]] = None, []
 
     def including(self, ids: Iterable[str]) -> "Evidence":
-        """With these in the sample, whatever their age."""
+        """Return the same evidence with these Cases in the sample, whatever their age."""
         evidence = copy(self)
         evidence._also = frozenset(ids)
         return evidence
 
     def in_scope(self, projects: Projects) -> list[Card]:
+        """Return the cards of these projects, or of all."""
         if projects and len(projects) == 1:
             return self.projects.get(next(iter(projects)), [])
         return [card for card in self.cards.values() if projects is None or card.project in projects]
 
     def sample(self, project: str) -> list[Card]:
-        """All of a project's, or with more than `max_cases` its newest and those with what recurs. Oldest first."""
+        """Return a project's sample, oldest first: all its Cases, or past `max_cases` the newest and those with what
+        recurs.
+        """
         if project not in self._samples:
             cards, config = self.projects.get(project, []), self._config
             self._samples[project] = sample_of(cards, self.sessions, config.max_cases, config.min_sessions)
@@ -95,39 +103,42 @@ class Evidence:
         )
 
     def stamp(self, project: str) -> str:
-        """Differs whenever the sample does."""
+        """Return a hash that changes whenever a project's sample does."""
         return digest([(card.stamp, self.sessions[card.id]) for card in self.sample(project)], length=32)
 
     def cases_of(self, project: str) -> list[Case]:
-        """Those of the sample. The last project's are kept, with all that has been worked out from them."""
+        """Return the Cases in a project's sample.
+
+        The last project's are kept, with all that was worked out from them.
+        """
         if self._last[0] != (project, self._also):
             self._last = (project, self._also), self.load(card.id for card in self.sample(project))
         return self._last[1]
 
     def one_each(self, cases: Iterable[Case]) -> list[Case]:
-        """The first Case of each independent session."""
+        """Return the first Case of each independent session."""
         first: dict[str, Case] = {}
         for case in cases:
             first.setdefault(self.sessions[case.id], case)
         return list(first.values())
 
     def load(self, ids: Iterable[str]) -> list[Case]:
-        """Those of them that are evidence here."""
+        """Load those of these Cases that count as evidence."""
         return self.archive.load(name for name in ids if name in self.cards)
 
     def replayable(self, cards: Iterable[Card]) -> Iterator[list[Case]]:
-        """A few at a time, and never a session in two parts."""
+        """Load Cases a few at a time, and never a session in two parts."""
         for sessions in batches(_threads(cards), 100):
             yield self.load(card.id for session in sessions for card in session)
 
     def within_reach(self, rules: Sequence[Rule], projects: Projects) -> list[Card]:
-        """Those of the sessions that these Rules could speak of."""
+        """Return the cards of the sessions that have a call which these Rules could be about."""
         masks = {mask for rule in rules for mask in masks_of(rule)}
         threads = _threads(self.in_scope(projects))
         return [card for thread in threads if any(has_any(one.words, masks) for one in thread) for card in thread]
 
     def flagged(self, rules: Sequence[Rule]) -> list[Flagged]:
-        """By one guard, in all Cases in its scope. Only sessions that have changed since last time are read."""
+        """Return the calls that one guard flags in all Cases in its scope. Only changed sessions are read again."""
         logic = digest(list(map(logic_of, rules)), length=32)
         memo, slot = self.archive.memo, ("flags", sorted({(rule.id, bool(rule.spec)) for rule in rules}))
         reached = self.within_reach(rules, rules[0].projects)
@@ -143,22 +154,22 @@ class Evidence:
         return [one for key in threads for one in known[key]]
 
     def trial_in(self, project: str, rules: Sequence[Rule]) -> GuardResult:
-        """Of a guard that is not yet written, in all of a project's Cases."""
+        """Try a guard that is not yet written on all of a project's Cases."""
         return self.trial([rule._replace(projects=frozenset([project])) for rule in rules])
 
     def trial(self, rules: Sequence[Rule]) -> GuardResult:
-        """Of one guard, in all Cases in its scope."""
+        """Try one guard on all Cases in its scope."""
         return GuardResult.of(len(self.in_scope(rules[0].projects)), self.flagged(rules))
 
 
 def logic_of(rule: Rule) -> object:
-    """All that decides which calls it flags, and how harshly."""
+    """Return all that decides which calls a Rule flags, and how harshly."""
     about = [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits")]
     return rule.id, rule.spec, rule.mode, rule.stage, sorted(rule.projects or "*"), about
 
 
 def _threads(cards: Iterable[Card]) -> list[list[Card]]:
-    """Runs that share a history: the tasks of one session."""
+    """Group the Runs that share a history: the tasks of one session."""
     threads: dict[object, list[Card]] = defaultdict(list)
     for card in cards:
         threads[(card.project, card.session) if card.session and not card.parent else card.id].append(card)
@@ -172,19 +183,19 @@ def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
 
 
 def try_guard(rules: list[Rule], cases: list[Case]) -> GuardResult:
-    """In just these Cases."""
+    """Try a guard on just these Cases."""
     return GuardResult.of(len(cases), _flagged(rules, cases))
 
 
 def has_started_to_work(trial: GuardResult, evidence: Evidence) -> bool:
-    """Whether the calls that a guard flags have worked in two sessions since they last failed."""
+    """Say whether the calls that a guard flags have worked in two sessions since they last failed."""
     last = max((evidence.cards[case_id].order for case_id, _ in trial.failed), default=None)
     since = {evidence.sessions[case_id] for case_id, _ in trial.worked if last and evidence.cards[case_id].order > last}
     return len(since) > 1
 
 
 def false_flags(rules: list[Rule], trial: GuardResult, evidence: Evidence, config: Config) -> str | None:
-    """Why a guard against calls that fail does too much harm, if it does."""
+    """Return why a guard against calls that fail does too much harm, if it does."""
     if trial.false_share <= config.max_false_flags:
         return None
     total = count(len(trial.worked) + len(trial.failed), "call")
@@ -192,7 +203,7 @@ def false_flags(rules: list[Rule], trial: GuardResult, evidence: Evidence, confi
 
 
 def stopped_runs(rules: list[Rule], trial: GuardResult, evidence: Evidence, config: Config) -> str | None:
-    """Why a guard against calls that would work, and spoil the Run, does too much harm, if it does."""
+    """Return why a guard against calls that would work, and spoil the Run, does too much harm, if it does."""
     if not (stopped := {case_id for case_id, _ in trial.worked if evidence.cards[case_id].outcome != "failure"}):
         return None
     covering = [rule._replace(when=(), requirements=(_Always(),), spec={}) for rule in rules]
@@ -214,6 +225,7 @@ def harm_by_form(rules: list[Rule], trial: GuardResult, evidence: Evidence, conf
 
 class _Always:
     def breach(self, moment: object) -> str:
+        """Return how the call falls short of this, or None."""
         return "covered"
 
 

@@ -16,17 +16,20 @@ from hugskill.text import one_line
 
 
 class ExecutionResult(NamedTuple):
+    """How one test of a Skill came out. It passed if it has no `fault`."""
+
     skill: str
     path: str
     name: str
     fault: str | None
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         return {**self._asdict(), "passed": not self.fault}
 
 
 def call_tool(sandbox: Sandbox, tests: SkillTests, tool: Tool, given: Any) -> Any:
-    """Raises BadInput for an input that does not fit, and Refused for a tool that fails."""
+    """Run a tool in the sandbox. Raises BadInput for an input that does not fit, and Refused if the tool fails."""
     if misfit := _misfit(tool.input_schema, given, "input"):
         raise BadInput(f"{tool.name} does not take this: {misfit}.", f"`hugskill run {tests.name}` shows its schemas.")
     files = {f"skill/{path}": file for path, file in tests.files.items()}
@@ -67,7 +70,7 @@ def _misfit(schema: Any, value: Any, name: str) -> str | None:
 
 
 def run_tests(sandbox: Sandbox, tests: SkillTests) -> Iterator[ExecutionResult]:
-    """Raises NoSandbox."""
+    """Run a Skill's smoke tests and those of its tools. Raises NoSandbox."""
     for smoke in tests.smoke:
         name = f"the smoke test `{one_line(smoke.command, 80)}`"
         yield ExecutionResult(tests.name, tests.folder + EVALS, name, _smoke_fault(sandbox, tests, smoke))
@@ -99,7 +102,7 @@ def _test_fault(sandbox: Sandbox, tests: SkillTests, tool: Tool, test: dict[str,
 
 
 def _is_same(ours: Any, theirs: Any) -> bool:
-    """As JSON sees it: 1 is 1.0, and is not true."""
+    """Compare values as JSON does: 1 is 1.0, and is not true."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return ours.keys() == theirs.keys() and all(_is_same(ours[key], theirs[key]) for key in ours)
     if isinstance(ours, list) and isinstance(theirs, list):

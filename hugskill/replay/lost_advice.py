@@ -16,10 +16,10 @@ _NEWEST = 500
 
 
 def lost_advice(old: Skill, new: Skill, evidence: Evidence) -> Iterator[Finding]:
-    """Runs that loaded the Skill and worked by a command that it would no longer give.
+    """Yield a finding for each command that Runs worked by, and that the Skill would no longer give.
 
-    They do not count if that command has since stopped working. Where no Run shows either command
-    failing, nothing speaks for or against the change, and it is only a warning.
+    They do not count if that command has since stopped working. Where no Run shows either command failing, nothing
+    speaks for or against the change, and it is only a warning.
     """
     before, after = teachings_of(old.body), teachings_of(new.body)
     cards = evidence.in_scope(frozenset(old.projects) if old.projects else None)

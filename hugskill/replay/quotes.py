@@ -7,6 +7,8 @@ Lines = list[tuple[str, str]]
 
 
 class Quote(NamedTuple):
+    """The lines of one Case that show one lesson."""
+
     lesson: str
     case: str
     path: str

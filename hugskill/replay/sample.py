@@ -11,7 +11,7 @@ _SIGHTINGS = 24
 
 
 def sample_of(cards: Sequence[Card], sessions: Mapping[str, str], most: int, min_sessions: int) -> list[Card]:
-    """The newest, which are half of `most`, and sessions for everything that recurs, however many that takes.
+    """Choose the newest Cases, which are half of `most`, and sessions for all that recurs, however many that takes.
 
     The newest end at a Case that is picked by its id, so that a few more Runs seldom change the choice, unless they
     show something new. What was learned from it can then be used again.

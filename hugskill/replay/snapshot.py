@@ -41,13 +41,16 @@ class Snapshot:
 
     @cached_property
     def ontology(self) -> Ontology:
+        """The packs and guards of the base branch."""
         return Ontology(self.base)
 
     @cached_property
     def evidence(self) -> Evidence:
+        """The Cases of the base branch and the inbox."""
         archive = Archive(self.base, self.inbox, self.config, self.memo, self._progress)
         return Evidence(archive.with_unsaved(self._unsaved or ()), self.config)
 
     def require_sound_base(self) -> None:
+        """Raise BrokenFile if the config or a pack of the base branch cannot be loaded."""
         if faults := [*self._faults, *self.ontology.findings]:
             raise BrokenFile(faults)

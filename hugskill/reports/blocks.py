@@ -9,6 +9,8 @@ from hugskill.git.diffs import Diff
 
 
 class Code(NamedTuple):
+    """Text that is set as code."""
+
     text: str
 
 
@@ -19,6 +21,8 @@ class Status(NamedTuple):
 
 
 class CaseLink(NamedTuple):
+    """A link to a Case."""
+
     text: str
     """The Case's id."""
 
@@ -28,20 +32,28 @@ Line = Sequence[Part]
 
 
 class Paragraph(NamedTuple):
+    """One paragraph."""
+
     line: Line
 
 
 class Table(NamedTuple):
+    """A table. Without a header it is shown as a list."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Line]]
 
 
 class Excerpt(NamedTuple):
+    """Labelled lines from a Case, under a caption."""
+
     caption: Line
     lines: Sequence[tuple[str, str]]
 
 
 class Change(NamedTuple):
+    """The diff of one file. A folded one is only summed up."""
+
     diff: Diff
     is_folded: bool
 
@@ -50,11 +62,15 @@ Block = Paragraph | Table | Excerpt | Change
 
 
 class Section(NamedTuple):
+    """Blocks under a title."""
+
     title: str
     blocks: Sequence[Block]
 
 
 class Document(NamedTuple):
+    """A whole report."""
+
     name: str
     verdict: Verdict
     about: str
@@ -62,7 +78,7 @@ class Document(NamedTuple):
 
 
 def line_of(text: str) -> list[Part]:
-    """hugskill's own sentences put code between backticks."""
+    """Split one of hugskill's own sentences into text and code, which stands between backticks."""
     pieces = re.split(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", text)
     parts = (Code(piece.strip()) if at % 3 == 2 else piece for at, piece in enumerate(pieces) if at % 3 != 1)
     return [part for part in parts if part]

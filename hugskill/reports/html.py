@@ -37,7 +37,7 @@ def _render(template: str, sources: Sequence[Evidence], **values: Any) -> str:
     linked: dict[str, Evidence] = {}
 
     def link(case_id: str) -> bool:
-        """Only the Cases that the page links to are in it, so that its size does not follow the hub's."""
+        """Note that the page links to a Case. Only those are in it, so that its size does not follow the hub's."""
         linked.update((case_id, evidence) for evidence in sources if case_id in evidence.cards)
         return case_id in linked
 
@@ -54,11 +54,13 @@ def _render(template: str, sources: Sequence[Evidence], **values: Any) -> str:
 
 
 def html_of(report: Report) -> str:
+    """Write a Proposal's report as an HTML page."""
     sources = [report.grounds.evidence] if report.grounds else []
     return _render("proposal.html", sources, name=report.proposal.id, document=document_of(report))
 
 
 def page_of(overview: Overview) -> str:
+    """Write the HTML page about a hub."""
     return _render(
         "hub.html",
         [*(report.grounds.evidence for report in overview.reports if report.grounds), overview.evidence],

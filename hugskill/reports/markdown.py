@@ -17,7 +17,7 @@ Address = Callable[[str], str | None]
 
 
 def markdown_of(document: Document, address: Address) -> str:
-    """What does not fit is left out of the diff first, and the report says so."""
+    """Write a document as Markdown. What does not fit is left out of its longest section first, and it says so."""
     head = f"### {code(document.name)}: **{document.verdict}** ({_text(document.about)})"
     rendered = [
         ([f"#### {_text(section.title)}"] if section.title else [])

@@ -27,6 +27,8 @@ _SESSIONS_OF_A_HABIT = 3
 
 
 class LibraryEntry(NamedTuple):
+    """A Skill or Workflow, with its health and its links to others."""
+
     skill: Skill
     health: Health
     cases: list[str]
@@ -36,6 +38,8 @@ class LibraryEntry(NamedTuple):
 
 
 class OwnerCount(NamedTuple):
+    """How many Runs one owner or cause answers for, with an example."""
+
     owner: Owner
     cause: str
     runs: int
@@ -44,6 +48,8 @@ class OwnerCount(NamedTuple):
 
 
 class Fired(NamedTuple):
+    """How many calls one Rule has stopped or flagged."""
+
     rule: str
     mode: str
     message: str
@@ -55,12 +61,16 @@ class Fired(NamedTuple):
 
 
 class Point(NamedTuple):
+    """One Run in the plot: its time, and whether it repeated a known mistake."""
+
     seconds: float | None
     is_repeat: bool
 
 
 @dataclass(frozen=True)
 class Overview:
+    """All that the page about a hub shows."""
+
     name: str
     commit: str
     evidence: Evidence
@@ -75,6 +85,7 @@ class Overview:
 
 
 def overview_of(store: Store, progress: Progress) -> Overview:
+    """Gather what the page about a hub shows."""
     judge = Judge.of(store, progress)
     evidence, library = judge.evidence, Library(judge.base, judge.ontology.loaded, judge.inbox)
     # An unpushed Proposal's branch carries private Cases.
@@ -117,13 +128,13 @@ def _entries(examiner: Examiner) -> Iterator[LibraryEntry]:
 
 
 def _survey(judge: Judge, library: Library, project: str) -> tuple[list[OwnerCount], Counter[tuple[str, bool]]]:
-    """Of a project's sample: who answers for each Run that went wrong, and how many calls each Rule flags.
+    """Return for a project's sample who answers for each Run that went wrong, and how many calls each Rule flags.
 
     A Run with no outcome counts where something in it shows a cause. Calls are counted by whether they failed.
     """
     verdicts = verdicts_of(judge, (card for card in judge.evidence.sample(project) if card.outcome != "success"))
     blamed = [
-        OwnerCount(one.owner, one.cause * (one.owner == "none"), 1, case.id, one.evidence)
+        OwnerCount(one.owner, (one.cause if one.owner == "none" else ""), 1, case.id, one.evidence)
         for case, one in verdicts
         if case.outcome == "failure" or one.confidence
     ]
@@ -147,7 +158,7 @@ def _fired(ran: Counter[tuple[str, bool]], evidence: Evidence, library: Library)
 
 
 def _points(evidence: Evidence) -> Iterator[Point]:
-    """A repeat is a failed call whose program and error an earlier session had met, and that recurs in its project."""
+    """Yield a Point for each Run. A repeat is a failed call that an earlier session had met, and that recurs."""
     sessions: dict[tuple[str, int], list[str]] = defaultdict(list)
     for card in evidence.cards.values():
         for met in (sessions[card.project, mistake] for mistake in card.mistakes):

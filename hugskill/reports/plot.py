@@ -15,6 +15,8 @@ _PERIODS = {"hour": _HOUR, "day": _DAY, "week": 7 * _DAY, "four weeks": 28 * _DA
 
 
 class Bar(NamedTuple):
+    """The Runs of one period, and how many of them repeated a mistake."""
+
     x: float
     width: float
     runs: int
@@ -23,11 +25,15 @@ class Bar(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """The merges and rollbacks at one place on the axis."""
+
     x: float
     events: list[LogEntry]
 
 
 class Plot(NamedTuple):
+    """The bars and marks of the whole plot."""
+
     bars: list[Bar]
     marks: list[Mark]
     ticks: list[str]
@@ -37,7 +43,7 @@ class Plot(NamedTuple):
 
 
 def plot_of(points: Sequence[Point], events: Sequence[LogEntry]) -> Plot | None:
-    """Runs go by their time if most have one, and else in their order. Merges since the last Run stand at the end."""
+    """Lay out the plot. Runs go by their time if most have one, and else in their order."""
     timed = [(point.seconds, point.is_repeat) for point in points if point.seconds is not None]
     if not points:
         return None

@@ -30,6 +30,7 @@ _LEVELS = ("error", "pending", "warning", "info")
 
 
 def document_of(report: Report) -> Document:
+    """Lay out the report on a Proposal, for any form to render."""
     proposal, account = report.proposal, report.account
     findings = Section("Ontology, safety and other findings", list(_findings(report)))
     is_pressing = any(finding.level != "info" for finding in report.findings)
@@ -55,12 +56,12 @@ def document_of(report: Report) -> Document:
 
 
 def change_of(diff: Diff) -> Change:
-    """No agent reads the record of evidence, and the report says what it shows."""
+    """Make the block for a diff. That of lessons.yaml is folded, since the report says what it shows."""
     return Change(diff, diff.path.endswith(f"/{LESSONS}"))
 
 
 def _numbered(lessons: list[str]) -> list[str]:
-    """A reviewer drops a lesson by its number."""
+    """Number the lessons if there are several, since a reviewer drops one by its number."""
     return [f"Lesson {number}: {text}" for number, text in enumerate(lessons, 1)] if lessons[1:] else lessons
 
 
@@ -123,6 +124,7 @@ def _findings(report: Report) -> Iterator[Block]:
 
 
 def finding_of(finding: Finding) -> Paragraph:
+    """Make the paragraph for a finding."""
     place: list[Part] = [" in ", Code(finding.place)] if finding.place else []
     text = f"{finding.message} → {finding.fix}" if finding.fix else finding.message
     return Paragraph([Status(finding.level), f" {finding.rule}", *place, ": ", *line_of(text)])

@@ -16,6 +16,7 @@ from hugskill.transcripts.readers.native import run_to_json
 
 
 def show(store: Store, name: str, level: str) -> Shown | Report:
+    """Return the report of the Proposal with this name, or else the text of the Skill, Note or Case."""
     proposals = {proposal.id: proposal for proposal in open_proposals(store)}
     if proposal := proposals.get(name.removeprefix(PREFIX)):
         return Judge.of(store).check_branch(proposal)

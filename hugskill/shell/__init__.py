@@ -8,10 +8,10 @@ __all__ = ["Command", "parse"]
 
 
 def parse(line: str) -> tuple[Command, ...]:
-    """Every command on the line, also inside wrappers, substitutions and `sh -c`.
+    """Return every command on the line, also inside wrappers, substitutions and `sh -c`.
 
-    Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a
-    line that is nested hundreds of levels deep, or that expands to far more than its own size.
+    Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a line that is nested
+    hundreds of levels deep, or that expands to far more than its own size.
     """
     if (commands := _parsed(line)) is None:
         raise RecursionError
@@ -20,7 +20,10 @@ def parse(line: str) -> tuple[Command, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _parsed(line: str) -> tuple[Command, ...] | None:
-    """A refusal is kept too, since every Rule about commands asks again."""
+    """Parse a line, or return None if it is too deep.
+
+    That is cached too, since every Rule about commands asks again.
+    """
     from hugskill.shell.parser import commands_in
 
     try:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 
 class Command(NamedTuple):
+    """One simple command of a command line, with the variables, folder and redirections that it runs with."""
+
     argv: tuple[str, ...]
     env: dict[str, str]
     """The variables that this command line sets for it."""
@@ -32,10 +34,12 @@ class Command(NamedTuple):
 
     @property
     def program(self) -> str:
+        """The program's name, without its folder."""
         return self.argv[0].rpartition("/")[2]
 
     @property
     def args(self) -> tuple[str, ...]:
+        """The words after the program."""
         return self.argv[1:]
 
     @property
@@ -64,6 +68,7 @@ class Command(NamedTuple):
 
     @property
     def operands(self) -> list[str]:
+        """The arguments that are not options."""
         early = self._before_dashes()
         return [word for word in early if not is_option(word)] + list(self.args[len(early) + 1 :])
 
@@ -71,7 +76,7 @@ class Command(NamedTuple):
         return self.args[: self.args.index("--")] if "--" in self.args else self.args
 
     def matches(self, pattern: Sequence[str], exact: bool = False) -> bool:
-        """Whether this is the pattern's program, with its leading operands in order and its options anywhere.
+        """Say whether this is the pattern's program, with its leading operands in order and its options anywhere.
 
         An exact match takes the program as written, and not through a runner.
         """
@@ -90,7 +95,7 @@ class Command(NamedTuple):
         )
 
     def to_json(self) -> dict[str, Any]:
-        """What a Rule's condition sees as `cmd`."""
+        """Return what a Rule's condition sees as `cmd`."""
         return {
             "program": self.program,
             "path": self.path,
@@ -111,16 +116,17 @@ class Command(NamedTuple):
 
 
 def _fits(word: str, pattern: str) -> bool:
-    """Most patterns are plain words, and need no regular expression."""
+    """Match a word with a glob. Most patterns are plain words, and need no regular expression."""
     return fnmatchcase(word, pattern) if "*" in pattern or "?" in pattern or "[" in pattern else word == pattern
 
 
 def is_option(word: str) -> bool:
+    """Say whether a word is an option. `-` and `--` are not."""
     return word.startswith("-") and word not in ("-", "--")
 
 
 def resolve(cwd: str, word: str) -> str:
-    """A word as a normalised path. The folder above `~` is taken to be `/home`."""
+    """Return a word as a normalised path. The folder above `~` is taken to be `/home`."""
     path = word if word.startswith(("/", "~")) else posixpath.join(cwd, word)
     if not path:
         return ""
@@ -131,7 +137,7 @@ def resolve(cwd: str, word: str) -> str:
 
 
 def _leads(wanted: Sequence[str], args: Sequence[str]) -> bool:
-    """Whether `wanted` are the first operands. A word after an option may be its value or an operand."""
+    """Say whether `wanted` are the first operands. A word after an option may be its value or an operand."""
     matched = 0
     may_be_value = False
     for word in args:

@@ -1,4 +1,7 @@
-"""The grammar ends a here-document at any line that starts like its delimiter, and the shell only at that very word."""
+"""Make here-documents end where the shell ends them.
+
+The grammar ends one at any line that starts like its delimiter, and the shell only at that very word.
+"""
 
 import re
 
@@ -6,7 +9,7 @@ _OPENING = r"""(?<!<)<<(-?)[ \t]*\\?['"]?(\w+)"""
 
 
 def with_plain_delimiters(text: str) -> str:
-    """The same script, with another delimiter wherever a line of the document could be taken for its end."""
+    """Return the same script, with another delimiter wherever a line of the document could be taken for its end."""
     lines, at = text.split("\n"), 0
     while at < len(lines):
         line, at = lines[at], at + 1

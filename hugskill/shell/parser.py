@@ -24,6 +24,7 @@ _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content
 
 
 def commands_in(line: str) -> tuple[Command, ...]:
+    """Return the commands of a line. Callers use `shell.parse`, which also caches them."""
     walk = _Walk(_ALLOWANCE + _GROWTH * len(line))
     walk.script(line, _Context())
     return tuple(walk.commands)
@@ -31,7 +32,7 @@ def commands_in(line: str) -> tuple[Command, ...]:
 
 @cache
 def _parser() -> Parser:
-    """The grammar's binding is loaded by itself, since its package takes longer to import than Python to start."""
+    """Make the parser. The grammar's binding is loaded by itself, since its package is slow to import."""
     package = PathFinder.find_spec("tree_sitter_bash")
     binding = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
     grammar = binding.loader.create_module(binding) if binding and binding.loader else None
@@ -41,6 +42,8 @@ def _parser() -> Parser:
 
 
 class _Context(NamedTuple):
+    """What a command takes over from the syntax around it."""
+
     redirects: tuple[Node, ...] = ()
     fed_by: tuple[tuple[str, ...], ...] = ()
     stdin: str = ""
@@ -49,6 +52,8 @@ class _Context(NamedTuple):
 
 
 class _Walk:
+    """One walk over a line's syntax tree. It collects `commands`, and follows variables and `cd` on the way."""
+
     def __init__(self, allowance: int) -> None:
         self.commands: list[Command] = []
         self.variables = Variables(allowance)
@@ -56,6 +61,7 @@ class _Walk:
         self.cwd = self.former = ""
 
     def script(self, text: str, context: _Context) -> None:
+        """Parse shell source, and visit all of it."""
         # The grammar ends a command at a continued line that starts with a backslash.
         joined = with_plain_delimiters(text) if "<<" in text else text.replace("\\\n", "")
         data = joined.encode(errors="replace")
@@ -64,7 +70,11 @@ class _Walk:
         self.visit(_parser().parse(data).root_node, context)
 
     def rehearse(self, data: bytes) -> None:
-        """The grammar reads some broken lines again from each token. A parse that is fed in pieces can be stopped."""
+        """Raise RecursionError if a long line would take too long to parse.
+
+        The grammar reads some broken lines again from each token, and only a parse that is fed in pieces can be
+        stopped.
+        """
         # It also takes quadratic time over a pipeline. A here-document's bars count too, so there must be many.
         if len(re.findall(rb"(?<!\|)\|(?!\|)", max(data.split(b"\n"), key=lambda row: row.count(b"|")))) > _MOST_STAGES:
             raise RecursionError
@@ -80,6 +90,7 @@ class _Walk:
             raise RecursionError
 
     def visit(self, node: Node, context: _Context) -> None:
+        """Collect the commands in one node, by its type."""
         self.variables.spend(_NODE)
         match node.type:
             case "command":
@@ -112,7 +123,7 @@ class _Walk:
             self.visit(child, context)
 
     def chain(self, node: Node, context: _Context) -> None:
-        """`a && b > f` parses as `(a && b) > f`, yet the redirect and any pipe belong to `b` alone."""
+        """Visit a list of commands. `a && b > f` parses as `(a && b) > f`, yet the redirect belongs to `b` alone."""
         later: list[Node] = []
         while node.type == "list":
             node, *rest = node.named_children
@@ -123,6 +134,7 @@ class _Walk:
             self.visit(part, context)
 
     def pipeline(self, stages: list[Node], context: _Context) -> None:
+        """Visit each stage of a pipeline, with the earlier ones as what feeds it."""
         for stage in stages[:-1]:
             start = len(self.commands)
             self.visit(stage, context._replace(redirects=(), piped=True))
@@ -131,13 +143,13 @@ class _Walk:
             self.visit(stage, context)
 
     def downstream(self, context: _Context, start: int) -> _Context:
-        """The context of whatever reads the output of the commands from `start` on."""
+        """Return the context of whatever reads the output of the commands from `start` on."""
         feeding = [command for command in self.commands[start:] if command.piped]
         stdin = next((command.stdin for command in feeding if command.program == "cat"), "")
         return context._replace(fed_by=(*context.fed_by, *(command.argv for command in feeding)), stdin=stdin)
 
     def redirected(self, node: Node, context: _Context) -> None:
-        """The grammar hangs the rest of a line, such as `| sh` or `&& b`, under its here-document."""
+        """Visit a command with redirections. The grammar hangs the rest of the line under a here-document."""
         redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
         under = [part for one in redirects if one.type == "heredoc_redirect" for part in one.named_children]
         redirects += [part for part in under if part.type == "file_redirect"]
@@ -153,6 +165,7 @@ class _Walk:
                 self.visit(part, _Context(via=context.via))
 
     def loop(self, node: Node, context: _Context) -> None:
+        """Visit the body of a `for` loop once for each of its first values."""
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         values = node.children_by_field_name("value")
         for value in values:
@@ -166,12 +179,14 @@ class _Walk:
                 self.visit(body, context)
 
     def assignment(self, node: Node, context: _Context) -> tuple[str, str]:
+        """Return the name and value of an assignment, after visiting the commands in its value."""
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         if value:
             self.visit(value, _Context(piped=True, via=context.via))
         return source(name) if name else "", value_of(value, self.variables) if value else ""
 
     def declaration(self, node: Node, context: _Context) -> None:
+        """Take in `export` and its like."""
         keyword = source(node.children[0])
         pairs = dict(
             self.assignment(part, context) for part in node.named_children if part.type == "variable_assignment"
@@ -183,6 +198,7 @@ class _Walk:
             self.commands.append(Command(argv, {}, source(node), self.cwd, via=context.via))
 
     def simple(self, node: Node, context: _Context) -> None:
+        """Make a Command of a simple command's words, variables and redirections."""
         env, words, redirects = dict(self.exported), [], list(context.redirects)
         for child in node.named_children:
             if child.type == "variable_assignment":
@@ -230,6 +246,7 @@ class _Walk:
             )
 
     def add(self, command: Command) -> None:
+        """Keep a command, and then the commands that it runs in turn."""
         if len(command.via) > _DEEPEST or len(self.commands) >= _MOST_COMMANDS:
             raise RecursionError
         held = len(command.text) + len(command.cwd) + len(command.env) + len(command.fed_by)
@@ -260,6 +277,7 @@ class _Walk:
             self.add(command._replace(argv=argv, fed_by=(command.argv,), via=inside))
 
     def nested(self, script: str, parent: Command) -> None:
+        """Visit a script that a command runs, in a scope of its own."""
         saved = self.cwd, self.exported, self.variables.values
         self.variables.spend(len(script) + len(self.variables.values))
         self.exported, self.variables.values = dict(parent.env), {**self.variables.values, **parent.env}

@@ -12,29 +12,32 @@ _MAX_EXPANSIONS = 64
 
 
 class Variables:
-    """Those that a line has set. Variables, loops and `eval` can multiply a short line, so the work is counted."""
+    """The variables that a line has set. They can multiply a short line, so the work of expanding them is counted."""
 
     def __init__(self, allowance: int) -> None:
         self.values = {"HOME": "~"}
         self._allowance = allowance
 
     def spend(self, characters: int) -> None:
+        """Count characters against the allowance, and raise RecursionError when it is used up."""
         self._allowance -= characters
         if self._allowance < 0:
             raise RecursionError
 
     def get(self, name: str, default: str) -> str:
+        """Return a variable's value, and count its length."""
         value = self.values.get(name, default)
         self.spend(len(value))
         return value
 
 
 def source(node: Node) -> str:
+    """Return the text of a node."""
     return (node.text or b"").decode(errors="replace")
 
 
 def words_of(node: Node, variables: Variables) -> list[str]:
-    """The words that an argument expands to, with braces and unquoted variables split."""
+    """Return the words that an argument expands to, with braces and unquoted variables split."""
     value = value_of(node, variables)
     if node.type in ("simple_expansion", "expansion"):
         return value.split()
@@ -54,7 +57,7 @@ def _expand_braces(word: str, variables: Variables) -> list[str]:
 
 
 def value_of(node: Node, variables: Variables) -> str:
-    """The word without its quotes. An unknown variable or a substitution stays as written."""
+    """Return the word without its quotes. An unknown variable or a substitution stays as written."""
     text = source(node)
     match node.type:
         case "word":

@@ -59,13 +59,15 @@ _WRAPPING = frozenset(name.split()[0] for name in _WRAPPERS)
 
 
 class Wrapped(NamedTuple):
+    """The command inside a wrapper, with the variables that the wrapper sets."""
+
     argv: tuple[str, ...]
     env: dict[str, str]
     transparent: bool
 
 
 def unwrap(command: Command) -> Wrapped | None:
-    """The command that a wrapper such as `timeout` or `sudo` runs."""
+    """Return the command that a wrapper such as `timeout` or `sudo` runs."""
     if command.program not in _WRAPPING:
         return None
     name = next(
@@ -92,7 +94,7 @@ def unwrap(command: Command) -> Wrapped | None:
 
 
 def found_commands(command: Command) -> list[tuple[str, ...]]:
-    """What `find -exec` runs."""
+    """Return what `find -exec` runs."""
     found = []
     args = command.args if command.program == "find" else ()
     for start, word in enumerate(args, 1):
@@ -103,7 +105,7 @@ def found_commands(command: Command) -> list[tuple[str, ...]]:
 
 
 def script_of(command: Command) -> str:
-    """Shell source that a command runs: from `sh -c` or `eval`, or sent to a shell's standard input."""
+    """Return the shell source that a command runs: from `sh -c` or `eval`, or sent to a shell's standard input."""
     if command.program == "eval":
         return " ".join(command.args)
     if command.program == "trap":

@@ -25,14 +25,14 @@ _READING_WORDS = frozenset(
 
 
 def name_of(step: Step) -> Words:
-    """A sub-agent is named by its type, and anything else by its first words."""
+    """Return the name of a step in a procedure: a sub-agent's type, or else the step's first words."""
     if step.call.tool in ("Agent", "Task"):
         return (f"{AGENT}{step.call.args.get('subagent_type') or 'general-purpose'}",)
     return step.head
 
 
 def method_steps(steps: Sequence[Step]) -> list[Step]:
-    """The steps that worked and could belong to a method: no browsing, editing, tidying or scratch scripts."""
+    """Return the steps that worked and could belong to a method: no browsing, editing, tidying or scratch scripts."""
     own = own_files(steps)
     return [step for step in steps if not step.error and not _is_chore(step, own)]
 
@@ -47,17 +47,18 @@ def _is_chore(step: Step, own: set[str]) -> bool:
 
 
 def is_housekeeping(step: Step) -> bool:
-    """Whether a step only moves, marks or records files, as an agent does after any work on them."""
+    """Say whether a step only moves, marks or records files, as an agent does after any work on them."""
     return step.stem[0] in _HOUSEKEEPING or step.stem == ("git",)
 
 
 def words_in(name: Words) -> list[str]:
+    """Split a step's name into lower-case words, without an MCP server's prefix."""
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(name).rpartition("__")[2]).lower())
 
 
 @lru_cache(maxsize=4096)
 def is_routine(name: Words, is_shell: bool) -> bool:
-    """Whether any agent does this anyway: read, edit, build, test, commit."""
+    """Say whether any agent does this anyway: read, edit, build, test, commit."""
     if is_shell:
         is_git = name[0] == "git" and bool(_EVERYDAY.intersection(name))
         return is_git or name == ("make",) or bool(_CHECKER.search(" ".join(name)))
@@ -65,16 +66,17 @@ def is_routine(name: Words, is_shell: bool) -> bool:
 
 
 def only_reads(name: Words) -> bool:
-    """Whether a tool's name says that it looks something up."""
+    """Say whether a tool's name says that it looks something up."""
     words = words_in(name)
     return bool(_READING_WORDS.intersection(words[:1] + words[-1:]))
 
 
 def is_named(step: Step, name: Words) -> bool:
+    """Say whether a step's name starts with these words."""
     return name_of(step)[: len(name)] == name
 
 
 def follows(names: Iterable[Words], path: Iterable[Words]) -> bool:
-    """Whether the path's steps occur in order, with anything between them."""
+    """Say whether the path's steps occur in order, with anything between them."""
     remaining = iter(names)
     return all(any(name[: len(wanted)] == wanted for name in remaining) for wanted in path)

@@ -37,7 +37,7 @@ _PROTOCOL = re.compile(r"(?i)not been read|read it first|modified since|old_str|
 
 
 def commands(call: Call) -> tuple[Command, ...]:
-    """The commands of a shell call as they were typed: `sudo make` is one command, not two."""
+    """Return the commands of a shell call as they were typed: `sudo make` is one command, not two."""
     try:
         return tuple(command for command in parse(call.command) if not command.via) if call.command else ()
     except RecursionError:
@@ -45,11 +45,12 @@ def commands(call: Call) -> tuple[Command, ...]:
 
 
 def is_interpreter(program: str) -> bool:
+    """Say whether a program runs scripts, as `python3` and `node` do."""
     return bool(_INTERPRETER.fullmatch(program))
 
 
 def only_looks(command: Command) -> bool:
-    """Whether a command reads, prints or waits, and leaves the project as it was."""
+    """Say whether a command reads, prints or waits, and leaves the project as it was."""
     if command.program in _LOOKS and (command.path == command.program or command.path.startswith(("/bin/", "/usr/"))):
         return True
     asks = command.args[-1:] in (("--help",), ("-h",), ("--version",)) or command.argv[:2] == ("command", "-v")
@@ -58,12 +59,12 @@ def only_looks(command: Command) -> bool:
 
 
 def only_judges(head: tuple[str, ...]) -> bool:
-    """Whether a command runs tests or a linter, which prepares nothing for another."""
+    """Say whether a command runs tests or a linter, which prepares nothing for another."""
     return bool(re.fullmatch(r"\w*(?:lint|tests?)|typecheck|vet", head[-1]))
 
 
 def are_named_alike(failed: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Whether two commands are named for one job, as `unit` and `test:unit` are, or `test` and `check`."""
+    """Say whether two commands are named for one job, as `unit` and `test:unit` are, or `test` and `check`."""
     ours, theirs = (
         " ".join(word for word in one if word not in two) for one, two in ((failed, other), (other, failed))
     )
@@ -75,12 +76,13 @@ def are_named_alike(failed: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def written_by(command: Command) -> list[str]:
-    """The files that a command writes with a redirect or `tee`, logs aside."""
+    """Return the files that a command writes with a redirect or `tee`, logs aside."""
     targets = (*command.writes, *(command.operands if command.program == "tee" else ()))
     return [path for path in targets if not _SCRATCH.match(path)]
 
 
 def command_edits(command: Command) -> bool:
+    """Say whether one command changes files of the project."""
     if command.program in ("sed", "perl") and any(flag.startswith(("-i", "--in-place")) for flag in command.flags):
         return True
     if command.program == "git":
@@ -93,30 +95,31 @@ def command_edits(command: Command) -> bool:
 
 
 def edits(call: Call) -> bool:
-    """Whether a call changes files of the project, as far as its text shows."""
+    """Say whether a call changes files of the project, as far as its text shows."""
     if call.command:
         return any(map(command_edits, commands(call)))
     return bool(_EDIT_TOOL.fullmatch(_plain(call.tool))) and call.args.get("command") != "view"
 
 
 def tool_only_looks(call: Call) -> bool:
+    """Say whether a call of a tool other than the shell leaves the project as it was."""
     return bool(_LOOK_TOOL.fullmatch(_plain(call.tool))) or (call.tool in _HOST_TOOLS and not edits(call))
 
 
 def is_host_tool(tool: str) -> bool:
-    """Whether a tool is one of a coding host's own, or only a place to think."""
+    """Say whether a tool is one of a coding host's own, or only a place to think."""
     return tool in _HOST_TOOLS or _plain(tool) in ("think", "todowrite", "todoread", "sleep", "wait")
 
 
 def is_host_protocol(call: Call, error: str) -> bool:
-    """Whether an error is about how to use the host's own tools, which no project can teach."""
+    """Say whether an error is about how to use the host's own tools, which no project can teach."""
     if "<tool_use_error>" in error or call.tool in _HOST_TOOLS:
         return True
     return not call.command and edits(call) and is_about_editing(error)
 
 
 def is_about_editing(error: str) -> bool:
-    """Whether an edit was refused for its text or its timing, and not for its path."""
+    """Say whether an edit was refused for its text or its timing, and not for its path."""
     return bool(_PROTOCOL.search(error))
 
 
@@ -125,5 +128,5 @@ def _plain(tool: str) -> str:
 
 
 def is_system_utility(program: str) -> bool:
-    """Whether a program comes with the operating system, whose version of it differs from another's."""
+    """Say whether a program comes with the operating system, whose version of it differs from another's."""
     return program in _LOOKS or program in ("base64", "cp", "install", "mktemp", "mv", "tar", "timeout", "xargs")

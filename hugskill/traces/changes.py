@@ -28,13 +28,15 @@ OPERAND = ""
 
 
 class Fix(NamedTuple):
+    """One way in which an agent got past an error."""
+
     kind: FixKind
     words: Words
     """The variable, option or argument; or the first words of the other call."""
 
 
 def arguments(step: Step) -> dict[str, list[Any]]:
-    """A step's values by name. An option is taken to own the word after it, which is also an operand."""
+    """Return a step's values by name. An option is taken to own the word after it, which is also an operand."""
     if step.command:
         rest = Command(step.command.argv[len(step.stem) - 1 :], {})
         return {**rest.options, OPERAND: rest.operands}
@@ -45,6 +47,7 @@ def arguments(step: Step) -> dict[str, list[Any]]:
 
 
 def changes(before: Step, after: Step) -> list[Fix]:
+    """Return each way in which the second step differs from the first."""
     old, new = arguments(before), arguments(after)
     found = [Fix("add", (name,)) for name in new if name not in old and name != OPERAND]
     found += [Fix("drop", (name,)) for name in old if name not in (*new, *new.get(OPERAND, ()), OPERAND)]

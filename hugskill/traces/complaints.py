@@ -48,6 +48,8 @@ _LONGEST = 400
 
 
 class Complaint(NamedTuple):
+    """One thing that a check complains of, under one of its rules."""
+
     rule: str
     message: str
     lines: str
@@ -62,7 +64,7 @@ class Complaint(NamedTuple):
 
 @lru_cache(maxsize=256)
 def complaints_in(output: str) -> list[Complaint]:
-    """The first complaint under each rule, with each message."""
+    """Return the first complaint under each rule, with each message."""
     if not _WORTH_READING.search(output):
         return []
     lines = [line.strip() for line in printable(output).split("\n") if line.strip() and len(line) <= _LONGEST]

@@ -17,7 +17,7 @@ _GOES_ON_IF_IT_WORKED = re.compile(r"(?:\s*\d?>&?\s*[^\s&]+)*\s*&&")
 
 
 def open_error(steps: Sequence[Step], text: str) -> Culprit:
-    """The error of a call that failed."""
+    """Return the step that made a call fail, and the line that says why."""
     line = symptoms.error_line(text)
     for at, own in _own_errors(steps, text):
         # A test can print a program's rejection of anything. The shell's own word comes before any test has run.
@@ -37,7 +37,7 @@ def open_error(steps: Sequence[Step], text: str) -> Culprit:
 
 
 def hidden_error(steps: Sequence[Step], text: str) -> Culprit | None:
-    """The error of a command whose exit status was hidden by a pipe, a fallback or the command after it."""
+    """Return the step and the error of a command whose failure was hidden by a pipe, a fallback or a later command."""
     for at, line in _own_errors(steps, text):
         if hides_its_status(steps[at], at == len(steps) - 1):
             return at, line
@@ -53,7 +53,7 @@ def hidden_error(steps: Sequence[Step], text: str) -> Culprit | None:
 
 
 def hides_its_status(step: Step, is_last: bool) -> bool:
-    """Whether the call can have worked although this command failed."""
+    """Say whether the call can have worked although this command failed."""
     if not step.command:
         return False
     rest = step.call.command.rpartition(step.command.text)[2] if step.command.text else ""
@@ -61,13 +61,13 @@ def hides_its_status(step: Step, is_last: bool) -> bool:
 
 
 def has_word(command: Command, word: str) -> bool:
-    """Whether a command has this option or operand, also as one of a list with commas."""
+    """Say whether a command has this option or operand, also as one of a list with commas."""
     parts = (part for arg in command.args for part in (arg, *re.split("[=,]", arg)))
     return word in command.flags or word in parts
 
 
 def _own_errors(steps: Sequence[Step], text: str) -> list[Culprit]:
-    """The lines that can only be about one of these commands, since they name its program or reject its words."""
+    """Return the lines that must be about one of these commands, since they name its program or reject its words."""
     found = []
     for line in symptoms.telling_lines(text):
         said, word = symptoms.without_shell_prefix(line), symptoms.rejected_word(line)
@@ -87,12 +87,12 @@ def _own_errors(steps: Sequence[Step], text: str) -> list[Culprit]:
 
 
 def _lacks_its_runner(command: Command, line: str) -> bool:
-    """Whether what is missing is a program such as `timeout`, which stands in front of the command."""
+    """Say whether what is missing is a program such as `timeout`, which stands in front of the command."""
     return bool(command.text) and symptoms.lacks_program(line, command.text.split()[0])
 
 
 def _is_unmatched(step: Step, line: str) -> bool:
-    """Whether the shell itself stopped at one of this command's words."""
+    """Say whether the shell itself stopped at one of this command's words."""
     word = line.rpartition(": ")[2]
     return symptoms.is_from_the_shell(line) and step.command is not None and word in step.command.args
 

@@ -6,7 +6,7 @@ _OLD, _NEW = ("old_string", "old_str", "oldString"), ("new_string", "new_str", "
 
 
 def added_lines(step: Step) -> list[str]:
-    """Those of a replacement or a patch, without their indentation. A file that was written whole gives none."""
+    """Return the lines that a replacement or a patch added, without indentation. Writing a whole file gives none."""
     if not step.edits or step.error or step.command:
         return []
     texts = [(path.rpartition(".")[2], value) for path, value in leaves(step.call.args) if isinstance(value, str)]

@@ -17,6 +17,8 @@ _SHORTEST = 20
 
 
 class Helper(NamedTuple):
+    """A script that an agent wrote, with each time that it ran it."""
+
     name: str
     source: str
     uses: tuple[dict[str, Any], ...] = ()
@@ -24,14 +26,14 @@ class Helper(NamedTuple):
 
     @property
     def shape(self) -> str:
-        """The same for two scripts that differ only in comments, blanks, quotes and the names of their variables."""
+        """A hash that is the same for two scripts that differ only in comments, blanks, quotes and variables' names."""
         names = {name: str(at) for at, name in enumerate(dict.fromkeys(_BOUND.findall(self.source)))}
         tokens = [token for token in _TOKEN.findall(self.source) if token[0] != "#"]
         return digest([f"${names[token]}" if token in names else token.replace("'", '"') for token in tokens])
 
 
 def helpers_in(steps: list[Step]) -> list[Helper]:
-    """Those that ran on their own and printed something."""
+    """Return the scripts that the agent wrote, then ran on their own, and that printed something."""
     files: dict[str, str] = {}
     found: dict[str, Helper] = {}
     for step in (step for step in steps if step.call.worked):
@@ -49,7 +51,7 @@ def helpers_in(steps: list[Step]) -> list[Helper]:
 
 
 def _contents(step: Step) -> Iterator[tuple[str, str]]:
-    """A whole file that this step wrote or printed."""
+    """Yield a whole file that this step wrote or printed."""
     args, command = step.call.args, step.command
     if command is None:
         pairs = [(args.get("file_path") or args.get("path"), args.get("content"))] if step.edits else []

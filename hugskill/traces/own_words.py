@@ -20,7 +20,7 @@ _SLASH_COMMAND = re.compile(r"/[\w:-]+(?: +|$)")
 
 @lru_cache(maxsize=1 << 12)
 def own_sentences(message: str) -> list[str]:
-    """A message's sentences in order. What is pasted, and what a line that ends in a colon introduces, is left out."""
+    """Return a message's sentences in order, without what is pasted or introduced by a colon."""
     text = message[:_READ].strip()
     text = _ENCLOSED.sub("…", text[found.end() :] if (found := _SLASH_COMMAND.match(text)) else text)
     paragraphs = re.split(r"\n\s*\n", text)
@@ -37,7 +37,7 @@ def own_sentences(message: str) -> list[str]:
 
 
 def messages_of(run: Run) -> Iterator[tuple[int, str]]:
-    """What people typed, each with the number of the call before it. A sub-agent's user is another agent."""
+    """Yield what people typed, each with the number of the call before it. A sub-agent's user is another agent."""
     if not run.parent:
         yield from [(-1, run.task)] if run.task and not run.asked_by else []
         yield from run.user_messages

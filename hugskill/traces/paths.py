@@ -18,6 +18,8 @@ _LISTED = 200
 
 
 class Place(NamedTuple):
+    """A path that a call names."""
+
     written: str
     """As the call spells it."""
     path: str
@@ -25,15 +27,17 @@ class Place(NamedTuple):
 
 
 def is_inside(path: str) -> bool:
+    """Say whether a located path is in the repository."""
     return not path.startswith(("/", "~", ".."))
 
 
 def is_scratch(path: str) -> bool:
-    """Whether a path is in a temporary folder, or among what a host keeps of its sessions."""
+    """Say whether a path is in a temporary folder, or among what a host keeps of its sessions."""
     return bool(re.match(r"(?:/private)?/(?:tmp|var)/|~/\.\w+/(?:projects|sessions|tmp)/", path))
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Say whether a path is this folder, or is below it."""
     return f"{path}/".startswith(f"{folder}/")
 
 
@@ -49,13 +53,13 @@ def locate(root: str | None, *parts: str) -> str:
 
 
 def folders_of(step: Step) -> tuple[str, ...]:
-    """The moves that lead from the root to where a step ran."""
+    """Return the moves that lead from the root to where a step ran."""
     workdir = step.call.args.get("workdir")
     return step.call.cwd or "", workdir if isinstance(workdir, str) else "", step.command.cwd if step.command else ""
 
 
 def places_of(step: Step, root: str | None) -> list[Place]:
-    """The words of a step that could be paths."""
+    """Return the words of a step that could be paths."""
     if command := step.command:
         words = [*([command.argv[0]] if "/" in command.argv[0] else []), *command.operands]
         words = [
@@ -72,13 +76,13 @@ def places_of(step: Step, root: str | None) -> list[Place]:
 
 
 def pattern_of(step: Step) -> str:
-    """The pattern of file names that one of the host's search tools was given, if any."""
+    """Return the pattern of file names that one of the host's search tools was given, if any."""
     pattern = step.call.args.get(_PATTERN_KEYS.get(step.call.tool, ""))
     return pattern if isinstance(pattern, str) else ""
 
 
 def searched_folder(step: Step, root: str | None) -> str | None:
-    """The folder in which a search by pattern looked, as far as the pattern spells it out."""
+    """Return the folder in which a search by pattern looked, as far as the pattern spells it out."""
     pattern, start = pattern_of(step), step.call.args.get("path")
     if not pattern:
         return None
@@ -88,7 +92,7 @@ def searched_folder(step: Step, root: str | None) -> str | None:
 
 
 def paths_shown(step: Step, root: str | None) -> Iterator[str]:
-    """The paths that a step which worked shows to exist: those that it opened or ran, and those that it listed."""
+    """Yield the paths that a working step shows to exist: those that it opened or ran, and those that it listed."""
     result = step.call.result if isinstance(step.call.result, str) else ""
     if step.error or not step.call.worked or symptoms.is_empty_search(result[:80]):
         return

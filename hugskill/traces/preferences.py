@@ -92,7 +92,11 @@ def _claim(text: str) -> _Claim:
 
 
 def relation(newer: str, older: str) -> str | None:
-    """`same` if it says the same, `replaces` if it says otherwise of the same thing, `doubt`, or None."""
+    """Say how a newer statement stands to an older one.
+
+    It is `same` if it says the same, `replaces` if it says otherwise of the same thing, `doubt` if it may do so, and
+    None if it is about something else.
+    """
     new, old = _claim(newer), _claim(older)
     if new.words == old.words and new.words:
         return "same" if new.is_denial == old.is_denial else "replaces"
@@ -113,7 +117,7 @@ def relation(newer: str, older: str) -> str | None:
 
 
 def in_doubt(notes: Mapping[str, tuple[str | None, str]]) -> dict[str, list[str]]:
-    """For each Note, given as its project and text, the others that may disagree with it."""
+    """Return for each Note, given as its project and text, the others that may disagree with it."""
     by_word: dict[str, list[str]] = {}
     doubts: dict[str, list[str]] = {}
     for name, (project, text) in notes.items():
@@ -129,7 +133,7 @@ def in_doubt(notes: Mapping[str, tuple[str | None, str]]) -> dict[str, list[str]
 
 
 def preferences_in(run: Run) -> list[str]:
-    """What the user said that they want as a rule, in their words. A sub-agent's user is another agent."""
+    """Return what the user said that they want as a rule, in their words. A sub-agent's user is another agent."""
     sentences = (sentence for _, text in messages_of(run) for sentence in own_sentences(text))
     stated = (found[1] for sentence in sentences if len(sentence) < 240 and (found := _STATED.match(sentence)))
     return [one_line(text, 240).rstrip(".!") for text in stated if not _ONE_OFF.search(text) and _claim(text).words]

@@ -22,6 +22,8 @@ _INSTALLS = frozenset({"add", "install"})
 
 
 class Remedy(NamedTuple):
+    """The evidence in one Run that a Fix worked."""
+
     step: Step
     """The step that got past the error: the retry, or the call made in its place."""
     sure: bool
@@ -33,6 +35,8 @@ class Remedy(NamedTuple):
 
 @dataclass
 class Failure:
+    """A step that failed, with each Fix that may have got the agent past it."""
+
     step: Step
     error: Error
     remedies: dict[Fix, Remedy] = field(default_factory=dict)
@@ -48,11 +52,14 @@ class Failure:
 
 
 def failures_of(steps: list[Step]) -> list[Failure]:
+    """Return a Failure for each step of a Run that has an error."""
     own = own_files(steps) if any(step.error for step in steps) else set()
     return [_Search(steps, at, step.error, own).run() for at, step in enumerate(steps) if step.error]
 
 
 class _Search:
+    """Reads the steps after one failure, to find what got the agent past it."""
+
     def __init__(self, steps: list[Step], at: int, error: Error, own: set[str]) -> None:
         self.step, self.earlier, self.later = steps[at], steps[:at], steps[at + 1 :]
         self.failure = Failure(self.step, error, noise=_noise(self.step, error))
@@ -64,6 +71,7 @@ class _Search:
         self.between: list[Step] = []
 
     def run(self) -> Failure:
+        """Go through the later steps, and return the Failure with its remedies."""
         failure = self.failure
         for step in self.later if not failure.noise else ():
             if step.number > self.step.number + _WINDOW or self.consider(step):
@@ -75,7 +83,7 @@ class _Search:
         return failure
 
     def excuses(self, fix: Fix, remedy: Remedy) -> bool:
-        """Whether a fix shows that the code was not at fault after all."""
+        """Say whether a fix shows that the code was not at fault after all."""
         if fix.kind == "replace":
             return not self.about_code and remedy.sure and not self.edited and not self.failure.retry
         named = fix.kind == "add" and fix.words[0] in self.failure.error.text and len(fix.words[0]) > 2
@@ -107,7 +115,10 @@ class _Search:
         return False
 
     def is_same_job(self, step: Step) -> bool:
-        """Syntax cannot tell a subcommand from an operand, so what the Run goes on to do must."""
+        """Say whether a step is another attempt at what failed.
+
+        Syntax cannot tell a subcommand from an operand, so what the Run goes on to do decides.
+        """
         failed = self.step
         if step.stem[: len(failed.stem)] != failed.stem or step.only_looks != failed.only_looks:
             return False
@@ -123,21 +134,24 @@ class _Search:
         return not ours or ours[:1] == theirs[:1] or (not theirs and any(ours[0] in value for value in step.values))
 
     def is_bookkeeping(self, step: Step) -> bool:
-        """What an agent does between two attempts whatever the error was."""
+        """Say whether a step is something that an agent does between two attempts, whatever the error was."""
         is_git = step.head[:2] in (("git", "add"), ("git", "commit"), ("git", "push"))
         return is_git and self.step.stem != ("git",)
 
     def lacks_program(self) -> bool:
+        """Say whether the failed command's own program was not found."""
         command = self.step.command
         return command is not None and symptoms.lacks_program(self.failure.error.line, command.argv[0])
 
     def is_own(self, step: Step) -> bool:
+        """Say whether a step runs a script that the agent wrote itself."""
         if not step.command or (step is self.step and self.lacks_program()):
             return False
         is_inline = activity.is_interpreter(step.command.program) and len(step.stem) == 1
         return is_inline or posixpath.basename(step.stem[-1]) in self.own
 
     def retried(self, step: Step) -> None:
+        """Take in the attempt that worked, and note what had changed as remedies."""
         failure = self.failure
         failure.retry = step
         changed = [fix for fix in changes(self.step, step) if fix.kind == "env" or not self.lacks_program()]
@@ -152,6 +166,7 @@ class _Search:
             failure.noise = "code" if self.edited else "cleared"
 
     def could_replace(self, step: Step) -> bool:
+        """Say whether a different call could have been made in place of the failed one."""
         if step.only_looks and not (self.step.only_looks and step.command):
             return False
         if step.edits != self.step.edits or step.stem[0] in _NEEDS_OPERAND:
@@ -165,11 +180,12 @@ class _Search:
         return not self.is_own(step) or _same_arguments(self.step, step)
 
     def is_named_for(self, step: Step) -> bool:
-        """Whether the error suggests this command, or the two are named alike. Coming next is no tie by itself."""
+        """Say whether the error suggests this command, or the two are named alike. Coming next is no tie by itself."""
         is_suggested = step.head[-1] not in self.step.head and step.head[-1] in self.failure.error.line
         return is_suggested or activity.are_named_alike(self.step.head, step.head)
 
     def offer_replacement(self, step: Step) -> None:
+        """Note a call as a possible replacement, under each name that it could go by."""
         linked = _does_same_job(self.step, step)
         for words in _replacement_names(self.step, step):
             known = self.failure.remedies.get(Fix("replace", words))
@@ -211,7 +227,7 @@ def _does_same_job(failed: Step, step: Step) -> bool:
 
 
 def _subjects(step: Step) -> set[str]:
-    """What a step is about, spelled so that a path and a dotted name of one file meet."""
+    """Return what a step is about, spelled so that a path and a dotted name of one file meet."""
     names = set()
     for value in (*step.values, *(step.stem[-1:] if step.command else ())):
         path = re.sub(r"\.\w{1,4}$", "", value.partition("::")[0].rstrip("/")) if "/" in value else value

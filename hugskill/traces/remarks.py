@@ -59,6 +59,8 @@ _EMPHASIS = "always never avoid instead rather prefer use only don doesn isn mus
 
 
 class Correction(NamedTuple):
+    """A sentence in which a person told the agent how to work."""
+
     after_call: int
     text: str
     """In the user's own words, without the "No," before them."""
@@ -79,7 +81,7 @@ class Correction(NamedTuple):
         return sorted(wanted or unwanted)
 
     def says_the_same(self, other: "Correction") -> bool:
-        """Whether both ask for the same in nearly the same words, typos aside."""
+        """Say whether both ask for the same in nearly the same words, typos aside."""
         wanted, unwanted = self.meaning
         others, not_others = (_spelled_as(words, wanted | unwanted) for words in other.meaning)
         if (wanted & not_others and not wanted & others) or (unwanted & others and not wanted & others):
@@ -94,12 +96,12 @@ class Correction(NamedTuple):
         )
 
     def revises(self, other: "Correction") -> bool:
-        """Whether it has the same words as another, but other numbers or the opposite order."""
+        """Say whether it has the same words as another, but other numbers or the opposite order."""
         ours, theirs = ({word for word in frozenset.union(*one.meaning) if not word.isdigit()} for one in (self, other))
         return ours == theirs and self._differs_in_detail(other)
 
     def _differs_in_detail(self, other: "Correction") -> bool:
-        """Other numbers, or the same things in the opposite order."""
+        """Say whether the two have other numbers, or the same things in the opposite order."""
         numbers, others = (set(re.findall(r"\d+", one.text)) for one in (self, other))
         if numbers and others and numbers != others:
             return True
@@ -120,7 +122,7 @@ def _sides_of(text: str, words_of: Callable[[str], list[str]] = content_words) -
 
 
 def _spelled_as(words: frozenset[str], known: frozenset[str]) -> frozenset[str]:
-    """Words, with each typo of a known word put right. Short words that differ by a letter are different words."""
+    """Put right each typo of a known word. Short words that differ by a letter are different words."""
 
     def mended(word: str) -> str:
         near = [other for other in known - words if other[0] == word[0] and other.isalpha()]
@@ -130,7 +132,7 @@ def _spelled_as(words: frozenset[str], known: frozenset[str]) -> frozenset[str]:
 
 
 def _in_order(text: str) -> tuple[set[str], set[str]]:
-    """The words of what comes first, and of what comes second."""
+    """Return the words of what comes first, and of what comes second."""
     if not (found := _ORDERS.search(text)):
         return set(), set()
     left, right = set(content_words(text[: found.start()])), set(content_words(text[found.end() :]))
@@ -138,11 +140,12 @@ def _in_order(text: str) -> tuple[set[str], set[str]]:
 
 
 def changes_the_request(text: str) -> bool:
+    """Say whether a message takes back or changes what the user had asked for."""
     return bool(_CHANGED_MIND.search(text))
 
 
 def corrections_in(run: Run) -> list[Correction]:
-    """Sentences that say how to work from now on. What the user wants for themselves, this once, is not one."""
+    """Return the sentences that say how to work from now on. What a user wants only this once is not one."""
     found = []
     for said in (said for said in run.user_messages if not changes_the_request(said.text)):
         call = run.calls[said.after_call] if said.after_call >= 0 else None
@@ -152,7 +155,7 @@ def corrections_in(run: Run) -> list[Correction]:
 
 
 def rules_in(message: str, run: Run, follows_a_misstep: bool = False) -> list[str]:
-    """The sentences of one message that are worded as a rule, or that give a direction right after an objection."""
+    """Return the sentences of a message that are worded as a rule, or give a direction right after an objection."""
     lead = _LEAD.match(message.strip())
     objects = follows_a_misstep or bool(lead and _OBJECTS.search(lead[0]))
     sentences, found = directions_of(message), []
@@ -165,13 +168,13 @@ def rules_in(message: str, run: Run, follows_a_misstep: bool = False) -> list[st
 
 
 def directions_of(message: str) -> list[str]:
-    """A person's own sentences, each without the "No," before it and the full stop after it."""
+    """Return a person's own sentences, each without the "No," before it and the full stop after it."""
     sentences = (_LEAD.sub("", sentence) for sentence in own_sentences(message))
     return [one_line(sentence, _LONGEST + 1).rstrip(".!;。 ") for sentence in sentences if sentence.strip(".!;。 ")]
 
 
 def could_hold_again(sentence: str, run: Run) -> bool:
-    """Whether a sentence names something, and is about neither its speaker nor this one moment."""
+    """Say whether a sentence names something, and is about neither its speaker nor this one moment."""
     if len(sentence) > _LONGEST or _PERSONAL.search(sentence) or _THIS_ONCE.search(sentence):
         return False
     if not any(Correction(0, sentence).meaning):

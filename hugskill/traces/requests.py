@@ -33,6 +33,8 @@ _FEWEST_WORDS = 3
 
 
 class Direction(NamedTuple):
+    """A sentence that tells the agent how to work, with the message that it came in."""
+
     correction: Correction
     is_rule: bool
     """Whether it is worded as a rule, or came as an objection."""
@@ -42,7 +44,7 @@ class Direction(NamedTuple):
 
 
 def directions_in(run: Run) -> list[Direction]:
-    """The sentences that tell the agent how to work, whether they correct it or come with a request."""
+    """Return the sentences that tell the agent how to work, whether they correct it or come with a request."""
     corrections, found = corrections_in(run), []
     for after_call, message in messages_of(run):
         is_task = message is run.task and after_call < 0
@@ -58,7 +60,9 @@ def directions_in(run: Run) -> list[Direction]:
 
 
 def settings_of(step: Step) -> list[Words]:
-    """A step's switches, or the short named values of a call to an MCP server, each after the step's first words."""
+    """Return a step's switches, or the short named values of a call to an MCP server, each after the step's first
+    words.
+    """
     if command := step.command:
         switches = (name for name, values in command.options.items() if name.startswith("--") and not values)
         return [(" ".join(step.head), name) for name in switches]
@@ -67,7 +71,7 @@ def settings_of(step: Step) -> list[Words]:
 
 
 def settings_in(run: Run, steps: Sequence[Step]) -> Iterator[tuple[Words, str, Step]]:
-    """Each setting that a person named and the agent then used, with the person's sentence and the agent's step."""
+    """Yield each setting that a person named and the agent then used, with the sentence and the step."""
     messages = list(messages_of(run))
     for step in (step for step in steps if messages and not step.error and not step.only_looks):
         for setting in settings_of(step):

@@ -61,6 +61,8 @@ _HOST_TAG = re.compile(r"</?tool_use_error>")
 
 
 class Setback(NamedTuple):
+    """One time that something cost a Run a call. `cause` is the same for each time that it happens."""
+
     cause: Words
     step: Step
     said: str
@@ -70,10 +72,11 @@ class Setback(NamedTuple):
 
     @property
     def trouble(self) -> Trouble:
+        """The kind of its cause."""
         return Trouble(self.cause[0])
 
     def shows(self, cause: Words) -> bool:
-        """Whether this is a case of that cause."""
+        """Say whether this is a case of that cause."""
         if cause[0] == Trouble.ABSENT and self.trouble is Trouble.UNMATCHED:
             return paths.is_within(self.cause[1], cause[1])
         if cause[0] == self.cause[0] and self.trouble in _OF_PATHS:
@@ -82,7 +85,7 @@ class Setback(NamedTuple):
 
 
 def setbacks_of(run: Run, steps: Sequence[Step]) -> list[Setback]:
-    """Those of a Run, in order. `steps` are its own."""
+    """Return the setbacks of a Run, in order. `steps` are the Run's own."""
     calls: dict[int, list[Step]] = {}
     for step in steps:
         calls.setdefault(step.number, []).append(step)
@@ -94,7 +97,7 @@ def setbacks_of(run: Run, steps: Sequence[Step]) -> list[Setback]:
 
 
 def _refusal(call: Call, number: int) -> Iterator[Setback]:
-    """A hook's refusal. Some hooks put their message in place of the command, which then seems to have worked."""
+    """Yield a hook's refusal. Some hooks put their message in place of the command, which then seems to have worked."""
     if not isinstance(call.result, str) or (call.blocked != "host" and not (call.worked and call.command)):
         return
     found = (_BY_A_HOOK if call.blocked else _IN_ITS_PLACE).match(call.result)
@@ -125,7 +128,7 @@ def _of_call(steps: list[Step], root: str | None) -> Iterator[Setback]:
 
 
 def _complaints(steps: list[Step]) -> Iterator[Setback]:
-    """What a check complained of, unless it is known to have passed all the same."""
+    """Yield what a check complained of, unless it is known to have passed all the same."""
     call = steps[0].call
     checks = [
         step
@@ -146,6 +149,7 @@ def _reads_a_file(step: Step) -> bool:
 
 
 def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
+    """Name the cause of one error, by the first kind of trouble that it fits."""
     line = _HOST_TAG.sub("", symptoms.without_shell_prefix(error.line))
     named = [place for place in paths.places_of(step, root) if not step.command or _names(line, place.written)]
 
@@ -195,7 +199,7 @@ def _of_error(step: Step, error: Error, root: str | None) -> Iterator[Setback]:
 
 
 def _lasting_name(path: str) -> str:
-    """A scratch file has a new name each time, so it is known by its folder's name and its extension."""
+    """Return a name that lasts: a scratch file is new each time, so it is known by its folder and extension."""
     if not paths.is_scratch(path):
         return path
     return f"*/{posixpath.basename(posixpath.dirname(path))}/*{posixpath.splitext(path)[1]}"
@@ -212,7 +216,7 @@ def _names(line: str, path: str) -> bool:
 
 
 def _unknown_name(step: Step, line: str) -> str | None:
-    """The name of a tool, Skill or kind of agent that the host says it does not have."""
+    """Return the name of a tool, Skill or kind of agent that the host says it does not have."""
     if not _NO_SUCH_NAME.search(line):
         return None
     if re.search(r"(?i)(?:no such|unknown) tool", line) and step.call.tool in line:

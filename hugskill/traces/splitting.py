@@ -19,6 +19,7 @@ _NO_OUTPUT = ("", "(Bash completed with no output)")
 
 
 def steps_of(run: Run) -> list[Step]:
+    """Return the steps of all of a Run's calls, in order."""
     steps = [step for number, call in enumerate(run.calls) for step in call_steps(call, number)]
     for at, step in enumerate(steps):
         # An error can name a value that only the next attempt spells out, such as the current branch.
@@ -42,7 +43,7 @@ def _signature(step: Step, line: str, more: Sequence[str] = ()) -> str:
 
 
 def call_steps(call: Call, number: int = 0) -> list[Step]:
-    """The steps of a call that ran. If it failed, the last is the one to blame and carries the error."""
+    """Return the steps of a call that ran. If it failed, the last is the one to blame and carries the error."""
     if call.blocked:
         return []
     steps = [
@@ -66,20 +67,24 @@ def call_steps(call: Call, number: int = 0) -> list[Step]:
 
 
 def shows_no_outcome(call: Call) -> bool:
-    """Whether a call hid the exit status of its work, and printed nothing by which to tell."""
+    """Say whether a call hid the exit status of its work, and printed nothing by which to tell."""
     if not call.ok or not isinstance(call.result, str) or call.result.strip() not in _NO_OUTPUT:
         return False
     return any(command.piped or "2>/dev/null" in call.command for command in activity.commands(call))
 
 
 def did_fail(call: Call) -> bool:
-    """Whether a call failed, also where a pipe or `|| true` hid its exit status, or searched files in vain."""
+    """Say whether a call failed, also where a pipe or `
+
+    true` hid its exit status, or searched files in vain.
+    """
     found_nothing = call.tool in ("Glob", "Grep") and symptoms.is_empty_search(as_text(call.result)[:80])
     return call.failed or found_nothing or any(step.error for step in call_steps(call))
 
 
 @lru_cache(maxsize=1 << 12)
 def _name(words: Words) -> tuple[Words, Words]:
+    """Return the stem and the head of a command."""
     command = Command(words, {})
     argv = (command.path, *command.args)
     if wrapped := unwrap(command):

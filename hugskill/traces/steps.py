@@ -14,12 +14,16 @@ Words = tuple[str, ...]
 
 
 class Error(NamedTuple):
+    """What a failed step said: the line that names the cause, that line's signature, and the whole text."""
+
     line: str
     signature: str
     text: str
 
 
 class Step(NamedTuple):
+    """One tool call, or one command of a shell call."""
+
     number: int
     """Which call of the Run it belongs to."""
     call: Call
@@ -45,6 +49,7 @@ class Step(NamedTuple):
 
     @property
     def text(self) -> str:
+        """The step as one line, for quoting."""
         if self.command:
             return self.command.text
         return f"{self.call.tool}({', '.join(f'{name}={_literal(value)}' for name, value in self.call.args.items())})"
@@ -55,7 +60,7 @@ def _literal(value: Any) -> str:
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Each plain value inside arguments, with a path such as `items[].price`."""
+    """Yield each plain value inside arguments, with a path such as `items[].price`."""
     if isinstance(value, dict):
         for name, item in value.items():
             yield from leaves(item, f"{path}.{name}" if path else name)
@@ -67,7 +72,7 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def own_files(steps: Sequence[Step]) -> set[str]:
-    """The names of files that the agent wrote. Running one of them is no lesson about the project."""
+    """Return the names of files that the agent wrote. Running one of them is no lesson about the project."""
     paths = [path for step in steps if step.command for path in activity.written_by(step.command)]
     created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
     paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]

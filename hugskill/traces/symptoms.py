@@ -67,7 +67,7 @@ _SHORT = 8
 
 
 def error_text(result: Any) -> str:
-    """The words of a result. Structured results keep them under a few usual keys."""
+    """Return the words of a result. Structured results keep them under a few usual keys."""
     value = parsed(result)
     if isinstance(value, dict):
         parts = [error_text(value[key]) for key in _ERROR_KEYS if value.get(key) and value[key] is not True]
@@ -78,7 +78,7 @@ def error_text(result: Any) -> str:
 
 
 def error_line(text: str) -> str:
-    """The one line that best names the cause, or "" if nothing was said."""
+    """Return the one line that best names the cause, or "" if nothing was said."""
     raw = printable(text).split("\n")
     raw = raw if len(raw) <= 2 * _LINES_READ else raw[:_LINES_READ] + raw[-_LINES_READ:]
     lines = [
@@ -100,35 +100,37 @@ def error_line(text: str) -> str:
 
 
 def rejected_word(line: str) -> str | None:
-    """The option, subcommand or field that a program says it does not know."""
+    """Return the option, subcommand or field that a program says it does not know."""
     if not (found := _REJECTION.match(line)):
         return None
     return f"-{found['word']}" if found["letter"] else found["word"].rstrip(".")
 
 
 def cause_in_report(text: str) -> str | None:
-    """The one line of a short test report that is no verdict, such as why nothing could be built."""
+    """Return the one line of a short test report that is no verdict, such as why nothing could be built."""
     lines = [line.strip()[:300] for line in printable(text).split("\n") if not _FILLER.match(line.strip()[:300])]
     causes = {line for line in lines if not blames_the_code(line) and not line.startswith("#")}
     return causes.pop() if len(causes) == 1 and len(lines) <= _SHORT else None
 
 
 def telling_lines(text: str) -> list[str]:
-    """The lines at the margin in which some program, by name, speaks of a fault, or which reject a word."""
+    """Return the lines at the margin in which some program, by name, speaks of a fault, or which reject a word."""
     lines = (printable(line.rstrip()) for line in _AT_THE_MARGIN.findall(text))
     return [line for line in lines if _CAUSE.search(line) or _MISUSE.search(line) or _NO_RESULTS.search(line)]
 
 
 def is_from_the_shell(line: str) -> bool:
+    """Say whether the shell itself printed this line, and not a program that it ran."""
     return bool(_SHELL_PREFIX.match(line))
 
 
 def without_shell_prefix(line: str) -> str:
+    """Remove a prefix such as `bash: line 1:` from a line."""
     return _SHELL_PREFIX.sub("", line)
 
 
 def signature(line: str, values: Iterable[str] = ()) -> str:
-    """An error line with `*` for what varies: paths, numbers, ids and the call's own values."""
+    """Return an error line with `*` for what varies: paths, numbers, ids and the call's own values."""
     line = without_shell_prefix(line)
     line = re.sub(r"^command not found: (\S+)$", r"\1: command not found", line)
     line = re.sub(r"^(\S+): not found$", r"\1: command not found", line)
@@ -138,48 +140,50 @@ def signature(line: str, values: Iterable[str] = ()) -> str:
 
 
 def lacks_program(line: str, program: str) -> bool:
-    """Whether the shell could not start the program at all."""
+    """Say whether the shell could not start the program at all."""
     return program in line and bool(re.search(_NO_PROGRAM.format(re.escape(program)), line, re.IGNORECASE))
 
 
 def blames_the_code(text: str) -> bool:
-    """Whether this is a report of failing tests, or of source that does not compile."""
+    """Say whether this is a report of failing tests, or of source that does not compile."""
     return bool(_TEST_REPORT.search(text) or _BROKEN_CODE.search(text))
 
 
 def is_outage(line: str) -> bool:
-    """Whether an error says that a service is down or busy. A name that it only quotes says nothing of the kind."""
+    """Say whether an error says that a service is down or busy. A name that it only quotes says nothing of the kind."""
     return bool(_OUTAGE.search(re.sub(r"'[\w.]+'", "", line) if is_about_a_name(line) else line))
 
 
 def is_about_a_name(line: str) -> bool:
-    """Whether an error says that nothing has some name."""
+    """Say whether an error says that nothing has some name."""
     return bool(re.search(r"(?i)no \w+ named|cannot find|not found|not defined", line))
 
 
 def blames_the_call(line: str) -> bool:
-    """Whether an error says that what was asked for is wrong, rather than that something broke."""
+    """Say whether an error says that what was asked for is wrong, rather than that something broke."""
     return bool(_CAUSE.search(line) or _MISUSE.search(line))
 
 
 def is_absence(line: str) -> bool:
+    """Say whether an error says that a file or a name is not there."""
     return bool(_ABSENT.search(line))
 
 
 def is_empty_search(line: str) -> bool:
+    """Say whether a result says that a search found nothing."""
     return bool(_NO_RESULTS.search(line))
 
 
 def is_plain_error(line: str) -> bool:
-    """Whether a line is an error message beyond doubt, with no exit status to say so."""
+    """Say whether a line is an error message beyond doubt, with no exit status to say so."""
     return bool(_CAUSE.search(line)) and bool(_ERROR.search(line) or re.match(r"\S+: ", line))
 
 
 def names_a_fault(line: str) -> bool:
-    """False for a line that was only the last thing printed."""
+    """Say whether a line speaks of a fault, and was not merely the last thing printed."""
     return bool(_CAUSE.search(line) or _ERROR.search(line))
 
 
 def without_paths(line: str) -> str:
-    """An error line with `…` for each path, so that it can be quoted on any machine."""
+    """Return an error line with `…` for each path, so that it can be quoted on any machine."""
     return re.sub(r"[\w.~@+-]*/[\w.~@+/-]+", "…", line)

@@ -17,6 +17,7 @@ _COMPLAINTS, _UNDER_A_RULE = 20, 2
 
 
 def clip_run(run: Run) -> Run:
+    """Return a Run whose long strings are cut to the sizes that a Case keeps."""
     return run._replace(
         task=clip(run.task, _PROSE),
         calls=tuple(map(_clip_call, run.calls)),
@@ -26,7 +27,7 @@ def clip_run(run: Run) -> Run:
 
 
 def clip(text: str, limit: int, keep: Iterable[str] = ()) -> str:
-    """Both ends of a long text, and those lines of `keep` that would fall between them."""
+    """Cut the middle out of a long text, but keep the lines of `keep` that would go with it."""
     if len(text) <= limit + 100:
         return text
     head, tail = text[: limit // 2], text[-limit // 2 :]
@@ -46,7 +47,7 @@ def _clip_call(call: Call) -> Call:
 
 
 def _causes_in(call: Call) -> list[str]:
-    """The line that says why a call failed, and the first complaints under each rule."""
+    """Return the line that says why a call failed, and the first complaints under each rule."""
     from hugskill.traces.complaints import complaints_in
 
     steps = call_steps(call)

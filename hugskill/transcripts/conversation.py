@@ -30,7 +30,7 @@ class _Task:
 
 
 class Conversation:
-    """Feed it turns in order. With `split`, a request that begins a new task begins a new Run."""
+    """Builds Runs from turns that are given to it in order. With `split`, a new task begins a new Run."""
 
     def __init__(self, split: bool) -> None:
         self._split = split
@@ -77,25 +77,27 @@ class Conversation:
         self._last_time = time or self._last_time
 
     def invoke(self, skills: list[str], request: str, time: str | None, author: str | None = None) -> None:
-        """The user called Skills by name, and the host put their text in the message."""
+        """Take a message in which the user called Skills by name."""
         self.user(" ".join([*(f"/{name}" for name in skills), request.strip()]).strip(), time, author)
         for name in skills:
             self.skill(name)
 
     def remark(self, text: str) -> None:
-        """Something that the user said within the current task."""
+        """Take something that the user said within the current task."""
         if text := users_words(text):
             task = self._current(None)
             task.said.append(UserMessage(len(task.calls) - 1, text))
 
     def interrupt(self) -> None:
+        """Note that the user cut the agent short."""
         self._cut_short = True
 
     def clear(self) -> None:
-        """The user emptied the agent's context, so whatever comes next is a new task."""
+        """Note that the user emptied the agent's context, so that whatever comes next is a new task."""
         self._cleared = True
 
     def agent(self, text: str, time: str | None = None, model: str | None = None) -> None:
+        """Take what the agent said."""
         task = self._current(time)
         task.reply = text.strip() or task.reply
         task.model = model or task.model
@@ -103,10 +105,11 @@ class Conversation:
         self._last_time = time or self._last_time
 
     def skill(self, name: str) -> None:
+        """Note that a Skill was put before the agent."""
         self._current(None).skills.append(name)
 
     def call(self, call_id: Any, tool: str, arguments: Any) -> None:
-        """Until its result comes, nothing shows that a call ran, so it counts as blocked by the host."""
+        """Take a call. Until its result comes nothing shows that it ran, so it counts as blocked by the host."""
         args = parsed(arguments) or {}
         task = self._current(None)
         name = None if call_id is None else str(call_id)
@@ -119,7 +122,7 @@ class Conversation:
         task.reply = ""
 
     def chat_calls(self, calls: list[dict[str, Any]], late_results: bool = False) -> None:
-        """The `tool_calls` of a chat message. Without `late_results`, earlier calls can no longer be answered."""
+        """Take the `tool_calls` of a chat message. Without `late_results`, earlier calls can no longer be answered."""
         if calls and not late_results:
             self.abandon_calls()
         for call in calls:
@@ -148,12 +151,12 @@ class Conversation:
             task.skills += loaded_by(call) if call.worked else []
 
     def abandon_calls(self) -> None:
-        """No result can come any more for the calls made so far."""
+        """Stop waiting for the results of the calls made so far."""
         self._waiting.clear()
         self._numbers.clear()
 
     def runs(self, template: Run) -> list[Run]:
-        """The Runs so far. The fields that turns do not give come from `template`."""
+        """Return the Runs so far. The fields that turns do not give come from `template`."""
         tasks = [task for task in self._tasks if task.calls or task.reply]
         return [
             template._replace(

@@ -26,7 +26,7 @@ _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:
 
 
 def keyword_of(value: Any) -> str:
-    """A word from a fixed list, such as a role, however it was typed. "" if there is none."""
+    """Return a keyword such as a role in lower case, however it was typed, or "" if there is none."""
     word = "" if value is None else str(value)
     # An unknown word is reported, and in lower case a token would no longer be known for one.
     word = word if len(word) < _LONG_WORD else Redactor().message(word)
@@ -38,6 +38,7 @@ def _quoted(value: Any) -> str:
 
 
 def outcome_of(value: Any) -> Outcome:
+    """Read an outcome from any of its usual spellings."""
     word = keyword_of(value) or "unknown"
     if word not in _OUTCOMES:
         raise BadInput(f"{_quoted(value)} is not an outcome", "Use success, failure or unknown.")
@@ -45,7 +46,7 @@ def outcome_of(value: Any) -> Outcome:
 
 
 def time_of(value: Any) -> str | None:
-    """ISO 8601 in UTC. A time without a zone is taken as UTC, so that two clones agree."""
+    """Return a time as ISO 8601 in UTC. One without a zone is taken as UTC, so that two clones agree."""
     if value is None or value == "":
         return None
     for moment in _readings(str(value).strip()):
@@ -56,7 +57,7 @@ def time_of(value: Any) -> str | None:
 
 
 def optional_time(value: Any) -> str | None:
-    """A host's own timestamp, which is not worth losing a transcript over."""
+    """Return a time as `time_of` does, or None if it is unclear. A timestamp is not worth losing a transcript over."""
     try:
         return time_of(value)
     except BadInput:
@@ -92,7 +93,7 @@ def _readings(text: str) -> Iterator[datetime]:
 
 
 def text_of(content: Any) -> str:
-    """The text of a message whose content is a string or a list of blocks."""
+    """Return the text of a message whose content is a string or a list of blocks."""
     if content is None:
         return ""
     if not isinstance(content, list):
@@ -109,20 +110,22 @@ def _block_text(block: Any) -> str:
 
 
 def name_of(value: Any) -> str | None:
-    """An id or a name, which some programs write as a number."""
+    """Return an id or a name as text, also if it was written as a number, or None if it is empty."""
     return str(value).strip() or None if isinstance(value, str | int | float) else None
 
 
 def dig(value: Any, *keys: str) -> Any:
+    """Follow keys into nested objects, and return None if one is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def objects(value: Any) -> list[dict[str, Any]]:
+    """Return the items of a list that are objects. Anything that is not a list has none."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def sum_of(counts: Any, *names: str) -> int:
-    """The sum of those of these fields that are whole numbers."""
+    """Return the sum of those of these fields that are whole numbers."""
     return sum(value for name in names if type(value := dig(counts, name)) is int)

@@ -20,12 +20,14 @@ _NAMED_LINES = 10
 
 
 class Skipped(NamedTuple):
+    """A file, or a part of one, that was not read, and the reason."""
+
     path: str
     reason: str
 
 
 def find_files(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
-    """The given files, and those below the given folders, each once and in a stable order."""
+    """Return the given files, and those below the given folders, each once and in a stable order."""
 
     def note(error: OSError) -> None:
         skipped.append(Skipped(str(error.filename), _unreadable(error)))
@@ -44,11 +46,12 @@ def find_files(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
 
 
 def read_file(path: Path, skipped: list[Skipped]) -> list[Run]:
+    """Return the Runs of one file, and add to `skipped` what could not be read."""
     return [run for run, _ in read_files([path], skipped, Counter())]
 
 
 def read_files(paths: Iterable[Path], skipped: list[Skipped], unknown: Counter[str]) -> Iterator[tuple[Run, Path]]:
-    """Each Run with its file. `unknown` counts the records that were passed over, by their type."""
+    """Yield each Run with its file. `unknown` counts the records that were passed over, by their type."""
     batch = _Batch(unknown)
     for path in paths:
         reasons = _Reasons()
@@ -96,6 +99,7 @@ class _Batch:
         """Files with no Run, each with the session that it is a sub-agent of."""
 
     def read(self, path: Path, reasons: _Reasons) -> list[Run]:
+        """Return the Runs of one file. ATIF trajectories are held back until all files are read."""
         owner, held = None, len(self.trajectories)
         if path != STDIN and (stores.is_store(path) or stores.is_store(path.parent)):
             runs = stores.read(path, reasons.append, self.unknown)

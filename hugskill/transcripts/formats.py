@@ -41,13 +41,14 @@ def lean(record: Record) -> Record:
 
 
 def objects_in(records: list[Record]) -> list[dict[str, Any]]:
-    """The records, whether they were saved one after another or as one array."""
+    """Return the records, whether they were saved one after another or as one array."""
     return objects(
         records[0].value if len(records) == 1 and isinstance(records[0].value, list) else [r.value for r in records]
     )
 
 
 def runs_in(records: list[Record], skip: Callable[[str], None], unknown: Counter[str]) -> list[Run]:
+    """Find the reader for these records, and return the Runs that it makes of them."""
     values = objects_in(records)
     if values and all("hook_event_name" in value for value in values):
         raise BadInput("a log of hook payloads, not a transcript; their `transcript_path` names that")

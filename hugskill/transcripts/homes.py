@@ -1,4 +1,4 @@
-"""Home folders become `~`, in recorded calls and live ones alike, so that Rules see the same text."""
+"""Replace home folders with `~`, in recorded calls and live ones alike, so that Rules see the same text."""
 
 import os
 import re
@@ -17,6 +17,7 @@ _FLATTENED = re.compile(r"(?<=[/\\])-(?:home|Users)-[^-/\\\s]+")
 
 
 def hide_homes(text: str) -> str:
+    """Replace each home folder in a text with `~`."""
     own = os.environ.get("HOME", "").rstrip("/\\")
     if "/home/" in text or "Users" in text or "/root" in text or (own and own in text):
         text = _pattern(own).sub("~", text)
@@ -31,7 +32,7 @@ def _pattern(own: str) -> re.Pattern[str]:
 
 
 def machine_of(folder: str) -> tuple[str | None, str | None]:
-    """The platform and the machine that a folder is on, as far as the home folder in its path shows them."""
+    """Return the platform and the machine that a folder is on, as far as the home folder in its path shows them."""
     found = re.match("|".join(_HOMES), folder)
     if not found:
         return "windows" if re.match(r"[A-Za-z]:\\", folder) else None, None
@@ -41,7 +42,7 @@ def machine_of(folder: str) -> tuple[str | None, str | None]:
 
 
 def this_machine() -> tuple[str, str]:
-    """The platform that this runs on, and the name that Runs made here give their machine."""
+    """Return the platform that this runs on, and the name that Runs made here give their machine."""
     platform = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
     return platform, _name_of(os.path.expanduser("~"))
 

@@ -2,7 +2,8 @@
 
 import re
 
-_MARK = "[hugskill]"
+from hugskill.runs import REFUSAL_MARK
+
 _OPEN, _CLOSE = "<hugskill>", "</hugskill>"
 _DENIAL_WITHIN = 200
 _REFUSAL = re.compile(r"(?i)hook|block|denied|reject|^\W*(?:error|tool_use_error)?\W*$")
@@ -10,7 +11,7 @@ _STOP_FEEDBACK = re.compile(r"(?is)\W*(?:\w*stop hook (?:feedback|blocking|error
 
 
 def without_context(text: str) -> str:
-    """The text less what a hook added to it."""
+    """Remove from a text what a hook added to it."""
     if _OPEN not in text:
         return text
     kept = []
@@ -21,12 +22,12 @@ def without_context(text: str) -> str:
 
 
 def users_words(text: str) -> str:
-    """What the user wrote of a message in their role, which can be nothing."""
+    """Return what the user wrote of a message in their role, which can be nothing."""
     words = without_context(text)
     return "" if _STOP_FEEDBACK.match(words) else words
 
 
 def is_denial(text: str) -> bool:
-    """Whether a result is the hook's refusal. Ask only of a call that shows no sign of having run."""
-    prefix, mark, _ = text[: _DENIAL_WITHIN + len(_MARK)].partition(_MARK)
+    """Say whether a result is the hook's refusal. Ask only of a call that shows no sign of having run."""
+    prefix, mark, _ = text[: _DENIAL_WITHIN + len(REFUSAL_MARK)].partition(REFUSAL_MARK)
     return bool(mark and _REFUSAL.search(prefix))

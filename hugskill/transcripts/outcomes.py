@@ -19,6 +19,7 @@ Rows = list[tuple[int, list[str]]]
 
 
 def read_outcomes(path: Path) -> dict[str, Outcome]:
+    """Read a CSV file, and return the outcome for each Run's id."""
     try:
         rows, id_column, outcome_column = _table(decode(path.read_bytes()))
     except (OSError, csv.Error) as error:
@@ -41,7 +42,7 @@ def read_outcomes(path: Path) -> dict[str, Outcome]:
 
 
 def _table(text: str) -> tuple[Rows, int, int]:
-    """The rows below the header, and the two columns. With no header, they are the first two."""
+    """Return the rows below the header, and the two columns. With no header, they are the first two."""
     tables = [_rows(text, delimiter) for delimiter in ",;\t|"]
     for rows in tables:
         for at, (_, row) in enumerate(rows[:20]):

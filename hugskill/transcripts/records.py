@@ -19,20 +19,23 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class BadDocument(BadInput):
-    """Nothing can be read past this point. The records before it stand."""
+    """A fault past which nothing in a file can be read. The records before it stand."""
 
 
 class Record(NamedTuple):
+    """One JSON value, and the line of its file on which it begins."""
+
     line: int
     value: Any
 
 
 def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:
+    """Yield the JSON values in a text, as `records_in` does."""
     return records_in([text if "\n" in text else text.replace("\r", "\n")], skip)
 
 
 def records_in(blocks: Iterable[str | None], skip: Callable[[str], None]) -> Iterator[Record]:
-    """Each JSON value with its line. A bad line goes to `skip`; a bad document raises BadDocument.
+    """Yield each JSON value with its line. A bad line goes to `skip`; a bad document raises BadDocument.
 
     A block is whole lines, or None for one line that was too long to keep.
     """
@@ -78,7 +81,7 @@ class _Reader:
             at = yield from self._values(start, self.text.find("\n", start) % (len(self.text) + 1))
 
     def _values(self, start: int, end: int) -> Generator[Record, None, int]:
-        """Those that begin on one line. Gives the place to go on from."""
+        """Yield the values that begin on one line, and return the place to go on from."""
         line, text, at = self.line_at(start), self.text[start:end], 0
         while (found := _CONTENT.search(text, at)) and not text.startswith(_ASIDES, found.start()):
             try:
@@ -130,14 +133,14 @@ class _Reader:
 
 
 def _after_stray_text(text: str, line: int) -> Iterator[Record]:
-    """A whole object that something was typed or logged in front of."""
+    """Yield a whole object that something was typed or logged in front of."""
     stray, brace, rest = text.partition('{"')
     if brace and stray[:1] not in ("", "{", "[", '"') and isinstance(value := parsed(brace + rest), dict):
         yield Record(line, value)
 
 
 def _opens_document(text: str, start: int, end: int) -> bool:
-    """Whether a line that is not JSON by itself begins a pretty-printed value."""
+    """Say whether a line that is not JSON by itself begins a pretty-printed value."""
     opening = text[start : min(end, start + 8)].strip()
     following = text[end + 1 : end + 2]
     if opening in ("{", "[{") and following == "{":
@@ -152,6 +155,7 @@ def _ran_out(error: Exception) -> bool:
 
 
 def json_fault(error: Exception, at_end: bool) -> str:
+    """Say in plain words why a text is not JSON."""
     if not isinstance(error, json.JSONDecodeError):
         return _TOO_DEEP if isinstance(error, RecursionError) else "a number is too long"
     before, after = error.doc[max(0, error.pos - 1000) : error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 1]

@@ -18,13 +18,14 @@ _REMEMBERED = 200
 
 
 class Redactor:
-    """`count` is the number of secrets taken out so far."""
+    """Replaces secrets with marks such as `[redacted-api-key]`, and counts them in `count`."""
 
     def __init__(self) -> None:
         self.count = 0
         self._harmless: set[str] = set()
 
     def run(self, run: Run) -> Run:
+        """Return a Run with every field redacted."""
         calls = tuple(
             call._replace(
                 tool=self.text(call.tool),
@@ -49,7 +50,7 @@ class Redactor:
         )
 
     def value(self, value: Any, name: str = "") -> Any:
-        """Any JSON value. `name` is the key that it is stored under."""
+        """Redact any JSON value. `name` is the key that it is stored under."""
         if isinstance(value, str):
             return self._string(value, name)
         if isinstance(value, dict):
@@ -78,6 +79,7 @@ class Redactor:
         return text if clean == inner else json.dumps(clean, ensure_ascii=False)
 
     def text(self, text: str) -> str:
+        """Redact a text, and replace the home folders in it."""
         is_short = len(text) <= _REMEMBERED
         if is_short and text in self._harmless:
             return text
@@ -88,7 +90,7 @@ class Redactor:
         return clean
 
     def message(self, text: str) -> str:
-        """Words for the user, in which a path keeps its home folder."""
+        """Redact words for the user, in which a path keeps its home folder."""
         parts, at = [], 0
         for secret in find_secrets(text):
             parts += [text[at : secret.start], self._mark(secret.kind)]
@@ -101,7 +103,7 @@ class Redactor:
 
 
 def _label_in(fields: dict[str, Any], name: str) -> str:
-    """Headers and variables often come as {"name": "API_KEY", "value": "..."}."""
+    """Return the name that goes with a value in an object such as {"name": "API_KEY", "value": "..."}."""
     return next((label for key in _LABELS if isinstance(label := fields.get(key), str)), name)
 
 
@@ -115,7 +117,10 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 def _json_in(text: str) -> Any:
-    """The object or array in a string, if any. One with a repeated key is none, since parsing would hide a value."""
+    """Return the object or array in a string, if any.
+
+    One with a repeated key is none, since parsing would hide a value.
+    """
     try:
         inner = _DECODER.decode(text) if text.lstrip()[:1] in ("{", "[") else None
     except (ValueError, RecursionError):

@@ -15,6 +15,7 @@ _PRINTERS = frozenset("awk bat cat gc get-content head less more nl sed tail typ
 
 
 def loaded_by(call: Call) -> list[str]:
+    """Return the names of the Skills that a call loads, prints or shows."""
     if call.command:
         if "SKILL.md" not in call.command and "hugskill" not in call.command:
             return []

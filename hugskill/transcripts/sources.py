@@ -25,7 +25,7 @@ Skip = Callable[[str], None]
 
 
 def blocks_of(path: Path, skip: Skip) -> Iterator[str | None]:
-    """Whole lines, about a megabyte at a time. None stands for a line that is over the limit."""
+    """Yield whole lines, about a megabyte at a time. None stands for a line that is over the limit."""
     if path == STDIN:
         if sys.stdin is None or sys.stdin.isatty():
             raise BadInput("nothing is piped to standard input")
@@ -53,7 +53,7 @@ def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
         size += len(chunk)
         parts += sum(chunk.count(mark) for mark in b"\n[{" if mark in chunk)
         if size > limits.TRANSCRIPT:
-            raise BadInput(f"{'unpacked, ' * is_packed}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
+            raise BadInput(f"{'unpacked, ' if is_packed else ''}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
         if parts > limits.PARTS:
             raise BadInput(f"it is over the limit of {limits.PARTS:,} lines and opening brackets; {_SPLIT}")
         yield chunk

@@ -1,16 +1,16 @@
-"""A host's own elements in a message, found in time that does not depend on whether they are closed."""
+"""Find a host's own elements in a message, in time that does not depend on whether they are closed."""
 
 import re
 
 
 def inside(text: str, name: str) -> str | None:
-    """The content of the first such element."""
+    """Return the content of the first element with this name, or None if it is not closed."""
     content, closing, _ = text.partition(f"<{name}>")[2].partition(f"</{name}>")
     return content if closing else None
 
 
 def without_elements(text: str, names: str, blanks_too: bool = False) -> str:
-    """`names` is a pattern. With `blanks_too`, the blanks before each element go with it."""
+    """Remove the elements whose names match a pattern. With `blanks_too`, the blanks before each go with it."""
     if "</" not in text:
         return text
     last = {found[1]: found.start() for found in re.finditer(f"</({names})>", text)}

@@ -39,6 +39,8 @@ _OFFERS_MORE = re.compile(r"(?i)\b(?:anything|what) (?:else|more|next)\b[^?]*\?"
 
 
 class Turn(NamedTuple):
+    """A user's message, with what is known of the task before it."""
+
     text: str
     reply: str
     """The agent's last words, or "" if it was still at work."""
@@ -49,6 +51,7 @@ class Turn(NamedTuple):
 
 
 def starts_new_task(turn: Turn) -> bool:
+    """Say whether a message asks for something new, and does not follow up the current task."""
     request = _COURTESY.sub("", turn.text.strip())
     if not request or not (turn.has_calls or turn.reply):
         return False

@@ -15,10 +15,12 @@ _EXIT_KEYS = ("exit_code", "returncode", "exitCode")
 
 
 def is_still_running(call: Call) -> bool:
+    """Say whether a command had not exited when its result was recorded."""
     return isinstance(call.result, str) and call.result.endswith(STILL_RUNNING)
 
 
 def reads_as_error(result: Any) -> bool:
+    """Say whether a result's own content reports a failure."""
     value = parsed(result)
     if not isinstance(value, dict):
         return isinstance(value, str) and bool(_ERROR.match(value))

@@ -26,6 +26,8 @@ _NEWEST = 200
 
 @dataclass(frozen=True)
 class Health:
+    """How one Skill is doing: how often it was offered and loaded, and how those Runs ended."""
+
     name: str
     offered: int
     loaded: int
@@ -41,18 +43,23 @@ class Health:
 
     @property
     def is_fading(self) -> bool:
+        """Whether it has been passed over so often that `learn` will propose to let it fade."""
         return self.strength < FADED and not self.is_faded
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         fields = asdict(self)
         return {**fields, "faded": fields.pop("is_faded"), "status": self.status}
 
     @property
     def status(self) -> Literal["ok", "fading", "stale", "faded"]:
+        """Its state in one word."""
         return "faded" if self.is_faded else "stale" if self.stale else "fading" if self.is_fading else "ok"
 
 
 class Examiner:
+    """Works out the Health of Skills from the hub's Cases."""
+
     def __init__(self, evidence: Evidence, config: Config, library: Library) -> None:
         self.evidence, self.config, self.library = evidence, config, library
         self._gates: dict[str, Attributor] = {}
@@ -65,6 +72,7 @@ class Examiner:
             self._guards.setdefault(folder_of(rule.path or "") or "", []).append(rule)
 
     def health(self, skill: Skill) -> Health:
+        """Return the Health of one Skill."""
         met = self._met.get(skill.name, [])
         loaded = [card for card in met if skill.name in card.skills]
         good = [card for card in loaded if card.outcome == "success"]
@@ -86,7 +94,7 @@ class Examiner:
         )
 
     def _passed_over(self, skill: Skill, cards: list[Card]) -> int:
-        """In how many sessions. A prompt can hold all that an agent needs of a Skill, which it then just follows."""
+        """Count the sessions that were offered a Skill, and neither loaded it nor did what it says."""
         if skill.is_reminder or not cards:
             return 0
         archive, sessions, advises = self.evidence.archive, self.evidence.sessions, teachings_of(skill.body).advises
@@ -98,7 +106,10 @@ class Examiner:
         )
 
     def _drift(self, skill: Skill, uses: list[Card]) -> Iterator[str]:
-        """`uses` are those since it last succeeded. Ones that a later lesson has answered do not count."""
+        """Yield why a Skill is stale.
+
+        `uses` are those since it last succeeded; ones that a later lesson answers do not count.
+        """
         lessons = self.library.lessons.get(skill.folder, [])
         answered = max((lesson.last_seen for lesson in lessons), default="")
         failed = [card for card in uses if card.outcome == "failure" and (not answered or card.time > answered)]
@@ -127,6 +138,7 @@ class Examiner:
 
 
 def health(store: Store) -> list[Health]:
+    """Return the Health of every merged Skill."""
     snapshot = Snapshot.of(store)
     library = Library(snapshot.base, snapshot.ontology.loaded)
     examiner = Examiner(snapshot.evidence, snapshot.config, library)

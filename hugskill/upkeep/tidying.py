@@ -31,7 +31,10 @@ def _draft(name: str, kind: str, title: str, changes: Changes, about: object) ->
 
 
 def upkeep(examiner: Examiner, patched: set[str]) -> Iterator[Draft | Declined]:
-    """`patched` are the Skills for which a patch is being proposed, which is tried before a retirement."""
+    """Yield a draft for each Skill or Note to retire, merge or let fade.
+
+    `patched` are the Skills for which a patch is being proposed, which is tried before a retirement.
+    """
     library = examiner.library
     health = {skill.name: examiner.health(skill) for skill in library.skills}
     needed = {
@@ -89,7 +92,10 @@ def _retirement(library: Library, skill: Skill, report: Health) -> Draft:
 
 
 def _near_duplicates(skills: list[Skill]) -> Iterator[tuple[Skill, Skill]]:
-    """Only Skills that share one of their few lowest shingles are compared, so this stays near linear."""
+    """Yield the pairs of Skills that read nearly the same.
+
+    Only those that share one of their few lowest shingles are compared, so this stays near linear.
+    """
     buckets: dict[tuple[object, ...], list[Skill]] = {}
     for skill in skills:
         own = _shingles(skill.body)
@@ -103,7 +109,7 @@ def _near_duplicates(skills: list[Skill]) -> Iterator[tuple[Skill, Skill]]:
 
 
 def _code_in(skill: Skill) -> set[str]:
-    """Two Skills that differ in a command are for different things, however alike they read."""
+    """Return a Skill's commands. Two that differ in one are for different things, however alike they read."""
     lines = list(lines_of(skill.body))
     spans = {span for line in lines if not line.is_code for span in re.findall("`(.+?)`", line.text)}
     return spans | {line.text.strip() for line in lines if line.is_code}
@@ -115,7 +121,7 @@ def _shingles(text: str) -> set[int]:
 
 
 def _merged(library: Library, kept: Skill, gone: Skill) -> Draft:
-    """Lines that only the other had are carried over, so that nothing is lost."""
+    """Merge one Skill into another. Lines that only the first had are carried over, so that nothing is lost."""
     have = {line.strip() for line in kept.body.splitlines()}
     extra = [line for line in gone.body.splitlines() if line.strip() not in have and not re.match(r"#|\s*```", line)]
     changes: dict[str, File | None] = {gone.path: None}

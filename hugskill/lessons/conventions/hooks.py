@@ -18,6 +18,7 @@ from hugskill.traces.steps import Words
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Yield each Friction that comes from a hook, with the function that drafts its lesson."""
     yield from ((friction, _refused) for friction in mining.unclaimed(Trouble.REFUSED))
     yield from ((friction, partial(_denied, mining)) for friction in mining.unclaimed(Trouble.DENIED))
     complaints = mining.unclaimed(Trouble.RULE)
@@ -27,7 +28,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 
 
 def _refused(friction: Friction) -> Advice:
-    """A hook that says why. Its message is the lesson, and the calls show when to think of it."""
+    """Draft the lesson of a hook that says why. Its message is the lesson, and the calls show when to think of it."""
     occurrences = friction.occurrences
     if any(map(_was_only_a_reminder, occurrences)):
         raise NoLesson("The hook lets the same call through at the second try, so it only reminds.")
@@ -57,7 +58,10 @@ def _was_only_a_reminder(one: Occurrence) -> bool:
 
 
 def _denied(mining: Mining, friction: Friction) -> Advice:
-    """A hook that gives no reason. A command is to blame only if it has mostly been refused since the hook came."""
+    """Draft the lesson of a hook that gives no reason.
+
+    A command is to blame only if it has mostly been refused since.
+    """
     head, first = friction.cause[1:], friction.occurrences[0].case.order
     whole = next(one for one in mining.frictions if one.cause == friction.cause)
     cases = (case for case in mining.project.cases if case.order >= first)
@@ -72,7 +76,7 @@ def _denied(mining: Mining, friction: Friction) -> Advice:
 
 
 def _checked_too_late(checks: set[Words], friction: Friction) -> Advice:
-    """A check that is known to make such complaints, and that sessions ran only after the hook had refused them."""
+    """Advise running a check before the commit, if sessions ran it only after the hook had refused them."""
 
     def run_after(one: Occurrence) -> Iterator[Words]:
         for step in one.later:

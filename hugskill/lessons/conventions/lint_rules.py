@@ -29,7 +29,7 @@ _NEXT_CALLS = 6
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Each rule that is often broken, and each plugin whose rules are only together."""
+    """Yield each rule that is often broken, and each plugin whose rules are so together, with a drafter."""
     project = mining.project
     frictions = [one for one in mining.unclaimed(Trouble.RULE) if not one.cause[1].startswith(COMPILING)]
     least = min(_OFTEN, _RARE * len({project.session(case) for case in project.cases}))
@@ -58,7 +58,7 @@ def _mender_of(friction: Friction, checks: set[Words]) -> Words | None:
 
 
 def _name_of(step: Step) -> Words:
-    """A command's first words, with the switches that make one program a check or its mender."""
+    """Return a command's first words, with the switches that make one program a check or its mender."""
     args = step.command.args if step.command else ()
     return (*step.head, *(arg for arg in args if _SWITCH.fullmatch(arg)))
 
@@ -68,7 +68,7 @@ def _is_given_files(step: Step) -> bool:
 
 
 def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
-    """The commands after which a check no longer made this complaint, with no edit in between."""
+    """Yield the commands after which a check no longer made this complaint, with no edit in between."""
     still = {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
     between: list[Words] = []
     for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
@@ -122,7 +122,7 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
 
 
 def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:
-    """Whether the rule comes up more often in calls that are known to have passed than in calls that failed."""
+    """Say whether the rule comes up more often in calls that are known to have passed than in calls that failed."""
     rule, heads = friction.cause[1], {one.step.head for one in friction.occurrences}
     failed = sum(one.step.error is not None for one in friction.occurrences)
     passed = sum(

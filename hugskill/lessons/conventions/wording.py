@@ -28,7 +28,7 @@ _COMMENT = re.compile(r"(?:^|\s)(?://|#|/\*|<!--).*")
 
 
 def usual_messages(occurrences: Sequence[Occurrence]) -> str:
-    """The commonest message, and the next if several sessions got that too. What varies in them is left out."""
+    """Quote a rule's commonest message, and the next if several sessions got that too. What varies is left out."""
     kinds: list[list[Occurrence]] = []
     for same in grouped(occurrences, lambda one: one.setback.said).values():
         alike = (kind for kind in kinds if _likeness(kind[0].setback.said, same[0].setback.said) >= _ALIKE)
@@ -61,13 +61,13 @@ def _template(occurrences: Sequence[Occurrence]) -> str:
 
 
 def _gap_for(word: str) -> str:
-    """A gap that keeps a bracket which the word opens or closes."""
+    """Return a gap that keeps a bracket which the word opens or closes."""
     opened = word.count("(") - word.count(")")
     return "(…" if opened > 0 and word.startswith("(") else "…)" if opened < 0 else "…"
 
 
 def was_put_right(one: Occurrence) -> bool:
-    """Whether the check was satisfied by an edit, or by another commit message where it named no file."""
+    """Say whether the check was satisfied by an edit, or by another commit message where it named no file."""
     again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
     if again and again.command and one.step.command and not one.setback.detail and again.head == ("git", "commit"):
         is_reworded = again.command.flags == one.step.command.flags and again.text != one.step.text
@@ -77,13 +77,13 @@ def was_put_right(one: Occurrence) -> bool:
 
 
 def mending_edits(one: Occurrence) -> list[Step]:
-    """The edits after which the check ran without this complaint."""
+    """Return the edits after which the check ran without this complaint."""
     again = following(Fix(OBEY, one.setback.cause[1:]), one.case, one.setback)
     return [step for step in one.later if again and step.edits and step.number <= again.number]
 
 
 def names_in_fixes(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> list[str]:
-    """The functions and the like that most sessions wrote to satisfy a rule, and that other edits seldom have.
+    """Return the functions and the like that most sessions wrote to satisfy a rule, and that other edits seldom have.
 
     A whole line is not shown, since any one can be a poor example. One that names the rule only silences the check.
     """

@@ -20,12 +20,15 @@ _LONGEST = 40
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Only the host's own errors. The pitfall miner has weighed those of other tools."""
+    """Yield the errors of the host's own tools that quote a value.
+
+    The pitfall miner has weighed those of other tools.
+    """
     yield from ((friction, _advice) for friction in mining.unclaimed(Trouble.PROTOCOL) if _quoted(friction))
 
 
 def _shared(friction: Friction) -> list[tuple[str, str]]:
-    """The short texts that all the calls were given, each with its argument's path."""
+    """Return the short texts that all the calls were given, each with its argument's path."""
     first, *rest = (list(leaves(one.step.call.args)) for one in friction.occurrences)
     texts = ((path, value) for path, value in first if isinstance(value, str) and 0 < len(value) <= _LONGEST)
     return [pair for pair in texts if not is_identifier(pair[1]) and all(pair in others for others in rest)]

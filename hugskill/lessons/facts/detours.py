@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"(?<=/)\d+(?=/|$)")
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Only errors that the pitfall miner has not already weighed as one mistake with one fix."""
+    """Yield the errors that sessions got round, and that the pitfall miner has not explained, with a drafter."""
     for friction in mining.unclaimed(Trouble.ERROR):
         own = [one for one in friction.occurrences if one.step.command and not _runs_a_scratch_script(one)]
         if len(sessions_in(own)) > 2 and any(map(_ways_round, own)):
@@ -40,7 +40,7 @@ def _runs_a_scratch_script(one: Occurrence) -> bool:
 
 
 def _ways_round(one: Occurrence) -> list[Step]:
-    """The next commands that got further with what the failed one was given. An edit ends the search."""
+    """Return the next commands that got further with what the failed one was given. An edit ends the search."""
     found, again = [], {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
     for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
         if step.edits or (step.text == one.step.text and not step.error):
@@ -52,7 +52,7 @@ def _ways_round(one: Occurrence) -> list[Step]:
 
 
 def _things(step: Step) -> set[str]:
-    """The paths and scripts that a command works on, and the ids in them."""
+    """Return the paths and scripts that a command works on, and the ids in them."""
     paths = {
         word.removeprefix("./").rstrip("/.") for word in (*step.stem[1:], *step.values) if "/" in word or " " in word
     }
@@ -69,7 +69,7 @@ def _advice(mining: Mining, friction: Friction) -> Advice:
 
 
 def _agreed(friction: Friction, ranked: list[tuple[Words, int]]) -> Words | None:
-    """The longest of the ways round that most of the sessions which found one have taken."""
+    """Return the longest of the ways round that most of the sessions which found one have taken."""
     found = len(sessions_in(one for one in friction.occurrences if _ways_round(one)))
     best = [words for words, sessions in ranked if sessions == ranked[0][1] >= max(2, found / 2)]
     return max(best, key=len, default=None)
@@ -80,7 +80,7 @@ def _shapes(step: Step) -> list[Words]:
 
 
 def _another_address(friction: Friction) -> Advice | None:
-    """An address with ids in it, of which one form fails and another works."""
+    """Draft a lesson about an address with ids in it, of which one form fails and another works."""
     wrong = _agreed(friction, by_sessions(friction.occurrences, lambda one: _shapes(one.step)))
     same = [one for one in friction.occurrences if wrong in _shapes(one.step)]
     ranked = by_sessions(
@@ -112,7 +112,7 @@ def _another_address(friction: Friction) -> Advice | None:
 
 
 def _with_an_option(friction: Friction) -> Advice | None:
-    """The same command with one more option, which always has the same value."""
+    """Draft a lesson about one more option that the command needs, always with the same value."""
 
     def added(one: Occurrence) -> Iterator[Words]:
         for step in (step for step in _ways_round(one) if step.head == one.step.head):
@@ -142,7 +142,7 @@ def _with_an_option(friction: Friction) -> Advice | None:
 
 
 def _another_runner(friction: Friction) -> Advice | None:
-    """Another way to start the same job, where the program or one of its modules is missing."""
+    """Draft a lesson about another way to start a job whose program or module is missing."""
 
     def runners(one: Occurrence) -> Iterator[Words]:
         for step in _ways_round(one):

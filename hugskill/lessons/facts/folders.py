@@ -21,6 +21,7 @@ _NEXT_CALLS = 5
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Yield the Frictions that another working directory would have avoided, each with a drafter."""
     for friction in mining.unclaimed(Trouble.ASTRAY):
         known = {path for case in mining.project.cases for path in case.paths}
         lost = [one for one in friction.occurrences if _would_work_from_the_root(one, known)]
@@ -32,7 +33,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 
 
 def _folder_that_worked(one: Occurrence) -> str | None:
-    """Where the very same command then worked, if that was another folder of the repository."""
+    """Return where the very same command then worked, if that was another folder of the repository."""
     root, command = one.case.run.root, one.step.command
     for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
         if step.edits or not command:

@@ -31,12 +31,12 @@ _READERS = ("cat", "cd", "find", "head", "ls", "sed", "tail")
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Each missing path, with the misses below it. A folder that is not there explains all of those."""
+    """Yield each missing path with the misses below it, and a drafter. A missing folder explains all of those."""
     frictions = mining.unclaimed(Trouble.ABSENT, Trouble.UNMATCHED)
     known = _last_shown(mining.project) if frictions else {}
 
     def since_last_seen(path: str, misses: Iterable[Friction]) -> Friction:
-        """A path that was there in a later call is missing only at times, or no longer."""
+        """Keep only the misses since a call last showed the path to exist."""
         whole = joined((Trouble.ABSENT.value, path), misses)
         return whole._replace(occurrences=[one for one in whole.occurrences if one.case.order > known.get(path, ())])
 
@@ -53,7 +53,7 @@ def _above(path: str) -> list[str]:
 
 
 def _last_shown(project: Project) -> dict[str, tuple[str, str, str]]:
-    """Each path that some call has shown to exist, with the order of the last Case that did."""
+    """Return each path that some call has shown to exist, with the order of the last Case that did."""
     return {known: case.order for case in project.cases for path in case.paths for known in (path, *_above(path))}
 
 
@@ -91,7 +91,10 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
 
 
 def _never_there(friction: Friction, known: Collection[str]) -> Advice:
-    """A document that agents are sent to, and that nothing stands for. One at the top is often only looked for."""
+    """Draft a lesson about a document that agents are sent to, and that nothing stands for.
+
+    One at the top of the repository gets none, since agents often only look whether it is there.
+    """
     wrong, occurrences = friction.cause[1], friction.occurrences
     is_opened = all(not one.step.command and one.setback.trouble is Trouble.ABSENT for one in occurrences)
     is_named = sum(posixpath.basename(wrong) in one.case.run.task for one in occurrences) or wrong.endswith(".md")
@@ -108,7 +111,7 @@ def _never_there(friction: Friction, known: Collection[str]) -> Advice:
 
 
 def _counterparts(wrong: str, one: Occurrence) -> Iterator[str]:
-    """The paths that could be what this call was after, among those that the next calls opened or listed."""
+    """Yield the paths that could be what this call was after, among those that the next calls opened or listed."""
     folder, name = posixpath.split(wrong)
     nearby = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS)
     shown = dict.fromkeys(path for step in nearby for path in paths.paths_shown(step, one.case.run.root))
@@ -126,7 +129,10 @@ def _counterparts(wrong: str, one: Occurrence) -> Iterator[str]:
 
 
 def _likeness(wrong: str, other: str) -> float:
-    """How alike two names are, from 0 to 1. A shared extension makes no likeness, and a file is not like a folder."""
+    """Return how alike two names are, from 0 to 1.
+
+    A shared extension makes no likeness, and a file is not like a folder.
+    """
     (stem, suffix), (other_stem, other_suffix) = posixpath.splitext(wrong), posixpath.splitext(other)
     if bool(suffix) != bool(other_suffix):
         return 0
@@ -135,7 +141,7 @@ def _likeness(wrong: str, other: str) -> float:
 
 
 def _found_above(wrong: str, occurrences: list[Occurrence], known: Iterable[str]) -> set[str]:
-    """The names and patterns that were looked for in a missing folder, and that the folder above it has."""
+    """Return the names and patterns that were looked for in a missing folder, and that the folder above it has."""
     above = posixpath.dirname(wrong)
     names = [posixpath.basename(path) for path in known if posixpath.dirname(path) == above]
     sought = (
@@ -148,7 +154,7 @@ def _found_above(wrong: str, occurrences: list[Occurrence], known: Iterable[str]
 
 
 def _guards(wrong: str, occurrences: list[Occurrence], once_there: list[str]) -> Iterator[Spec]:
-    """Guards against looking there, from the widest to the most careful."""
+    """Yield guards against looking at a path, from the widest to the most careful."""
     steps, path = [one.step for one in occurrences], as_pattern(wrong.lstrip("/"))
     tools = sorted({"Glob", "Grep", "Read", *(step.call.tool for step in steps if not step.command and not step.edits)})
     # A search's first operand is a pattern, which a bare word could be.

@@ -25,6 +25,7 @@ _NEXT_CALLS = 4
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Yield the Frictions in which a program rejected a word or the shell a pattern, each with a drafter."""
     for friction in mining.unclaimed(Trouble.REJECTED):
         # A program that rejects a file's name was called wrongly, and lacks nothing.
         named = [one for one in friction.occurrences if re.fullmatch(r"-*[\w-]+", one.setback.detail)]
@@ -82,7 +83,9 @@ def _head(occurrences: list[Occurrence]) -> Words:
 
 
 def _as_typed(one: Occurrence) -> str:
-    """The rejected word, after its option if it is an option's value, or whole if only its first letter was quoted."""
+    """Return the rejected word, after its option if it is an option's value, or whole if only its first letter was
+    quoted.
+    """
     word, command = one.setback.detail, one.step.command
     if not command:
         return word
@@ -93,7 +96,7 @@ def _as_typed(one: Occurrence) -> str:
 
 
 def _instead(occurrences: list[Occurrence]) -> str | None:
-    """The option or field that most sessions used in its place."""
+    """Return the option or field that most sessions used in its place."""
 
     def added(one: Occurrence) -> list[str]:
         retries = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS and not step.error)
@@ -134,7 +137,7 @@ def _test(same: list[Occurrence], is_alone: bool) -> str:
 
 
 def _through_a_wrapper(mining: Mining, speaker: str, occurrences: list[Occurrence]) -> Advice:
-    """The error comes from a program that the agent never named, so something puts that in front of its commands."""
+    """Draft a lesson about a program that the agent never named, and that something puts in front of its commands."""
     groups = grouped(occurrences, lambda one: (one.step.stem, _as_typed(one))).values()
     ranked = sorted(groups, key=lambda same: -len(sessions_in(same)))[: 2 * _NAMED]
     trials = ((same, try_guard(rules_of({**_guard([same]), "forbid": True}), mining.project.cases)) for same in ranked)

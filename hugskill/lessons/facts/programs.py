@@ -22,6 +22,7 @@ _NEXT_CALLS = 5
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Yield the Frictions about a missing program that has not been installed since, each with a drafter."""
     for friction in mining.unclaimed(Trouble.MISSING):
         last = friction.occurrences[-1]
         if not was_installed_since(last.setback.detail, last.case, mining.project.cases):
@@ -33,7 +34,7 @@ def _next_steps(one: Occurrence) -> list[Step]:
 
 
 def _stand_ins(one: Occurrence) -> list[Step]:
-    """The next call that worked on the same thing without the program."""
+    """Return the next call that worked on the same thing without the program."""
     program, given = one.setback.detail, {value for value in one.step.values if len(value) > 2}
     others = (step for step in _next_steps(one) if program not in re.findall(r"[\w.+-]+", step.call.command))
     others = (step for step in others if not is_housekeeping(step) or step.head == one.step.head)
@@ -61,7 +62,7 @@ def _not_installed(friction: Friction) -> Advice:
 
 
 def _needed_by_a_script(friction: Friction) -> Advice:
-    """The project's own scripts lack their tools until some command has installed them."""
+    """Draft a lesson about the command that installs what the project's own scripts need."""
 
     def preparations(one: Occurrence) -> Iterator[Words]:
         failed = {other.step.head for other in one.case.setbacks if other.cause == friction.cause}

@@ -22,7 +22,7 @@ _RANGES = ("offset", "limit", "view_range", "start_line", "end_line")
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Each such file of the repository, or its folder if that has several."""
+    """Yield each file that was too large to read, or its folder if that has several, with a drafter."""
     files = [one for one in mining.unclaimed(Trouble.TOO_LARGE) if not one.cause[1].startswith("~/.")]
     for folder, same in grouped(files, lambda one: posixpath.dirname(one.cause[1])).items():
         rare = [one for one in same if len(one.sessions) <= fewer_sessions(mining.project.config)]

@@ -18,6 +18,7 @@ from hugskill.traces.setbacks import Trouble
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
+    """Yield the Frictions about ignored paths, time-outs and unknown names, each with a drafter."""
     yield from (
         (friction, partial(_ignored, mining, friction.occurrences[-1]))
         for friction in mining.unclaimed(Trouble.IGNORED)
@@ -87,7 +88,7 @@ def _unknown(friction: Friction) -> Advice:
 
 
 def _in_its_place(friction: Friction, key: str | None) -> str:
-    """What most sessions did next, if that plainly stands for it: another name, or a command that has this one."""
+    """Return what most sessions did next, if that plainly stands for it: another name, or a command with this one."""
     name = friction.cause[2]
 
     def stand_ins(one: Occurrence) -> Iterator[str]:

@@ -16,7 +16,7 @@ _FAR_MORE = 3
 
 
 def also_when_it_works(failed: Sequence[Step], cases: Sequence[Case]) -> bool:
-    """Whether the line that these calls are said to fail with is also printed by such calls when they work."""
+    """Say whether the line that these calls are said to fail with is also printed by such calls when they work."""
     lines = {step.error.line for step in failed if step.error and len(step.error.line) > 8}
     heads = {step.head for step in failed}
     passing = (step for case in cases for step in case.steps if step.head in heads and _is_known_to_pass(step))
@@ -35,7 +35,7 @@ def _is_known_to_pass(step: Step) -> bool:
 
 
 def is_done_anyway(fix: Fix, mistake: Mistake, cases: Sequence[Case]) -> bool:
-    """Whether another command follows this error hardly more often than it follows any other work.
+    """Say whether another command follows this error hardly more often than it follows any other work.
 
     A command that is given what the failed one was given is tied to it by that, and needs no such test.
     """
@@ -56,7 +56,7 @@ def is_done_anyway(fix: Fix, mistake: Mistake, cases: Sequence[Case]) -> bool:
 
 
 def was_installed_since(program: str, last: Case, cases: Sequence[Case]) -> bool:
-    """Whether a program was installed on the same machine after the last Run that lacked it."""
+    """Say whether a program was installed on the same machine after the last Run that lacked it."""
     later = (case for case in cases if case.order > last.order and case.run.machine == last.run.machine)
     commands = (step.command for case in later for step in case.steps if step.command and not step.error)
     return any("install" in command.operands and program in command.operands for command in commands)

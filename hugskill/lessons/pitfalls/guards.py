@@ -33,6 +33,8 @@ _STRAY = 0.25
 
 
 class Guard(NamedTuple):
+    """A Rule that flags a mistake before the call is made, and the first words of the calls that it is about."""
+
     spec: Spec
     """A constraint, short of its id, mode and wording."""
     heads: list[Words]
@@ -47,11 +49,12 @@ class _Test(NamedTuple):
 
 
 def rules_of(spec: Spec) -> list[Rule]:
+    """Compile a guard, so that it can be tried on Cases."""
     return list(build_pack(YamlDocument("", {"constraints": [{"id": "guard", "mode": "warn", **spec}]}, {})).rules)
 
 
 class GuardSearch:
-    """`cases` are those of the project that are not held out."""
+    """Tries guards for one mistake and fix on `cases`, which are those of the project that are not held out."""
 
     def __init__(self, mistake: Mistake, fix: Fix, cases: list[Case], max_false_flags: float) -> None:
         self.mistake, self.fix, self.cases, self.limit = mistake, fix, cases, max_false_flags
@@ -62,6 +65,7 @@ class GuardSearch:
         self._trials: dict[str, GuardResult] = {}
 
     def best(self) -> Guard | None:
+        """Return the plainest guard that flags most of the failures and spares what works, or None."""
         for test in self._tests():
             for limit in (_STRAY, self.limit):
                 heads = list(self._heads(test, limit))
@@ -81,14 +85,17 @@ class GuardSearch:
         return self._trials[key]
 
     def _making(self, heads: list[Words]) -> list[Case]:
-        """The sessions that make such a call at all. No test can flag any other."""
+        """Return the Cases of the sessions that make such a call at all. No test can flag any other."""
         plain = self._trial(heads, _Test())
         ids = {case_id for case_id, _ in (*plain.failed, *plain.worked)}
         sessions = {case.run.session for case in self.cases if case.id in ids} - {None}
         return [case for case in self.cases if case.id in ids or case.run.session in sessions]
 
     def _heads(self, test: _Test, limit: float) -> Iterator[Words]:
-        """The ways of making the call for which this test is precise. One program can fail where its twin works."""
+        """Yield the ways of making the call for which this test is precise.
+
+        One program can fail where its twin works.
+        """
         seen = dict.fromkeys(sighting.failure.step.head for sighting in self.mistake)
         for head in heads_of(self.mistake):
             if self._is_precise(self._trial([head], test), limit):
@@ -132,7 +139,7 @@ class GuardSearch:
                 )
 
     def _fix_tests(self) -> Iterator[_Test]:
-        """A call shows the mistake by lacking the fix."""
+        """Yield tests for a call that lacks the fix."""
         name = self.fix.words[0]
         match self.fix.kind:
             case "replace":
@@ -158,7 +165,10 @@ class GuardSearch:
                 yield from self._setup_tests()
 
     def _no_other_spelling(self, name: str) -> list[str]:
-        """An option that no failed call had could be the fix in its short or long form, as `-u` is `--set-upstream`."""
+        """Return conditions that spare the fix in another spelling, as `-u` is one of `--set-upstream`.
+
+        Any option that no failed call had could be such a spelling.
+        """
         if not self.is_shell:
             return []
         if not name.startswith("-"):
@@ -200,7 +210,7 @@ class GuardSearch:
         yield _Test(after=after)
 
     def _extras(self) -> Iterator[_Test]:
-        """What else all the failed calls have in common."""
+        """Yield what else all the failed calls have in common."""
         first, *rest = map(arguments, self.steps)
         found = []
         for name, values in first.items():
@@ -231,7 +241,7 @@ class GuardSearch:
         return self._any_value(name, None)
 
     def _any_value(self, name: str, sign: Sign | None) -> str:
-        """CEL that is true if any value under this name shows the sign, or with no sign if there is any."""
+        """Return CEL that is true if any value under this name shows the sign, or exists if there is no sign."""
         if self.is_shell and sign:
             condition = sign.about("v").replace("type(v) == string && ", "")
             return f"{'cmd.operands' if name == OPERAND else _option_values(name)}.exists(v, {condition})"
@@ -243,7 +253,7 @@ def _option_values(name: str) -> str:
 
 
 def _shared_arguments(pairs: list[tuple[Step, Step]]) -> list[tuple[str, str]]:
-    """Arguments of a set-up call and of the failed call that are equal in every Run, and not constant."""
+    """Return the arguments of a set-up call and of the failed call that are equal in every Run, and not constant."""
     first_setup, first_step = (step.call.args for step in pairs[0])
     return [
         (theirs, ours)
@@ -261,7 +271,9 @@ class _Wide(str):
 
 
 def _widened(heads: list[Words]) -> list[Words]:
-    """If `python -m x` and `/usr/bin/python3 -m x` both fail, so will the next spelling."""
+    """Widen a program's name to a pattern: if `python -m x` and `/usr/bin/python3 -m x` fail, so will the next
+    spelling.
+    """
     wide: list[Words] = []
     for (family, rest), group in grouped(heads, lambda head: (re.sub(r"^.*/|[\d.]+$", "", head[0]), head[1:])).items():
         wide += [(_Wide(f"*{glob.escape(family)}*"), *rest)] if len(group) > 1 and rest and family else group
@@ -269,6 +281,8 @@ def _widened(heads: list[Words]) -> list[Words]:
 
 
 def selector_for(heads: list[Words], is_shell: bool, escape: bool = True) -> Spec:
+    """Return the part of a Rule that selects the calls which start with these words."""
+
     def pattern(word: str) -> str:
         return word if isinstance(word, _Wide) or not escape or word.startswith("-") else glob.escape(word)
 

@@ -37,7 +37,7 @@ def _got_past(inputs: ProofInputs) -> Proof:
 
 
 def _found(inputs: ProofInputs) -> Proof:
-    """A host shows its agent only the descriptions, so those alone must do the finding."""
+    """Prove a description by whether it alone finds the Skill, since a host shows its agent only the descriptions."""
     lesson, held_out, recall = inputs.lesson, inputs.held_out, inputs.recall
     needed = (
         case for case in held_out if recall.name not in case.run.skills and any(map(lesson.explains, case.failures))

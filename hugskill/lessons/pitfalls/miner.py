@@ -1,4 +1,4 @@
-"""From the failures that the attribution gate lets through to pieces of Skills."""
+"""Mine pitfalls from the failures that attribution has left to Skills."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +25,7 @@ _NOT_PITFALLS = (Trouble.RULE, Trouble.IGNORED, Trouble.ASTRAY, Trouble.SLOW)
 
 
 def mine_pitfalls(mining: Mining) -> Iterator[Candidate | Declined]:
+    """Group a project's failures into mistakes, and yield a lesson for each, or the reason why there is none."""
     project, noise = mining.project, mining.noise
     sightings = [
         Sighting(case, project.session(case), failure)
@@ -59,7 +60,7 @@ def _calls_of(mistake: Mistake) -> frozenset[CallRef]:
 
 
 def _merged_lesson(project: Project, sighting: Sighting) -> str | None:
-    """The Skill whose lesson or guard already has this failure."""
+    """Return the Skill whose lesson or guard already has this failure."""
     teaching = (
         name for name in project.skills for lesson in project.lessons(name) if lesson.explains(sighting.failure)
     )
@@ -102,7 +103,10 @@ def _candidate(project: Project, pitfall: Pitfall, mistake: Mistake) -> Candidat
 
 
 def _is_near_miss(mistake: Mistake) -> bool:
-    """Within a single session, only a plain error that came back or had a clear fix is worth a mention."""
+    """Say whether a mistake is worth a mention.
+
+    In a single session, only a plain error that came back or was fixed is.
+    """
     if len({sighting.session for sighting in mistake}) > 1:
         return True
     failure = mistake[0].failure

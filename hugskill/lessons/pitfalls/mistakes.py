@@ -19,12 +19,15 @@ _PREFERENCE = ("value", "replace", "setup", "add", "drop", "env")
 
 
 class Sighting(NamedTuple):
+    """One failure, with the Case and the independent session that had it."""
+
     case: Case
     session: str
     failure: Failure
 
     @property
     def stem(self) -> Words:
+        """What the failed step ran."""
         return self.failure.step.stem
 
 
@@ -32,20 +35,21 @@ Mistake = list[Sighting]
 
 
 def sessions_in(sightings: Iterable[Sighting]) -> list[str]:
-    """Earliest first."""
+    """Return the independent sessions of these sightings, earliest first."""
     return list(
         dict.fromkeys(sighting.session for sighting in sorted(sightings, key=lambda sighting: sighting.case.order))
     )
 
 
 def ranked_fixes(sightings: Iterable[Sighting]) -> list[tuple[Fix, int]]:
-    """Each fix with the number of sessions in which it worked, the best first."""
+    """Return each fix with the number of sessions in which it worked, the best first."""
     sessions: dict[Fix, set[str]] = defaultdict(set)
     sure: dict[Fix, set[str]] = defaultdict(set)
     for sighting in sightings:
         for fix, remedy in sighting.failure.remedies.items():
             sessions[fix].add(sighting.session)
-            sure[fix].update([sighting.session] * remedy.sure)
+            if remedy.sure:
+                sure[fix].add(sighting.session)
 
     def merit(fix: Fix) -> tuple[int, int, int, bool, int, Words]:
         return (
@@ -61,7 +65,7 @@ def ranked_fixes(sightings: Iterable[Sighting]) -> list[tuple[Fix, int]]:
 
 
 def heads_of(sightings: Iterable[Sighting]) -> list[Words]:
-    """For each program, the first words that all these calls share. The most often seen comes first."""
+    """Return for each program the first words that all these calls of it share, the most often seen first."""
     groups = sorted(
         grouped(sightings, lambda sighting: sighting.stem).values(), key=lambda group: -len(sessions_in(group))
     )
@@ -69,11 +73,12 @@ def heads_of(sightings: Iterable[Sighting]) -> list[Words]:
 
 
 def subject_of(stem: Words) -> str:
-    """What is really being run: `x`, `/usr/bin/x` and `python -m x` have one subject."""
+    """Return what is really being run: `x`, `/usr/bin/x` and `python -m x` have one subject."""
     return posixpath.basename(stem[-1])
 
 
 def find_mistakes(sightings: list[Sighting]) -> Iterator[Mistake]:
+    """Group sightings into mistakes, each of which has one cause."""
     clusters = list(grouped(sightings, lambda sighting: (sighting.stem, sighting.failure.error.signature)).values())
     for family in connected(clusters, _links):
         yield from _by_fix(
@@ -82,7 +87,7 @@ def find_mistakes(sightings: list[Sighting]) -> Iterator[Mistake]:
 
 
 def _links(cluster: Mistake) -> Iterator[Hashable]:
-    """Two clusters are one mistake when they share two of these three: subject, error and fix.
+    """Yield what ties a cluster to others. Two are one mistake if they share two of subject, error and fix.
 
     Different errors are one cause only if each recurs or says that the subject itself is missing.
     """
@@ -98,7 +103,7 @@ def _links(cluster: Mistake) -> Iterator[Hashable]:
 
 
 def _by_fix(family: Mistake) -> Iterator[Mistake]:
-    """`run test` and `run lint` can fail alike and need different fixes. Each is then its own mistake."""
+    """Split a family by its fixes, since `run test` and `run lint` can fail alike and need different ones."""
     while fixes := ranked_fixes(family):
         heads = heads_of(sighting for sighting in family if fixes[0][0] in sighting.failure.remedies)
         stems = {sighting.stem for sighting in family if fixes[0][0] in sighting.failure.remedies}

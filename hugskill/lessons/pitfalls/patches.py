@@ -20,6 +20,7 @@ from hugskill.traces.symptoms import lacks_program
 
 
 def placed(project: Project, candidate: Candidate, pitfall: Pitfall, mistake: Mistake) -> Candidate | Declined:
+    """Give a pitfall to the Skill that advised the failed call or lacked the warning, or leave it for a new one."""
     example = Wording(pitfall).example
     failed, remedy = example.failure.step, example.failure.remedies[pitfall.fix]
 
@@ -47,7 +48,7 @@ def _teaches_fix(project: Project, name: str, pitfall: Pitfall, failed: Step, fi
 
 
 def _replacement(project: Project, name: str, candidate: Candidate, pitfall: Pitfall) -> Candidate | None:
-    """The advice that fails, rewritten where it stands."""
+    """Return a patch that rewrites the failing advice where it stands, or None if the old advice must stay."""
     words, fix = Wording(pitfall), pitfall.fix
     swaps = [(old, new) for old, new in swaps_in(project.teachings(name), words) if old in project.skills[name].body]
     # Where the call only sometimes fails, the old advice stays and the lesson goes beside it.
@@ -69,7 +70,7 @@ def _replacement(project: Project, name: str, candidate: Candidate, pitfall: Pit
 
 
 def swaps_in(teachings: Teachings, words: Wording) -> list[tuple[str, str]]:
-    """Each command or tool that a page advises and that fails, with what should stand in its place."""
+    """Return each command or tool that a page advises and that fails, with what should stand in its place."""
     failed, fix = words.example.failure.step, words.fix
     if failed.command:
         swaps = [(step.text, _mended(step, words)) for step in teachings.commands if _would_fail(step, failed)]
@@ -79,7 +80,7 @@ def swaps_in(teachings: Teachings, words: Wording) -> list[tuple[str, str]]:
 
 
 def _would_fail(shown: Step, failed: Step) -> bool:
-    """Whether advice is what the failed call carried out, or needs the program that it lacked."""
+    """Say whether advice is what the failed call carried out, or needs the program that it lacked."""
     is_missing = failed.error is not None and lacks_program(failed.error.line, failed.stem[0])
     return carries_out(failed, shown) or (is_missing and shown.stem[0] == failed.stem[0])
 
@@ -120,7 +121,7 @@ def _mended(shown: Step, words: Wording) -> str:
 
 
 def unheeded(project: Project, name: str, mistake: Mistake) -> Candidate | Declined:
-    """The Skill has the answer. If it was never loaded, the fault is in its description, not its body."""
+    """Deal with a mistake that a Skill already answers. If the Skill was never loaded, patch its description."""
     recall = RecallComparison(project.library.index, project.library.index, name)
     since = max(
         (

@@ -26,6 +26,8 @@ _FIXES_TRIED = 4
 
 
 class Pitfall(NamedTuple):
+    """A mistake with the fix that its sessions agree on, and the guard that sees it coming, if there is one."""
+
     sightings: Mistake
     """Only those of the sessions that it was drawn from."""
     fix: Fix
@@ -36,10 +38,12 @@ class Pitfall(NamedTuple):
 
     @property
     def project(self) -> str:
+        """The project in which it was seen."""
         return self.sightings[0].case.project
 
     @property
     def fixed(self) -> Mistake:
+        """The sightings in which the fix worked."""
         return [sighting for sighting in self.sightings if self.fix in sighting.failure.remedies]
 
     @property
@@ -51,18 +55,19 @@ class Pitfall(NamedTuple):
 
     @property
     def triggers(self) -> tuple[Trigger, ...]:
+        """The calls and errors by which it is recognised."""
         return self.triggers_of(self.sightings)
 
     @staticmethod
     def triggers_of(sightings: Mistake) -> tuple[Trigger, ...]:
-        """The most often seen comes first."""
+        """Return the calls and errors of these sightings, the most often seen first."""
         groups = grouped(sightings, lambda sighting: (sighting.stem, sighting.failure.error.signature)).values()
         ranked = sorted(groups, key=lambda group: -len(sessions_in(group)))
         return tuple(Trigger(heads_of(group)[0], group[0].failure.error.signature) for group in ranked)
 
 
 def draw(mistake: Mistake, evidence: Evidence, config: Config) -> Pitfall:
-    """The lesson of a mistake, with the widest reach in which a guard holds. Raises NoLesson."""
+    """Return the lesson of a mistake, with the widest reach in which a guard holds. Raises NoLesson."""
     everything = evidence.cases_of(mistake[0].case.project)
     needed = _require_pattern(mistake, config)
     if also_when_it_works([sighting.failure.step for sighting in mistake], everything):
@@ -103,19 +108,19 @@ def _lacks_its_program(sighting: Sighting) -> bool:
 
 
 def _is_of_the_system(sighting: Sighting) -> bool:
-    """Whether the error is about what the operating system has: a program, or an option of one of its own."""
+    """Say whether the error is about what the operating system has: a program, or an option of one of its own."""
     program, line = sighting.stem[0], sighting.failure.error.line
     return _lacks_its_program(sighting) or (activity.is_system_utility(program) and line.startswith(f"{program}:"))
 
 
 def is_named_by_its_error(fix: Fix, error: str) -> bool:
-    """Whether an error names the option or variable that the fix adds or drops."""
+    """Say whether an error names the option or variable that the fix adds or drops."""
     name = fix.words[0].lower()
     return fix.kind in ("add", "drop", "env") and len(name) > 2 and name in re.findall(r"[\w-]+", error.lower())
 
 
 def _draw(mistake: Mistake, needed: int, everything: list[Case], evidence: Evidence, config: Config) -> Pitfall:
-    """The text and guard come from the earliest two thirds of the sessions alone."""
+    """Choose the fix and the guard from the earliest two thirds of the sessions alone."""
     sessions = sessions_in(mistake)
     held_out = set(
         sessions[
@@ -156,7 +161,7 @@ def _draw(mistake: Mistake, needed: int, everything: list[Case], evidence: Evide
 
 
 def _require_pattern(mistake: Mistake, config: Config) -> int:
-    """How many sessions it is to be drawn from. Raises NoLesson if it has too few, or no fix."""
+    """Return how many sessions it is to be drawn from. Raises NoLesson if it has too few, or no fix."""
     sessions = len(sessions_in(mistake))
     cleared = len(sessions_in(sighting for sighting in mistake if sighting.failure.noise == "cleared"))
     fixes = ranked_fixes(mistake)
@@ -191,7 +196,7 @@ def _agreed_fixes(learning: Mistake) -> list[Fix]:
 
 
 def _is_credible(fix: Fix, learning: Mistake) -> bool:
-    """It must really have worked, and what merely came in between must have done so nearly every time."""
+    """Say whether a fix really worked. What merely came in between must have done so nearly every time."""
     remedies = [(sighting, sighting.failure.remedies[fix]) for sighting in learning if fix in sighting.failure.remedies]
     if all(remedy.step.error or remedy.edited for _, remedy in remedies):
         return False
@@ -208,7 +213,7 @@ def _is_credible(fix: Fix, learning: Mistake) -> bool:
 
 
 def _unguarded(learning: Mistake, fixes: list[Fix]) -> Pitfall:
-    """With no guard to be tested, the fix itself must be beyond doubt."""
+    """Return a pitfall with no guard. Since no guard will be tested, the fix itself must be beyond doubt."""
     lines = [sighting.failure.error.line for sighting in learning]
     is_an_error = all(symptoms.names_a_fault(line) or symptoms.blames_the_call(line) for line in lines)
     # An option that a program lacks is a fact, which says so before the call.
@@ -227,12 +232,12 @@ def _unguarded(learning: Mistake, fixes: list[Fix]) -> Pitfall:
 
 
 def _are_rejections(sightings: Mistake) -> bool:
-    """Whether each time a program said that it has no such option."""
+    """Say whether each time a program said that it has no such option."""
     return all((symptoms.rejected_word(one.failure.error.line) or "").startswith("-") for one in sightings)
 
 
 def _says_something(fix: Fix, sightings: Mistake) -> bool:
-    """To try another value, or another tool when a thing is not found, is what any agent does."""
+    """Say whether a fix is worth telling. Any agent tries another value, or another tool when a thing is not found."""
     if fix.kind == "replace":
         return not symptoms.is_absence(sightings[0].failure.error.line) or sightings[0].failure.step.command is not None
     first, *rest = (arguments(sighting.failure.remedies[fix].step).get(fix.words[0], []) for sighting in sightings)
@@ -240,7 +245,7 @@ def _says_something(fix: Fix, sightings: Mistake) -> bool:
 
 
 def _has_cleared(pitfall: Pitfall, mistake: Mistake, cases: list[Case]) -> bool:
-    """Whether the call always failed up to some Run, and has worked as it is ever since."""
+    """Say whether the call always failed up to some Run, and has worked as it is ever since."""
     last = max(sighting.case.order for sighting in mistake)
     if pitfall.guard:
         worked = {case_id for case_id, _ in try_guard(rules_of(pitfall.guard.spec), cases).worked}

@@ -17,22 +17,28 @@ _CASES = {"^[a-z]+$": "all lowercase", "^[A-Z]+$": "all uppercase", "^[0-9]+$": 
 
 
 class Sign(NamedTuple):
+    """A condition on one value, as CEL and in words."""
+
     condition: str
     """CEL, with `§` for the value."""
     words: str
     """How a person would say it, after the argument's name."""
 
     def about(self, value: str) -> str:
+        """Return the condition, applied to this CEL expression."""
         return self.condition.replace("§", value)
 
 
 def is_identifier(value: Any) -> bool:
-    """Whether a value looks like the id of one record, from which nothing carries over to the next."""
+    """Say whether a value looks like the id of one record, from which nothing carries over to the next."""
     return isinstance(value, str) and bool(_IDENTIFIER.search(value))
 
 
 def signs_of(failed: list[list[Any]], worked: list[list[Any]], by_form: bool = True) -> Iterator[Sign]:
-    """Candidates, plainest first. Each inner list holds one call's values; one of them is the culprit."""
+    """Yield the conditions that hold for a value of each failed call and of no working one, the plainest first.
+
+    Each inner list holds one call's values, of which one is the culprit.
+    """
     good = [value for values in worked for value in values]
     bad = [
         [value for value in values if not any(value == other and type(value) is type(other) for other in good)]
@@ -57,7 +63,7 @@ def signs_of(failed: list[list[Any]], worked: list[list[Any]], by_form: bool = T
 
 
 def _common(bad: list[list[Any]], traits: Callable[[Any], list[str]], good: list[Any]) -> list[str]:
-    """The traits that every failed call has in some value, and no working value has."""
+    """Return the traits that every failed call has in some value, and no working value has."""
     shared = set.intersection(*({trait for value in values for trait in traits(value)} for values in bad))
     return sorted(shared - {trait for value in good for trait in traits(value)}, key=lambda trait: (-len(trait), trait))
 
@@ -76,15 +82,9 @@ _KINDS = {
 
 
 def _kind(value: Any) -> list[str]:
-    return [
-        "null"
-        if value is None
-        else "text"
-        if isinstance(value, str)
-        else "true or false"
-        if isinstance(value, bool)
-        else "a number"
-    ]
+    if value is None:
+        return ["null"]
+    return ["text" if isinstance(value, str) else "true or false" if isinstance(value, bool) else "a number"]
 
 
 def _is(value: Any) -> str:
@@ -149,21 +149,13 @@ def _form_signs(bad: list[list[str]], good: list[str]) -> Iterator[Sign]:
 
 
 def _shape(text: str) -> list[str]:
-    """A pattern that keeps the punctuation and the kinds of character, and nothing else."""
+    """Return a pattern that keeps the punctuation and the kinds of character, and nothing else."""
 
-    def general(candidate: str) -> str:
-        if not candidate.isascii():
-            return candidate
-        return (
-            "[0-9]+"
-            if candidate.isdigit()
-            else "[a-z]+"
-            if candidate.islower()
-            else "[A-Z]+"
-            if candidate.isupper()
-            else f"\\x{ord(candidate):02x}"
-            if candidate in "\\^[]" or not candidate.isprintable()
-            else f"[{candidate}]"
-        )
+    def general(piece: str) -> str:
+        if not piece.isascii():
+            return piece
+        if piece.isalnum():
+            return "[0-9]+" if piece.isdigit() else "[a-z]+" if piece.islower() else "[A-Z]+"
+        return f"\\x{ord(piece):02x}" if piece in "\\^[]" or not piece.isprintable() else f"[{piece}]"
 
     return [f"^{''.join(map(general, _PIECES.findall(text)))}$"] if 0 < len(text) <= _LONGEST else []

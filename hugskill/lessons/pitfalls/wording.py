@@ -24,7 +24,7 @@ _LACKS = {"env": " without {}", "add": " without {}", "drop": " with {}", "setup
 
 
 def seen(mistake: Mistake, fix: Fix | None = None) -> Frequency:
-    """With no fix given, the example shows the one that worked most often, if any clearly did."""
+    """Count a mistake, and quote an example. With no fix given, it shows the one that worked most often, if any did."""
     sure = {fix for sighting in mistake for fix, remedy in sighting.failure.remedies.items() if remedy.sure}
     fix = fix or next((fix for fix, _ in ranked_fixes(mistake) if fix in sure), None)
     sighting = _example(mistake, fix) if fix else min(mistake, key=lambda sighting: len(sighting.failure.step.text))
@@ -43,11 +43,12 @@ def seen(mistake: Mistake, fix: Fix | None = None) -> Frequency:
 
 
 def complaint(mistake: Mistake) -> str:
+    """Return the words "`call` fails with `error`" for a mistake."""
     return f"{_call_names(heads_of(mistake))[0]} fails with {errors(mistake)[0]}"
 
 
 def errors(mistake: Mistake) -> list[str]:
-    """One real line for each of the commonest errors, without the name of whatever printed it."""
+    """Return one real line for each of the commonest errors, without the name of whatever printed it."""
     groups = sorted(grouped(mistake, lambda sighting: sighting.failure.error.signature).values(), key=len, reverse=True)
     lines = (
         min((symptoms.without_shell_prefix(sighting.failure.error.line) for sighting in group), key=len)
@@ -57,7 +58,7 @@ def errors(mistake: Mistake) -> list[str]:
 
 
 def _call_names(heads: list[Words]) -> list[str]:
-    """`python -m x` stands for `/usr/bin/python3 -m x` too."""
+    """Return the names of a few calls. `python -m x` stands for `/usr/bin/python3 -m x` too."""
     groups = grouped(heads, lambda head: (re.sub(r"^.*/|[\d.]+$", "", head[0]), head[1:]) if head[1:] else head)
     return sorted((code(" ".join(min(group, key=lambda head: len(head[0])))) for group in groups.values()), key=len)[
         :_NAMED
@@ -65,6 +66,8 @@ def _call_names(heads: list[Words]) -> list[str]:
 
 
 class Wording:
+    """The sentences about one pitfall."""
+
     def __init__(self, pitfall: Pitfall) -> None:
         self.pitfall, self.fix = pitfall, pitfall.fix
         self.example = _example(pitfall.sightings, pitfall.fix)
@@ -81,7 +84,7 @@ class Wording:
         return self.pitfall.reach.worded(advice[0].upper() + advice[1:])
 
     def cause(self, named: bool) -> str:
-        """What goes wrong, in one sentence. Right after the summary, it need not repeat that."""
+        """Return what goes wrong, in one sentence. Right after the summary, it need not repeat that."""
         guard, several = self.pitfall.guard, len(self.calls) > 1
         when = _LACKS.get(self.fix.kind, "").format(
             code(self.fix.words[0]) if named or self.fix.kind == "drop" else "it"
@@ -95,10 +98,12 @@ class Wording:
 
     @property
     def changes(self) -> list[Fix]:
+        """The fix, with the other changes that always came with it."""
         return _companions(self.example, self.fix, self.pitfall.sightings)
 
     @property
     def occasion(self) -> str:
+        """When to read the lesson, for the Skill's description."""
         calls, errors = listed(self.calls, "or"), f"after the error {self.errors}"
         return (
             f"before {'running' if self.is_shell else 'calling'} {calls}, or {errors}"
@@ -108,15 +113,18 @@ class Wording:
 
     @property
     def failed(self) -> str:
+        """The example's failed call, as a code span."""
         return code(_shown(self.example.failure.step, self.fix), _EXAMPLE)
 
     @property
     def worked(self) -> str:
+        """The example's working calls, as code spans."""
         return ", then ".join(
             code(text, _EXAMPLE) for text in _fixed_calls(self.example, self.fix, self.pitfall.sightings)
         )
 
     def bullet(self) -> str:
+        """Return the lesson as an item of a Markdown list, with its example and evidence."""
         sessions, fixed = len(sessions_in(self.pitfall.sightings)), len(sessions_in(self.pitfall.fixed))
         evidence = (
             f"{count(sessions, 'independent session')} hit this, and {'all' if fixed == sessions else fixed} of them"
@@ -132,7 +140,7 @@ class Wording:
         )
 
     def topic(self) -> str:
-        """A few words for the Skill's name."""
+        """Return a few words for the Skill's name."""
         call, name = self.calls[0], self.fix.words[0]
         return {
             "replace": f"use {self.replacement()}",
@@ -149,6 +157,7 @@ class Wording:
         return self.fix.kind == "value" and self.constant(self.fix) is None
 
     def constant(self, fix: Fix) -> Any:
+        """Return the value that a fix always set, or None if it varied."""
         first, *rest = (new_value(sighting, fix) for sighting in self.pitfall.fixed if fix in sighting.failure.remedies)
         return first if all(value == first for value in rest) and not is_identifier(first) else None
 
@@ -178,7 +187,7 @@ class Wording:
         return [sighting.failure.remedies[fix] for sighting in self.pitfall.fixed if fix in sighting.failure.remedies]
 
     def replacement(self) -> str:
-        """As it was most often typed."""
+        """Return the call to make instead, as it was most often typed."""
         size, failed = len(self.fix.words), heads_of(self.pitfall.fixed)[0]
         if failed[1 : size + 1] == self.fix.words:
             return " ".join(failed[1:])
@@ -189,7 +198,7 @@ class Wording:
         return " ".join([spellings.most_common(1)[0][0], *self._needed_switches()])
 
     def _needed_switches(self) -> list[str]:
-        """The options that the other command was nearly always given, and the failed one never was."""
+        """Return the options that the other command was nearly always given, and the failed one never was."""
         had = {
             flag for one in self.pitfall.fixed if one.failure.step.command for flag in one.failure.step.command.flags
         }
@@ -218,7 +227,7 @@ class Wording:
         return f"with {listed(added)}" if added else f"without {listed(dropped)}"
 
     def setting(self, fix: Fix) -> str:
-        """A variable, option or argument, with its value if that was always the same."""
+        """Return a variable, option or argument, with its value if that was always the same."""
         name = fix.words[0]
         value, is_constant = new_value(self.example, fix), self.constant(fix) is not None
         if name == OPERAND:
@@ -234,6 +243,7 @@ class Wording:
 
 
 def new_value(sighting: Sighting, fix: Fix) -> Any:
+    """Return the value that a fix set in one sighting."""
     before, after = sighting.failure.step, sighting.failure.remedies[fix].step
     if fix.kind == "env" and after.command:
         return after.command.env[fix.words[0]]
@@ -245,7 +255,7 @@ def new_value(sighting: Sighting, fix: Fix) -> Any:
 
 
 def _shown(step: Step, fix: Fix | None) -> str:
-    """A long tool call is cut down to the argument that matters, or else to its first."""
+    """Return a step's text. A long tool call is cut down to the argument that matters, or else to its first."""
     args = step.call.args
     if step.command or len(step.text) <= _EXAMPLE // 2 or len(args) < 2:
         return step.text
@@ -259,7 +269,7 @@ def _typed(step: Step) -> Words:
 
 
 def _companions(example: Sighting, fix: Fix, mistake: Mistake) -> list[Fix]:
-    """A fix, with the other changes or set-up steps that always came with it, in the example's order."""
+    """Return a fix, with the other changes or set-up steps that always came with it, in the example's order."""
     fixed = [sighting.failure.remedies for sighting in mistake if fix in sighting.failure.remedies]
     remedies = example.failure.remedies
     always = [other for other in remedies if all(other in each for each in fixed) and (other == fix or len(fixed) > 2)]
@@ -274,7 +284,7 @@ def _companions(example: Sighting, fix: Fix, mistake: Mistake) -> list[Fix]:
 
 
 def _example(mistake: Mistake, fix: Fix) -> Sighting:
-    """A short pair in which the fix plainly worked, on the job that had failed."""
+    """Return a short pair in which the fix plainly worked, on the job that had failed."""
 
     def drawbacks(sighting: Sighting) -> tuple[bool, bool, bool, bool, int]:
         failed, remedy = sighting.failure.step, sighting.failure.remedies[fix]
@@ -291,7 +301,7 @@ def _example(mistake: Mistake, fix: Fix) -> Sighting:
 
 
 def _fixed_calls(sighting: Sighting, fix: Fix, mistake: Mistake) -> list[str]:
-    """The calls that worked, each whole enough to be typed again."""
+    """Return the calls that worked, each whole enough to be typed again."""
     failed, remedies = sighting.failure.step.command, sighting.failure.remedies
     step = remedies[fix].step
     setups = [_shown(setup, None) for other in _companions(sighting, fix, mistake) if (setup := remedies[other].setup)]

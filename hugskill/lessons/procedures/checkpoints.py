@@ -30,6 +30,8 @@ _STATE = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 
 
 class Checkpoint(NamedTuple):
+    """A call, `prior`, that good Runs always make before the `goal`."""
+
     goal: Words
     prior: Words
     is_shell: tuple[bool, bool]
@@ -42,6 +44,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def summary(self) -> str:
+        """The checkpoint as one sentence, without its full stop."""
         goal, prior = (code(" ".join(name)) for name in (self.goal, self.prior))
         same = f" for the same {code(self.ours)}" if self.theirs.startswith("args") else ""
         if self.state:
@@ -52,6 +55,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def spec(self) -> dict[str, Any]:
+        """The Rule that enforces it, without an id, a mode or wording."""
         spec, after = selector_for([self.goal], self.is_shell[0]), selector_for([self.prior], self.is_shell[1])
         if self.ours:
             root, _, path = self.theirs.partition(".")
@@ -65,7 +69,7 @@ class Checkpoint(NamedTuple):
         return {**spec, "after": after}
 
     def prior_of(self, trace: Trace, step: Step) -> Step | None:
-        """The newest earlier call that is bound to this one."""
+        """Return the newest earlier call that is bound to this one."""
         value = step.call.args.get(self.ours)
         earlier = (other for other in reversed(trace.all(self.prior)) if other.number < step.number)
         return next((other for other in earlier if not self.ours or (self.theirs, value) in _values(other)), None)
@@ -77,7 +81,10 @@ def _values(step: Step) -> list[tuple[str, Any]]:
 
 
 class Search:
-    """`good` are the Runs to draw from, `bad` failed ones, and `others` all that are not held out."""
+    """Finds the checkpoints of one goal.
+
+    `good` are the Runs to draw from, `bad` the failed ones, and `others` all that are not held out.
+    """
 
     def __init__(self, goal: Words, good: Sequence[Trace], bad: Sequence[Trace], others: Sequence[Trace]) -> None:
         self.goal, self.good, self.others = goal, good, others
@@ -92,6 +99,7 @@ class Search:
         ]
 
     def found(self) -> Iterator[Checkpoint]:
+        """Yield the checkpoints that a shared value binds, or that set failures apart."""
         bound = self._bound()
         stated = [checkpoint._replace(state=state) for checkpoint in bound if (state := self._state(checkpoint))][:1]
         yield from stated
@@ -116,7 +124,7 @@ class Search:
         return sorted(set.intersection(*firsts))
 
     def _bound(self) -> list[Checkpoint]:
-        """For each earlier tool, the best way in which it always shares a record's id with the goal."""
+        """Return for each earlier tool the best way in which it always shares a record's id with the goal."""
         trace, step = self.calls[0]
         found: dict[Words, Checkpoint] = {}
         for ours in step.call.args if not step.command else ():
@@ -140,7 +148,7 @@ class Search:
         return sorted(found.values(), key=self._merit, reverse=True)
 
     def _can_be_told(self, name: str) -> bool:
-        """Whether users sometimes give this value themselves, so that no call need have returned it."""
+        """Say whether users sometimes give this value themselves, so that no call need have returned it."""
         for trace in self.others:
             run = trace.case.run
             heard = " ".join([run.task, *(said.text for said in run.user_messages)])
@@ -149,7 +157,7 @@ class Search:
         return False
 
     def _merit(self, checkpoint: Checkpoint) -> tuple[bool, int]:
-        """A lookup of the record itself, and of the record that differs most from call to call."""
+        """Rank a checkpoint: best is a lookup of the record itself, and of the one that varies most."""
         return checkpoint.theirs.startswith("args"), len(
             {as_text(step.call.args.get(checkpoint.ours)) for _, step in self.calls}
         )
@@ -163,7 +171,7 @@ class Search:
         )
 
     def _state(self, checkpoint: Checkpoint) -> tuple[str, Any] | None:
-        """A field that had one value whenever a good Run went on to the goal, and often another elsewhere."""
+        """Return a field that had one value whenever a good Run went on to the goal, and often another elsewhere."""
         if not checkpoint.theirs.startswith("args"):
             return None
         went_on = _records([checkpoint.prior_of(*call) for call in self.calls], checkpoint)
@@ -193,7 +201,10 @@ class Search:
 
 
 def _records(steps: Sequence[Step | None], checkpoint: Checkpoint) -> dict[str, set[tuple[str, Any]]]:
-    """The states that lookups gave. The same answer about the same record counts once, however often it recurs."""
+    """Return the states that lookups gave.
+
+    The same answer about the same record counts once, however often it recurs.
+    """
     found = {}
     for step in filter(None, steps):
         states = {(path, value) for path, value in result_fields(step) if _is_state(path, value)}
@@ -212,7 +223,7 @@ def _is_state(path: str, value: Any) -> bool:
 
 
 def _name_records(name: str, values: list[Any]) -> bool:
-    """Whether an argument says which record, as against how much or in what way."""
+    """Say whether an argument says which record, as against how much or in what way."""
     if not all(
         isinstance(value, str | int) and not isinstance(value, bool) and len(str(value)) < 100 for value in values
     ):

@@ -18,6 +18,8 @@ _ENOUGH_TO_TRUST = 6
 
 
 class Family(NamedTuple):
+    """The successful Runs of one kind of task, and the path of steps that they share."""
+
     goal: Words
     asked: str
     traces: list[Trace]
@@ -26,11 +28,12 @@ class Family(NamedTuple):
     path: Path
 
     def holds(self, trace: Trace) -> bool:
+        """Say whether a Run is of this kind of task."""
         return self.goal in trace.names and (not self.asked or self.asked in key_words(trace.case.run.task))
 
 
 def find_families(project: Project, successes: Sequence[Trace], can_be_goal: Callable[[Words], bool]) -> list[Family]:
-    """The largest first. A goal that is only a step of a larger family gets none of its own."""
+    """Return the task families, the largest first. A goal that is only a step of a larger family gets none."""
     goals = sorted(
         name for name, runs in presence(successes).items() if runs >= project.config.min_sessions and can_be_goal(name)
     )
@@ -52,7 +55,7 @@ def find_families(project: Project, successes: Sequence[Trace], can_be_goal: Cal
 
 
 def _is_common_part(family: Family, families: list[Family]) -> bool:
-    """Whether its path is only what several fuller ones share, which between them have nearly all its Runs."""
+    """Say whether its path is only what several fuller ones share, which between them have nearly all its Runs."""
     fuller = [other for other in families if set(family.path) < set(other.path)]
     covered = sum(any(other.holds(trace) for other in fuller) for trace in family.traces)
     return len(fuller) > 1 and covered >= _NEARLY_ALL * len(family.traces)
@@ -65,7 +68,7 @@ class _Goal:
         self.with_goal, self.overall, self.runs = presence(self.traces), presence(successes), len(successes)
 
     def families(self) -> Iterator[Family]:
-        """Different tasks can end in the same call. They part where a word of the task foretells steps of its own."""
+        """Yield the families that end in this goal. They part where a word of the task foretells steps of its own."""
         whole, least = self._family(""), self.project.config.min_sessions
         parts: list[Family] = []
         for name, runs in presence(whole.traces).most_common():
@@ -86,7 +89,7 @@ class _Goal:
             yield whole
 
     def _is_own(self, name: Words) -> bool:
-        """Whether a step is seldom made in a Run without this goal."""
+        """Say whether a step is seldom made in a Run without this goal."""
         return self.with_goal[name] >= _MOSTLY * self.overall[name]
 
     def _family(self, asked: str) -> Family:
@@ -127,7 +130,7 @@ def _share(family: Family, other: Family) -> float:
 
 
 def _is_within(family: Family, larger: Family) -> bool:
-    """Whether these are the larger family's Runs again, with no step or kind of request of their own."""
+    """Say whether these are the larger family's Runs again, with no step or kind of request of their own."""
     if _share(family, larger) < _MOSTLY or family.asked:
         return False
     if family.goal in larger.path:

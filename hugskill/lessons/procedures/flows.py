@@ -17,6 +17,8 @@ _SOURCES = 3
 
 
 class InputSource(NamedTuple):
+    """One place that a step's value can come from."""
+
     kind: Literal["constant", "request", "argument", "result", "agent"]
     """An `argument` or a `result` is one of an earlier step. `agent` means that the agent made the value up."""
     step: Words = ()
@@ -24,6 +26,8 @@ class InputSource(NamedTuple):
 
 
 class Input(NamedTuple):
+    """One argument of a step, with where its values came from."""
+
     name: str
     sources: tuple[InputSource, ...]
     """The commonest first. Between them they account for most Runs."""
@@ -32,11 +36,12 @@ class Input(NamedTuple):
 
     @property
     def source(self) -> InputSource:
+        """Where its value most often came from."""
         return self.sources[0]
 
 
 def given(step: Step, name: Words) -> dict[str, list[Any]]:
-    """A step's values by the name of each top-level argument or option."""
+    """Return a step's values by the name of each top-level argument or option."""
     if not step.command:
         return {key: [value for _, value in leaves(item)] for key, item in step.call.args.items()}
     values = arguments(step)
@@ -46,7 +51,7 @@ def given(step: Step, name: Words) -> dict[str, list[Any]]:
 
 
 def result_fields(step: Step) -> Iterator[tuple[str, Any]]:
-    """Each plain value of a result. A key that is itself an id shows as `*`."""
+    """Yield each plain value of a result. A key that is itself an id shows as `*`."""
     result = parsed(step.call.result)
     for path, value in leaves(result) if isinstance(result, dict | list) else ():
         yield _general(path), value
@@ -58,7 +63,7 @@ def _general(path: str) -> str:
 
 
 def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:
-    """The inputs that most Runs give to one step of a path."""
+    """Return the inputs that most Runs give to one step of a path."""
     uses = [(trace, step) for trace in traces if (places := trace.places(path)) and (step := trace.steps[places[at]])]
     values = [given(step, path[at]) for _, step in uses]
     found = []
@@ -89,7 +94,7 @@ def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) ->
 
 
 def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[InputSource]:
-    """Each place where the Run had already met these values, in the order that one would name them."""
+    """Yield each place where the Run had already met these values, in the order that one would name them."""
     texts = [as_text(value).removesuffix(".0") for value in values if not isinstance(value, bool)]
     run = trace.case.run
     heard = " ".join([run.task, *(said.text for said in run.user_messages if said.after_call < step.number)])

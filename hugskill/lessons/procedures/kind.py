@@ -43,7 +43,7 @@ def _mine_procedures(mining: Mining) -> Iterator[Candidate | Declined]:
 
 
 def _lack_of_outcomes(project: Project, traces: list[Trace], candidates: list[Candidate]) -> Iterator[Declined]:
-    """What would be found if the Runs with no outcome were successes."""
+    """Yield what would be found if the Runs with no outcome were successes."""
     unknown = sum(trace.case.outcome == "unknown" for trace in traces)
     hopeful = [trace for trace in traces if trace.case.outcome != "failure"] if unknown else []
     miner = ProcedureMiner(project, traces, hopeful, [])
@@ -94,7 +94,7 @@ def _obeyed(inputs: ProofInputs) -> Proof:
 
 
 def _path(lesson: Lesson, case: Case) -> Lines:
-    """Each of its steps, as the Run made it last before the next."""
+    """Return each of its steps, as the Run made it last before the next."""
     wanted = (
         list(dict.fromkeys([*lesson.steps, lesson.goal])) if lesson.goal not in lesson.steps else list(lesson.steps)
     )

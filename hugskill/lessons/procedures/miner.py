@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Final
 
 from hugskill.lessons.drafts import Candidate, Declined, Frequency
 from hugskill.lessons.pitfalls.guards import rules_of
@@ -21,13 +22,14 @@ from hugskill.traces.achievements import AGENT, is_routine, only_reads
 from hugskill.traces.steps import Words
 
 CHANCE = 0.02
+_KIND: Final = "procedure"
 _UNIVERSAL = 0.9
 _STRAYS_ALLOWED = 0.02
 """The share of good Runs that a new checkpoint may stop. It is below the harm limit, to leave room for unseen Runs."""
 
 
 class ProcedureMiner:
-    """`failures` are the failed Runs that no outside cause explains."""
+    """Mines one project's procedures. `failures` are the failed Runs that no outside cause explains."""
 
     def __init__(
         self, project: Project, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
@@ -48,6 +50,7 @@ class ProcedureMiner:
         return not is_routine(name, name in self._shell) and not name[0].startswith(AGENT)
 
     def why_not(self, family: Family) -> str | None:
+        """Return why a family's path is not worth teaching, or None if it is."""
         particular = [name for name in family.path if self._is_particular(name) and name != family.goal]
         if not particular:
             return "The only steps that its Runs share are what any agent does anyway."
@@ -65,7 +68,7 @@ class ProcedureMiner:
         return "The order of its steps could be chance." if by_chance else None
 
     def _is_selective(self, family: Family) -> bool:
-        """A shared value shows nothing if every call is given it."""
+        """Say whether the value that binds a path shows anything. It does not if every call is given it."""
         names = set(family.traces[0].all(family.goal)[0].call.args)
         tools = {
             name: set(step.call.args)
@@ -77,6 +80,7 @@ class ProcedureMiner:
         return not is_common and support(family.path, family.traces) >= 0.7 * len(family.traces)
 
     def run(self) -> Iterator[Candidate | Declined]:
+        """Yield each family's procedure and checkpoints, or the reason why there is none."""
         if (
             not self.families
             and len(self.successes) > 4
@@ -105,11 +109,11 @@ class ProcedureMiner:
                     yield from (replace(candidate, home=home) for candidate in self._checkpoints(family, name))
 
     def _home(self, family: Family) -> str | None:
-        """A Skill that has this procedure already, or that its Runs loaded for it."""
+        """Return a Skill that has this procedure already, or that its Runs loaded for it."""
         particular = [name for name in family.path if self._is_particular(name)]
         for name in self.project.skills:
             is_learned = any(
-                lesson.kind == "procedure" and (lesson.goal, lesson.asked) == (family.goal, family.asked)
+                lesson.kind == _KIND and (lesson.goal, lesson.asked) == (family.goal, family.asked)
                 for lesson in self.project.lessons(name)
             )
             is_loaded = 2 * sum(name in trace.case.run.skills for trace in family.traces) > len(family.traces)
@@ -123,6 +127,7 @@ class ProcedureMiner:
         return None
 
     def subjects(self, family: Family) -> frozenset[str]:
+        """Return what a family's lessons are about, so that they go into one Skill."""
         return frozenset(
             [
                 f"{subject(family.goal)} for {family.asked}"
@@ -142,7 +147,7 @@ class ProcedureMiner:
         )
         cited = sorted(family.learning, key=lambda trace: trace.places(family.path) is None)
         lesson = Lesson(
-            "procedure",
+            _KIND,
             self.project.name,
             summary,
             tuple(trace.case.id for trace in cited),

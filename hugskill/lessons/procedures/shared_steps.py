@@ -18,13 +18,15 @@ _SPELLED_IN = 0.3
 
 
 class Trace(NamedTuple):
+    """A Case as the names of the steps that it got done."""
+
     case: Case
     names: list[Words]
     steps: list[Step | None]
     """The step behind each name. A Skill that was loaded has none."""
 
     def places(self, path: Path) -> list[int] | None:
-        """Where the path's steps first occur in order."""
+        """Return where the path's steps first occur in order."""
         found = [-1]
         try:
             for name in path:
@@ -34,11 +36,12 @@ class Trace(NamedTuple):
         return found[1:]
 
     def all(self, name: Words) -> list[Step]:
+        """Return each step with this name."""
         return [step for other, step in zip(self.names, self.steps, strict=True) if other == name and step]
 
 
 def traces_of(cases: Sequence[Case]) -> list[Trace]:
-    """A word after a program is part of a step's name only if it recurs. Otherwise it is an input."""
+    """Make a Trace of each Case. A word after a program is part of a step's name only if it recurs."""
     done = [method_steps(case.steps) for case in cases]
     uses = Counter(name for steps in done for name in {name_of(step)[:size] for step in steps for size in range(1, 6)})
     asked = {name for case, steps in zip(cases, done, strict=True) for name in _named_by_task(case, steps)}
@@ -56,9 +59,10 @@ def traces_of(cases: Sequence[Case]) -> list[Trace]:
                 None,
             )
         ]
-        while len(words) > len(step.stem) and uses[words] < max(
-            3, _SPELLED_IN * uses[words[:-1]] * (len(words) > len(step.stem) + 1)
-        ):
+        while len(words) > len(step.stem):
+            is_first_word = len(words) == len(step.stem) + 1
+            if uses[words] >= (3 if is_first_word else max(3, _SPELLED_IN * uses[words[:-1]])):
+                break
             words = words[:-1]
         return words
 
@@ -66,7 +70,7 @@ def traces_of(cases: Sequence[Case]) -> list[Trace]:
 
 
 def _named_by_task(case: Case, steps: list[Step]) -> Iterator[Words]:
-    """Names whose last word came from the request and went to another program too, as a service's name would."""
+    """Yield the names whose last word came from the request and went to another program too, as a service's would."""
     task = set(plain_words(case.run.task[:2000]))
     for step in steps:
         for at in (at for at in range(len(step.stem), len(step.head)) if step.head[at] in task):
@@ -75,6 +79,7 @@ def _named_by_task(case: Case, steps: list[Step]) -> Iterator[Words]:
 
 
 def support(path: Path, traces: Sequence[Trace]) -> int:
+    """Count the Runs that make a path's steps in order."""
     return sum(trace.places(path) is not None for trace in traces)
 
 
@@ -95,7 +100,7 @@ def shared_path(traces: Sequence[Trace], goal: Words, among: Container[Words] | 
 
 
 def _insertions(trace: Trace, path: Path) -> set[tuple[Words, int]]:
-    """Each step and place with which a Run that keeps to the path would still do so."""
+    """Return each step and place with which a Run that keeps to the path would still do so."""
     earliest, backwards = trace.places(path), trace._replace(names=trace.names[::-1]).places(path[::-1])
     if earliest is None or backwards is None:
         return set()
@@ -105,12 +110,12 @@ def _insertions(trace: Trace, path: Path) -> set[tuple[Words, int]]:
 
 
 def presence(traces: Sequence[Trace]) -> Counter[Words]:
-    """In how many of the Runs each step occurs."""
+    """Count in how many of the Runs each step occurs."""
     return Counter(name for trace in traces for name in set(trace.names))
 
 
 def optional_steps(traces: Sequence[Trace], path: Path) -> dict[int, list[Words]]:
-    """Steps that many Runs make, and always at one place, by the index of the path's step that they precede."""
+    """Return the steps that many Runs make, always at one place, by the index of the path's step that they precede."""
     found: list[tuple[int, Words]] = []
     for name, runs in sorted(presence(traces).items()):
         if name not in path and runs >= max(2, len(traces) / 3):
@@ -121,7 +126,7 @@ def optional_steps(traces: Sequence[Trace], path: Path) -> dict[int, list[Words]
 
 
 def paths_by_chance(path: Path, goal: Words, traces: Sequence[Trace], everything: Sequence[Trace]) -> float:
-    """How many paths this long, and this well shared, would turn up if Runs made their calls at random."""
+    """Return how many paths this long, and this well shared, would turn up if Runs made their calls at random."""
     calls = Counter(name for trace in everything for name in trace.names)
     shares = {name: calls[name] / calls.total() for name in path}
     at = path.index(goal)
@@ -142,7 +147,7 @@ def paths_by_chance(path: Path, goal: Words, traces: Sequence[Trace], everything
 
 
 def _odds(shares: list[float], length: int) -> float:
-    """That so many random calls hold these steps in order."""
+    """Return the chance that so many random calls hold these steps in order."""
     reached = [1.0] + [0.0] * len(shares)
     for _ in range(length):
         for at in range(len(shares) - 1, -1, -1):

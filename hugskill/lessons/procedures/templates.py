@@ -19,6 +19,8 @@ _KINDS = {
 
 
 class Templates(NamedTuple):
+    """A path's commands with names such as `<version>` in them."""
+
     commands: dict[int, str]
     """By the step's index, where most Runs' commands then read the same."""
     examples: dict[str, str]
@@ -26,6 +28,7 @@ class Templates(NamedTuple):
 
 
 def templates_of(traces: Sequence[Trace], path: Path) -> Templates:
+    """Find the values that each Run took from its request, and put names in their place."""
     following = [(trace, places) for trace in traces if (places := trace.places(path))]
     tasks = [set(_TOKEN.findall(trace.case.run.task[:2000])) for trace, _ in following]
     fixed = set.intersection(*tasks).union(STOP_WORDS, *path)
@@ -49,7 +52,7 @@ def templates_of(traces: Sequence[Trace], path: Path) -> Templates:
 
 
 def _name_for(value: str, texts: list[str]) -> str:
-    """The option that it is given to, or else what it looks like."""
+    """Return the option that it is given to, or else what it looks like."""
     if option := re.search(rf"--([a-z][\w-]+)[ =]{re.escape(value)}(?!\S)", "\n".join(texts)):
         return option[1]
     return next((kind for kind, shape in _KINDS.items() if re.fullmatch(shape, value)), "name")

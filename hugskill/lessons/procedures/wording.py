@@ -19,11 +19,12 @@ _SAYS_NOTHING = STOP_WORDS | {"add", "fix", "hello", "help", "hey", "hi", "let",
 
 
 def title_of(name: Words) -> str:
+    """Return a step's name as plain words."""
     return " ".join(words_in(name)) or " ".join(name)
 
 
 def family_title(family: Family) -> str:
-    """Commands seldom say what they are for, so a word that opens nearly every request comes first."""
+    """Name a family. Commands seldom say what they are for, so a word that opens nearly every request comes first."""
     openings = Counter(trace.case.run.task.strip().partition(" ")[0].lower() for trace in family.learning)
     [(opening, runs)] = openings.most_common(1)
     is_shell = any(step.command for step in family.learning[0].all(family.goal))
@@ -36,6 +37,7 @@ def family_title(family: Family) -> str:
 
 
 def when_to_use(requests: list[str]) -> str:
+    """Return the section that quotes typical requests."""
     return (
         "For requests like these:\n\n" + "\n".join(f"- “{prose(request, 140)}”" for request in requests)
         if requests
@@ -44,10 +46,12 @@ def when_to_use(requests: list[str]) -> str:
 
 
 def occasion(requests: list[str], otherwise: str) -> str:
+    """Return when to use a Skill, as words for its description."""
     return f"for requests like {listed((f'“{request}”' for request in requests[:2]), 'or')}" if requests else otherwise
 
 
 def evidence(family: Family) -> str:
+    """Return the sentence that says how many sessions took a family's steps."""
     cited = next(trace.case.id for trace in family.learning if trace.places(family.path))
     sessions = count(len(family.learning), "successful session")
     return (
@@ -57,6 +61,8 @@ def evidence(family: Family) -> str:
 
 
 class Procedure:
+    """Writes the sections of a Skill from one family's path."""
+
     def __init__(self, family: Family, everything: Sequence[Trace]) -> None:
         self.family, self.path = family, family.path
         self.templates = templates_of(family.learning, family.path)
@@ -66,7 +72,10 @@ class Procedure:
         ]
 
     def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
-        """A few Runs can agree on a value by chance. It must be everyone's, or this family's mark."""
+        """Keep a value as a constant only if every Run has it, or it marks this family.
+
+        A few Runs can agree by chance.
+        """
         values = [as_text(given(step, name).get(item.name)) for trace in everything for step in trace.all(name)]
         own = [as_text(given(step, name).get(item.name)) for trace in self.family.traces for step in trace.all(name)]
         marks_the_family = len(own) > 4 and len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
@@ -88,6 +97,7 @@ class Procedure:
         return any(item.source.step in self.path for item in self.inputs[self.path.index(self.family.goal)])
 
     def sections(self) -> dict[str, str]:
+        """Return the Markdown of the inputs, the steps and the evidence, by heading."""
         steps = [f"{at + 1}. {self._step(at)}" for at in range(len(self.path))]
         # Steps that every Run made, though at no fixed place.
         runs = presence(self.family.traces)
@@ -116,7 +126,7 @@ class Procedure:
         return any(step.command for trace in self.family.learning for step in trace.all(self.path[at]))
 
     def _inputs(self) -> str:
-        """Each is listed where it first appears."""
+        """List the inputs, each where it first appears."""
         fresh = [
             (self._label(at, item), item)
             for at, items in enumerate(self.inputs)
@@ -167,7 +177,7 @@ class Procedure:
         return code(item.name)
 
     def _command(self, at: int) -> str:
-        """One Run's own command, with a name in place of each value that varies."""
+        """Return one Run's own command, with a name in place of each value that varies."""
         trace = next(trace for trace in self.family.learning if trace.places(self.path))
         step = trace.steps[(trace.places(self.path) or [])[at]]
         text = step.text if step else ""
@@ -179,13 +189,10 @@ class Procedure:
 
 
 def _label_for(item: Input, fallback: list[str]) -> str:
+    """Name an input that has no name of its own after what its values look like."""
     sample = as_text(item.examples[0])
-    return (
-        "version"
-        if re.fullmatch(r"v?\d+(\.\d+)+", sample)
-        else "path"
-        if "/" in sample
-        else "text"
-        if " " in sample
-        else f"{fallback[0]}-target"
-    )
+    if re.fullmatch(r"v?\d+(\.\d+)+", sample):
+        return "version"
+    if "/" in sample:
+        return "path"
+    return "text" if " " in sample else f"{fallback[0]}-target"

@@ -1,4 +1,4 @@
-"""The orchestration engine: Skills, sub-agents and tools that keep succeeding together become a Workflow."""
+"""Mine Workflows: Skills, sub-agents and tools that keep succeeding together, in one order."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,11 +19,12 @@ from hugskill.traces.steps import Step, Words
 
 
 def is_member(name: Words) -> bool:
+    """Say whether a step is a Skill or a sub-agent."""
     return name[0].startswith((SKILL, AGENT))
 
 
 def played(project: Project, trace: Trace) -> Trace:
-    """A Run as Skills, sub-agents, and the tools that none of its Skills speaks of."""
+    """Return a Run as its Skills, its sub-agents, and the tools that none of its Skills speaks of."""
     loaded = trace.case.run.skills
     steps = [(name, step) for name, step in zip(trace.names, trace.steps, strict=True) if step]
     loads = [number for number, call in enumerate(trace.case.run.calls) if call.tool == "Skill"]
@@ -51,6 +52,8 @@ def _is_taught(project: Project, skill: str, name: Words) -> bool:
 
 
 class Orchestrator:
+    """Mines one project's Workflows from its successful Runs."""
+
     def __init__(
         self, project: Project, traces: Sequence[Trace], successes: Sequence[Trace], failures: Sequence[Trace]
     ) -> None:
@@ -77,6 +80,7 @@ class Orchestrator:
         return by_chance <= (0.05 if is_constant else CHANCE)
 
     def run(self) -> Iterator[Candidate | Declined]:
+        """Yield a Workflow for each family, or the reason why there is none."""
         for family in self.families:
             candidate = self._candidate(family)
             skills = _skills_in(family.path)
@@ -171,7 +175,7 @@ class Orchestrator:
         )
 
     def _calls(self, case_id: str, name: Words) -> list[tuple[Words, Step]]:
-        """The calls that belong to one step of the play."""
+        """Return the calls that belong to one step of the Workflow."""
         trace = self._traces[case_id]
         pairs = ((other, step) for other, step in zip(trace.names, trace.steps, strict=True) if step)
         return [
@@ -181,7 +185,7 @@ class Orchestrator:
         ]
 
     def _hand_offs(self, family: Family) -> Iterator[str]:
-        """Values that one step's calls returned and a later step's calls were given."""
+        """Yield a line for each value that one step's calls returned and a later step's calls were given."""
         votes: Counter[tuple[Words, Words, str]] = Counter()
         for trace in family.learning:
             calls = {name: self._calls(trace.case.id, name) for name in family.path}

@@ -23,6 +23,8 @@ _DOES_NOT_BIND = ("jobs", "max_cost", "max_minutes", "required", "dollars_per_mi
 
 
 class Task(NamedTuple):
+    """One eval, with the Skill that it belongs to."""
+
     eval: Eval
     tests: SkillTests
     project: str | None
@@ -30,6 +32,7 @@ class Task(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
+        """A hash of all that the agent is given and judged by."""
         judges = {path: file for path, file in self.tests.files.items() if _may_judge(path, self.eval.check or "")}
         return digest(self.eval.prompt, self.eval.check, _hashes(self.eval.files), _hashes(judges), length=32)
 
@@ -45,7 +48,7 @@ def _hashes(files: Mapping[str, File]) -> dict[str, tuple[str, str]]:
 
 
 def tasks_in(tree: Tree, folders: Iterable[str], is_base: bool) -> list[Task]:
-    """Only evals with a check. `lint` names a file that cannot be read."""
+    """Return the evals with a check in these Skills. `lint` names a file that cannot be read."""
     tasks = []
     for folder in sorted(folders):
         with suppress(BrokenFile):
@@ -56,7 +59,7 @@ def tasks_in(tree: Tree, folders: Iterable[str], is_base: bool) -> list[Task]:
 
 
 def library_files(tree: Tree, project: str | None, place: str) -> tuple[dict[str, File], str]:
-    """The skills folder and the index, as `export` writes them."""
+    """Return the skills folder and the index, as `export` writes them."""
     skills = {skill.name: skill for skill in offered_in(project, read_skills(tree)) if project or not skill.projects}
     descriptions = listing.fit(list(skills.values()), [], listing.BUDGET).descriptions
     files = {
@@ -68,19 +71,22 @@ def library_files(tree: Tree, project: str | None, place: str) -> tuple[dict[str
 
 
 def workspace(task: Task, library: tuple[dict[str, File], str], index: str) -> dict[str, File]:
+    """Return the files that the agent starts with: the eval's own, the Skills and their index."""
     own = task.eval.files[index].data.decode(errors="replace") if index in task.eval.files else ""
     text = with_block(own, MARKDOWN, library[1])
     return {**task.eval.files, **library[0], **({index: File(text.encode())} if text else {})}
 
 
 class Experiment:
+    """The evals of the changed Skills, and the two libraries that they are run with."""
+
     def __init__(self, before: Tree, after: Tree, folders: set[str], settings: Mapping[str, Any]) -> None:
         self.trees, self.folders = dict(zip(SIDES, (before, after), strict=True)), folders
         self.settings = with_defaults(settings)
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
-        """The base's evals count as the base has them, whatever the Proposal makes of them."""
+        """The evals by name. The base's count as the base has them, whatever the Proposal makes of them."""
         found: dict[str, Task] = {}
         for side, tree in self.trees.items():
             known = {task.fingerprint for task in found.values()}
@@ -100,11 +106,13 @@ class Experiment:
         }
 
     def workspace(self, name: str, side: str) -> dict[str, File]:
+        """Return the files that the agent starts with, for one eval and one side."""
         task = self.tasks[name]
         return workspace(task, self._libraries[side, task.project], self.settings["index"])
 
     @cached_property
     def key(self) -> str:
+        """A hash of all that is tested. Results count only for the same key."""
         tested = {
             name: [task.fingerprint, *(_hashes(self.workspace(name, side)) for side in SIDES)]
             for name, task in self.tasks.items()
@@ -114,9 +122,11 @@ class Experiment:
         )
 
     def results_in(self, folder: Path) -> Path:
+        """Return the file in which this experiment's results are kept."""
         return folder / f"{self.key}.jsonl"
 
     def standing(self, folder: Path) -> Standing:
+        """Return the plan of runs, with the results that are kept so far."""
         names = list(self.tasks)
         order = [names[number % len(names)] for number in range(max(self.settings["pairs"], len(names)))]
         kept = frozenset(name for name, task in self.tasks.items() if task.is_the_bases)

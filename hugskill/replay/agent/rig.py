@@ -36,6 +36,8 @@ _PROCESSES = 512
 
 
 class EvalRun(NamedTuple):
+    """How one run of the agent on one eval ended, and what it cost."""
+
     success: bool = False
     error: str | None = None
     """A time-out, a rate limit or a crash, which says nothing of the Skill."""
@@ -53,7 +55,7 @@ def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Rig:
-    """`settings` are the config's `agent`."""
+    """Starts the configured agent in the sandbox. `settings` are the config's `agent`."""
 
     def __init__(self, settings: Mapping[str, Any], sandbox: Sandbox) -> None:
         self.settings, self.sandbox = with_defaults(settings), sandbox
@@ -71,7 +73,7 @@ class Rig:
             self._locate()
 
     def _locate(self) -> None:
-        """The agent's program is made readable, with its package and Node.js if it has them."""
+        """Make the agent's program readable in the sandbox, with its package and Node.js if it has them."""
         if not (found := shutil.which(os.path.expanduser(self._command[0]))):
             raise BadInput(f"The agent's program, {self._command[0]}, is not on PATH.", "Install it.")
         program = Path(found).resolve()
@@ -84,13 +86,13 @@ class Rig:
         self._env.setdefault("PATH", ":".join([*(str(path.parent) for path in node), PATH]))
 
     def run(self, task: Eval, tests: SkillTests, workspace: Mapping[str, File]) -> EvalRun:
-        """`workspace` is what the agent's folder starts with. The check, and `tests` behind it, never go there."""
+        """Run the agent in `workspace`, and then the eval's check. The agent never sees the check, or `tests`."""
         settings = self.settings
         limits = Limits(settings["seconds"], settings["memory"], _PROCESSES, _WORKSPACE)
         job = Job(
             [word.replace("{prompt}", task.prompt) for word in self._command],
             {f"work/{path}": file for path, file in workspace.items()},
-            task.prompt.encode(errors="replace") * all("{prompt}" not in word for word in self._command),
+            (task.prompt.encode(errors="replace") if all("{prompt}" not in word for word in self._command) else b""),
             limits,
             self._env,
             ["work", *filter(None, [settings.get("transcripts")])],
@@ -112,7 +114,7 @@ class Rig:
         return trial._replace(success=not checked.trouble, error=checked.limit and f"the check: {checked.trouble}")
 
     def _measured(self, result: Result) -> tuple[EvalRun, bytes]:
-        """Also gives the agent's final answer."""
+        """Read from the agent's output what the run cost, and its final answer."""
         text = result.stdout.decode(errors="replace")
         events = [event for line in text.split("\n") if isinstance(event := parsed(line), dict)]
         logs = [file.data.decode(errors="replace") for path, file in result.files.items() if path.startswith("home/")]

@@ -13,7 +13,7 @@ _ERRORS_IN_A_ROW = 6
 
 
 class Caps(NamedTuple):
-    """For one command. What it leaves undone, the next takes up."""
+    """The limits of one `replay` command. What it leaves undone, the next takes up."""
 
     jobs: int
     runs: int | None = None
@@ -23,7 +23,10 @@ class Caps(NamedTuple):
 
 
 def still_needed(standing: Standing, caps: Caps) -> list[tuple[int, str]]:
-    """The two runs of a pair go together, and take turns to go first, so that a drifting model favours neither."""
+    """Return the runs that are still to be made, as pair and side.
+
+    The two runs of a pair go together, and take turns to go first, so that a drifting model favours neither.
+    """
     own, shards = caps.shard
     runs = [
         (pair, side)
@@ -37,7 +40,7 @@ def still_needed(standing: Standing, caps: Caps) -> list[tuple[int, str]]:
 def make_runs(
     standing: Standing, caps: Caps, run: Callable[[int, str], EvalRun], keep: Callable[[FinishedRun], None]
 ) -> tuple[Standing, str | None]:
-    """Also says which cap stopped it, if one did."""
+    """Make runs until there is a verdict, and return the new Standing with the cap that stopped it, if one did."""
     waiting, deadline = still_needed(standing, caps), time.monotonic() + 60 * (caps.minutes or float("inf"))
     running: dict[Future[EvalRun], tuple[int, str]] = {}
     done: list[EvalRun] = []

@@ -16,16 +16,19 @@ SIDES = ("base", "proposal")
 
 
 class FinishedRun(NamedTuple):
+    """One run of the agent, with the pair and the side that it belongs to."""
+
     pair: int
     side: str
     trial: EvalRun
 
     def line(self) -> str:
+        """Return it as one line of a results file."""
         return json.dumps({"pair": self.pair, "side": self.side, **self.trial._asdict()})
 
 
 def read_made(path: Path) -> list[FinishedRun]:
-    """A line that an interruption cut short is a run that was never made."""
+    """Read a results file. A line that an interruption cut short is a run that was never made."""
     made = []
     for line in path.read_bytes().splitlines() if path.is_file() else ():
         try:
@@ -37,6 +40,7 @@ def read_made(path: Path) -> list[FinishedRun]:
 
 
 def append_made(path: Path, made: Iterable[FinishedRun]) -> None:
+    """Add runs to a results file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         file.write("".join(f"\n{one.line()}" for one in made))
@@ -44,6 +48,8 @@ def append_made(path: Path, made: Iterable[FinishedRun]) -> None:
 
 @dataclass(frozen=True)
 class Standing:
+    """The planned pairs of runs for one change, and the runs that are made so far."""
+
     key: str
     """The digest of all that was tested: both libraries, the evals and the agent's settings."""
     order: Sequence[str]
@@ -53,12 +59,13 @@ class Standing:
     made: Sequence[FinishedRun]
 
     def trial(self, pair: int, side: str) -> EvalRun | None:
-        """The first that had no error, so that running again cannot improve a result."""
+        """Return the first run that had no error, so that running again cannot improve a result."""
         trials = [one.trial for one in self.made if (one.pair, one.side) == (pair, side)]
         return next((trial for trial in trials if not trial.error), trials[-1] if trials else None)
 
     @property
     def judgement(self) -> Judgement:
+        """What the runs so far show."""
         pairs: list[Pair | None] = []
         for number, name in enumerate(self.order):
             before, after = (self.trial(number, side) for side in SIDES)
@@ -90,6 +97,7 @@ class Standing:
         }
 
     def to_json(self) -> dict[str, Any]:
+        """Return it as a JSON object, in the form that the commands print."""
         judgement = self.judgement
         wins, losses = statistics.tally(judgement.pairs)
         costs = [one.trial.cost for one in self.made if one.trial.cost is not None]
@@ -111,8 +119,9 @@ class Standing:
         }
 
     def lines(self) -> list[str]:
+        """Return the result as sentences for a reviewer."""
         facts = self.to_json()
-        head = f"Agent replay is {facts['verdict']}: {facts['reason']}."
+        head = f"The verdict of agent replay is {facts['verdict']}: {facts['reason']}."
         if not facts["pairs"]:
             return [head]
         base, new = (facts[side] for side in SIDES)

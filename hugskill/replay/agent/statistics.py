@@ -19,12 +19,16 @@ _TO_CONVICT = 5
 
 
 class Pair(NamedTuple):
+    """Whether the agent passed one eval without the change, and with it."""
+
     eval: str
     before: bool
     after: bool
 
 
 class Judgement(NamedTuple):
+    """A verdict on a change, and whether more runs could alter it."""
+
     verdict: Verdict
     reason: str
     is_final: bool
@@ -34,11 +38,14 @@ class Judgement(NamedTuple):
 
 @cache
 def sign_test(wins: int, losses: int) -> float:
+    """Return the chance of at least this many wins if each were a coin toss."""
     return float(sum(comb(wins + losses, more) for more in range(wins, wins + losses + 1)) / 2 ** (wins + losses))
 
 
 @cache
 def level_for(most: int) -> float:
+    """Return the level of the sign test at which to stop, with at most this many pairs."""
+
     def chance_of_reaching(level: float) -> float:
         alive, reached = {0: 1.0}, 0.0
         for tosses in range(1, most + 1):
@@ -55,12 +62,12 @@ def level_for(most: int) -> float:
 
 
 def tally(pairs: Sequence[Pair]) -> tuple[int, int]:
-    """Wins and losses."""
+    """Count the wins and the losses."""
     return sum(pair.after > pair.before for pair in pairs), sum(pair.after < pair.before for pair in pairs)
 
 
 def interval(pairs: Sequence[Pair]) -> tuple[float, float]:
-    """For the change in the rate of success: Agresti and Min's, at 95%, with no allowance for having stopped early."""
+    """Return Agresti and Min's 95% interval for the change in success, with no allowance for having stopped early."""
     wins, losses = (number + 0.5 for number in tally(pairs))
     size = len(pairs) + 2
     spread = 1.96 * sqrt(wins + losses - (wins - losses) ** 2 / size) / size
@@ -68,7 +75,10 @@ def interval(pairs: Sequence[Pair]) -> tuple[float, float]:
 
 
 def judge(pairs: Sequence[Pair | None], most: int, evals: Collection[str], kept: Collection[str]) -> Judgement:
-    """`pairs` are in their planned order, with None for one that had an error. `kept` are the base's own evals."""
+    """Decide on a change from its pairs.
+
+    `pairs` are in their planned order, with None for one that had an error. `kept` are the base's own evals.
+    """
     level, has_helped = level_for(most), False
     seen: list[Pair] = []
     for number, pair in enumerate(pairs, 1):

@@ -37,11 +37,15 @@ def _start(job: Job, script: str) -> list[str]:
 
 
 def as_user(job: Job, script: str) -> list[str]:
+    """Return the command line that runs a job as an ordinary user."""
     return ["bwrap", "--unshare-user", "--cap-drop", "ALL", *_walls(job), *_start(job, script)]
 
 
 def ways(job: Job, script: str) -> list[list[str]]:
-    """To be tried in turn. The system lets root ignore a limit on processes, so root becomes a user of no account."""
+    """Return the command lines to try in turn.
+
+    Root can ignore a limit on processes, so it becomes a user of no account.
+    """
     if not _is_real_root():
         return [as_user(job, script)]
     user = random.SystemRandom().randrange(61184, 65519)
@@ -51,7 +55,7 @@ def ways(job: Job, script: str) -> list[list[str]]:
 
 
 def _is_real_root() -> bool:
-    """Root of a namespace with one user in it is that user."""
+    """Say whether this is the machine's root. Root of a namespace with one user in it is only that user."""
     try:
         with open("/proc/self/uid_map") as mapping:
             return os.geteuid() == 0 and mapping.read().split()[2:] != ["1"]

@@ -20,6 +20,8 @@ MEGABYTE = 1 << 20
 
 
 class Limits(NamedTuple):
+    """What a job may use."""
+
     seconds: float = 5
     memory: int = 128
     """In megabytes, for all its processes together, and again for its files."""
@@ -28,6 +30,8 @@ class Limits(NamedTuple):
 
 
 class Job(NamedTuple):
+    """A command to run in the sandbox, with its files."""
+
     command: Sequence[str]
     files: Mapping[str, File]
     """It starts in `work/`, with `home/` as its home. $JOB is the folder above."""
@@ -42,6 +46,8 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
+    """How a job ended, with what it printed and the files that it kept."""
+
     code: int
     stdout: bytes
     stderr: bytes
@@ -52,14 +58,15 @@ class Result(NamedTuple):
 
     @property
     def trouble(self) -> str | None:
+        """What went wrong, in words, or None."""
         if self.limit:
             return f"it ran over its {self.limit} limit"
         last = self.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
-        return f"it exited with {self.code}{': ' * bool(last)}{last}" if self.code else None
+        return f"it exited with {self.code}{': ' if last else ''}{last}" if self.code else None
 
 
 def script_for(job: Job) -> str:
-    """What a back end runs, with the job's stream on standard input. It holds nothing secret."""
+    """Return the script that a back end runs, with the job's stream on standard input. It holds nothing secret."""
     limits = job.limits
     run = f'timeout -s KILL {ceil(limits.seconds) + 1} env -i JOB="$JOB" sh ../run <../stdin'
     capped = f"(ulimit -d {limits.memory * 1024}; ulimit -f {limits.memory * 2048}; ulimit -c 0; cd work; exec {run})"
@@ -71,6 +78,7 @@ def script_for(job: Job) -> str:
 
 
 def packed(job: Job) -> bytes:
+    """Pack a job's files, command and input as a tar stream."""
     variables = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in job.env.items())
     run = (
         f'export PATH={PATH} HOME="$JOB/home" LANG=C.UTF-8\n{variables}rm "$JOB/run"\nexec {shlex.join(job.command)}\n'
@@ -91,7 +99,7 @@ def packed(job: Job) -> bytes:
 
 
 def unpacked(data: bytes, keep: Sequence[str]) -> dict[str, File]:
-    """Into memory only. The job may have forged the stream, so a name outside what was asked for is dropped."""
+    """Unpack a job's files into memory. It may have forged the stream, so a name that was not asked for is dropped."""
     files: dict[str, File] = {}
     try:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:

@@ -23,6 +23,8 @@ _STDERR = 64_000
 
 
 class NoSandbox(Inconclusive):
+    """Raised when no sandbox can be started."""
+
     def __init__(self, reason: str) -> None:
         super().__init__(
             f"There is no sandbox to run it in: {reason}",
@@ -31,7 +33,7 @@ class NoSandbox(Inconclusive):
 
 
 class Sandbox:
-    """`settings` are the config's `sandbox`."""
+    """Runs jobs in bubblewrap, or by a configured command. `settings` are the config's `sandbox`."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._template: list[str] = settings.get("command") or []
@@ -41,10 +43,11 @@ class Sandbox:
 
     @property
     def is_local(self) -> bool:
+        """Whether it is bubblewrap on this machine."""
         return not self._template
 
     def run(self, job: Job) -> Result:
-        """Raises NoSandbox rather than run anything outside one."""
+        """Run a job. It raises NoSandbox rather than run anything outside one."""
         script, stream, reasons = script_for(job), packed(job), []
         for command in [self._filled(job, script)] if self._template else bubblewrap.ways(job, script):
             try:
@@ -71,7 +74,7 @@ class Sandbox:
 
 
 def _supervise(command: list[str], stream: bytes, limits: Limits, is_local: bool) -> Result:
-    """The clock starts when the back end has. Only a local job's processes can be weighed."""
+    """Run a back end, and stop it at the limits. The clock starts when it has, and only local memory is weighed."""
     with tempfile.TemporaryFile() as stdin, selectors.DefaultSelector() as pipes:
         stdin.write(stream)
         stdin.seek(0)

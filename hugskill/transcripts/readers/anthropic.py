@@ -11,18 +11,20 @@ from hugskill.transcripts.readers import openai_chat
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value holds messages with `tool_use` blocks."""
     messages = openai_chat.messages_in(value)
     return any(_is(block, "tool_use") for message in messages for block in objects(message.get("content")))
 
 
 def read(value: Any, unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of one conversation."""
     messages = [turn for message in openai_chat.messages_in(value) for turn in _turns(message)]
     fields = value if isinstance(value, dict) else {}
     return openai_chat.runs_of(fields, openai_chat.converse(messages, True, unknown, late_results=True))
 
 
 def _is(block: Any, kind: str) -> bool:
-    """The provider's own tools have types such as `server_tool_use` and `web_search_tool_result`."""
+    """Say whether a block is of this kind. The provider's own tools have longer types, such as `server_tool_use`."""
     return str(dig(block, "type")).endswith(kind)
 
 

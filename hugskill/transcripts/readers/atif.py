@@ -15,11 +15,12 @@ from hugskill.transcripts.tool_results import reads_as_error
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value is an ATIF trajectory, or holds some."""
     return isinstance(value, dict) and bool(_documents(value))
 
 
 def _documents(value: dict[str, Any]) -> list[dict[str, Any]]:
-    """The value itself, or those of its values that are trajectories."""
+    """Return the value itself, or those of its values that are trajectories."""
     return [
         item
         for item in objects([value] if "steps" in value else list(value.values()))
@@ -28,6 +29,7 @@ def _documents(value: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def read(value: dict[str, Any], path: Path, unknown: Counter[str]) -> list[Trajectory]:
+    """Return the trajectories in a value, those of its sub-agents included."""
     return [part for document in _documents(value) for part in _read(document, path, None, unknown)]
 
 
@@ -57,7 +59,10 @@ def _read(document: dict[str, Any], path: Path, parent: Run | None, unknown: Cou
 
 
 def _beside(path: Path, name: Any) -> str | None:
-    """Only compared with the files that were given: a transcript cannot have another file opened."""
+    """Return the full path of a file that a trajectory names.
+
+    It is only compared with the files that were given, and never opened.
+    """
     return os.path.abspath(path.parent / name) if isinstance(name, str) and name else None
 
 

@@ -1,4 +1,4 @@
-"""In ATIF one Run can span several files, and its sub-agents can have files of their own."""
+"""Join the files of an ATIF Run, which can be continued in another file and have sub-agents in others."""
 
 import os
 import re
@@ -12,6 +12,8 @@ _CONTINUATION = re.compile(r"(.+)-cont-(\d{1,6})")
 
 
 class Trajectory(NamedTuple):
+    """The part of a Run that one file holds, with its links to other files."""
+
     run: Run
     path: Path
     continued_in: str | None
@@ -40,7 +42,7 @@ def join(parts: list[Trajectory]) -> Iterator[tuple[Run, Path]]:
 
 
 def _order(parts: list[Trajectory]) -> Callable[[Trajectory], tuple[int, int]]:
-    """A sort key by which a part comes after the one that it continues."""
+    """Return a sort key by which a part comes after the one that it continues."""
     before = {part.continued_in: os.path.abspath(part.path) for part in parts if part.continued_in}
 
     def key(part: Trajectory) -> tuple[int, int]:

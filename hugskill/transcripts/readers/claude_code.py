@@ -56,12 +56,13 @@ class _Thread:
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    """Say whether a record is one of Claude Code's."""
     is_turn = value.get("type") in ("user", "assistant") and isinstance(value.get("message"), dict)
     return is_turn or ("type" in value and "sessionId" in value) or value.get("type") in _BOOKKEEPING
 
 
 def lean(record: dict[str, Any]) -> dict[str, Any]:
-    """A record of Claude Code's with only what is read of it. Any other stays as it is.
+    """Keep only the fields that are read of a Claude Code record. Any other record stays as it is.
 
     A sub-agent's turn is taken out of the `progress` record that holds it.
     """
@@ -79,11 +80,12 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of each session in the records, and those of its sub-agents."""
     return [run for session in _sessions(records) for run in _read(session, unknown)]
 
 
 def _sessions(records: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    """Files that were joined end to end. A new one opens with another session's id, and follows no record."""
+    """Split files that were joined end to end. A new one opens with another session's id, and follows no record."""
     start, session = 0, None
     for at, record in enumerate(records):
         if record.get("uuid") and (name := name_of(record.get("sessionId"))):

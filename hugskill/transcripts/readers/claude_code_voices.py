@@ -19,12 +19,12 @@ _EXIT_CODE = re.compile(r"exit code (-?\d+)")
 
 
 def without_host_text(text: str) -> str:
-    """A message without the elements that the host added to it. A notification is the host's from start to end."""
+    """Remove the elements that the host added to a message. A notification is the host's from start to end."""
     return "" if text.lstrip().startswith(NOTIFICATION) else without_elements(text, OWN_TAGS).strip()
 
 
 def author_of(text: str, record: Any) -> str | None:
-    """Who wrote a message, if no person did: `agent`, `host` or `script`."""
+    """Return who wrote a message, if no person did: `agent`, `host` or `script`."""
     origin = dig(record, "origin", "kind")
     if origin == "human":
         return None
@@ -36,13 +36,13 @@ def author_of(text: str, record: Any) -> str | None:
 
 
 def reason_in(rejection: str) -> str | None:
-    """What a person typed when they refused a call."""
+    """Return what a person typed when they refused a call."""
     found = _REASON.search(rejection)
     return found[1].strip() if found and not _FROM_THE_HOST.match(found[1]) else None
 
 
 def typed_answers(result: str, asked: Any) -> list[str]:
-    """What a person typed in answer to questions. An option that they picked is in the agent's words."""
+    """Return what a person typed in answer to questions. An option that they picked is in the agent's words."""
     options = (option for question in objects(dig(asked, "questions")) for option in objects(question.get("options")))
     labels = {str(option.get("label")) for option in options}
     parts = (part.strip() for found in _ANSWER.finditer(result[:20_000]) for part in found.groups() if part)
@@ -50,7 +50,7 @@ def typed_answers(result: str, asked: Any) -> list[str]:
 
 
 def endings_in(text: str) -> Iterator[tuple[str, str, bool]]:
-    """For each background command that a message says has exited: its task's id, the summary, and whether it worked."""
+    """Yield the task id, the summary and the success of each background command that a message reports as done."""
     for notification in text.split(NOTIFICATION)[1:]:
         summary = inside(notification, "summary") or ""
         if codes := _EXIT_CODE.findall(summary):

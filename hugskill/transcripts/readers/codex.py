@@ -29,6 +29,7 @@ _REQUEST = "## My request for Codex:"
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    """Say whether a record is one of a Codex rollout."""
     kind = value.get("type")
     if kind in _WRAPPERS:
         return isinstance(value.get("payload"), dict)
@@ -37,7 +38,7 @@ def recognises(value: dict[str, Any]) -> bool:
 
 
 def lean(record: dict[str, Any]) -> dict[str, Any]:
-    """A record of a rollout without its copies of other records' text. Any other stays as it is."""
+    """Drop a rollout record's copies of other records' text. Any other record stays as it is."""
     payload = record.get("payload")
     if record.get("type") not in (*_WRAPPERS, "compacted") or not isinstance(payload, dict):
         return record
@@ -48,11 +49,12 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of each rollout in the records."""
     return [run for rollout in _rollouts(records) for run in _read(rollout, unknown)]
 
 
 def _rollouts(records: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    """Files that were joined end to end. A fork also holds the headers of the sessions that it came from."""
+    """Split files that were joined end to end. A fork also holds the headers of the sessions that it came from."""
     start, related = 0, set[str | None]()
     for at, record in enumerate(records):
         if record.get("type") == "session_meta":
@@ -121,7 +123,7 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
 
 
 def _item(record: dict[str, Any]) -> dict[str, Any]:
-    """What a record holds, always with a `type`."""
+    """Return what a record holds, always with a `type`."""
     kind, item = record.get("type"), record
     if isinstance(record.get("payload"), dict):
         item = record["payload"]
@@ -136,7 +138,7 @@ def _item(record: dict[str, Any]) -> dict[str, Any]:
 def _user(
     conversation: Conversation, item: dict[str, Any], time: str | None, cwd: str | None, author: str | None
 ) -> str | None:
-    """Gives the working directory, which early versions state only in the context that they inject."""
+    """Take a user's message, and return the working directory, which early versions state only in injected context."""
     content = item.get("content") or item.get("message")
     blocks = content if isinstance(content, list) else [content]
     kinds = dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")

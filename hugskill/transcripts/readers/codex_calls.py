@@ -21,7 +21,10 @@ _TUNING = ("login", "yield_time_ms", "max_output_tokens", "tty", "type")
 
 
 class Calls:
-    """Polls of a running command are no calls: what they bring belongs to that command's result."""
+    """Adds a rollout's calls to a Conversation.
+
+    What a poll of a running command brings goes to that command's result.
+    """
 
     def __init__(self, conversation: Conversation, items: list[dict[str, Any]]) -> None:
         self._conversation = conversation
@@ -32,6 +35,7 @@ class Calls:
         self._running: dict[str | None, tuple[str | None, str]] = {}
 
     def call(self, item: dict[str, Any]) -> None:
+        """Take an item that makes a call."""
         tool, args = _request(item)
         if tool == "write_stdin" and name_of(dig(args, "session_id")) in self._running:
             self._polls[_id_of(item)] = args
@@ -42,6 +46,7 @@ class Calls:
             self._conversation.result(_id_of(item), "", item.get("status") != "failed")
 
     def output(self, item: dict[str, Any]) -> None:
+        """Take an item that holds a call's output."""
         call_id = _id_of(item)
         event = self._events.get(call_id, {}) if call_id else {}
         ending = ending_of(next((item[key] for key in ("output", "result", "tools") if key in item), ""), event)
@@ -58,7 +63,10 @@ class Calls:
             self._conversation.interrupt()
 
     def end(self, event: dict[str, Any]) -> None:
-        """An event is all that shows a call made from a script, or one whose output is not written yet."""
+        """Take an event that reports a call's end.
+
+        It is all that shows a call made from a script, or one whose output is not written yet.
+        """
         call_id = _id_of(event)
         if call_id not in self._called:
             if event.get("source") in ("user_shell", "unified_exec_interaction"):
@@ -70,7 +78,7 @@ class Calls:
             self._conversation.result(call_id, text_in(event), not blocked and not has_failed(event), blocked)
 
     def finish(self) -> None:
-        """Commands that exited with nobody polling them."""
+        """Fill in the results of the commands that exited with nobody polling them."""
         for call_id, text in self._running.values():
             event = self._events.get(call_id, {})
             if event.get("exit_code") in range(126):

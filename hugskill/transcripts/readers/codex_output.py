@@ -23,6 +23,8 @@ _FAILURE = re.compile(
 
 
 class Ending(NamedTuple):
+    """What a call printed, and how it ended."""
+
     text: str
     ok: bool
     blocked: str | None = None
@@ -31,7 +33,7 @@ class Ending(NamedTuple):
 
 
 def ending_of(output: Any, event: dict[str, Any]) -> Ending:
-    """`event` is empty where the rollout has none for this call."""
+    """Work out how a call ended from its output and its event. `event` is empty if the rollout has none."""
     text, header, exit_code = _unwrap(output)
     if exit_code is None and (found := _EXIT_CODE.search(header)):
         exit_code = int(found[1])
@@ -52,6 +54,7 @@ def ending_of(output: Any, event: dict[str, Any]) -> Ending:
 
 
 def has_failed(event: dict[str, Any]) -> bool:
+    """Say whether an event reports that its call failed."""
     result = dig(event, "result", "Ok") or event.get("result")
     return bool(
         event.get("exit_code")
@@ -63,7 +66,7 @@ def has_failed(event: dict[str, Any]) -> bool:
 
 
 def text_in(event: dict[str, Any]) -> str:
-    """What an event says that its call printed."""
+    """Return what an event says that its call printed."""
     result = dig(event, "result", "Ok") or event.get("result")
     said = dig(result, "content") or dig(result, "Err") or dig(event, "error", "message")
     return text_of(said or event.get("aggregated_output")) or _streams(event)
@@ -74,7 +77,7 @@ def _streams(fields: dict[str, Any]) -> str:
 
 
 def _unwrap(output: Any) -> tuple[str, str, int | None]:
-    """The output itself, the headers before it, and an exit code that came as a field."""
+    """Return the output itself, the headers before it, and an exit code that came as a field."""
     fields = parsed(output)
     if isinstance(fields, dict):
         exit_code = dig(fields, "metadata", "exit_code") if "output" in fields else fields.get("exitCode")

@@ -29,12 +29,14 @@ _USERS_REASON = re.compile(r'Reason given by the user: "(.*)"\.', re.DOTALL)
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    """Say whether a record is a Hermes session, or one of its messages."""
     if "messages" not in value:
         return {"session_id", "role"} <= value.keys() and bool({"active", "tool_name"} & value.keys())
     return "started_at" in _fields(value) or "session_start" in value
 
 
 def read(records: list[Row], unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of the sessions in the records. A session that was carried on under a new id counts as one."""
     sessions: dict[str | None, Row] = {}
     for record in records:
         if "messages" in record:
@@ -60,7 +62,7 @@ def _in_order(rows: list[Row]) -> list[Row]:
 
 
 def _lineage(name: str | None, sessions: dict[str | None, Row]) -> list[str | None]:
-    """A session, its parent, and so on."""
+    """Return a session, its parent, and so on."""
     names = {name: None}
     while (name := name_of(dig(sessions.get(name), "parent_session_id"))) and name not in names:
         names[name] = None
@@ -68,7 +70,7 @@ def _lineage(name: str | None, sessions: dict[str | None, Row]) -> list[str | No
 
 
 def _first_part(name: str | None, sessions: dict[str | None, Row]) -> str | None:
-    """Compression can end a session and carry it on under a new id."""
+    """Return the id under which a session began. Compression can end one and carry it on under a new id."""
     for parent in _lineage(name, sessions)[1:]:
         config = parsed(sessions[name].get("model_config"))
         is_apart = dig(config, "_branched_from") or dig(config, "_delegate_from")
@@ -96,7 +98,7 @@ def _runs(session: Row, rows: list[Row], sessions: dict[str | None, Row], unknow
 
 
 def _without_copies(rows: list[Row]) -> list[Row]:
-    """Compaction writes the first and the latest messages again, on either side of its summary."""
+    """Drop the messages that compaction wrote again on either side of its summary."""
     keys = [
         as_text(
             [row.get("role"), row.get("tool_call_id") or [call.get("id") for call in _calls(row)] or _text(row)[:200]]
@@ -126,6 +128,7 @@ def _calls(row: Row) -> list[Row]:
 
 
 def converse(rows: list[Row], unknown: Counter[str]) -> Conversation:
+    """Feed Hermes' messages to a Conversation."""
     conversation = Conversation(split=True)
     for row in rows:
         role, text, time = keyword_of(row.get("role")) or "untyped", _text(row), optional_time(row.get("timestamp"))
@@ -166,7 +169,7 @@ def _result(conversation: Conversation, call_id: Any, text: str) -> None:
 
 
 def _leading_object(text: str) -> Row:
-    """Hermes appends hints and warnings to a tool's JSON."""
+    """Return the JSON object that a text starts with. Hermes appends hints and warnings to a tool's JSON."""
     try:
         return dict(json.JSONDecoder().raw_decode(text)[0]) if text.startswith("{") else {}
     except (ValueError, RecursionError):

@@ -15,6 +15,7 @@ _INSTANCE = re.compile(r"(?>[\w.-]+?__)([\w.-]+)-\d+")
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value is a mini-swe-agent trajectory."""
     if isinstance(value, dict) and str(value.get("trajectory_format")).startswith("mini-swe-agent"):
         return True
     return any(
@@ -24,6 +25,7 @@ def recognises(value: Any) -> bool:
 
 
 def read(value: Any) -> list[Run]:
+    """Return the Run of a trajectory."""
     config, messages = dig(value, "info", "config"), _messages(value)
     conversation = Conversation(split=False)
     started = waiting = False
@@ -91,7 +93,7 @@ def _between(text: str, tag: str) -> str:
 
 
 def _task(prompt: str, template: Any) -> str:
-    """The task without the instructions that the template wraps it in."""
+    """Return the task without the instructions that the template wraps it in."""
     parts = re.split(r"\{\{\s*task\s*\}\}", template) if isinstance(template, str) else []
     if len(parts) != 2:
         return (_between(prompt, "pr_description") or prompt).strip()

@@ -13,14 +13,17 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value is meant as a Run in hugskill's own format."""
     return isinstance(value, dict) and ("calls" in value or ("task" in value and "messages" not in value))
 
 
 def read(value: Any) -> list[Run]:
+    """Return the one Run in a value."""
     return [run_from_json(value)]
 
 
 def run_from_json(record: Any) -> Run:
+    """Make a Run of a JSON object, or raise BadInput with the field that is wrong."""
     if not isinstance(record, dict) or not isinstance(record.get("task"), str):
         raise BadInput("a Run needs `task`, as a string")
     if not isinstance(record.get("calls"), list):
@@ -43,6 +46,7 @@ def run_from_json(record: Any) -> Run:
 
 
 def call_from_json(record: Any, where: str) -> Call:
+    """Make a Call of a JSON object. `where` names it in an error."""
     if not isinstance(record, dict) or not isinstance(record.get("tool"), str) or not record["tool"].strip():
         raise BadInput(f"{where} needs `tool`, as a string")
     args = parsed(record.get("args")) or {}
@@ -66,13 +70,13 @@ def call_from_json(record: Any, where: str) -> Call:
 
 
 def _amount(record: dict[str, Any], name: str) -> float | None:
-    """A cost that is not a number is left out, since other programs use these names for other things."""
+    """Return a cost, or None if it is not a number, since other programs use these names for other things."""
     value = record.get(name)
     return value if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e12 else None
 
 
 def user_messages_from_json(record: dict[str, Any], calls: int) -> tuple[UserMessage, ...]:
-    """A message that does not say when it came is taken to follow the last call."""
+    """Return a record's user messages in order. One that does not say when it came follows the last call."""
     messages = []
     for item in _list(record, "user_messages"):
         fields = item if isinstance(item, dict) else {"text": item}
@@ -91,6 +95,7 @@ def _list(record: dict[str, Any], name: str) -> list[Any]:
 
 
 def run_to_json(run: Run) -> dict[str, Any]:
+    """Return a Run as a JSON object, without its empty fields."""
     record = {
         **{name: getattr(run, name) for name in (*_NAMES, "time", "ended", "outcome", "task")},
         "skills": list(run.skills) or None,

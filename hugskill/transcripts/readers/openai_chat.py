@@ -13,14 +13,17 @@ _ROLES = ("user", "assistant", "tool", "function", "system", "developer")
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value holds chat messages."""
     return any("role" in message for message in messages_in(value)[:3])
 
 
 def read(value: Any, unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of one conversation."""
     return runs_of(value if isinstance(value, dict) else {}, converse(messages_in(value), True, unknown))
 
 
 def runs_of(fields: dict[str, Any], conversation: Conversation) -> list[Run]:
+    """Return a conversation's Runs, with the id, project, time and outcome that `fields` give them."""
     run_id = name_of(fields.get("id"))
     runs = conversation.runs(
         Run(
@@ -41,12 +44,14 @@ def runs_of(fields: dict[str, Any], conversation: Conversation) -> list[Run]:
 
 
 def messages_in(value: Any) -> list[dict[str, Any]]:
+    """Return the messages of a bare list, or of an object with `messages`."""
     return objects(value.get("messages") if isinstance(value, dict) else value)
 
 
 def converse(
     messages: list[dict[str, Any]], split: bool, unknown: Counter[str], late_results: bool = False
 ) -> Conversation:
+    """Feed chat messages to a Conversation."""
     conversation = Conversation(split)
     # In a chat, an exchange with no calls is more of the same conversation rather than a task.
     last_call = max((at for at, message in enumerate(messages) if _calls(message)), default=-1)

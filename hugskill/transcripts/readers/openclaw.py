@@ -26,12 +26,14 @@ _ABORTED = re.compile(r"(?:^|\n)(?:Command|Operation) aborted$|^Skipped due to q
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    """Say whether a record is a session's header or one of its messages."""
     if value.get("type") == "session":
         return "id" in value and "cwd" in value
     return value.get("type") == "message" and dig(value, "message", "role") is not None
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of each session in the records."""
     records = [{**record, "type": keyword_of(record.get("type"))} for record in records]
     starts = sorted({0, *(at for at, record in enumerate(records) if record.get("type") == "session"), len(records)})
     return [run for start, end in pairwise(starts) for run in _read(records[start:end], unknown)]
@@ -67,12 +69,12 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
 
 
 def _is_mirror(record: dict[str, Any]) -> bool:
-    """Whether a message is the gateway's copy of something that it sent, and not the model's."""
+    """Say whether a message is the gateway's copy of something that it sent, and not the model's."""
     return bool(dig(record, "message", "provider") == "openclaw")
 
 
 def _last_branch(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """All but the branches that the user went back from. Where a link is lost, the line before stands in."""
+    """Drop the branches that the user went back from. Where a link is lost, the line before stands in."""
     places = {name: at for at, record in enumerate(records) if (name := name_of(record.get("id")))}
     turns = [at for at in places.values() if records[at].get("type") == "message" and not _is_mirror(records[at])]
     branch, at = set(), max(turns, default=-1)

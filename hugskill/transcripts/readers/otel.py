@@ -17,10 +17,12 @@ _RESULT = ("gen_ai.tool.call.result", "gen_ai.output", "gcp.vertex.agent.tool_re
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    """Say whether a record holds any span."""
     return next(spans_in(value), None) is not None
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
+    """Return a Run for each trace, in the order in which they began."""
     traces: dict[str, dict[str, Span]] = {}
     for raw in (raw for record in records for raw in spans_in(record)):
         span = span_of(raw)
@@ -68,7 +70,7 @@ def _tool_of(span: Span) -> str | None:
 
 
 def _traced(spans: list[Span]) -> tuple[str, Conversation]:
-    """A tool span need not hold its arguments and result, since the model's messages do."""
+    """Read a trace that has tool spans. What such a span lacks is taken from the model's messages."""
     talk = [(inputs(span), outputs(span)) for span in spans if not _tool_of(span)]
     messages = [message for given, answer in talk for message in (*given, *answer)]
     asked = {str(call.get("id")): call for message in messages for call in objects(message.get("tool_calls"))}
@@ -97,7 +99,10 @@ def _last(messages: list[Message], role: str) -> str:
 
 
 def _from_history(spans: list[Span], unknown: Counter[str]) -> tuple[str, Conversation]:
-    """Where only requests are traced, each holds all before it. Traces that open with one call are one Run."""
+    """Read a trace of requests only, each of which holds all before it.
+
+    Traces that open with the same call are one Run.
+    """
     messages = max(([*inputs(span), *outputs(span)] for span in reversed(spans)), key=len)
     calls = (call for message in messages for call in objects(message.get("tool_calls")))
     first = name_of(dig(next(calls, None), "id")) or ""

@@ -18,10 +18,12 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value is a ShareGPT conversation."""
     return isinstance(value, dict) and any("from" in turn for turn in objects(value.get("conversations")))
 
 
 def read(value: Any, unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of one conversation."""
     rows = [row for turn in objects(value["conversations"]) for row in _rows(turn)]
     name = name_of(value.get("id") or value.get("session_id"))
     template = Run(
@@ -62,7 +64,7 @@ def _rows(turn: dict[str, Any]) -> Iterator[hermes.Row]:
 
 
 def _tagged(text: str, tag: str) -> Iterator[Any]:
-    """The JSON in each such element, which can itself hold the closing tag, or else the element's text."""
+    """Yield the JSON in each such element, which can itself hold the closing tag, or else the element's text."""
     opening, at = re.compile(rf"<{tag}>\s*"), 0
     while found := opening.search(text, at):
         try:

@@ -19,6 +19,7 @@ _EVENT = re.compile(r"gen_ai\.(user|assistant|tool)\.message")
 
 
 def inputs(span: Span) -> list[Message]:
+    """Return the messages that a span says the model was given."""
     given = _attribute(span, "gen_ai.input.messages") or _attribute(span, "gen_ai.prompt")
     events = [
         {"role": found[1], **fields, "content": parsed(fields.get("content"))}
@@ -30,6 +31,7 @@ def inputs(span: Span) -> list[Message]:
 
 
 def outputs(span: Span) -> list[Message]:
+    """Return the messages that a span says the model answered with."""
     given = _attribute(span, "gen_ai.output.messages") or _attribute(span, "gen_ai.completion")
     choices = [parsed(fields.get("message")) for name, fields in span.events if name == "gen_ai.choice"]
     events = [choice if isinstance(choice, dict) else {"content": choice} for choice in choices]

@@ -11,6 +11,8 @@ _NESTS = (
 
 
 class Span(NamedTuple):
+    """One span, in the same form whichever program exported it."""
+
     trace: str
     name: str
     time: str
@@ -23,6 +25,7 @@ class Span(NamedTuple):
 
 
 def spans_in(value: dict[str, Any], depth: int = 0) -> Iterator[dict[str, Any]]:
+    """Yield the raw spans in an export, however its envelopes are nested."""
     if {"spanId", "spanID", "span_id"} & value.keys() or dig(value, "context", "span_id") is not None:
         if "name" in value or "operationName" in value:
             yield value
@@ -33,6 +36,7 @@ def spans_in(value: dict[str, Any], depth: int = 0) -> Iterator[dict[str, Any]]:
 
 
 def span_of(raw: dict[str, Any]) -> Span:
+    """Make a Span of a raw one."""
     trace = raw.get("traceId") or raw.get("traceID") or raw.get("trace_id") or dig(raw, "context", "trace_id")
     attributes = _attributes(raw.get("attributes") or raw.get("tags"))
     events = []
@@ -72,7 +76,7 @@ def _attributes(value: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """OTLP wraps each value in an object that names its type."""
+    """Unwrap a value from the object in which OTLP names its type."""
     if not isinstance(value, dict) or len(value) != 1:
         return value
     [(kind, inner)] = value.items()

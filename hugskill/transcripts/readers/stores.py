@@ -27,6 +27,7 @@ _FAMILY = """
 
 
 def is_store(path: Path) -> bool:
+    """Say whether a path is a SQLite database."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -34,6 +35,7 @@ def is_store(path: Path) -> bool:
 
 
 def read(path: Path, skip: Callable[[str], None], unknown: Counter[str]) -> list[Run]:
+    """Return the Runs of a whole store, or of the one session that the path names."""
     store, session = (path, None) if path.is_file() else (path.parent, unquote(path.name))
     with _opened(store) as database:
         if _has(database, "transcript_events"):
@@ -49,7 +51,7 @@ def read(path: Path, skip: Callable[[str], None], unknown: Counter[str]) -> list
 
 
 def folders_of_sessions(store: Path) -> dict[Path, str | None]:
-    """Each session that is not part of another, with its working directory."""
+    """Return each session that is not part of another, with its working directory."""
     with _opened(store) as database:
         if _has(database, "transcript_events"):
             folders = _openclaw_folders(database)

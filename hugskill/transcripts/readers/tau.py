@@ -12,10 +12,12 @@ _SIMULATOR_MARK = re.compile(r"###[A-Z-]+###")
 
 
 def recognises(value: Any) -> bool:
+    """Say whether a value is a result of tau-bench or tau2."""
     return isinstance(value, dict) and ("simulations" in value or ("traj" in value and "task_id" in value))
 
 
 def read(value: Any, unknown: Counter[str]) -> list[Run]:
+    """Return a Run for each simulation, with its reward as the outcome."""
     if "simulations" not in value:
         run_id = f"{value['task_id']}-{value.get('trial', 0)}"
         return _runs(value["traj"], Run("", (), run_id, outcome=_outcome(value), host="tau-bench"), unknown)

@@ -21,13 +21,15 @@ _ESCAPE = r"(?:\x1b|\\{1,8}(?:u001[bB]|x1[bB]|033|e))(?:\[[0-?]{0,40}[@-~]|\(B)|
 
 
 class Secret(NamedTuple):
+    """The kind of a credential, and its place in a text."""
+
     kind: str
     start: int
     end: int
 
 
 def find_secrets(text: str, sure: bool = False) -> list[Secret]:
-    """The credentials in a text, in order and without overlaps.
+    """Return the credentials in a text, in order and without overlaps.
 
     Redaction takes out whatever might be one. With `sure`, what reads like an example is passed over.
     """
@@ -58,7 +60,7 @@ def _in_plain(text: str) -> Iterator[Span]:
 
 
 def _among_escapes(text: str) -> Iterator[Span]:
-    """An escape may be all that parts a secret from the word before it, and `grep` puts escapes inside one."""
+    """Find secrets in text with terminal escapes, which can stand right before a secret or inside one."""
     yield from _in_plain(re.sub(_ESCAPE, lambda escape: "\n" * len(escape[0]), text))
     parts = re.split(f"({_ESCAPE})", text)
     ends = list(accumulate(map(len, parts[::2])))

@@ -100,6 +100,7 @@ _PLACES = {
 
 
 def placed_in(text: str, lowered: str) -> Iterator[Span]:
+    """Yield the credentials that are known by their place. `lowered` is the text in lower case."""
     for keyword in [keyword for keyword in _PLACES if keyword in lowered]:
         for place in _PLACES[keyword]:
             pattern = re.compile(place.pattern)

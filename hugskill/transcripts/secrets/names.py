@@ -47,6 +47,7 @@ def _could_name_a_secret(name: str) -> bool:
 
 
 def is_secret_field(name: str, value: str) -> bool:
+    """Say whether a value that is stored under this name is a credential."""
     name = name[-60:]
     if not _could_name_a_secret(name) or len(value) < 4 or is_placeholder(value):
         return False
@@ -60,6 +61,7 @@ def is_secret_field(name: str, value: str) -> bool:
 
 
 def named_in(text: str, lowered: str) -> Iterator[Span]:
+    """Yield the credentials that follow a telling name. `lowered` is the text in lower case."""
     for keyword in _KEYWORDS:
         at = lowered.find(keyword)
         while at >= 0:
@@ -89,7 +91,7 @@ def _secret_after(sign: re.Match[str]) -> Span | None:
 
 
 def _is_given(name: str, sign: re.Match[str], found: re.Match[str]) -> bool:
-    """Whether what follows the name is its value, and not code or the next word of a sentence."""
+    """Say whether what follows the name is its value, and not code or the next word of a sentence."""
     value, is_bare = found[found.lastgroup or 0], found.lastgroup == "bare"
     if is_bare and found.string[found.end() : found.end() + 1] in ("(", "[") and not is_random(value):
         return False

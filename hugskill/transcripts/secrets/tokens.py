@@ -42,7 +42,7 @@ _WORDS_ONLY = b"abcdefghijklmnopqrstuvwxyz_.:/+~=-"
 
 
 def tokens_in(text: str, plain: bytes) -> Iterator[Span]:
-    """Only long words with a digit or a capital are searched."""
+    """Yield the tokens that have an issuer's shape. Only long words with a digit or a capital are searched."""
     for word in _LONG_WORD.finditer(plain.translate(_WORD_MASK)):
         start, end = word.span()
         if plain[start:end].strip(_WORDS_ONLY):
@@ -57,7 +57,7 @@ def _any_token() -> re.Pattern[str]:
 
 
 def _kind_of(token: str) -> str:
-    """A webhook's secret is the one shape that is known by what stands before it."""
+    """Return the kind of a token. A webhook's secret is the one that is known only by what stands before it."""
     return next((kind for kind, shape in _SHAPES.items() if re.fullmatch(shape, token, re.ASCII)), "webhook")
 
 

@@ -18,6 +18,7 @@ _UNSPEAKABLE = r"^[^aeiouyAEIOUY]*[^aeiouyA-Z]$|[^aeiouyA-Z]{5}|q[^ul]|[jvz][^ae
 
 
 def is_placeholder(value: str) -> bool:
+    """Say whether a value only stands in for a credential, as `$TOKEN` or `your-key-here` does."""
     value = value[:512]
     # A real password may start with punctuation; a variable or a path is not that varied.
     if all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")) and not re.search(r"[\s/{<(]", value):
@@ -30,18 +31,19 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_literal(value: str) -> bool:
+    """Say whether a value is meant as it stands, and is no placeholder."""
     return not is_placeholder(value)
 
 
 def _describes_itself(value: str) -> bool:
-    """A few plain words, such as `shop_test_secret`."""
+    """Say whether a value is a few plain words that name what it is, such as `shop_test_secret`."""
     words = re.split(r"[\W_]+", value.lower())
     is_plain = (value.islower() or value.isupper()) and all(map(str.isalpha, words))
     return is_plain and len(words) <= 4 and not _SAYS_WHAT_IT_IS.isdisjoint(words)
 
 
 def is_jumbled(value: str) -> bool:
-    """Whether it has letters of both cases that do not make words, as those of a name in camel case would."""
+    """Say whether it has letters of both cases that do not make words, as those of a name in camel case would."""
     value = value[:128]
     if value.islower() or value.isupper():
         return False
@@ -51,16 +53,17 @@ def is_jumbled(value: str) -> bool:
 
 
 def is_varied(value: str) -> bool:
-    """Whether it is more than words."""
+    """Say whether it is more than words."""
     return bool(re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", value[:512])) or is_jumbled(value)
 
 
 def is_random(value: str) -> bool:
-    """Whether it looks drawn by a machine."""
+    """Say whether it looks drawn by a machine."""
     return len(value) >= 12 and (len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value[:128])) > 3 or is_jumbled(value))
 
 
 def is_example(kind: str, value: str) -> bool:
+    """Say whether what looks like a credential reads like an example from a manual."""
     if kind not in ("credential", "password", "authorization", "cookie"):
         return len(set(value[-16:])) <= 2 and kind != "private-key"
     kinds = sum(bool(re.search(kind, value)) for kind in ("[a-z]", "[A-Z]", r"\d"))
