@@ -26,7 +26,8 @@ bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.installed
-	$(BIN)/python docs/reference.py > docs/cli.md
+	$(BIN)/python docs/command_reference.py > docs/cli.md
+	$(BIN)/python docs/api_reference.py > docs/api.md
 
 fuzz: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'

@@ -9,7 +9,8 @@ T = TypeVar("T")
 class Progress(Protocol):
     """A function that wraps the items of a long step, to show how many are done."""
 
-    def __call__(self, items: Sequence[T], label: str) -> Iterable[T]: ...
+    def __call__(self, items: Sequence[T], label: str) -> Iterable[T]:
+        """Return the items to go through. `label` says what is done with them."""
 
 
 def no_progress(items: Sequence[T], label: str) -> Iterable[T]:

@@ -41,9 +41,17 @@ def test_the_tutorial_prints_what_it_shows():
     assert [line for block in blocks(page, "text") for line in block.splitlines() if line not in output] == []
 
 
-def test_the_command_reference_is_current():
-    generated = subprocess.check_output([sys.executable, ROOT / "docs/reference.py"], text=True)
-    assert generated == (ROOT / "docs/cli.md").read_text(), "Run `make docs`."
+def test_the_python_page_prints_what_it_shows():
+    shutil.copytree(ROOT / "examples", "examples")
+    page = ROOT / "docs/python.md"
+    output = subprocess.check_output([sys.executable, "-c", "".join(blocks(page, "python"))], text=True)
+    assert output == "".join(blocks(page, "text"))
+
+
+@pytest.mark.parametrize(("script", "page"), [("command_reference.py", "cli.md"), ("api_reference.py", "api.md")])
+def test_the_references_are_current(script, page):
+    generated = subprocess.check_output([sys.executable, ROOT / "docs" / script], text=True)
+    assert generated == (ROOT / "docs" / page).read_text(), "Run `make docs`."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
