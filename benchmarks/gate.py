@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from jsonschema import Draft202012Validator
 
-from benchmarks.support import ROOT, Figure
+from benchmarks.support import ROOT, Figure, temporary_hub
 from hugskill.git.repository import File
 from hugskill.library.yamlfile import dump
 from hugskill.ontology.gate import gate
@@ -56,3 +56,14 @@ def measure() -> Iterator[Figure]:
     )
     for name, time in zip(("with 1,000 other Rules", "after 1,000 other calls"), loaded, strict=True):
         yield Figure(name, f"{time / plain:.2f} times one decision", "at most 2 times", time <= 2 * plain)
+    yield _through_the_api()
+
+
+def _through_the_api() -> Figure:
+    """The same decision as a program gets it, with the Rules read from git."""
+    request = {"history": [{"tool": "verify_company", "args": CALL.args, "result": RESULT}], "call": CALL._asdict()}
+    with temporary_hub() as hub:
+        hub.approve(hub.propose(ROOT / "ontology/industry-research.yaml").proposal.id)
+        assert hub.gate(request).decision.decision == "allow"
+        seconds = min(timeit.repeat(lambda: hub.gate(request), number=5, repeat=15)) / 5
+    return Figure("the same decision by Hub.gate", f"{seconds * 1000:.0f} ms")

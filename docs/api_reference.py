@@ -11,7 +11,7 @@ from hugskill import results
 INTRODUCTION = """\
 # API reference
 
-`make docs` writes this page from the docstrings. [From Python](python.md) has examples. Every name here is imported from
+`make docs` writes this page from the docstrings. [From Python](python.md) has examples. Import each name from
 `hugskill`. A `Location` is a path, as a string or a `Path`, and `Locations` is one or several of those."""
 
 

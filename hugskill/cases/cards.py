@@ -4,15 +4,13 @@ import posixpath
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.library.lessons import Lesson
-from hugskill.runs import SHELL, Call, Outcome, names_of
-from hugskill.shell import parse
+from hugskill.runs import Outcome
 from hugskill.text import as_text, one_line
 from hugskill.traces.achievements import is_routine, method_steps, name_of
 from hugskill.traces.helpers import helpers_in
@@ -20,9 +18,6 @@ from hugskill.traces.preferences import key_of, preferences_in
 from hugskill.traces.requests import settings_in
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Words
-
-_BITS = 2048
-_ANY_WORD = -1
 
 
 class Card(NamedTuple):
@@ -74,11 +69,6 @@ class Card(NamedTuple):
         return {**{name: getattr(self, name) for name in names}, "time": self.time or None}
 
 
-def bits_of(words: Iterable[str]) -> int:
-    """Return the Bloom filter of these words."""
-    return sum({1 << zlib.crc32(word.removeprefix("./").encode(errors="replace")) % _BITS for word in words})
-
-
 def card_of(case: Case, stamp: str) -> Card:
     """Make the card of a Case."""
     run = case.run
@@ -111,7 +101,7 @@ def card_of(case: Case, stamp: str) -> Card:
             ]
         ),
         _hashes([*_remarks(case), *(list(key_of(text)) for text in preferences_in(run))]),
-        reduce(or_, map(words_of, run.calls), 0),
+        reduce(or_, case.word_filters, 0),
         run.ended or "",
     )
 
@@ -143,20 +133,3 @@ def _methods(case: Case) -> Iterator[object]:
         named = ((name_of(step), bool(step.command)) for step in method_steps(case.steps))
         yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))
         yield from [case.run.skills] if len(case.run.skills) > 1 else []
-
-
-def words_of(call: Call) -> int:
-    """Return a Bloom filter of its tool and of the words of its commands.
-
-    Any Rule may speak of a line that cannot be read.
-    """
-    return _words_of(call.tool, call.command)
-
-
-@lru_cache(maxsize=1 << 15)
-def _words_of(tool: str, line: str) -> int:
-    with suppress(RecursionError):
-        if line or tool != SHELL:
-            commands = parse(line) if line else ()
-            return bits_of({*names_of(tool), *(word for one in commands for word in (one.program, *one.args))})
-    return _ANY_WORD

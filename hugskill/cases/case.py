@@ -25,6 +25,7 @@ from hugskill.traces.requests import Direction, directions_in
 from hugskill.traces.setbacks import Setback, setbacks_of
 from hugskill.traces.splitting import steps_of
 from hugskill.traces.steps import Step
+from hugskill.traces.word_filters import words_of
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.readers.native import run_from_json, run_to_json
 
@@ -87,6 +88,11 @@ class Case:
     def directions(self) -> list[Direction]:
         """The sentences in which people told the agent how to work."""
         return directions_in(self.run)
+
+    @cached_property
+    def word_filters(self) -> list[int]:
+        """For each call, a Bloom filter of its words. They are kept, since a miner tries many guards on one Case."""
+        return [words_of(call) for call in self.run.calls]
 
     @cached_property
     def paths(self) -> dict[str, int]:

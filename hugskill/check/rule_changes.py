@@ -9,7 +9,7 @@ from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.ontology.constraints import REQUIREMENTS, names
 from hugskill.ontology.packs import Ontology, is_guard
-from hugskill.ontology.recorded_runs import Flag, flags
+from hugskill.ontology.recorded_runs import Flag, flags_in
 from hugskill.ontology.rules import LEVELS, Rule, RuleSet
 from hugskill.replay.evidence import Evidence, logic_of
 from hugskill.text import as_text, count, listed, one_line
@@ -133,7 +133,7 @@ def _is_stricter(key: str, was: Any, now: Any) -> bool:
 
 
 def _strongest(rules: RuleSet, cases: list[Case]) -> dict[tuple[int, int | None], Flag]:
-    found = sorted(flags(rules, [case.run for case in cases]), key=lambda flag: _STRENGTH[flag.finding.level])
+    found = sorted(flags_in(rules, cases), key=lambda flag: _STRENGTH[flag.finding.level])
     return {flag.place: flag for flag in found if flag.finding.level != "log"}
 
 

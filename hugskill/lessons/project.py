@@ -12,7 +12,7 @@ from hugskill.library.notes import FORGOTTEN, current_notes
 from hugskill.library.skills import Skill, read_skills, skill_name_in
 from hugskill.library.teachings import Teachings, teachings_of
 from hugskill.ontology.packs import is_guard
-from hugskill.ontology.recorded_runs import flags
+from hugskill.ontology.recorded_runs import flags_in
 from hugskill.ontology.rules import RuleSet
 from hugskill.ranking.search import Index
 from hugskill.replay.evidence import CallRef, Evidence, logic_of
@@ -105,5 +105,5 @@ class Project:
         guards = RuleSet(filter(is_guard, self.library.rules.rules))
         return {
             (self.cases[flag.run].id, flag.number): skill_name_in(flag.finding.path or "")
-            for flag in flags(guards, [case.run for case in self.cases])
+            for flag in flags_in(guards, self.cases)
         }

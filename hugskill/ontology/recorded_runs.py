@@ -1,16 +1,17 @@
 """Run the gate over recorded Runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from hugskill.cases.cards import bits_of, words_of
+from hugskill.cases.case import Case
 from hugskill.findings import Finding
 from hugskill.ontology.gate import gate, output_call
 from hugskill.ontology.history import History
-from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.ontology.rules import OUTPUT, Rule, RuleSet
 from hugskill.ontology.selectors import is_glob
 from hugskill.runs import Call, Run
 from hugskill.shell.command import is_option
+from hugskill.traces.word_filters import bits_of, has_any, words_of
 
 _FEW = 50
 """With more masks than this, the gate is as quick to pass over a call."""
@@ -45,13 +46,25 @@ def masks_of(rule: Rule) -> Iterator[int]:
 
 def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterator[Flag]:
     """Yield what the gate says about each call that ran. As in life, a session's later tasks see its earlier calls."""
+    return _flags(rules, runs, lambda at, number: words_of(runs[at].calls[number]), recorded)
+
+
+def flags_in(rules: RuleSet, cases: Sequence[Case]) -> Iterator[Flag]:
+    """Do as `flags` does for the Runs of Cases, with the filters of words that those have kept."""
+    return _flags(rules, [case.run for case in cases], lambda at, number: cases[at].word_filters[number], True)
+
+
+def _flags(rules: RuleSet, runs: Sequence[Run], words: Callable[[int, int], int], recorded: bool) -> Iterator[Flag]:
     sessions: dict[tuple[str | None, str | None], History] = {}
     masks = {mask for rule in rules.rules for mask in masks_of(rule)}
     for at in sorted(range(len(runs)), key=lambda at: runs[at].time or "") if rules.rules else ():
         run = runs[at]
+        reached = {number for number in range(len(run.calls)) if len(masks) > _FEW or has_any(words(at, number), masks)}
         history = History(run.project, recorded=recorded)
         if run.session and not run.parent:
             history = sessions.setdefault((run.project, run.session), history)
+        elif not reached and not rules.about(run.project, OUTPUT, "output"):
+            continue
         history.begin(run.task)
         history.locate(run.platform, run.machine)
         said = list(run.user_messages)
@@ -59,12 +72,7 @@ def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterato
         for number, call in (*enumerate(run.calls), *ending):
             while said and (number is None or said[0].after_call < number):
                 history.hear(said.pop(0).text)
-            if not call.blocked and (len(masks) > _FEW or has_any(words_of(call), masks)):
+            if not call.blocked and (number is None or number in reached):
                 yield from (Flag(at, number, call, finding) for finding in gate(rules, history, call).findings)
             if number is not None:
                 history.add(call)
-
-
-def has_any(words: int, masks: set[int]) -> bool:
-    """Say whether a Bloom filter of words has all the bits of any mask."""
-    return any(words & mask == mask for mask in masks)

@@ -10,7 +10,6 @@ from pathlib import Path
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, LIBRARY, NOTES, SKILLS, SOUL, WORKFLOWS, Tree
-from hugskill.library.skills import skill_name_in
 from hugskill.progress import Progress, no_progress
 from hugskill.ranking.postings import Doc
 from hugskill.ranking.search import Index
@@ -93,6 +92,8 @@ def _changed(tree: Tree, since: str) -> Iterable[str]:
 
 
 def _update(store: Store, index: Index, base: Tree, inbox: Tree, changed: set[str], progress: Progress) -> None:
+    from hugskill.library.skills import skill_name_in
+
     if pages := sorted(path for path in changed if path.startswith((SKILLS, WORKFLOWS)) and path.count("/") == 3):
         _update_pages(index, base, pages, progress)
     if any(path.startswith(NOTES) for path in changed):

@@ -11,12 +11,13 @@ from hugskill.cases.cards import Card
 from hugskill.cases.case import Case
 from hugskill.cases.sessions import sessions_of
 from hugskill.library.config import Config
-from hugskill.ontology.recorded_runs import flags, has_any, masks_of
+from hugskill.ontology.recorded_runs import flags_in, masks_of
 from hugskill.ontology.requirements import After, Fresh
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.replay.sample import sample_of
 from hugskill.text import count, digest
 from hugskill.traces.splitting import did_fail, shows_no_outcome
+from hugskill.traces.word_filters import has_any
 
 CallRef = tuple[str, int | None]
 """A Case's id and the number of a call in it."""
@@ -177,7 +178,7 @@ def _threads(cards: Iterable[Card]) -> list[list[Card]]:
 
 
 def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
-    for flag in flags(RuleSet(rules), [case.run for case in cases]):
+    for flag in flags_in(RuleSet(rules), cases):
         if not shows_no_outcome(flag.call):
             yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
 

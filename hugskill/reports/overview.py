@@ -17,7 +17,7 @@ from hugskill.ledger import decisions
 from hugskill.ledger.open_proposals import open_proposals
 from hugskill.lessons.project import Library
 from hugskill.library.skills import Skill
-from hugskill.ontology.recorded_runs import flags
+from hugskill.ontology.recorded_runs import flags_in
 from hugskill.progress import Progress
 from hugskill.replay.evidence import Evidence
 from hugskill.traces.splitting import did_fail
@@ -138,7 +138,7 @@ def _survey(judge: Judge, library: Library, project: str) -> tuple[list[OwnerCou
         for case, one in verdicts
         if case.outcome == "failure" or one.confidence
     ]
-    flagged = flags(library.rules, [case.run for case in judge.evidence.cases_of(project)])
+    flagged = flags_in(library.rules, judge.evidence.cases_of(project))
     return blamed, Counter((flag.finding.rule, did_fail(flag.call)) for flag in flagged)
 
 
