@@ -36,6 +36,22 @@ def test_the_command_that_mends_it_is_taught_once_for_all_that_it_mends():
     assert "`no-var` and formatting" in text
 
 
+@pytest.mark.parametrize(
+    ("refused", "again", "is_mended"),
+    [
+        ("lint src/a.js", "lint src/a.js", True),
+        ("lint src/a.js", "lint .", True),
+        ("lint src/a.js", "lint ./...", True),
+        ("lint .", "lint src/a.js", True),
+        ("lint src/a.js", "lint src/b.js", False),
+        ("lint .", "cd sample && lint .", False),
+    ],
+)
+def test_a_check_of_other_code_shows_no_mender(refused, again, is_mended):
+    texts = passing(sessions([fails(refused, COMPLAINT), shell("make tidy"), shell(again)]))
+    assert any("`make tidy`" in text for text in texts) == is_mended
+
+
 def test_a_command_that_was_run_beside_an_edit_mends_nothing():
     assert passing(sessions([fails("make lint", COMPLAINT), shell("make docs"), EDIT, shell("make lint")])) == [RULE]
 

@@ -13,7 +13,7 @@ from hugskill.lessons.drawing import Advice, Drafter, by_sessions
 from hugskill.lessons.kind import Mining
 from hugskill.lessons.remedies import OBEY, RUN
 from hugskill.text import code, listed
-from hugskill.traces import symptoms
+from hugskill.traces import paths, symptoms
 from hugskill.traces.changes import Fix
 from hugskill.traces.complaints import COMPILING, FORMATTING, complaints_in
 from hugskill.traces.setbacks import HOOKED, Trouble
@@ -78,13 +78,28 @@ def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
         if step.number in still:
             between.clear()
         elif between and (name == _name_of(one.step) or (name in checks and name not in between)):
-            yield from between
+            yield from between if _checks_the_same_code(step, one) else ()
             return
         elif step.command and not step.only_looks and name != _name_of(one.step) and step.stem[0] not in ("git", "cd"):
             between.append(name)
     # A formatter that has written its changes need not be asked again.
     if one.setback.cause[1] == FORMATTING and between and between[0][: len(one.step.head)] == one.step.head:
         yield between[0]
+
+
+def _checks_the_same_code(step: Step, one: Occurrence) -> bool:
+    """Say whether a later check looked at the code that was refused. A check of other code is silent about it."""
+    root = one.case.run.root
+    refused, checked = (
+        [place.path for place in paths.places_of(check, root) if _is_given_files(check)]
+        or [paths.locate(root, *paths.folders_of(check))]
+        for check in (one.step, step)
+    )
+    scopes = [path.removesuffix("...").rstrip("/") for path in checked]
+    report = symptoms.error_text(one.step.call.result)
+    return any(
+        not scope or scope in report or any(paths.is_within(path, scope) for path in refused) for scope in scopes
+    )
 
 
 def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
