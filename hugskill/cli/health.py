@@ -30,5 +30,7 @@ def command(context: typer.Context, json: Json = False) -> None:
             since = count(mistake["sessions_since"], "later session")
             state = f"the mistake came back in {mistake['came_back']} of {since}"
             say(f"{mistake['summary']}: {state if mistake['sessions_since'] else 'there has been no session since'}.")
-    if len(known) < len(skills) or not skills:
+    if not skills:
+        say("The library has no Skills yet. `hugskill learn` proposes some.")
+    elif len(known) < len(skills):
         say(f"{count(len(skills) - len(known), 'Skill')} that no Case has used.")

@@ -100,7 +100,7 @@ def print_learned(learned: Learned) -> None:
             say(f"  {item.summary}. ", (item.reason, "dim"))
     passing = [report.proposal.id for report, _ in learned.proposals if report.verdict == "pass"]
     if learned.is_dry_run:
-        keep = " To keep these, run this without --dry-run. That needs a hub, which `hugskill init DIR` makes."
+        keep = " To keep these, run this without --dry-run. If you have no hub yet, `hugskill init DIR` makes one."
         say("\nNothing was written." + (keep if passing else ""))
     elif passing:
         say(f"\nNext: hugskill approve {passing[0]}")

@@ -38,6 +38,7 @@ def start(folder: Path, optional: Sequence[str], github: bool, action: str | Non
     warnings = [f"{path} is there already, and was left as it is." for path in asked if path not in files]
     if written and uses == workflow_files.UNKNOWN:
         warnings.append(
-            f"If this hub goes to GitHub, replace {uses} in .github/workflows/ with hugskill's own repository."
+            f"If this hub goes to GitHub, replace {uses} in .github/workflows/"
+            " with the repository that you got hugskill from."
         )
     return Started(str(folder), commit, written, warnings)

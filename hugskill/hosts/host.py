@@ -104,7 +104,7 @@ class Host:
     project_variable: str | None = None
     """The environment variable that tells a hook in which folder the session began."""
     can_resend_answer = True
-    """Whether the hook can send a final answer back to the agent."""
+    """Whether the hook can keep the agent from stopping, so that it mends a final answer that breaks a Rule."""
     own_tags: str | None = None
     """A pattern for the names of the elements that the host adds to what a person typed."""
     relayed_prompt: str | None = None

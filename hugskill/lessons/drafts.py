@@ -28,6 +28,7 @@ class Frequency:
     tokens: int = 0
     """What those calls cost, where the transcripts say."""
     mends: tuple["Mend", ...] = ()
+    """The lines of the project's CLAUDE.md or AGENTS.md that cause it, each with its correction."""
 
     @property
     def saving(self) -> int:
@@ -102,7 +103,7 @@ class Candidate:
     names: tuple[str, ...] = ()
     """A line of the project's instructions that has all of these states the lesson already."""
     needs_a_state: bool = False
-    """Whether it asks that an earlier call gave a certain answer, and not only that the call was made."""
+    """Whether its checkpoint demands a value in an earlier result, as in "the order was delivered"."""
     is_portable: bool = False
     """Whether it is about a program or the host, and so can hold for every project."""
 

@@ -28,7 +28,10 @@ _ATTESTING_SESSIONS = 2
 
 @dataclass
 class Mining:
-    """One project, less what attribution has given to other owners, and what the miners have found in it so far."""
+    """What the miners of one project work on, and what they have found so far.
+
+    It leaves out the failures that attribution puts down to something that a Skill cannot mend, such as an outage.
+    """
 
     project: Project
     frictions: list[Friction]
@@ -86,7 +89,7 @@ class Proof(NamedTuple):
     can_wait: bool = True
     """Whether more Cases could still prove it."""
     also: tuple[Case, ...] = ()
-    """Other Cases without which another clone could not show the same."""
+    """Further Cases to put on the branch, because the proof cannot be repeated in another clone without them."""
 
 
 @dataclass(frozen=True)

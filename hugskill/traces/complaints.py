@@ -44,6 +44,7 @@ _UNFORMATTED = re.compile(
 )
 _OF_A_COMPILER = re.compile(r"TS\d+|[EC]S?0\d{3}|typecheck")
 _WORTH_READING = re.compile(r"\d[:,]\d|\w:\d|━|✖|error\[|\^-|Diff in|by this hook|(?i:format|style issues)")
+"""Output that does not match this is not searched for complaints, so every layout must match it too."""
 _LONGEST = 400
 
 

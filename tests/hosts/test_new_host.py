@@ -13,21 +13,7 @@ import pytest
 from hugskill.hosts.registry import all_hosts
 from tests.support import ROOT, git
 
-READER = """
-from hugskill.runs import Run
-from hugskill.transcripts.conversation import Conversation
-
-def recognises(record):
-    return "acme_task" in record
-
-def read(records, unknown):
-    conversation = Conversation(split=True)
-    for record in records:
-        conversation.user(record["acme_task"])
-        conversation.call(1, "Bash", {"command": record["ran"]})
-        conversation.result(1, "done", ok=True)
-    return conversation.runs(Run("", (), host="acme", cwd=records[0]["cwd"]))
-"""
+READER_IMPORTS = "from hugskill.runs import Run\nfrom hugskill.transcripts.conversation import Conversation\n"
 
 
 @pytest.fixture
@@ -35,11 +21,11 @@ def with_acme(monkeypatch):
     """Run a copy of hugskill that has the manual's example host."""
     package = Path("copy/hugskill").absolute()
     shutil.copytree(ROOT / "hugskill", package, ignore=shutil.ignore_patterns("__pycache__"))
-    [example] = re.findall(r"(?s)```python\n(   class Acme.*?)   ```", (ROOT / "docs/architecture.md").read_text())
-    (package / "hosts/acme.py").write_text("from hugskill.hosts.host import *\n" + textwrap.dedent(example))
+    host, reader = re.findall(r"(?s)```python\n(.*?)   ```", (ROOT / "docs/architecture.md").read_text())
+    (package / "hosts/acme.py").write_text("from hugskill.hosts.host import *\n" + textwrap.dedent(host))
     registry = package / "hosts/registry.py"
     registry.write_text(registry.read_text().replace("NAMES = [", 'NAMES = ["acme", '))
-    (package / "transcripts/readers/acme.py").write_text(READER)
+    (package / "transcripts/readers/acme.py").write_text(READER_IMPORTS + textwrap.dedent(reader))
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
     monkeypatch.setenv("HUGSKILL_HUB", str(Path("hub").absolute()))
     git(".", "init", "-q", "shop")
@@ -64,7 +50,12 @@ def test_a_new_host_is_connected_and_held_to_the_rules(with_acme):
 def test_learn_finds_and_reads_a_new_hosts_transcripts(with_acme, home):
     (home / ".acme").mkdir()
     for name, folder in (("ours", Path("shop").absolute()), ("other", home)):
-        (home / f".acme/{name}.jsonl").write_text(json.dumps({"acme_task": name, "ran": "make", "cwd": str(folder)}))
+        records = [
+            {"acme": "prompt", "text": name, "cwd": str(folder)},
+            {"acme": "call", "id": 1, "tool": "Bash", "input": {"command": "make"}},
+            {"acme": "result", "id": 1, "output": "done", "exit": 0},
+        ]
+        (home / f".acme/{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
     with_acme("learn", "--json")
     assert [case["task"] for case in with_acme("cases", "--json")["cases"]] == ["ours"]
 

@@ -201,6 +201,7 @@ def test_health_says_whether_a_mistake_came_back_and_a_guard_on_a_call_that_now_
     assert "came back in 1 of 2 later sessions" in cli("--hub", hub.path, "health")
     assert "started to work" in learn_one(hub, [run(number, [shell("jest")]) for number in (20, 21)]).proposal.title
     assert hub.health() == []
+    assert "The library has no Skills yet" in cli("--hub", hub.path, "health")
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,11 @@ _RANGES = ("offset", "limit", "view_range", "start_line", "end_line")
 
 
 def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
-    """Yield each file that was too large to read, or its folder if that has several, with a drafter."""
+    """Yield each file that was too large to read, or its folder if that has several, with a drafter.
+
+    The second word of such a Friction's cause is the path. One that starts with `*` stands for all the scratch files
+    of a kind. Files in the hidden folders of someone's home are no part of the project, and teach nothing.
+    """
     files = [one for one in mining.unclaimed(Trouble.TOO_LARGE) if not one.cause[1].startswith("~/.")]
     for folder, same in grouped(files, lambda one: posixpath.dirname(one.cause[1])).items():
         rare = [one for one in same if len(one.sessions) <= fewer_sessions(mining.project.config)]

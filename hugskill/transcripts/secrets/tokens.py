@@ -33,7 +33,7 @@ _SHAPES = {
     r"|[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{20,}",
 }
 _ALSO_NAMES = ("api-key", "model-key", "registry-token", "sendgrid-key", "service-token")
-"""Their prefixes also begin ordinary names."""
+"""Ordinary identifiers can begin as these kinds of token do, so a match of one must also look random."""
 # Not within a word, where the end of an escape does not count as a letter.
 _START = r"(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[0-9A-Fa-f]{2})(?<!\\u00[0-9A-Fa-f]{2}))"
 _WORD_MASK = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_.:/+~=-" else " ") for byte in range(128)) * 2
@@ -42,7 +42,10 @@ _WORDS_ONLY = b"abcdefghijklmnopqrstuvwxyz_.:/+~=-"
 
 
 def tokens_in(text: str, plain: bytes) -> Iterator[Span]:
-    """Yield the tokens that have an issuer's shape. Only long words with a digit or a capital are searched."""
+    """Yield the tokens that have an issuer's shape. Only long words with a digit or a capital are searched.
+
+    `plain` is the text in ASCII, one byte for each character, in which those words are quicker to find.
+    """
     for word in _LONG_WORD.finditer(plain.translate(_WORD_MASK)):
         start, end = word.span()
         if plain[start:end].strip(_WORDS_ONLY):
