@@ -30,13 +30,18 @@ class Part(NamedTuple):
     is_item: bool = False
 
 
-class Wire(NamedTuple):
+class Wire:
     """One thing that `connect` adds to one of a host's settings files."""
 
-    path: "Path"
-    what: Literal["hooks", "MCP server", "skills folder"]
-    parts: list[Part]
-    is_for_all_projects: bool = False
+    # A NamedTuple would compile the quoted `Path`, and starting the compiler costs every hook over a millisecond.
+    def __init__(
+        self,
+        path: "Path",
+        what: Literal["hooks", "MCP server", "skills folder"],
+        parts: list[Part],
+        is_for_all_projects: bool = False,
+    ) -> None:
+        self.path, self.what, self.parts, self.is_for_all_projects = path, what, parts, is_for_all_projects
 
 
 class SessionStart(NamedTuple):

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hugskill.ontology.cel_source import Fields
 from hugskill.runs import CLIPPED
+
+if TYPE_CHECKING:
+    from hugskill.ontology.cel_source import Fields
 
 _LARGEST = 2**63
 _EXTENSIONS: tuple[str, ...] = ("Strings", "Math", "Lists")
@@ -105,7 +107,7 @@ def _tidy(message: str) -> str:
     return first.replace("No matching overloads found : ", "a value has the wrong type for ")
 
 
-def _project(value: Any, fields: Fields, clipped: list[str] | None) -> dict[str, Any]:
+def _project(value: Any, fields: "Fields", clipped: list[str] | None) -> dict[str, Any]:
     found = {}
     for name, below in fields.items():
         if name in value:
