@@ -63,8 +63,8 @@ def slug(text: str, limit: int = 48) -> str:
     """Return lower-case ASCII words joined by hyphens: safe as a folder, a branch and a Skill's name."""
     import unicodedata
 
-    without_markup = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", without_markup.lower()))[:limit].strip("-")
+    in_ascii = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", in_ascii.lower()))[:limit].strip("-")
 
 
 def count(number: int, noun: str) -> str:

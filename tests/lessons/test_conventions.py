@@ -137,6 +137,20 @@ def test_a_hook_that_puts_its_message_in_place_of_the_output_is_heard():
     assert text == f"Before you run `curl`, heed what a hook here keeps answering. It refuses the call with `{said}`."
 
 
+@pytest.mark.parametrize(
+    ("files", "occasion"),
+    [
+        (["gen/a.js", "gen/b.js", "gen/api/c.js", "gen/d.js"], "call `Edit` on a file in `gen/`"),
+        (["gen/a.js", "src/b.js", "lib/c.js", "d.js"], "call `Edit`"),
+    ],
+)
+def test_a_hook_that_refuses_edits_is_taught_with_the_folder_that_they_share(files, occasion):
+    said = "PreToolUse:Edit hook error: [x.py]: This file is generated, so change its template"
+    refused = [{**EDIT, "args": {"file_path": file}, "result": said, "ok": False, "blocked": "host"} for file in files]
+    [text] = passing([run(number, [call, shell("make")]) for number, call in enumerate(refused)])
+    assert text.startswith(f"Before you {occasion}, heed what a hook here keeps answering.")
+
+
 def test_a_hook_that_only_reminds_teaches_nothing():
     reminder = {
         **EDIT,

@@ -40,8 +40,8 @@ def _refused(friction: Friction) -> Advice:
         words = heads[0] if heads else common_start(step.head for step in steps)
         occasion = f"run {code(' '.join(words))}" if words else "run a command"
     else:
-        paths = [place.path for one in occurrences for place in paths.places_of(one.step, one.case.run.root)]
-        folder = "/".join(common_start(tuple(path.split("/")[:-1]) for path in paths)[:1]) if paths else ""
+        files = [place.path for one in occurrences for place in paths.places_of(one.step, one.case.run.root)]
+        folder = "/".join(common_start(tuple(path.split("/")[:-1]) for path in files)[:1]) if files else ""
         words = steps[0].stem
         occasion = f"call {code(words[0])}" + (f" on a file in {code(f'{folder}/')}" if folder else "")
     return Advice(
