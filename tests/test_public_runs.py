@@ -3,7 +3,7 @@
 import pytest
 from skills_ref.validator import validate
 
-from benchmarks import airline, coding_safety
+from benchmarks import airline, coding_safety, histories
 from tests.support import all_objects, git
 
 
@@ -39,3 +39,9 @@ def test_claude_code_sessions_ingest_and_give_no_proposal(hub, data):
 def test_the_packs_meet_their_targets(data, benchmark, monkeypatch):
     monkeypatch.setenv("HUGSKILL_DATA", str(data))
     assert [str(figure) for figure in benchmark.measure() if figure.met is False] == []
+
+
+def test_real_teams_histories_teach_their_lessons_and_no_traps(data, monkeypatch):
+    monkeypatch.setenv("HUGSKILL_DATA", str(data))
+    judged = [figure for figure in histories.measure() if figure.target]
+    assert [figure.met for figure in judged] == [True, True], [str(figure) for figure in judged]
