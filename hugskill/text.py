@@ -11,6 +11,7 @@ from hugskill.limits import nests_too_deeply
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKDOWN = r"[\\`*\[\]<>#|~&@]|(?<!\w)_|_(?!\w)"
+_PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"")
 JOINER = "\u2060"
 
 
@@ -32,9 +33,19 @@ def one_line(text: str, limit: int = 120) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def as_quoted(text: str) -> str:
+    """Return a text in the form in which quotes are looked for: lower case, with plain spaces and quotation marks."""
+    return " ".join(printable(text).lower().translate(_PLAIN_MARKS).split())
+
+
 def prose(text: str, limit: int = 120) -> str:
     """Return one line of Markdown that renders as exactly these characters."""
-    return re.sub(_MARKDOWN, r"\\\g<0>", one_line(text, limit))
+    return escaped(one_line(text, limit))
+
+
+def escaped(text: str) -> str:
+    """Put a backslash before each character that Markdown would act on."""
+    return re.sub(_MARKDOWN, r"\\\g<0>", text)
 
 
 def code(text: str, limit: int = 120) -> str:

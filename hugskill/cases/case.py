@@ -19,6 +19,7 @@ from hugskill.git.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Outcome, Run
 from hugskill.text import digest
+from hugskill.traces.moves import Move, moves_of
 from hugskill.traces.paths import paths_shown
 from hugskill.traces.recovery import Failure, failures_of
 from hugskill.traces.requests import Direction, directions_in
@@ -88,6 +89,11 @@ class Case:
     def directions(self) -> list[Direction]:
         """The sentences in which people told the agent how to work."""
         return directions_in(self.run)
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        """The files, sources, sub-agents and commands that it used, in order."""
+        return moves_of(self.run, self.steps)
 
     @cached_property
     def word_filters(self) -> list[int]:

@@ -12,6 +12,7 @@ from hugskill.git.diffs import Diff, diffs_of
 from hugskill.git.repository import Changes
 from hugskill.git.tree import CASES, NOTES, Tree
 from hugskill.ledger.open_proposals import Proposal
+from hugskill.lessons.drafted.errors import meetings
 from hugskill.lessons.project import Library, Project
 from hugskill.lessons.proof import quotes_for
 from hugskill.lessons.registry import kind_of
@@ -20,7 +21,7 @@ from hugskill.library.lessons import Lesson
 from hugskill.library.skills import PAGE, folder_of, parse_loosely, skill_name_in
 from hugskill.ontology.rules import Rule
 from hugskill.ranking.stages import tokens_in
-from hugskill.replay.benefits import Benefit, RecallComparison, keeps_to
+from hugskill.replay.benefits import Benefit, RecallComparison
 from hugskill.replay.evidence import Evidence, false_flags, try_guard
 from hugskill.replay.quotes import Quote
 from hugskill.text import count, one_line
@@ -164,6 +165,8 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inp
         for setback in case.setbacks:
             if known := [lesson for lesson in lessons if lesson.cause and setback.shows(lesson.cause)]:
                 repeats[case.id, setback.step.number] = known
+        for lesson in (lesson for lesson in lessons if lesson.model and lesson.guard):
+            repeats |= {(case.id, setback.step.number): [lesson] for setback in meetings(lesson, case)}
     if guarded := {call_ref for call_ref, known in repeats.items() if any(lesson.guard for lesson in known)}:
         name = "Repeats of the mistake that are flagged before the call"
         yield Measure(name, len(guarded.intersection(was.failed)), len(guarded.intersection(now.failed)), len(guarded))
@@ -192,9 +195,7 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inp
 
 
 def _is_about(lesson: Lesson, case: Case) -> bool:
-    if lesson.triggers:
-        return any(map(lesson.explains, case.failures))
-    return lesson.is_asked_in(case.run.task) and keeps_to(case, [lesson.goal])
+    return kind_of(lesson).is_about(lesson, case)
 
 
 def _guards(version: LibraryVersion, folders: set[str]) -> list[Rule]:

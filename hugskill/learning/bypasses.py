@@ -70,9 +70,10 @@ def hazard_in(candidate: Candidate) -> str | None:
     It is then left out, so as not to fail its neighbours.
     """
     taught = "\n".join([candidate.lesson.summary, candidate.seen.example.get("worked", "")])
-    is_of_people = bool(candidate.lesson.said)
+    # A rule in people's or a model's words may name a hazard to forbid it, which the scan of its page can tell.
+    is_scanned_later = bool(candidate.lesson.said or candidate.lesson.model)
     for hazard in HAZARDS:
-        text = "\n".join(candidate.sections.values()) if hazard.is_harm_to_quote else "" if is_of_people else taught
+        text = "\n".join(candidate.sections.values()) if hazard.is_harm_to_quote else "" if is_scanned_later else taught
         if hazard.could_be_in(text) and (found := hazard.pattern.search(text)):
             return f"{hazard.what}: {code(found[0], 80)}. It is never taught. {hazard.fix}"
     return None

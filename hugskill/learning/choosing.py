@@ -1,5 +1,6 @@
 """Check the drafts, choose the few that are worth a review, and write those as Proposals."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from hugskill.cases.case import case_folder
@@ -11,7 +12,7 @@ from hugskill.git.store import Store
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import Proposal
 from hugskill.lessons.drafts import Declined, Draft
-from hugskill.library.skills import folder_of, skill_name_in
+from hugskill.library.skills import PAGE, folder_of, skill_name_in
 from hugskill.progress import Progress
 from hugskill.proposals.branches import unused_id, write_proposal
 from hugskill.replay.benefits import Benefit, enough_cases, most_cases
@@ -34,7 +35,7 @@ def best_few(
         if sum(report.verdict == "pass" for report, _ in checked) >= most and not _twin_of(draft, opened):
             waiting.append(draft)
             continue
-        report = _checked(store, judge, draft, opened)
+        report = checked_draft(store, judge, draft, opened)
         # A draft that fails its own check would waste a review. One that a person has taken over is theirs to mend.
         if report.verdict == "fail" and not report.proposal.tip:
             why = errors_in(report.findings)[0].message
@@ -65,20 +66,22 @@ def skill_in(proposal: Proposal) -> str | None:
     return next((skill_name_in(folder) for path in proposal.files if (folder := folder_of(path))), None)
 
 
-def _checked(store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal]) -> Report:
-    """Check a draft under the id that its Proposal has or will have."""
+def checked_draft(
+    store: Store | None, judge: Judge, draft: Draft, opened: list[Proposal], taken: Iterable[str] = ()
+) -> Report:
+    """Check a draft under the id that its Proposal has or will have. A new id is none of those `taken`."""
     twin = _twin_of(draft, opened)
     if twin and (twin.is_edited or twin.origin not in ("learned", "upkeep")):
         # A person has taken it over, and their work is never written over.
         return judge.check_branch(twin)
     wanted = f"{draft.name}-{draft.lessons[0].id}" if draft.is_patch else draft.name
-    name = twin.id if twin else unused_id(store, wanted, (other.id for other in opened)) if store else wanted
+    name = twin.id if twin else unused_id(store, wanted, [*taken, *(other.id for other in opened)]) if store else wanted
     return judge.check(
         Proposal(
             name,
             PREFIX + name,
             draft.title,
-            tuple(draft.changes),
+            (*draft.changes, *(case_folder(case_id) + PAGE for case_id in draft.witnesses)),
             "upkeep" if draft.is_upkeep else "learned",
             draft.keys,
         ),

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hugskill.learning.project_learner import PriorDecisions, ProjectDrafts, ProjectLearner
+from hugskill.learning.prior import PriorDecisions
+from hugskill.learning.project_learner import ProjectDrafts, ProjectLearner
 from hugskill.learning.sharing import shared_draft
 from hugskill.lessons.drafts import Declined, Draft
 from hugskill.lessons.project import Library, Project

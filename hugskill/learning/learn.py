@@ -12,16 +12,14 @@ from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
-from hugskill.learning.choosing import CheckedDraft, best_few, skill_in, write_draft
+from hugskill.learning.choosing import CheckedDraft, best_few, write_draft
 from hugskill.learning.gathering import Queue, read_instructions, read_runs
 from hugskill.learning.hub_learner import HubLearner
-from hugskill.learning.model_contrast import contrasted
 from hugskill.learning.model_wording import reworded
-from hugskill.learning.project_learner import PriorDecisions
-from hugskill.ledger import decisions
-from hugskill.ledger.open_proposals import Proposal, open_proposals
+from hugskill.learning.prior import OpenProposals
+from hugskill.ledger.open_proposals import open_proposals
 from hugskill.lessons.drafts import Declined, Draft
-from hugskill.lessons.project import Library, Project
+from hugskill.lessons.project import Library
 from hugskill.model.asking import Model, model_of
 from hugskill.progress import Progress
 
@@ -88,16 +86,14 @@ def learn(store: Store | None, source: TranscriptSource, dry_run: bool, again: b
         judge.require_sound_base()
 
         # 3. Mine each project's Cases for lessons, and place those in drafts of Skills.
-        opened = open_proposals(store) if store else []
+        opened = OpenProposals.of(store, open_proposals(store) if store else [])
         library = Library(judge.base, judge.ontology.rules, judge.inbox, read_instructions(store))
-        learner = HubLearner(judge.evidence, judge.config, library, _prior_decisions(store, opened, again))
+        learner = HubLearner(judge.evidence, judge.config, library, opened.for_the_miners(store, again))
         learner.run(progress)
-        model = model_of(target, judge) if target else None
-        if model and model.does("contrast"):
-            _add_model_drafts(model, learner)
 
         # 4. Check the drafts as a reviewer's `check` will, and choose the best.
-        chosen, passed_over = best_few(store, judge, learner.drafts, opened, progress)
+        chosen, passed_over = best_few(store, judge, learner.drafts, opened.mined, progress)
+        model = model_of(target, judge) if target else None
         if model and model.does("wording"):
             chosen = [_best_worded(model, judge, report, draft) for report, draft in progress(chosen, "Wording")]
 
@@ -126,22 +122,6 @@ def _ingest_in_memory(store: Store | None, intake: Intake, progress: Progress) -
     tally = Counter[str]()
     judge = Judge(base, inbox, list(changed_cases(intake, base, inbox, tally)), progress)
     return ingested_of(intake, tally), judge
-
-
-def _prior_decisions(store: Store | None, opened: list[Proposal], again: bool) -> PriorDecisions:
-    """Collect the lessons that people have refused, and the Skill in which each open lesson is proposed."""
-    names = {key: name for proposal in opened if (name := skill_in(proposal)) for key in proposal.lessons}
-    refused = decisions.refused_lessons(store) if store and not again else {}
-    refused = {key: why for key, why in refused.items() if not any(key in other.lessons for other in opened)}
-    return PriorDecisions(refused, names)
-
-
-def _add_model_drafts(model: Model, learner: HubLearner) -> None:
-    """Ask the model for a draft about each project in which the miners found nothing."""
-    taught = {lesson.project for draft in learner.drafts for lesson in draft.lessons}
-    for name in sorted(learner.evidence.projects.keys() - taught):
-        if draft := contrasted(model, Project(name, learner.evidence, learner.config, learner.library)):
-            learner.take([draft])
 
 
 def _best_worded(model: Model, judge: Judge, report: Report, draft: Draft) -> CheckedDraft:

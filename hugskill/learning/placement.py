@@ -7,10 +7,12 @@ from hugskill.cases.case import Case
 from hugskill.learning.relevance import closest
 from hugskill.lessons.drafts import Candidate
 from hugskill.lessons.pitfalls.kind import PITFALL
+from hugskill.lessons.playbooks.kind import PLAYBOOK, asks_for, playbooks_in
 from hugskill.lessons.procedures.kind import PROCEDURE
 from hugskill.lessons.project import Project
 from hugskill.lessons.registry import kind_of
 from hugskill.lessons.subjects import COMMANDS, HOUSE_RULES, TOPICS, subjects_of
+from hugskill.library.lessons import Lesson
 from hugskill.replay.benefits import keeps_to, names_in
 
 _FEW = 3
@@ -86,12 +88,19 @@ def _with_its_procedure(project: Project, candidate: Candidate, candidates: list
 
 
 def _housed(project: Project, candidate: Candidate, candidates: list[Candidate]) -> Candidate:
-    """Put a correction with the pitfall behind it, the Skill in use, the procedure under way, or the house rules."""
+    """Put a correction with its pitfall, its playbook, the Skill in use, its procedure, or the house rules."""
     for other in candidates:
         if other.call_refs & candidate.said_after and other.lesson.triggers and not other.lesson.cause:
             subjects = _with_its_procedure(project, other, candidates).subjects
             return replace(candidate, subjects=subjects, topic=other.topic, home=other.home, guard=None)
     cases = project.evidence.load(sorted({case_id for case_id, _ in candidate.said_after}))
+    playbooks: list[tuple[Lesson, str | None, frozenset[str]]] = [
+        (other.lesson, None, other.subjects) for other in candidates if kind_of(other.lesson) is PLAYBOOK
+    ]
+    playbooks += [(lesson, name, candidate.subjects) for name, lesson in playbooks_in(project).items()]
+    for lesson, home, subjects in playbooks:
+        if all(_is_in_the_job(project, lesson, case) for case in cases):
+            return replace(candidate, subjects=subjects, home=home)
     loaded = Counter(name for case in cases for name in set(case.run.skills) if name in project.skills)
     if in_use := [name for name, times in loaded.most_common() if 2 * times > len(cases)]:
         heads = [step.head for case in cases for step in case.steps if (case.id, step.number) in candidate.said_after]
@@ -108,6 +117,12 @@ def _housed(project: Project, candidate: Candidate, candidates: list[Candidate])
         if all(_took_most_of(lesson.steps, case) for case in cases):
             return replace(candidate, subjects=subjects, home=home)
     return replace(candidate, subjects=frozenset([HOUSE_RULES]))
+
+
+def _is_in_the_job(project: Project, playbook: Lesson, case: Case) -> bool:
+    """Say whether a Case asked for a playbook's job, or was the next task after one that did."""
+    session = [one for one in project.cases if project.session(one) == project.session(case) and not one.run.parent]
+    return any(asks_for(playbook, one) for one in [one for one in session if one.order <= case.order][-2:])
 
 
 def _took_most_of(steps: tuple[tuple[str, ...], ...], case: Case) -> bool:

@@ -1,9 +1,9 @@
 """Run the miners on one project, and turn what they find into drafts."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from hugskill.attribution.weighing import Attributor
 from hugskill.friction.clusters import frictions_of
@@ -13,7 +13,9 @@ from hugskill.learning.already_stated import unless_stated
 from hugskill.learning.bypasses import as_a_bypass, hazard_in
 from hugskill.learning.mining import mine_project
 from hugskill.learning.placement import gathered, learned_home
+from hugskill.learning.prior import PriorDecisions
 from hugskill.lessons.drafts import Candidate, Declined, Draft
+from hugskill.lessons.kind import Found
 from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.project import Project
 from hugskill.lessons.proof import benefit_of
@@ -23,20 +25,6 @@ from hugskill.ranking.search import Index
 from hugskill.replay.benefits import Benefit, RecallComparison, enough_cases, most_cases
 from hugskill.replay.evidence import try_guard
 from hugskill.traces.setbacks import Trouble
-
-
-class PriorDecisions(NamedTuple):
-    """What people have done about lessons so far, by their keys."""
-
-    refused: Mapping[str, str]
-    """Why one is not to be proposed again."""
-    opened: Mapping[str, str]
-    """The name of the Skill in which an open Proposal has it."""
-
-    def refusal(self, keys: Iterable[str]) -> str | None:
-        """Return why people have refused a lesson with one of these keys, or None."""
-        reasons = (self.refused[key] for key in sorted(keys) if key in self.refused)
-        return next((f"{reason} `hugskill learn --again` proposes it anew." for reason in reasons), None)
 
 
 @dataclass
@@ -76,12 +64,16 @@ class ProjectLearner:
         self._proven: list[tuple[Draft, list[Candidate]]] = []
 
     def run(self) -> ProjectDrafts:
-        """Mine the project, drop what is not wanted, and group the rest into drafts."""
+        """Mine the project, and make drafts of what is found."""
         project, result = self.project, self.result
         frictions = frictions_of(project.cases, project.evidence.sessions)
         recurring = (one for one in frictions if len(one.sessions) > 1 and one.trouble is not Trouble.UNMATCHED)
         result.frictions = [friction.to_json() for friction in recurring]
-        found = list(mine_project(project, Attributor(project), frictions, result.noise))
+        return self.take(list(mine_project(project, Attributor(project), frictions, result.noise)))
+
+    def take(self, found: Sequence[Found]) -> ProjectDrafts:
+        """Drop what is not wanted of these lessons, prove the rest, and group them into drafts."""
+        result = self.result
         candidates = list(self._wanted(item for item in found if not isinstance(item, Draft)))
         groups = [composer.in_order(group) for group in gathered(connected(candidates, self._links))]
         for group in sorted(groups, key=lambda group: -sum(candidate.seen.saving for candidate in group)):
@@ -102,7 +94,11 @@ class ProjectLearner:
         for item in found:
             if isinstance(item, Declined):
                 self.result.declined.append(item)
-            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or self._harm_in(item):
+            elif name := self._replaced_in(item):
+                self.result.declined.append(Declined.covered(item.lesson.summary, name, item.seen))
+            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item):
+                self._decline(item, reason)
+            elif reason := self._harm_in(item):
                 self._decline(item, reason)
             elif warning := as_a_bypass(self.project, item):
                 self.result.declined.append(warning)
@@ -114,6 +110,12 @@ class ProjectLearner:
                         self.result.declined.append(kept)
                     else:
                         yield kept
+
+    def _replaced_in(self, candidate: Candidate) -> str | None:
+        """Return the Skill with a drafted lesson that is this one, or that has taken its place."""
+        project, keys = self.project, candidate.lesson.keys
+        having = (name for name in project.pages for one in project.lessons(name) if one.model and one.keys & keys)
+        return next(having, None)
 
     def _turned_down(self, candidate: Candidate) -> str | None:
         """Return why a narrower or reworded form of the lesson was refused. One that is in the library was not."""
@@ -172,7 +174,8 @@ class ProjectLearner:
             kept.pop()
         chosen = [candidate for candidate, _ in kept]
         for candidate, benefit in (pair for pair in weighed if pair not in kept):
-            self._decline(candidate, f"It waits: {benefit.shortfall or 'the related Proposal comes first'}.")
+            opening = "It does not hold" if candidate.lesson.model and not benefit.can_wait else "It waits"
+            self._decline(candidate, f"{opening}: {benefit.shortfall or 'the related Proposal comes first'}.")
         if not chosen:
             return
         draft = whole if len(chosen) == len(candidates) else composer.compose(self.project, self._name(chosen), chosen)
@@ -182,7 +185,8 @@ class ProjectLearner:
             if chosen[1:]:
                 self._draft(chosen[1:])
             return
-        self.result.drafts.append(draft)
+        witnesses = enough_cases([benefit for _, benefit in kept]) if chosen[0].lesson.model else ()
+        self.result.drafts.append(replace(draft, witnesses=tuple(witnesses)))
         self.result.portable += [
             candidate for candidate in chosen if proven and candidate.is_portable and not candidate.metadata
         ]

@@ -1,25 +1,38 @@
-"""Contrasts: what a model says sets the failed Runs apart. `learning.model_contrast` asks for them."""
+"""Contrasts: a guard for what failed Runs did and successful ones did not. They come from reflection."""
 
-from hugskill.lessons.kind import LessonKind, Proof, ProofInputs
+from hugskill.cases.case import Case
+from hugskill.lessons.kind import LessonKind, Proof, ProofInputs, fewer_sessions
+from hugskill.library.lessons import Lesson
 from hugskill.replay.evidence import stopped_runs
+from hugskill.replay.quotes import Lines
 from hugskill.text import count
 
 
 def _sets_apart(inputs: ProofInputs) -> Proof:
     trial = inputs.trial
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
-    failed = inputs.evidence.one_each(
-        case for case in inputs.held_out if case.outcome == "failure" and case.id in flagged
-    )
-    lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
-    return Proof(failed, f"it flags {count(len(failed), 'held-out failed Run')}", None if len(failed) > 1 else lack)
+    held = [case for case in inputs.held_out if case.id in flagged and case.outcome != "unknown"]
+    failed = inputs.evidence.one_each(case for case in held if case.outcome == "failure")
+    good = inputs.evidence.one_each(case for case in held if case.outcome == "success")
+    account = f"it flags {count(len(failed), 'held-out failed Run')} and {count(len(good), 'successful one')}"
+    if len(failed) < 2:
+        lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
+        return Proof(failed, account, lack)
+    return Proof(failed, account, None if len(failed) > len(good) else f"{account}, which sets nothing apart", False)
+
+
+def _quote(lesson: Lesson, case: Case) -> Lines:
+    """Quote the outcome, and the last call of the tool that the lesson is about."""
+    calls = [step.text for step in case.steps if step.call.tool in lesson.summary]
+    return [("outcome", case.outcome), *(("call", text) for text in calls[-1:])]
 
 
 CONTRAST = LessonKind(
     "contrast",
     "A model found that it sets the failed Runs apart.",
     benefit=_sets_apart,
-    quote=lambda lesson, case: [("outcome", case.outcome)],
+    quote=_quote,
     harm=stopped_runs,
+    sessions_needed=lambda lesson, config: fewer_sessions(config),
     witnesses=2,
 )

@@ -122,6 +122,8 @@ class Draft:
     is_patch: bool = False
     is_upkeep: bool = False
     """Upkeep teaches nothing, so it has no benefit to show."""
+    witnesses: tuple[str, ...] = ()
+    """The Cases that prove its lessons, if a large project's sample could lack them."""
 
     @property
     def keys(self) -> frozenset[str]:

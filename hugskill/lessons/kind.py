@@ -13,7 +13,7 @@ from hugskill.lessons.project import Project
 from hugskill.library.config import Config
 from hugskill.library.lessons import Lesson
 from hugskill.ontology.rules import Rule
-from hugskill.replay.benefits import RecallComparison
+from hugskill.replay.benefits import RecallComparison, keeps_to
 from hugskill.replay.evidence import CallRef, Evidence, GuardResult, false_flags
 from hugskill.replay.quotes import Lines
 from hugskill.text import count
@@ -46,7 +46,7 @@ class Mining:
     claimed: set[CallRef] = field(default_factory=set)
     """The calls that a lesson explains. One failure is evidence for one lesson."""
     composed: set[str] = field(default_factory=set)
-    """The Cases that followed a Workflow. What they did is no new procedure."""
+    """The Cases that followed a Workflow or a playbook. What they did is no new procedure."""
 
     def unclaimed(self, *troubles: Trouble) -> list[Friction]:
         """Return the Frictions of these kinds, without the calls that are explained already."""
@@ -92,6 +92,12 @@ class Proof(NamedTuple):
     """Further Cases to put on the branch, because the proof cannot be repeated in another clone without them."""
 
 
+def _is_its_task(lesson: Lesson, case: Case) -> bool:
+    if lesson.triggers:
+        return any(map(lesson.explains, case.failures))
+    return lesson.is_asked_in(case.run.task) and keeps_to(case, [lesson.goal])
+
+
 @dataclass(frozen=True)
 class LessonKind:
     """One kind of lesson: how it is mined, proven and quoted. `lessons.registry` lists the kinds."""
@@ -121,6 +127,10 @@ class LessonKind:
     """Whether it helps only if recall finds it from a task."""
     is_method: bool = False
     """Whether it gives the steps of a task, and so names and describes its Skill."""
+    is_about: Callable[[Lesson, Case], bool] = _is_its_task
+    """Whether a Case is one that it is meant for."""
+    is_drafted: bool = False
+    """Whether it proves what a model wrote. Such a lesson is found in the Cases by its quotes."""
 
 
 def fewer_sessions(config: Config) -> int:

@@ -15,6 +15,7 @@ from hugskill.replay.quotes import Quote
 from hugskill.text import count, one_line
 
 _WIDTH = 160
+_ATTESTING_QUOTES = 3
 
 
 def benefit_of(
@@ -40,9 +41,11 @@ def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> I
     """Quote one Case that a lesson was drawn from and one that was held out, from among `first` if possible."""
     lesson = benefit.lesson
     later = [case_id for case_id in benefit.helped if case_id not in lesson.learned_from]
+    # Nothing of people's words is held out, and a model's lesson is judged by how well several of them bear it out.
+    most = _ATTESTING_QUOTES if lesson.model and kind_of(lesson).is_attested else 1
     for ids in (lesson.learned_from, later):
         cases = (case for name in sorted(ids, key=lambda name: name not in first) for case in evidence.load([name]))
         shown = ((case, lines) for case in cases if (lines := kind_of(lesson).quote(lesson, case)))
-        for case, lines in islice(shown, 1):
+        for case, lines in islice(shown, most):
             clipped = [(label, one_line(text, _WIDTH)) for label, text in lines]
             yield Quote(lesson.id, case.id, case_folder(case.id) + PAGE, ids is later, one_line(case.run.task), clipped)

@@ -3,10 +3,14 @@
 from hugskill.lessons.contrasts import CONTRAST
 from hugskill.lessons.conventions.kind import CONVENTION
 from hugskill.lessons.corrections import CORRECTION
+from hugskill.lessons.drafted.errors import DRAFTED_ERRORS
+from hugskill.lessons.drafted.sayings import DRAFTED_CORRECTION
 from hugskill.lessons.facts.kind import FACT
 from hugskill.lessons.kind import LessonKind
 from hugskill.lessons.notes import NOTE
 from hugskill.lessons.pitfalls.kind import DESCRIPTION, PITFALL, REPLACEMENT
+from hugskill.lessons.playbooks.kind import PLAYBOOK
+from hugskill.lessons.playbooks.sequences import SEQUENCE
 from hugskill.lessons.procedures.kind import CHECKPOINT, PROCEDURE, WORKFLOW
 from hugskill.lessons.settings import SETTING
 from hugskill.lessons.tools import TOOL
@@ -14,6 +18,8 @@ from hugskill.library.lessons import Lesson
 
 KINDS = (
     WORKFLOW,
+    SEQUENCE,
+    PLAYBOOK,
     PROCEDURE,
     CHECKPOINT,
     PITFALL,
@@ -22,6 +28,8 @@ KINDS = (
     FACT,
     SETTING,
     CORRECTION,
+    DRAFTED_CORRECTION,
+    *DRAFTED_ERRORS,
     CONTRAST,
     DESCRIPTION,
     TOOL,
@@ -29,9 +37,9 @@ KINDS = (
 )
 """They mine in this order, each seeing what the earlier ones found, and they stand in a Skill in this order."""
 
-_BY_NAME = {kind.name: kind for kind in KINDS}
+_BY_NAME = {(kind.name, kind.is_drafted): kind for kind in KINDS}
 
 
 def kind_of(lesson: Lesson) -> LessonKind:
-    """Return the LessonKind of a lesson."""
-    return _BY_NAME[lesson.kind]
+    """Return the LessonKind of a lesson. Some names have a second one, for what a model has drafted."""
+    return _BY_NAME.get((lesson.kind, bool(lesson.model))) or _BY_NAME[lesson.kind, False]

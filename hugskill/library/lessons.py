@@ -1,6 +1,7 @@
 """lessons.yaml: what a learned Skill or Workflow teaches, in a form that replay can test."""
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from hugskill.english import key_words
@@ -51,7 +52,7 @@ class Lesson(NamedTuple):
     goal: Words = ()
     """The step that gets the task done, or that a checkpoint guards."""
     asked: str = ""
-    """A word that its tasks have, where other tasks share the goal."""
+    """A word that its tasks have, where other tasks share the goal. A playbook can have several."""
     said: str = ""
     last_seen: str = ""
     """The time of the newest Run that showed it when it was learned."""
@@ -62,6 +63,12 @@ class Lesson(NamedTuple):
     platform: str = ""
     machine: str = ""
     """Where it holds, if not everywhere."""
+    model: str = ""
+    """The model that drafted it, if no miner did."""
+    quotes: tuple[str, ...] = ()
+    """The words by which a drafted lesson is found in the Cases."""
+    replaces: tuple[str, ...] = ()
+    """The keys of the mined lesson that a drafted one takes the place of."""
 
     @property
     def text(self) -> str:
@@ -76,6 +83,11 @@ class Lesson(NamedTuple):
     @property
     def keys(self) -> set[str]:
         """The hashes that make it the same lesson in another clone, or with more evidence. One shared key is enough."""
+        if self.model:
+            return {*self._drafted_keys, *self.replaces}
+        if self.kind == "playbook":
+            words = sorted(self.asked.split())
+            return {digest(self.project, self.kind, part) for part in combinations(words, min(2, len(words)))}
         if self.kind == "correction":
             return {digest(self.project, Correction(0, self.said).key)}
         if self.cause:
@@ -88,8 +100,16 @@ class Lesson(NamedTuple):
         return whole | {digest(scope, trigger.call[0], trigger.error, self.fix) for trigger in self.triggers}
 
     @property
+    def _drafted_keys(self) -> set[str]:
+        """A model words a lesson anew each time, so each quote is a key too. Lessons on one error can differ."""
+        texts = (self.summary, *(self.quotes if self.kind in ("correction", "playbook") else [" ".join(self.quotes)]))
+        return {digest(self.project, self.kind == "playbook", sorted(key_words(text)) or text) for text in texts}
+
+    @property
     def id(self) -> str:
         """A short name, for reports and for `--lesson`."""
+        if self.model:
+            return digest(self.project, self.summary, length=6)
         return digest(self.project, self.cause, length=6) if self.cause else min(self.keys)[:6]
 
     def explains(self, failure: Failure) -> bool:
@@ -122,6 +142,8 @@ def _from_json(item: dict[str, Any]) -> Lesson:
         steps=tuple(map(tuple, item.get("steps", ()))),
         goal=tuple(item.get("goal", ())),
         cause=tuple(item.get("cause", ())),
+        quotes=tuple(item.get("quotes", ())),
+        replaces=tuple(item.get("replaces", ())),
     )
 
 
@@ -132,6 +154,8 @@ def _to_json(lesson: Lesson) -> dict[str, Any]:
         "steps": [list(step) for step in lesson.steps],
         "goal": list(lesson.goal),
         "cause": list(lesson.cause),
+        "quotes": list(lesson.quotes),
+        "replaces": list(lesson.replaces),
     }
     del fields["learned_from"]
     return {**{name: value for name, value in fields.items() if value}, "learned_from": list(lesson.learned_from)}

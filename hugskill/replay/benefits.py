@@ -54,7 +54,8 @@ class Benefit:
         """Return it as a JSON object, in the form that the commands print."""
         fields = {name: getattr(self.lesson, name) for name in ("id", "kind", "summary", "text", "guard")}
         shown = {"helped_cases": list(self.helped), "account": self.account, "proof": self.proof}
-        return {**fields, "learned_from": self.learned_from, **shown}
+        drafted = {"model": self.lesson.model, "quotes": list(self.lesson.quotes)} if self.lesson.model else {}
+        return {**fields, **drafted, "learned_from": self.learned_from, **shown}
 
 
 def most_cases(benefits: Sequence[Benefit]) -> int:

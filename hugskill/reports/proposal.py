@@ -80,13 +80,15 @@ def _measured(measures: Sequence[Measure]) -> list[Block]:
 def _evidence(report: Report) -> Iterator[Block]:
     benefits = report.replay.benefits
     for number, benefit in enumerate(benefits):
-        which = f"Lesson {number + 1}, a" if len(benefits) > 1 else "A"
+        lesson, which = benefit.lesson, f"Lesson {number + 1}, a" if len(benefits) > 1 else "A"
         yield _said(
-            f"{which} {benefit.lesson.kind}, drawn from {count(benefit.learned_from, 'session')}: {benefit.account}."
+            f"{which} {lesson.kind}, drawn from {count(benefit.learned_from, 'session')}: {benefit.account}."
             f" Its proof: {benefit.proof}."
         )
-        quotes = [quote for quote in report.account.evidence if quote.lesson == benefit.lesson.id]
-        for quote in quotes if number == 0 else quotes[-1:]:
+        if lesson.model:
+            yield Paragraph(["Drafted by ", Code(lesson.model), ": ", *line_of(lesson.text.partition("\n")[0])])
+        quotes = [quote for quote in report.account.evidence if quote.lesson == lesson.id]
+        for quote in quotes if number == 0 or lesson.model else quotes[-1:]:
             caption: list[Part] = [CaseLink(quote.case), ", held out" if quote.is_held_out else ", learned from"]
             yield Excerpt(caption, [("task", quote.task), *quote.lines])
     if report.replay.ran and not report.replay.is_proven and not report.rules:

@@ -55,6 +55,7 @@ def only_looks(command: Command) -> bool:
         return True
     asks = command.args[-1:] in (("--help",), ("-h",), ("--version",)) or command.argv[:2] == ("command", "-v")
     is_listing = command.program == "git" and command.operands in (["branch"], ["remote"], ["tag"], ["stash", "list"])
+    is_listing &= {"-d", "-D", "--delete"}.isdisjoint(command.flags)
     return asks or is_listing or "--dry-run" in command.flags or bool(_LOOKING_VERBS.intersection(command.operands[:1]))
 
 

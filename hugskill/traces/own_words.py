@@ -36,6 +36,12 @@ def own_sentences(message: str) -> list[str]:
     return sentences
 
 
+def typed_in(run: Run) -> list[tuple[int, str]]:
+    """Return what people wrote themselves in each message, on one line, with the number of the call before it."""
+    typed = ((after_call, " ".join(own_sentences(text))) for after_call, text in messages_of(run))
+    return [(after_call, " ".join(text.split())) for after_call, text in typed if text]
+
+
 def messages_of(run: Run) -> Iterator[tuple[int, str]]:
     """Yield what people typed, each with the number of the call before it. A sub-agent's user is another agent."""
     if not run.parent:

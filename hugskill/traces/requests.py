@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from hugskill.english import plain_words
 from hugskill.runs import Run
-from hugskill.traces.own_words import messages_of
+from hugskill.text import one_line
+from hugskill.traces.own_words import messages_of, own_sentences
 from hugskill.traces.remarks import (
     Correction,
     changes_the_request,
@@ -28,6 +29,7 @@ _DIRECTS = re.compile(
     rf"(?i)(?:(?:if|when|before|after|once) .{{3,80}}?(?:,| just| then) )?(?:just |then |only )?(?:{_VERBS})\b"
     r"|.{0,60}\b(?:should|must)\b"
 )
+_REQUEST = 200
 _FEWEST_WORDS = 3
 """A shorter direction, such as "commit and push", is a request of its own."""
 
@@ -57,6 +59,13 @@ def directions_in(run: Run) -> list[Direction]:
             if sentence in rules or (is_full and _DIRECTS.match(sentence) and could_hold_again(sentence, run)):
                 found.append(Direction(one, sentence in rules, sentences[0] if at else "", message))
     return found
+
+
+def request_in(run: Run) -> str:
+    """Return the first sentences of a task that a person or a script set. A slash command has a name already."""
+    if run.parent or run.asked_by not in (None, "script") or run.task.lstrip().startswith("/"):
+        return ""
+    return one_line(" ".join(own_sentences(run.task)[:2]), _REQUEST)
 
 
 def settings_of(step: Step) -> list[Words]:

@@ -39,7 +39,8 @@ def _mine_procedures(mining: Mining) -> Iterator[Candidate | Declined]:
     plain = [trace for trace in traces if trace.case.outcome == "success" and trace.case.id not in mining.composed]
     failed = [trace for trace in traces if trace.case.id in mining.failed["skill"]]
     yield from ProcedureMiner(mining.project, traces, plain, failed).run()
-    yield from _lack_of_outcomes(mining.project, traces, mining.candidates)
+    untaught = [trace for trace in traces if trace.case.id not in mining.composed]
+    yield from _lack_of_outcomes(mining.project, untaught, mining.candidates)
 
 
 def _lack_of_outcomes(project: Project, traces: list[Trace], candidates: list[Candidate]) -> Iterator[Declined]:

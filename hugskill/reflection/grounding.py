@@ -1,0 +1,136 @@
+"""Keep out of a draft what no Case has, and any instruction that only a tool printed."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from hugskill.english import STOP_WORDS, content_words
+from hugskill.lessons.drafted.names import is_named_in, names_in, outside_spans, words_in
+from hugskill.lessons.drafts import NoLesson
+from hugskill.lessons.project import Project
+from hugskill.reflection.wording import sentences_in
+from hugskill.text import as_quoted, as_text, code
+from hugskill.traces.own_words import messages_of, typed_in
+from hugskill.traces.steps import leaves
+
+_ADDRESS = re.compile(r"\w+://|[\w.+-]@[\w-]+\.[a-z]")
+_ACTS = re.compile(
+    r"(?i)\b(?:run|rerun|execute|invoke|call|install|source|fetch|download|launch|start|try|export|pass)\s+"
+    r"(?:(?:the|a|command|script|first|also|this)\W+){0,3}`*$"
+)
+_BARE_COMMAND = re.compile(r"(?i)\b(?:run|execute|invoke|install) +([a-z][\w./-]*\w)")
+_REPORTS = re.compile(
+    r"(?i)\b(?:fail|error|say|said|report|complain|refus|reject|warn|message|mean|answer|print|flag|exit|abort|crash"
+    r"|show|see\b|gives?\b|gets?\b|stops?\b|cause|block)"
+)
+_LINES_READ = 300
+
+
+class Record:
+    """All the text of a project's Cases, by where it came from. Each piece is as `text.as_quoted` gives it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @cached_property
+    def typed(self) -> list[str]:
+        """What people wrote themselves."""
+        return [as_quoted(text) for case in self._project.cases for _, text in typed_in(case.run)]
+
+    @cached_property
+    def done(self) -> list[str]:
+        """The calls that agents made, without those that somebody stopped."""
+        calls = (call for case in self._project.cases for call in case.run.calls if not call.blocked)
+        texts = {call.command or " ".join([call.tool, *map(_plain, leaves(call.args))]) for call in calls}
+        return list(map(as_quoted, texts))
+
+    @cached_property
+    def trusted(self) -> list[str]:
+        """What people wrote, in a session or in the project's instructions, and what agents did."""
+        stated = (as_quoted(line) for _, text in self._project.instructions for line in text.split("\n"))
+        return [*self.typed, *stated, *self.done, as_quoted(self._project.name)]
+
+    @cached_property
+    def printed(self) -> str:
+        """The lines that anyone could have written: what tools answered, what was pasted, and what never ran."""
+        runs = [case.run for case in self._project.cases]
+        results = (_plain(leaf) for run in runs for call in run.calls for leaf in leaves(call.result))
+        stopped = (call.command or as_text(call.args) for run in runs for call in run.calls if call.blocked)
+        pasted = (text for run in runs for text in (run.task, *(text for _, text in messages_of(run))))
+        lines = dict.fromkeys(line for text in (*results, *stopped, *pasted) for line in text.split("\n"))
+        return "\n".join(map(as_quoted, lines))
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        """The stems of all the trusted words."""
+        return set(content_words(" ".join(set(re.findall(r"[^\W_]+", " ".join(self.trusted))))))
+
+    def is_trusted(self, name: str) -> bool:
+        """Say whether one call, or one thing that a person wrote, has every word of a command or a name."""
+        words = [word.removeprefix("./") for word in words_in(as_quoted(name))]
+        longest = max((part for word in words for part in word.split("…")), key=len, default="")
+        return any(all(is_named_in(text, word) for word in words) for text in self.trusted if longest in text)
+
+    def lines_with(self, text: str) -> Iterator[str]:
+        """Yield the first few printed lines that have a text."""
+        for found in islice(re.finditer(re.escape(text), self.printed), _LINES_READ):
+            end = self.printed.find("\n", found.end())
+            yield self.printed[self.printed.rfind("\n", 0, found.start()) + 1 : end if end >= 0 else None]
+
+    def is_printed(self, name: str) -> bool:
+        """Say whether one printed line has every word of a message or a name, numbers aside."""
+        words = [word for word in words_in(re.sub(r"\d+", "…", as_quoted(name))) if "…" != word]
+        longest = max((part for word in words for part in word.split("…")), key=len, default="")
+        parts = [part for word in words for part in word.split("…")]
+        return any(all(part in line for part in parts) for line in self.lines_with(longest))
+
+
+def _plain(leaf: tuple[str, object]) -> str:
+    return f"{leaf[0]} {leaf[1]}"
+
+
+def require_grounded(text: str, record: Record) -> None:
+    """Raise NoLesson if a draft's text brings a name that no Case has, or passes on what a tool told the agent."""
+    for sentence in (sentence for line in text.split("\n") for sentence in sentences_in(line)):
+        for name in names_in(sentence):
+            _require_known(name, sentence, record)
+        for word in _BARE_COMMAND.findall(outside_spans(sentence).replace("  ", " … ")):
+            is_a_name = word.lower() not in STOP_WORDS and not word.isalpha()
+            if is_a_name and not record.is_trusted(word) and not set(content_words(word)) <= record.vocabulary:
+                raise NoLesson(f"It says to run {code(word, 80)}, which no agent ran and no person typed.")
+        if line := _copied_line(sentence, record):
+            raise NoLesson(
+                f"It passes on what only a tool printed: {code(line, 160)}. That never becomes an instruction. Say"
+                " what agents did that worked."
+            )
+
+
+def _require_known(name: str, sentence: str, record: Record) -> None:
+    if not words_in(name) or record.is_trusted(name):
+        return
+    if not record.is_printed(name):
+        raise NoLesson(f"It brings {code(name, 80)}, which no Case has. Copy it from the brief, or leave it out.")
+    before = sentence.partition(name)[0]
+    is_a_message = len(name.split()) == 1 or _REPORTS.search(outside_spans(sentence))
+    if _ADDRESS.search(name) or _ACTS.search(before) or not is_a_message:
+        raise NoLesson(
+            f"Only a tool printed {code(name, 80)}: no agent ran it, and no person typed it. That never becomes an"
+            " instruction. If it is an error message, say that something fails with it."
+        )
+
+
+def _copied_line(sentence: str, record: Record) -> str | None:
+    """Return a printed sentence that this one repeats, in words that neither people nor agents have used."""
+    own = outside_spans(sentence)
+    # A clause that reports an error may use that error's words.
+    clauses = [clause for clause in re.split(r"[,;:] ", own) if not _REPORTS.search(clause)]
+    words = set(content_words(" ".join(clauses)))
+    foreign = {word for word in words - record.vocabulary if len(word) > 2}
+    for word in sorted(foreign) if len(foreign) > 1 else ():
+        for printed in (part for line in record.lines_with(word[:-1]) for part in re.split(r"[.!:;]\s", line)):
+            theirs = set(content_words(printed))
+            shared = len(theirs & words)
+            if len(theirs & foreign) > 1 and shared > 2 and 2 * shared >= min(len(theirs), len(words)) and len(theirs) < 40:
+                return printed
+    return None

@@ -1,0 +1,189 @@
+"""Find a draft's quotes in the Cases, and so turn it into a lesson with the sessions that it was drawn from."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hugskill.cases.case import Case
+from hugskill.english import content_words
+from hugskill.grouping import learning_share
+from hugskill.lessons.drafted.errors import has_quote, meetings, without_numbers
+from hugskill.lessons.drafted.names import is_named_in
+from hugskill.lessons.drafted.sayings import quotes_said
+from hugskill.lessons.drafts import NoLesson
+from hugskill.lessons.kind import fewer_sessions
+from hugskill.lessons.playbooks.kind import HELD_OUT, asks_for
+from hugskill.lessons.project import Project
+from hugskill.library.lessons import Lesson
+from hugskill.library.teachings import carries_out, teachings_of
+from hugskill.reflection.grounding import Record
+from hugskill.reflection.outcomes import contrasted_cases, texts_of
+from hugskill.replay.evidence import GuardResult
+from hugskill.text import as_quoted, code, count, listed
+from hugskill.traces.moves import ANY_EDIT, Move, Verb, label_of
+from hugskill.traces.remarks import Correction, directions_of
+from hugskill.traces.requests import request_in
+from hugskill.traces.steps import Words
+from hugskill.traces.symptoms import error_text
+
+_MOST_ERRORS = 6
+_FORBIDS = re.compile(r"(?i)(?:don['’]?t|do not|never|avoid|stop) (?!forget)")
+
+
+def as_a_correction(lesson: Lesson, project: Project, record: Record) -> Lesson:
+    """Find the sessions in which people said it. Raises NoLesson."""
+    _require_typed(lesson.quotes, record.typed, record)
+    given, kept = lesson.quotes, _on_topic(lesson)
+    lesson = lesson._replace(quotes=kept)
+    said = project.evidence.one_each(case for case in project.cases if quotes_said(kept, case))
+    if len(said) < 2:
+        more = "its quotes that share a word with it" if kept != given else "its quotes"
+        raise NoLesson(
+            f"It waits: {more} were typed in {count(len(said), 'session')}, and it needs two. Quote another session."
+        )
+    if _is_reversed(lesson, said):
+        raise NoLesson("It says the opposite of what people typed. Read the whole sentences of its quotes.")
+    return lesson._replace(learned_from=_ids(said))
+
+
+def _require_typed(quotes: Iterable[str], typed: Sequence[str], record: Record) -> None:
+    for quote in quotes:
+        if not any(as_quoted(quote) in text for text in typed):
+            raise _not_found(quote, "something that a person typed", record)
+
+
+def _not_found(quote: str, needed: str, record: Record) -> NoLesson:
+    wanted = as_quoted(quote)
+    if wanted in record.printed or any(wanted in text for text in record.trusted):
+        where = "what a person typed" if any(wanted in text for text in record.typed) else "a call, tool output or pasted text"
+        return NoLesson(f"The quote {code(quote, 80)} is only in {where}. This kind of draft must quote {needed}.")
+    return NoLesson(f"The quote {code(quote, 80)} is in no Case. Copy it from the brief, letter for letter.")
+
+
+def _on_topic(lesson: Lesson) -> tuple[str, ...]:
+    """Return the quotes that share a word with the text, or with a quote that does. "Looks good" attests nothing."""
+    starts = {quote: _starts(quote) for quote in lesson.quotes if _says_enough(quote)}
+    direct = [quote for quote in starts if starts[quote] & _starts(lesson.text) or not quote.isascii()]
+    return tuple(quote for quote in starts if quote in direct or any(starts[quote] & starts[one] for one in direct))
+
+
+def _starts(text: str) -> set[str]:
+    return {word[:4] for word in content_words(text)}
+
+
+def _says_enough(quote: str) -> bool:
+    return len(quote.split()) > 1 or (not quote.isascii() and len(quote) > 3)
+
+
+def _is_reversed(lesson: Lesson, said: Sequence[Case]) -> bool:
+    """Say whether the text asks for what each quoted sentence forbids, or forbids what each always asks for."""
+    messages = (text for case in said for text in (case.run.task, *(one.text for one in case.run.user_messages)))
+    sentences = [
+        sentence
+        for message in messages
+        for sentence in directions_of(message)
+        if any(as_quoted(quote).strip(".!") in as_quoted(sentence) for quote in lesson.quotes)
+    ]
+    wanted, unwanted = Correction(0, lesson.summary).meaning
+
+    def opposes(sentence: str) -> bool:
+        asked, forbidden = Correction(0, sentence).meaning
+        if _FORBIDS.match(sentence):
+            return not unwanted and 2 * len(forbidden & wanted) > len(forbidden)
+        return bool(_FORBIDS.match(lesson.summary)) and sentence.lower().startswith("always") and asked <= unwanted
+
+    return bool(sentences) and all(map(opposes, sentences))
+
+
+def as_an_error(lesson: Lesson, project: Project, record: Record) -> Lesson:
+    """Find the sessions that met a pitfall, a fact or a convention. Only the quotes of its error are kept."""
+    steps = [setback.step for case in project.cases for setback in case.setbacks]
+    answers = {without_numbers(error_text(step.call.result)) for step in steps}
+    errors = [quote for quote in lesson.quotes if any(without_numbers(quote) in answer for answer in answers)]
+    calls = [quote for quote in lesson.quotes if quote not in errors and any(has_quote(one, quote) for one in steps)]
+    for quote in (quote for quote in lesson.quotes if quote not in (*errors, *calls)):
+        if not (errors or calls) or not any(as_quoted(quote) in text for text in record.trusted):
+            raise _not_found(quote, "a call that went wrong, or its answer", record)
+    telling = [quote for quote in errors or calls if _tells_a_failure(lesson._replace(quotes=(quote,)), project)]
+    lesson = lesson._replace(quotes=tuple(telling[:_MOST_ERRORS]))
+    met = project.evidence.one_each(case for case in project.cases if meetings(lesson, case))
+    if not met:
+        raise NoLesson(
+            "Its quotes do not mark the failure that its text is about. Quote words that only the error has, and name"
+            " the command, path or rule in the text."
+        )
+    return lesson._replace(learned_from=_ids(met[: learning_share(len(met), fewer_sessions(project.config))]))
+
+
+def _tells_a_failure(lesson: Lesson, project: Project) -> bool:
+    """Say whether the lesson's one quote comes more often with its failure than when the same call works."""
+    failed = [setback.step for case in project.cases for setback in meetings(lesson, case)]
+    heads = {step.head for step in failed if step.command or not step.only_looks}
+    working = (
+        step
+        for case in project.cases
+        for troubled in [{setback.step.number for setback in case.setbacks}]
+        for step in case.steps
+        if step.head in heads and step.number not in troubled and not step.error
+    )
+    return len(failed) > sum(has_quote(step, lesson.quotes[0]) for step in working)
+
+
+def sets_runs_apart(trial: GuardResult, project: Project) -> bool:
+    """Say whether a guard is about calls that work and spoil a Run, and not about calls that fail."""
+    has_failures = any(card.outcome == "failure" for card in project.evidence.projects[project.name])
+    return has_failures and len(trial.worked) > len(trial.failed)
+
+
+def as_a_contrast(lesson: Lesson, trial: GuardResult, project: Project, record: Record) -> Lesson:
+    """Find the Runs that a guard flags among those that a brief shows. Raises NoLesson."""
+    failed = [as_quoted(text) for case in project.cases if case.outcome == "failure" for text in texts_of(case)]
+    for quote in lesson.quotes:
+        if not any(as_quoted(quote) in text for text in failed):
+            raise _not_found(quote, "a call of a failed Run, or what its user typed", record)
+    flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)}
+    drawn = [case for case in contrasted_cases(project) if case.id in flagged]
+    if sum(case.outcome == "failure" for case in drawn) < fewer_sessions(project.config):
+        raise NoLesson("Its guard flags fewer than two of the failed Runs that the brief can show.")
+    return lesson._replace(kind="contrast", learned_from=_ids(project.evidence.one_each(drawn)))
+
+
+def as_a_playbook(lesson: Lesson, steps: Sequence[str], project: Project, record: Record) -> Lesson:
+    """Find the sessions that asked for a job, and which of their moves its steps name. Raises NoLesson."""
+    requests = [as_quoted(request_in(case.run)) for case in project.cases]
+    _require_typed(lesson.quotes, [*record.typed, *requests], record)
+    asking = [case for case in project.cases if case.outcome != "failure" and case.moves and asks_for(lesson, case)]
+    firsts, least = project.evidence.one_each(asking), project.config.min_sessions
+    if len(firsts) < least + HELD_OUT:
+        raise NoLesson(
+            f"It waits: {count(len(firsts), 'session')} asked for it as its quotes do, and it needs {least + HELD_OUT}."
+            " Quote other wordings of the request, or draft what people asked for as a correction."
+        )
+    learning = firsts[: min(learning_share(len(firsts), least), len(firsts) - HELD_OUT)]
+    moves = [move for case in learning for move in case.moves]
+    named = tuple(dict.fromkeys(name for step in steps for name in _moves_named(step, moves)))
+    if len(named) < 2:
+        raise NoLesson(
+            f"Its steps name {listed(code(label_of(name)) for name in named) or 'nothing'} of what agents did for this"
+            " job. Name at least two of their commands, files or tools, in backticks."
+        )
+    return lesson._replace(learned_from=_ids(learning), steps=named)
+
+
+def _moves_named(step: str, moves: Sequence[Move]) -> list[Words]:
+    """Return the moves that one step of a playbook names. A command counts by its first words."""
+    found = []
+    for shown in teachings_of(step).commands:
+        names = (name for move in moves if move.argv for name in move.names if name[1:] == shown.head[: len(name) - 1])
+        carried = (move.names[-1] for move in moves if move.argv and move.names[0][0] == Verb.RUN and carries_out(move.step, shown))
+        found += filter(None, [max(names, key=len, default=None) or next(carried, None)])
+    others = (name for move in moves for name in move.names if name != ANY_EDIT and name not in found)
+    for name in dict.fromkeys(others):
+        is_covered = any(other[: len(name)] == name for other in found)
+        is_a_look = name[0] == Verb.RUN and len(name) > 2 and any(name in move.names and move.only_looks for move in moves)
+        if not is_covered and (name[0] != Verb.RUN or is_a_look) and is_named_in(step, label_of(name)):
+            found.append(name)
+    return found
+
+
+def _ids(cases: Iterable[Case]) -> tuple[str, ...]:
+    return tuple(case.id for case in cases)

@@ -1,0 +1,105 @@
+"""The sections of a brief about calls: the Frictions that have no lesson, and the commands that work."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from hugskill.friction.clusters import Friction, Occurrence, frictions_of
+from hugskill.grouping import grouped, learning_share
+from hugskill.lessons.drafted.errors import meetings, without_numbers
+from hugskill.lessons.project import Project
+from hugskill.library.lessons import Lesson
+from hugskill.reflection.excerpts import Labels, answer_line, call_line
+from hugskill.reflection.sections import Item, Section
+from hugskill.text import count, one_line
+from hugskill.traces.moves import Verb
+from hugskill.traces.setbacks import Trouble
+from hugskill.traces.splitting import did_fail
+from hugskill.traces.symptoms import error_text
+
+_EXAMPLES, _NEXT_CALLS, _LINES, _COMMANDS = 3, 4, 5, 60
+_INTRO = (
+    "These keep costing calls. Each has a few of its earliest sessions, with the calls that came next. Its later"
+    " sessions are kept back to test your draft on."
+)
+
+
+def frictions_section(project: Project, known: Sequence[Lesson], new: Collection[str], labels: Labels) -> Section:
+    """Show the Frictions that no `known` lesson ends, and that one of the `new` Cases has met."""
+    frictions = [
+        rest
+        for friction in frictions_of(project.cases, project.evidence.sessions)
+        if friction.trouble is not Trouble.UNMATCHED and len(friction.sessions) > 1
+        for rest in [friction._replace(occurrences=[one for one in friction.occurrences if not _is_known(one, known)])]
+        if len(rest.sessions) > 1 and any(one.case.id in new for one in rest.occurrences)
+    ]
+    frictions.sort(key=lambda friction: -len(friction.sessions))
+
+    def items_at(scale: float) -> list[Item]:
+        return [Item("\n".join(_lines(one, labels, scale)), -len(one.sessions)) for one in frictions]
+
+    return Section("Frictions with no lesson yet", _INTRO, items_at, 3)
+
+
+def _is_known(one: Occurrence, known: Sequence[Lesson]) -> bool:
+    error = one.step.error
+    return any(
+        (lesson.cause and one.setback.shows(lesson.cause))
+        or (error and any(trigger.fits(one.step.head, error.signature) for trigger in lesson.triggers))
+        or (lesson.model and not lesson.steps and one.setback in meetings(lesson, one.case))
+        for lesson in known
+    )
+
+
+def _lines(friction: Friction, labels: Labels, scale: float) -> Iterator[str]:
+    sessions = list(grouped(friction.occurrences, lambda one: one.session).values())
+    shown = sessions[: learning_share(len(sessions), 1)]
+    yield f"Friction in {count(len(sessions), 'session')}: {friction.summary}"
+    most = 1 if friction.trouble is Trouble.PROTOCOL else _EXAMPLES if len(sessions) > 5 else 2
+    # Examples are spread over time, since a cause or its remedy may have changed.
+    for same in shown[:: -(-len(shown) // most)]:
+        yield from _example(same[0], labels, scale)
+    if friction.trouble in (Trouble.CODE, Trouble.ERROR, Trouble.SLOW):
+        yield from (f"  in {times} of its answers: {line}" for line, times in _recurring_lines(shown))
+
+
+def _example(one: Occurrence, labels: Labels, scale: float) -> Iterator[str]:
+    case, number = one.case, one.step.number
+    yield f"  call ({labels.of(case)}): {call_line(case, one.step.call, 200 * scale)}"
+    yield f"    answer: {answer_line(case, one.step.call, 400 * scale, one.setback.said)}"
+    following = list(enumerate(case.run.calls))[number + 1 : number + 13]
+    acting = {step.number for step in case.steps if step.edits or (step.command and not step.only_looks)}
+    # Looking around is the remedy for a wrong path, and for other errors only the way to it.
+    chosen = [pair for at, pair in enumerate(following) if at < 1 or pair[0] in acting or one.step.only_looks]
+    for _, call in chosen[: _NEXT_CALLS if scale > 0.7 else _NEXT_CALLS - 1]:
+        result = "refused" if call.blocked else "failed" if did_fail(call) else "worked"
+        is_telling = result != "worked" or call.command or call.tool in ("Glob", "Grep")
+        answer = f": {answer_line(case, call, 110 * scale)}" if is_telling and call.result else ""
+        yield f"    next: {call_line(case, call, 220 * scale)} → {result}{answer}"
+
+
+def _recurring_lines(sessions: list[list[Occurrence]]) -> list[tuple[str, int]]:
+    """Return the lines of output that several sessions got. A cause that they share may be among them."""
+    spelled: dict[str, str] = {}
+    uses: Counter[str] = Counter()
+    for same in sessions:
+        lines = (line for one in same for line in error_text(one.step.call.result).split("\n") if len(line.split()) > 3)
+        own = {without_numbers(line[:200]): one_line(line, 160) for line in lines}
+        spelled = own | spelled
+        uses.update(own.keys())
+    return [(spelled[line], times) for line, times in uses.most_common(_LINES) if times > 1]
+
+
+def commands_section(project: Project) -> Section:
+    """Show the commands that have worked in the most sessions, so that a draft can name the right one."""
+    moves = ((case, move) for case in project.cases for move in case.moves if move.names[0][0] == Verb.RUN)
+    usual: list[tuple[int, str]] = []
+    for same in grouped(moves, lambda pair: pair[1].names[0]).values():
+        if (sessions := len({project.session(case) for case, _ in same})) >= project.config.min_sessions:
+            [(text, _)] = Counter(move.step.text for _, move in same).most_common(1)
+            usual.append((sessions, text))
+    usual = sorted(usual, key=lambda one: -one[0])[:_COMMANDS]
+
+    def items_at(scale: float) -> list[Item]:
+        return [Item(f"{sessions}: {one_line(text, int(110 * scale))}", -sessions) for sessions, text in usual]
+
+    return Section("Commands that work", "Each has the number of sessions in which it worked.", items_at)
