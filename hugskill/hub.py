@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         Answer,
         Attributed,
         Audit,
+        Brief,
         Card,
         Case,
         Check,
@@ -145,6 +146,9 @@ class Hub:
         store = self._optional_store if dry_run else self._store
         learned = learn(store, _source(paths, project, outcome, outcomes), dry_run, again, self._progress)
         if not dry_run:
+            from hugskill.reflection.asking import with_model_drafts
+
+            learned = with_model_drafts(self._store, learned, again, self._progress)
             self._update_index()
         return learned
 
@@ -217,6 +221,46 @@ class Hub:
         from hugskill.attribution.attribute import overrule
 
         return overrule(self._store, case, owner, call, reason)
+
+    # Let an agent draft lessons
+
+    def reflect(
+        self,
+        drafter: str | None = None,
+        project: str | None = None,
+        again: bool = False,
+        confirm: Callable[[str], bool] | None = None,
+        seconds: float | None = None,
+    ) -> Learned:
+        """Send the briefs to `claude-code`, `codex` or the configured `model`, and propose the drafts that hold.
+
+        `confirm` is told first how much will be sent, and can say no. `seconds` limits the wait for each answer.
+        """
+        from hugskill.reflection.asking import reflect
+
+        return reflect(self._store, drafter, project, again, confirm, seconds, self._progress)
+
+    def briefs(self, project: str | None = None, again: bool = False) -> list[Brief]:
+        """Write what an agent needs to draft lessons. It covers what is new since the last drafts, or with `again` all."""
+        from hugskill.reflection.reflect import briefs
+
+        return briefs(self._store, project, again, self._progress)
+
+    def prove(self, drafts: Sequence[Any], model: str = "", project: str | None = None, again: bool = False) -> Learned:
+        """Test an agent's drafts on the Cases, propose those that hold, and say why each other does not.
+
+        Each has a `project`, a `kind`, a `text`, `quotes` and perhaps a `guard`. `model` names who wrote them.
+        """
+        from hugskill.reflection.reflect import prove
+
+        return prove(self._store, drafts, model, project, again, self._progress)
+
+    def playbook(self, sessions: str | Iterable[str], name: str | None = None) -> Report:
+        """Propose as your own a playbook of what these sessions or Cases did, however few they are."""
+        from hugskill.learning.named_playbook import propose_playbook
+
+        names = [sessions] if isinstance(sessions, str) else list(sessions)
+        return self._with_model_review(propose_playbook(self._store, names, name, self._progress))
 
     # Propose a change
 

@@ -122,6 +122,21 @@ def server_for(hub: Hub, own_project: str | None) -> MCPServer:
         manifest = {"description": description, "input_schema": input_schema, "output_schema": output_schema}
         return hub.propose_tool(skill, name, source, suffix, **manifest, tests=tests).to_json()
 
+    @tool()
+    def reflect_brief(part: int = 1, project: str | None = None) -> dict[str, Any]:
+        """Read one part of the record of past sessions, to draft lessons from. Read all `parts`, then reflect_drafts."""
+        briefs = hub.briefs(project or own_project)
+        if not briefs:
+            return {"parts": 0, "text": "There is nothing new to reflect on. `hugskill learn` reads new sessions."}
+        if not 1 <= part <= len(briefs):
+            raise BadInput(f"There is no part {part}.", f"Ask for one from 1 to {len(briefs)}.")
+        return {**briefs[part - 1].to_json(), "part": part, "parts": len(briefs)}
+
+    @tool()
+    def reflect_drafts(drafts: list[Any], model: str = "", project: str | None = None) -> dict[str, Any]:
+        """Prove drafts, each {project, kind, text, quotes}. Those that hold wait for a person. `model` is your name."""
+        return hub.prove(drafts, model, project or own_project).to_json()
+
     @tool(only_reads=True)
     def run_tool(skill: str, tool: str, input: Any) -> dict[str, Any]:
         """Call a merged Skill's tool, in a sandbox with no network and none of the project's files."""

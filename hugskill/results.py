@@ -34,6 +34,7 @@ from hugskill.proposals.importing import Imported
 from hugskill.ranking.postings import Hit
 from hugskill.recall.loading import Shown
 from hugskill.recall.recalling import Recalled
+from hugskill.reflection.briefs import Brief
 from hugskill.replay.agent.standing import FinishedRun
 from hugskill.runs import Call, Run, UserMessage
 from hugskill.transcripts.files import Skipped
@@ -44,6 +45,7 @@ __all__ = [
     "Attributed",
     "Attribution",
     "Audit",
+    "Brief",
     "Call",
     "Card",
     "Case",

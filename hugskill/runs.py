@@ -1,5 +1,6 @@
 """A Run: one task as an agent carried it out."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 Outcome = Literal["success", "failure", "unknown"]
@@ -11,7 +12,10 @@ BLOCKERS = ("user", "host", "hugskill")
 PLATFORMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 CLIPPED = " characters clipped by hugskill]"
 """The end of the mark that stands where a Case dropped the middle of a long string."""
+REFLECT_SKILL = "hugskill-reflect"
+"""The Skill with which an agent reflects inside a session."""
 
+_REFLECT_COMMAND = r"\bhugskill(?: +--hub[ =]\S+)? +reflect\b"
 _SHELL_TOOLS = frozenset(
     "bash exec exec_command execute_bash execute_command local_shell run_command run_shell_command"
     " run_terminal_cmd shell shell_command terminal".split()
@@ -108,8 +112,15 @@ class Run(NamedTuple):
 
     @property
     def is_replay(self) -> bool:
-        """Whether hugskill itself made this Run, which is then no evidence."""
-        return (self.host or "").startswith("hugskill")
+        """Whether hugskill itself made this Run, or an agent reflected in it. It is then no evidence."""
+        return (
+            (self.host or "").startswith("hugskill") or REFLECT_SKILL in self.skills or any(map(_reflects, self.calls))
+        )
+
+
+def _reflects(call: Call) -> bool:
+    is_a_tool = names_of(call.tool)[-1] in ("reflect_brief", "reflect_drafts")
+    return is_a_tool or ("hugskill" in call.command and bool(re.search(_REFLECT_COMMAND, call.command)))
 
 
 def tool_name(name: str) -> str:

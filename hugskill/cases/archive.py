@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from hugskill.cases.cards import Card, card_of
 from hugskill.cases.case import Case, Record, read_records, records_in, shard_of
-from hugskill.cases.check_command import judged
+from hugskill.cases.endings import judged
 from hugskill.cases.sessions import absorbed_among
 from hugskill.errors import BadInput
 from hugskill.git.memo import Memo

@@ -5,19 +5,24 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
+from hugskill.english import key_words
 from hugskill.library.lessons import Lesson
 from hugskill.runs import Outcome
 from hugskill.text import as_text, one_line
 from hugskill.traces.achievements import is_routine, method_steps, name_of
 from hugskill.traces.helpers import helpers_in
 from hugskill.traces.preferences import key_of, preferences_in
-from hugskill.traces.requests import settings_in
+from hugskill.traces.requests import request_in, settings_in
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Words
+
+_SHORT_REQUEST = 8
+"""A job that people keep asking for is mostly asked for in no more key words than this."""
 
 
 class Card(NamedTuple):
@@ -47,7 +52,7 @@ class Card(NamedTuple):
     mistakes: tuple[int, ...]
     """Hashes of those that are no noise and no faulty code."""
     signs: tuple[int, ...]
-    """Hashes of what could be a lesson if other sessions share it: a setback, a step of a success, a helper."""
+    """Hashes of what could be a lesson if other sessions share it: a setback, a step, a helper, a request."""
     remarks: tuple[int, ...]
     """Likewise, of what the user corrected or preferred."""
     words: int
@@ -129,6 +134,8 @@ def _remarks(case: Case) -> Iterator[object]:
 
 def _methods(case: Case) -> Iterator[object]:
     yield from (helper.shape for helper in helpers_in(case.steps))
+    if len(case.moves) > 2 and len(asked := key_words(request_in(case.run))) <= _SHORT_REQUEST:
+        yield from pairwise(asked)
     if case.outcome == "success":
         named = ((name_of(step), bool(step.command)) for step in method_steps(case.steps))
         yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))

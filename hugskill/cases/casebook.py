@@ -12,7 +12,7 @@ from hugskill.cases.archive import Archive, batches
 from hugskill.cases.cards import Card
 from hugskill.cases.case import Case, amendment_file, case_folder, read_records, records_in, run_file, shard_of
 from hugskill.cases.case_page import page_file
-from hugskill.cases.check_command import judged
+from hugskill.cases.endings import judged
 from hugskill.cases.intake import Intake
 from hugskill.git.memo import Memo
 from hugskill.git.repository import Repo

@@ -26,6 +26,8 @@ COMMANDS = {
     },
     "Proposals": {
         "learn": "Find repeated mistakes, and propose their lessons.",
+        "reflect": "Let your own agent draft lessons, and prove them.",
+        "playbook": "Propose a playbook from sessions that you name.",
         "propose": "Propose a Skill, a pack or the config.",
         "retire": "Propose taking a Skill out.",
         "proposals": "List the open Proposals.",

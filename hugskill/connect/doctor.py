@@ -20,7 +20,7 @@ from hugskill.hook.main import SWITCH, is_off
 from hugskill.hook.queueing import SEEN
 from hugskill.hosts.host import Host, Wire
 from hugskill.hosts.registry import all_hosts, host_named
-from hugskill.runs import REFUSAL_MARK
+from hugskill.runs import REFLECT_SKILL, REFUSAL_MARK
 from hugskill.text import count, one_line
 
 _SECONDS = 60
@@ -85,7 +85,11 @@ def _host(host: Host, root: Path, hub: Path, commit: str) -> Iterator[Check]:
     elif gone or (copies.skills and copies.commit != commit):
         yield Check("skills", "todo", f"{copies.folder} may be behind the hub.", f"Run `hugskill export {root}`.")
     else:
-        yield Check("skills", "ok", f"{copies.folder} has {count(len(copies.skills), 'Skill')} from the hub.")
+        yield Check(
+            "skills",
+            "ok",
+            f"{copies.folder} has {count(len(copies.skills.keys() - {REFLECT_SKILL}), 'Skill')} from the hub.",
+        )
     if not host.hooked_events:
         yield Check("use", "todo", "Only the agent can show that it works.", host.by_hand)
     elif Path(private_folder(str(root)), SEEN + host.name).exists():

@@ -54,7 +54,8 @@ def export_to(store: Store, connection: dict[str, Any], shared_too: bool = True)
     for folder in folders_of(connection):
         index = folder.parents[1] / index_files()[f"{folder.parent.name}/skills"]
         has_index = shared_too and MARKDOWN[0] in text_at(str(index))
-        done.append(export(store, folder, connection["project"], index if has_index else None, adopted_too=shared_too))
+        listed_in = index if has_index else None
+        done.append(export(store, folder, connection["project"], listed_in, adopted_too=shared_too, reflect_too=True))
     hide_copies(Path(connection["root"]))
     return done
 

@@ -16,6 +16,7 @@ from hugskill.library.delivery import delivered, delivered_paths, offered_in
 from hugskill.library.marked import MARKDOWN, put_block
 from hugskill.library.skills import EXPORT_MANIFEST, PAGE, Skill, parse_loosely, read_skills
 from hugskill.recall.indexing import open_index, state
+from hugskill.runs import REFLECT_SKILL
 
 
 @dataclass
@@ -42,10 +43,12 @@ def export(
     index: Path | None = None,
     budget: int = listing.BUDGET,
     adopted_too: bool = True,
+    reflect_too: bool = False,
 ) -> Exported:
     """Bring a skills folder level with the hub.
 
-    Faded and stale Skills are left out, since a host puts every description into every prompt.
+    Faded and stale Skills are left out, since a host puts every description into every prompt. `reflect_too` adds
+    hugskill's own Skill for reflection. Once that is there, it stays until `withdraw`.
     """
     with store.lock():
         base, copies, done = store.base(), Copies(folder), Exported(str(folder))
@@ -62,7 +65,9 @@ def export(
         done.warnings += [f"{folder / name} was not written by hugskill, and is left alone." for name in sorted(taken)]
         fitted = listing.fit([skill for skill in chosen if skill.name not in taken], _others(copies), budget)
         done.warnings += filter(None, [fitted.warning])
-        for name in sorted({*fitted.descriptions, *copies.skills} - own):
+        if reflect_too and REFLECT_SKILL not in library and not copies.is_foreign(REFLECT_SKILL):
+            _put(copies, REFLECT_SKILL, {PAGE: read_file(Path(__file__).parent / REFLECT_SKILL / PAGE)}, done)
+        for name in sorted({*fitted.descriptions, *(copies.skills.keys() - {REFLECT_SKILL})} - own):
             is_wanted = name in fitted.descriptions
             _put(copies, name, delivered(base, library[name], fitted.descriptions[name]) if is_wanted else {}, done)
         for name, place in adopted.items() if adopted_too else ():

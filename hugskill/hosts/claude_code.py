@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hugskill.hosts.host import (
     SERVER_BY_NAME,
     Host,
     Part,
+    Reply,
     SessionStart,
     StartReader,
     Wire,
@@ -66,6 +67,8 @@ class ClaudeCode(Host):
     own_tags = OWN_TAGS
     relayed_prompt = rf"\s*{NOTIFICATION}|{FROM_AN_AGENT}"
     lines_to_start = 50
+    program = "claude"
+    how_to_log_in = "Start `claude`, and use /login."
 
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Add the hooks and the MCP server to the files that a team shares."""
@@ -77,6 +80,21 @@ class ClaudeCode(Host):
     def hook_switches(self, root: "Path") -> "list[tuple[Path, str]]":
         """Name the shared and the personal settings, since either can switch hooks off."""
         return [(root / ".claude" / name, "disableAllHooks") for name in ("settings.json", "settings.local.json")]
+
+    def question_command(self, output_of: Callable[[list[str]], str]) -> list[str]:
+        """Switch off its tools, MCP servers and Skills, and replace its long prompt about coding."""
+        switches = "-p --strict-mcp-config --no-session-persistence --disable-slash-commands --output-format json"
+        return [*switches.split(), "--tools", "", "--system-prompt", "Answer the message as it asks."]
+
+    def reply_in(self, records: list[Any]) -> Reply:
+        """Read its result. With `verbose` in the user's settings, that is the last of a list of messages."""
+        messages = [one for record in records for one in (record if isinstance(record, list) else [record])]
+        for message in (one for one in messages if text_in(one, "type") == "result"):
+            text, usage = text_in(message, "result") or "", message.get("modelUsage") or {}
+            if message.get("is_error"):
+                return Reply(error=text or text_in(message, "subtype") or "")
+            return Reply(text, model=max(usage, key=lambda name: usage[name].get("outputTokens", 0), default=""))
+        return Reply()
 
     def transcripts_folder(self) -> "Path":
         """Return `~/.claude/projects`, or that folder under CLAUDE_CONFIG_DIR."""

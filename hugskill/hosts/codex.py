@@ -3,10 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from hugskill.hosts.host import SERVER_BY_NAME, Host, Part, SessionStart, Wire, home_folder, hooks_by_name, text_in
+from hugskill.hosts.host import (
+    SERVER_BY_NAME,
+    Host,
+    Part,
+    Reply,
+    SessionStart,
+    Wire,
+    home_folder,
+    hooks_by_name,
+    text_in,
+)
 from hugskill.text import parsed
 
 if TYPE_CHECKING:
@@ -14,6 +24,10 @@ if TYPE_CHECKING:
 
 _TAIL_BYTES = 4_000_000
 _EXIT_CODE_HEADER = r"(?m)^(?:Exit code:?|Process exited with code) (-?\d+)$"
+_FEATURES_WITH_TOOLS = (
+    "apps browser_use computer_use goals hooks image_generation multi_agent plugins shell_tool sleep_tool tool_suggest"
+    " unified_exec view_image"
+)
 
 
 class Codex(Host):
@@ -34,6 +48,8 @@ class Codex(Host):
     hooked_events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
     gives_bare_output = True
     log_pattern = "**/rollout-*.jsonl*"
+    program = "codex"
+    how_to_log_in = "Run `codex login`."
 
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Add the hooks and the MCP server to the files that a team shares."""
@@ -49,6 +65,28 @@ class Codex(Host):
                 return code
         header = re.search(_EXIT_CODE_HEADER, output[:200])
         return int(header[1]) if header else None
+
+    def question_command(self, output_of: Callable[[list[str]], str]) -> list[str]:
+        """Switch off each source of tools, since it has no one switch. It refuses a feature that it does not know.
+
+        Some models keep `apply_patch`, which the read-only sandbox refuses.
+        """
+        known = output_of(["features", "list"]).split()
+        features = (f"--disable={name}" for name in _FEATURES_WITH_TOOLS.split() if name in known)
+        listing = parsed(output_of(["mcp", "list", "--json"]))
+        servers = (text_in(server, "name") for server in (listing if isinstance(listing, list) else ()))
+        settings = ['web_search="disabled"', *(f"mcp_servers.{name}.enabled=false" for name in servers)]
+        switches = "exec --json --ephemeral --skip-git-repo-check -s read-only".split()
+        return [*switches, *features, *(f"--config={setting}" for setting in settings)]
+
+    def reply_in(self, records: list[Any]) -> Reply:
+        """Read the agent's last message, or why the turn failed. Its events do not name the model."""
+        for record in reversed(records):
+            if text_in(record, "type") == "turn.failed":
+                return Reply(error=text_in(record, "error", "message") or "")
+            if text_in(record, "item", "type") == "agent_message":
+                return Reply(text_in(record, "item", "text") or "")
+        return Reply()
 
     def transcripts_folder(self) -> "Path":
         """Return `~/.codex/sessions`, or that folder under CODEX_HOME."""

@@ -51,6 +51,14 @@ class SessionStart(NamedTuple):
     branch: str | None = None
 
 
+class Reply(NamedTuple):
+    """What a host printed for one question: the model's text, or else an error."""
+
+    text: str = ""
+    error: str = ""
+    model: str = ""
+
+
 StartReader = Callable[["Path"], SessionStart]
 """Reads from a log where its session began."""
 
@@ -146,6 +154,23 @@ class Host:
     def context(self, event: str, text: str) -> dict[str, Any]:
         """Return the reply that puts `text` before the model."""
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+    # Asking it one question, with no terminal and no tools.
+
+    program: str | None = None
+    """The name of its program, if `reflect` can start it."""
+    how_to_log_in = ""
+
+    def question_command(self, output_of: Callable[[list[str]], str]) -> list[str]:
+        """Return the arguments with which it answers its standard input, and keeps no transcript.
+
+        `output_of` runs the program with other arguments, to find out what the installed version has.
+        """
+        raise NotImplementedError
+
+    def reply_in(self, records: list[Any]) -> Reply:
+        """Read the answer from the lines of JSON that `question_command` has printed."""
+        raise NotImplementedError
 
     # Its transcripts. The module of the same name in `transcripts/readers` reads them.
 

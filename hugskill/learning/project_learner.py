@@ -96,9 +96,7 @@ class ProjectLearner:
                 self.result.declined.append(item)
             elif name := self._replaced_in(item):
                 self.result.declined.append(Declined.covered(item.lesson.summary, name, item.seen))
-            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item):
-                self._decline(item, reason)
-            elif reason := self._harm_in(item):
+            elif reason := self._refusal(item.lesson.keys) or self._turned_down(item) or self._harm_in(item):
                 self._decline(item, reason)
             elif warning := as_a_bypass(self.project, item):
                 self.result.declined.append(warning)

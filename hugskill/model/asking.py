@@ -43,19 +43,37 @@ class Model:
         """Say whether it is switched on for this use."""
         return self._is_there and use in self._settings.get("uses", USES)
 
-    def ask(self, task: str, material: Callable[[int], str], schema: dict[str, Any], about: str) -> Any:
+    def with_defaults(self, **settings: Any) -> "Model":
+        """Return the same model with these settings, wherever the config gives none."""
+        return Model({**settings, **self._settings}, self._memory)
+
+    @property
+    def room(self) -> int:
+        """How many characters of evidence it is sent at most."""
+        return int(self._settings.get("max_characters", _ROOM))
+
+    def ask(
+        self,
+        task: str,
+        material: Callable[[int], str],
+        schema: dict[str, Any],
+        about: str,
+        read: Callable[[str], Any] | None = None,
+    ) -> Any:
         """Return its reply as JSON of this schema, or None if there is no usable one.
 
-        `material` is given a number of characters, and returns the evidence in at most that many.
+        `material` is given a number of characters, and returns the evidence in at most that many. `read` turns the
+        reply's text into JSON or raises ModelFault, for a caller that can use a reply which fits only in part.
         """
-        room = self._settings.get("max_characters", _ROOM)
+        room = self.room
         kept = self._memory / f"{digest(self.name, task, material(room), schema, length=32)}.json"
         with suppress(OSError, ValueError):
             return json.loads(kept.read_bytes())
         while self._is_there:
             prompt = f"{task}\n\nMATERIAL\n{Redactor().text(material(room))[:room]}"
             try:
-                reply = _object_in(reply_of(self._settings, _SYSTEM + json.dumps(schema), prompt, schema), schema)
+                text = reply_of(self._settings, _SYSTEM + json.dumps(schema), prompt, schema)
+                reply = Redactor().value(read(text) if read else _object_in(text, schema))
             except ModelFault as fault:
                 if isinstance(fault, Overlong) and (room := min(room, len(prompt)) // 2) >= _LEAST_ROOM:
                     continue
@@ -76,7 +94,7 @@ def _object_in(text: str, schema: dict[str, Any]) -> Any:
         raise ModelFault("its reply is not JSON") from None
     if misfit := Fits(schema, "reply").misfit(value):
         raise ModelFault(f"its reply does not fit the schema ({misfit})")
-    return Redactor().value(value)
+    return value
 
 
 def model_of(store: Store | None, snapshot: Snapshot) -> Model | None:

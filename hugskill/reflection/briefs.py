@@ -25,7 +25,11 @@ ROOM = 240_000
 """How many characters of recorded text one reflection has for a project."""
 _PART = 55_000
 """An agent can read a part of this many characters with one call of its tools."""
-_CHARACTERS_A_TOKEN = 3
+
+
+def tokens_in(text: str) -> int:
+    """Estimate the tokens of a brief. Commands and paths take more of them than prose does."""
+    return len(text) // 3
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,8 @@ class Brief:
 
     @property
     def tokens(self) -> int:
-        """About how many tokens it has. Commands and paths take more of them than prose does."""
-        return len(self.text) // _CHARACTERS_A_TOKEN
+        """About how many tokens it has."""
+        return tokens_in(self.text)
 
     def save_in(self, folder: Path) -> Path:
         """Write it as a file that only its owner can read, and return that file's path."""
@@ -93,7 +97,9 @@ class Briefing:
         texts = split(self._fitted(ROOM), _PART)
         briefs = []
         for number, text in enumerate(texts, 1):
-            more = f"This is part {number} of {len(texts)}. A lesson can draw on several, so read all before you answer."
+            more = (
+                f"This is part {number} of {len(texts)}. A lesson can draw on several, so read all before you answer."
+            )
             whole = "\n".join([self.how_to_answer, *([f"{more}\n"] if texts[1:] else []), Redactor().text(text), ""])
             briefs.append(Brief(self.project.name, whole, number, len(texts)))
         return briefs

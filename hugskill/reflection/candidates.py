@@ -28,7 +28,9 @@ FILLED_IN = ("id", "mode", "message", "fix", "description")
 """The keys of a guard that hugskill writes itself, so that a draft has no other way to speak to an agent."""
 
 
-def candidate_from(draft: AgentDraft, model: str, project: Project, record: Record, waiting: Sequence[Lesson]) -> Candidate:
+def candidate_from(
+    draft: AgentDraft, model: str, project: Project, record: Record, waiting: Sequence[Lesson]
+) -> Candidate:
     """Find a draft in the Cases, and write it for a Skill. `waiting` are the lessons that wait. Raises NoLesson."""
     replaced = [lesson for lesson in waiting if lesson.id == draft.replaces.strip()]
     lesson = Lesson(draft.kind, project.name, "", (), model=model, quotes=draft.quotes)
@@ -103,7 +105,12 @@ def candidate_of(lesson: Lesson, guard: Mapping[str, Any] | None, project: Proje
 
 
 def _playbook(
-    draft: AgentDraft, lesson: Lesson, project: Project, record: Record, replaced: list[Lesson], waiting: Sequence[Lesson]
+    draft: AgentDraft,
+    lesson: Lesson,
+    project: Project,
+    record: Record,
+    replaced: list[Lesson],
+    waiting: Sequence[Lesson],
 ) -> Candidate:
     text = playbook_text(draft.text)
     lesson = lesson._replace(summary=text.summary, detail=" ".join([*text.steps, *text.rules]))

@@ -80,7 +80,7 @@ class Record:
 
     def is_printed(self, name: str) -> bool:
         """Say whether one printed line has every word of a message or a name, numbers aside."""
-        words = [word for word in words_in(re.sub(r"\d+", "…", as_quoted(name))) if "…" != word]
+        words = [word for word in words_in(re.sub(r"\d+", "…", as_quoted(name))) if word != "…"]
         longest = max((part for word in words for part in word.split("…")), key=len, default="")
         parts = [part for word in words for part in word.split("…")]
         return any(all(part in line for part in parts) for line in self.lines_with(longest))
@@ -131,6 +131,11 @@ def _copied_line(sentence: str, record: Record) -> str | None:
         for printed in (part for line in record.lines_with(word[:-1]) for part in re.split(r"[.!:;]\s", line)):
             theirs = set(content_words(printed))
             shared = len(theirs & words)
-            if len(theirs & foreign) > 1 and shared > 2 and 2 * shared >= min(len(theirs), len(words)) and len(theirs) < 40:
+            if (
+                len(theirs & foreign) > 1
+                and shared > 2
+                and 2 * shared >= min(len(theirs), len(words))
+                and len(theirs) < 40
+            ):
                 return printed
     return None

@@ -54,7 +54,11 @@ def _require_typed(quotes: Iterable[str], typed: Sequence[str], record: Record) 
 def _not_found(quote: str, needed: str, record: Record) -> NoLesson:
     wanted = as_quoted(quote)
     if wanted in record.printed or any(wanted in text for text in record.trusted):
-        where = "what a person typed" if any(wanted in text for text in record.typed) else "a call, tool output or pasted text"
+        where = (
+            "what a person typed"
+            if any(wanted in text for text in record.typed)
+            else "a call, tool output or pasted text"
+        )
         return NoLesson(f"The quote {code(quote, 80)} is only in {where}. This kind of draft must quote {needed}.")
     return NoLesson(f"The quote {code(quote, 80)} is in no Case. Copy it from the brief, letter for letter.")
 
@@ -171,15 +175,21 @@ def as_a_playbook(lesson: Lesson, steps: Sequence[str], project: Project, record
 
 def _moves_named(step: str, moves: Sequence[Move]) -> list[Words]:
     """Return the moves that one step of a playbook names. A command counts by its first words."""
-    found = []
+    found: list[Words] = []
     for shown in teachings_of(step).commands:
         names = (name for move in moves if move.argv for name in move.names if name[1:] == shown.head[: len(name) - 1])
-        carried = (move.names[-1] for move in moves if move.argv and move.names[0][0] == Verb.RUN and carries_out(move.step, shown))
+        carried = (
+            move.names[-1]
+            for move in moves
+            if move.argv and move.names[0][0] == Verb.RUN and carries_out(move.step, shown)
+        )
         found += filter(None, [max(names, key=len, default=None) or next(carried, None)])
     others = (name for move in moves for name in move.names if name != ANY_EDIT and name not in found)
     for name in dict.fromkeys(others):
         is_covered = any(other[: len(name)] == name for other in found)
-        is_a_look = name[0] == Verb.RUN and len(name) > 2 and any(name in move.names and move.only_looks for move in moves)
+        is_a_look = (
+            name[0] == Verb.RUN and len(name) > 2 and any(name in move.names and move.only_looks for move in moves)
+        )
         if not is_covered and (name[0] != Verb.RUN or is_a_look) and is_named_in(step, label_of(name)):
             found.append(name)
     return found

@@ -31,7 +31,9 @@ def outcomes_section(cases: list[Case]) -> Section:
     """Show these Runs, with those that made the same changes side by side."""
     by_outcome = grouped(cases, lambda case: (case.outcome, _changed_by(case)))
     # Where room is short, each sort of Run keeps the same share. Those that changed nothing cannot be guarded.
-    ranks = {case.id: at / len(same) + (not _changes(case)) for same in by_outcome.values() for at, case in enumerate(same)}
+    ranks = {
+        case.id: at / len(same) + (not _changes(case)) for same in by_outcome.values() for at, case in enumerate(same)
+    }
     ordered = sorted(cases, key=lambda case: (not _changes(case), _changed_by(case), case.outcome))
 
     def items_at(scale: float) -> list[Item]:
@@ -42,7 +44,7 @@ def outcomes_section(cases: list[Case]) -> Section:
 
 
 def texts_of(case: Case) -> Iterator[str]:
-    """Yield what a draft may quote from a Run: its calls and their answers, as a brief shows them, and people's words."""
+    """Yield what a draft may quote from a Run: its calls and answers, as a brief shows them, and people's words."""
     for call in case.run.calls:
         yield from (call_line(case, call, _WHOLE), as_text(call.args), answer_line(case, call, _WHOLE))
     yield from (step.text for step in case.steps)

@@ -29,12 +29,16 @@ _NEWEST = 2000
 class Reflection:
     """A hub as it stands for one reflection. With `again`, what was covered or rejected before is taken up anew."""
 
-    def __init__(self, store: Store, again: bool, progress: Progress) -> None:
+    def __init__(self, store: Store, again: bool, progress: Progress, state: ReflectionState | None = None) -> None:
         self.store, self._again, self._progress = store, again, progress
         self.judge = Judge.of(store, progress)
         self.judge.require_sound_base()
-        self.state = ReflectionState(store)
+        self.state = state or ReflectionState(store)
         self._library = Library(self.judge.base, self.judge.ontology.rules, self.judge.inbox, read_instructions(store))
+
+    def caught_up(self) -> "Reflection":
+        """Return this reflection on the hub as it stands now, with what its briefs have shown."""
+        return Reflection(self.store, self._again, self._progress, self.state)
 
     def project(self, name: str) -> Project:
         """Return a project with its newest Cases. Raises BadInput if the hub has no Case of it."""
@@ -53,7 +57,7 @@ class Reflection:
                 yield briefing
 
     def prove(self, records: Sequence[Any], model: str, project: str | None) -> Learned:
-        """Prove drafts, and propose those that hold. `project` is for those that name none. The caller holds the lock."""
+        """Prove drafts, and propose those that hold. `project` is for any that name none. The caller holds the lock."""
         evidence = self.judge.evidence
         project = project or (next(iter(evidence.projects)) if len(evidence.projects) == 1 else None)
         drafts, declined = _read(records, project)
@@ -63,7 +67,9 @@ class Reflection:
             try:
                 prover = Prover(self.store, self.judge, self.project(name), self._again)
             except BadInput as error:
-                declined += [Declined(one_line(one.text, 200), f"{error.message} {error.hint}") for one in by_project[name]]
+                declined += [
+                    Declined(one_line(one.text, 200), f"{error.message} {error.hint}") for one in by_project[name]
+                ]
                 continue
             prover.run(by_project[name], one_line(model, 60) or "a model")
             proposals += prover.proposals
@@ -77,8 +83,14 @@ class Reflection:
         for name in () if records else [project] if project else self.state.awaited:
             self.state.answer(name, (), set())
         self.state.save()
-        sessions = len(set(evidence.sessions.values()))
-        return Learned(proposals, declined, len(evidence.cards), sessions, [], Ingested(), is_dry_run=False)
+        return self.result(proposals, declined)
+
+    def result(self, proposals: list[CheckedDraft], declined: list[Declined], warnings: Sequence[str] = ()) -> Learned:
+        """Return what came of drafts in the form of `learn`, with no transcript read."""
+        evidence, nothing = self.judge.evidence, Ingested(0, 0, 0, 0, [], list(warnings), {})
+        return Learned(
+            proposals, declined, len(evidence.cards), len(set(evidence.sessions.values())), [], nothing, False
+        )
 
 
 def _read(records: Sequence[Any], project: str | None) -> tuple[list[AgentDraft], list[Declined]]:
@@ -101,7 +113,9 @@ def briefs(store: Store, project: str | None, again: bool, progress: Progress) -
     return parts
 
 
-def prove(store: Store, records: Sequence[Any], model: str, project: str | None, again: bool, progress: Progress) -> Learned:
+def prove(
+    store: Store, records: Sequence[Any], model: str, project: str | None, again: bool, progress: Progress
+) -> Learned:
     """Prove drafts, and propose those that hold."""
     with store.lock():
         return Reflection(store, again, progress).prove(records, model, project)

@@ -48,7 +48,7 @@ class ReflectionState:
         self._of(project)["shown"] = sorted(stamps)
 
     def answer(self, project: str, unproven: Iterable[Unproven], proven_quotes: set[str]) -> None:
-        """Note that drafts have come back for a project. An unproven one is forgotten once its quotes are in another."""
+        """Note that drafts have come back for a project. An unproven one is forgotten once another has its quotes."""
         record, unproven = self._of(project), list(unproven)
         quoted = proven_quotes.union(*(draft.quotes for draft in unproven))
         older = [draft for draft in self.unproven(project) if quoted.isdisjoint(draft.quotes)]

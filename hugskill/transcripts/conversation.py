@@ -10,7 +10,7 @@ from hugskill.text import parsed
 from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.marks import users_words, without_context
 from hugskill.transcripts.skill_loads import loaded_by
-from hugskill.transcripts.tasks import Turn, starts_new_task
+from hugskill.transcripts.tasks import Turn, acceptance_in, starts_new_task
 
 
 @dataclass
@@ -67,6 +67,9 @@ class Conversation:
             return
         may_split = self._split and author != "agent"
         if not self._tasks or self._cleared or (may_split and starts_new_task(self._turn(text, time))):
+            if self._tasks and not (author or self._cleared or self._cut_short):
+                # The first words of "Perfect. Now the docs" are about the task before.
+                self.remark(acceptance_in(text))
             self._tasks.append(_Task(text, time, asked_by=author))
         elif not self._tasks[-1].text:
             self._tasks[-1].text, self._tasks[-1].asked_by = text, author

@@ -12,6 +12,8 @@ _COURTESY = re.compile(
     r"(?i)^(?:(?:thanks?(?: you)?(?: so much| very much| a lot)?|great|perfect|nice|good|cool|awesome|excellent"
     r"|ok(?:ay)?|alright|all right|done|lgtm|looks good|that works|that worked)\b[\s,.!:;)–—-]*)+"
 )
+_ACCEPTS = re.compile(r"(?i)\b(?:perfect|excellent|lgtm|looks good|that work(?:s|ed))\b")
+_RESERVES = re.compile(r"(?i)[?？]|\b(?:but|except|however|though|although|apart from|so far|otherwise)\b")
 _MOVES_ON = re.compile(
     r"(?i)(?:now|next|new task|another (?:task|thing)|separately|unrelated|moving on|second task|never ?mind)\b"
 )
@@ -67,6 +69,20 @@ def starts_new_task(turn: Turn) -> bool:
         return False
     asked = _ASKS.search(_OFFERS_MORE.sub("", turn.reply[-300:]))
     return not turn.cut_short and not asked
+
+
+def acceptance_in(message: str) -> str:
+    """Return the opening words of a message if they plainly accept the work, and else "".
+
+    A bare "ok" or "thanks" is only polite, and "looks good, but" accepts nothing yet.
+    """
+    opening = _COURTESY.match(message := message.strip())
+    if not opening or not _ACCEPTS.search(opening[0]):
+        return ""
+    rest = message[opening.end() :]
+    stands_alone = not rest or not opening[0].rstrip()[-1].isalpha()
+    has_doubts = any(pattern.search(rest[:_SHORT]) for pattern in (_RESERVES, _COMPLAINS, _OBJECTS))
+    return opening[0].strip(" \n,:;–—-") if stands_alone and not has_doubts else ""
 
 
 def _after_break(turn: Turn) -> bool:

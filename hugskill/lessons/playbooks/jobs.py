@@ -49,6 +49,12 @@ def words_asked(case: Case) -> set[str]:
     return words_of(request_in(case.run))
 
 
+def usual_words(cases: Sequence[Case]) -> set[str]:
+    """Return the words that most of these Cases' requests have."""
+    uses = Counter(word for case in cases for word in words_asked(case))
+    return {word for word, runs in uses.items() if runs >= SHARED * len(cases)}
+
+
 def words_of(request: str) -> set[str]:
     """Return the words by which requests are compared."""
     words = key_words(spaced_out(re.sub(r"\w+://\S+", " ", request)))
@@ -170,8 +176,7 @@ class _Search:
 
         A job has several calls of its own, or else it is asked for in much the same words each time.
         """
-        uses = Counter(word for case in job.learning for word in self.words[case.id])
-        usual = {word for word, runs in uses.items() if runs >= SHARED * len(job.learning)}
+        usual = usual_words(job.learning)
         likeness = median(len(self.words[case.id] & usual) / len(self.words[case.id]) for case in job.learning)
         calls = [name for name in job.own_steps if name[0] not in (Verb.READ, Verb.WRITE, Verb.AGENT)]
         steady = sum(len(job.moves(name)) >= _STEADY * len(job.learning) for name in calls)

@@ -10,7 +10,7 @@ from hugskill.cases.case import Case
 from hugskill.english import STOP_WORDS, key_words, plain_words
 from hugskill.grouping import grouped
 from hugskill.lessons.playbooks.alike import DATE, GAP, TOPIC, shared_command, shared_outline, shared_text
-from hugskill.lessons.playbooks.jobs import SHARED, Job, names_made, spaced_out, words_asked, words_of
+from hugskill.lessons.playbooks.jobs import SHARED, Job, names_made, spaced_out, usual_words, words_asked, words_of
 from hugskill.runs import relative_to
 from hugskill.text import code, count, listed, one_line
 from hugskill.traces.moves import ANY_EDIT, Move, Verb, fetch_in, label_of
@@ -37,9 +37,9 @@ def requests_of(job: Job) -> list[str]:
 
 def title_of(job: Job) -> str:
     """Name a job by the words that most of its requests have, as the most typical one spells and orders them."""
-    uses = Counter(word for case in job.learning for word in words_asked(case))
+    usual = usual_words(job.learning)
     typical = dict.fromkeys(plain_words(spaced_out(next(iter(requests_of(job)), ""))))
-    words = [word for word in typical if uses[key_words(word)[0]] >= SHARED * len(job.learning)]
+    words = [word for word in typical if key_words(word)[0] in usual]
     return " ".join(words[:_TITLE_WORDS]) or " ".join(job.words) or label_of(job.steps[-1])
 
 

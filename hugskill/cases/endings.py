@@ -1,4 +1,4 @@
-"""The outcome that a project's check command gives a Run that has none."""
+"""The outcome that a person's plain acceptance, or a project's check command, gives a Run that has none."""
 
 from dataclasses import replace
 
@@ -6,15 +6,30 @@ from hugskill.cases.case import Case
 from hugskill.library.config import Config
 from hugskill.runs import Call, Run
 from hugskill.traces import activity
+from hugskill.traces.splitting import steps_of
+from hugskill.transcripts.tasks import acceptance_in
 from hugskill.transcripts.tool_results import is_still_running
 
 
 def judged(case: Case, config: Config) -> Case:
-    """Mark a Case with no outcome as a success, if its project's check passed after its last edit."""
+    """Mark a Case with no outcome as a success, if it ends with an acceptance or with its project's check passing."""
+    if case.given_outcome or case.outcome != "unknown":
+        return case
     check = config.checks.get(case.project)
-    if check and not case.given_outcome and case.outcome == "unknown" and _ends_checked(case.run, check):
-        return replace(case, given_outcome="success")
-    return case
+    is_good = _ends_accepted(case.run) or (check and _ends_checked(case.run, check))
+    return replace(case, given_outcome="success") if is_good else case
+
+
+def _ends_accepted(run: Run) -> bool:
+    """Say whether a person's last words accept the work. Before more calls, they only agreed to a plan."""
+    if not run.calls or not run.user_messages or run.calls[-1].blocked:
+        return False
+    last = run.user_messages[-1]
+    return last.after_call == len(run.calls) - 1 and bool(acceptance_in(last.text)) and not _only_looked(run)
+
+
+def _only_looked(run: Run) -> bool:
+    return all(step.only_looks for step in steps_of(run))
 
 
 def _ends_checked(run: Run, check: str) -> bool:
