@@ -241,7 +241,7 @@ class Hub:
         return reflect(self._store, drafter, project, again, confirm, seconds, self._progress)
 
     def briefs(self, project: str | None = None, again: bool = False) -> list[Brief]:
-        """Write what an agent needs to draft lessons. It covers what is new since the last drafts, or with `again` all."""
+        """Write what an agent needs to draft lessons. It covers only what is new, unless `again` is given."""
         from hugskill.reflection.reflect import briefs
 
         return briefs(self._store, project, again, self._progress)

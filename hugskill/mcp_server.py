@@ -124,7 +124,7 @@ def server_for(hub: Hub, own_project: str | None) -> MCPServer:
 
     @tool()
     def reflect_brief(part: int = 1, project: str | None = None) -> dict[str, Any]:
-        """Read one part of the record of past sessions, to draft lessons from. Read all `parts`, then reflect_drafts."""
+        """Read one part of the record of past sessions. Read all `parts`, and give lessons to reflect_drafts."""
         briefs = hub.briefs(project or own_project)
         if not briefs:
             return {"parts": 0, "text": "There is nothing new to reflect on. `hugskill learn` reads new sessions."}

@@ -3,6 +3,7 @@
 import re
 
 from hugskill.decoding import decode
+from hugskill.english import plain_words
 from hugskill.git.repository import File
 from hugskill.learning.patching import with_command_swapped, with_fixes_swapped, with_guards, with_lines_under
 from hugskill.lessons.drafts import DESCRIPTION, Candidate, Draft
@@ -43,6 +44,9 @@ def name_for(project: str, candidates: list[Candidate], taken: set[str]) -> str:
     pitfalls = [candidate for candidate in candidates if kind_of(candidate.lesson) is PITFALL]
     are_pitfalls = len(pitfalls) > 1 and pitfalls[0] is lead
     topic = f"{min(lead.subjects, key=len)} pitfalls" if are_pitfalls and lead.topic not in TOPICS else lead.topic
+    if lead.lesson.kind == "playbook":
+        # People call a playbook by its name, so that is kept short.
+        topic = " ".join([word for word in plain_words(topic) if len(word) > 1][:4]) or topic
     name = slug(f"{slug(project, 24)} {topic}", _NAME) or "lesson"
     # A name that lost part of the project's could be another project's too.
     is_ambiguous = name in taken or slug(project, 24) != re.sub("[_.]", "-", project.lower())
@@ -91,7 +95,8 @@ def _new_page(project: str, name: str, candidates: list[Candidate]) -> str:
     lead, sections = candidates[0], _sections(candidates)
     place, topic = project or "every project", {"topic": lead.topic} if lead.topic in TOPICS else {}
     if kind_of(lead.lesson).is_method:
-        title, description = lead.topic.capitalize(), f"{lead.lesson.summary}. Use in {project} {lead.occasion}."
+        title = lead.topic[:1].upper() + lead.topic[1:]
+        description = f"{lead.lesson.summary}. Use in {project} {lead.occasion}."
     elif topic and (len(candidates) > _SPELLED_OUT or lead.lesson.cause or not project):
         holds, occasion = TOPICS[lead.topic]
         title = f"{lead.topic.capitalize()} in {place}"

@@ -40,7 +40,11 @@ def propose_playbook(store: Store, names: Sequence[str], skill: str | None, prog
             raise BadInput(f"There is a Skill called {skill} already.", "Choose another --name.")
         candidate = candidate_for(project, _job_of(project, cases))
         rules = {one.correction.key: one.correction.text for case in cases for one in case.directions if one.is_rule}
-        hard_rules = "\n".join(f"- {prose(one_line(text, 300))}" for text in rules.values())
+        lines = [
+            *candidate.sections["Hard rules"].splitlines(),
+            *(f"- {prose(one_line(text, 300))}" for text in rules.values()),
+        ]
+        hard_rules = "\n".join(dict.fromkeys(lines))
         candidate = replace(candidate, sections={**candidate.sections, "Hard rules": hard_rules})
         draft = composer.compose(project, skill or composer.name_for(project.name, [candidate], taken), [candidate])
         return open_proposal(store, draft.name, draft.title, draft.changes, draft.keys)

@@ -55,7 +55,8 @@ def gathered(groups: list[list[Candidate]]) -> list[list[Candidate]]:
 
 def _is_about_a_program(candidate: Candidate) -> bool:
     is_free = not candidate.home and not candidate.metadata and not candidate.lesson.goal
-    return is_free and (candidate.topic == COMMANDS or candidate.topic not in TOPICS)
+    is_a_job = kind_of(candidate.lesson) is PLAYBOOK
+    return is_free and not is_a_job and (candidate.topic == COMMANDS or candidate.topic not in TOPICS)
 
 
 def _repeats_a_pitfall(candidate: Candidate, candidates: list[Candidate]) -> bool:

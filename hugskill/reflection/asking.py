@@ -65,7 +65,7 @@ def _plan(drafter: Drafter, briefings: Sequence[Briefing]) -> str:
 def _ask(
     reflection: Reflection, drafter: Drafter, briefings: Sequence[Briefing], progress: Progress
 ) -> tuple[list[Learned], list[BadInput]]:
-    """Ask without the lock, and prove each answer at once. It stops at the first fault, as the next may cost as much."""
+    """Ask without the lock, and prove each answer at once. It stops at the first fault, which would recur."""
     answers: list[Learned] = []
     for briefing in progress(briefings, f"Asking {drafter.name}"):
         try:

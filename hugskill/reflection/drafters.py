@@ -84,7 +84,7 @@ class InstalledAgent:
             raise BadInput(error.message, mend) from None
 
     def _run(self, arguments: list[str], question: str) -> tuple[str, str]:
-        """Return the program's output and errors. It runs in an empty folder with the hooks off, so it makes no Case."""
+        """Return the program's output and errors. An empty folder and no hooks keep it from making a Case."""
         with tempfile.TemporaryDirectory(prefix="hugskill-reflect-") as folder:
             try:
                 process = subprocess.Popen(
@@ -145,7 +145,7 @@ def _records(text: str) -> list[Any]:
 
 
 def drafter_named(name: str | None, model: Model | None, seconds: float, replies: Path) -> Drafter:
-    """Return the drafter of this name. With none, it is a model that is set up to draft, or the first installed agent."""
+    """Return the drafter of this name. The default is a model that may draft, or else an installed agent."""
     programs = {host: host.program for host in all_hosts() if host.program}
     if name not in (names := [*(host.name for host in programs), MODEL]) and name:
         raise BadInput(f"{code(name, 60)} cannot be asked for drafts.", f"Use {listed(names, 'or')}. {_BY_HAND}")

@@ -72,17 +72,25 @@ def names_made(case: Case) -> set[Words]:
 
 
 def shared_steps(cases: Sequence[Case]) -> tuple[Words, ...]:
-    """Return the moves that most of these Runs make, in their usual order and each under its most exact shared name."""
-    uses = Counter(name for case in cases for name in names_made(case))
+    """Return the moves that most of these Runs make, in their usual order and each under its most exact shared name.
+
+    A command that the requests name is kept with half as many Runs, since in the others it may have been done already.
+    """
+    uses, asked = Counter(name for case in cases for name in names_made(case)), usual_words(cases)
+
+    def is_shared(name: Words, runs: int) -> bool:
+        is_named = name[0] == Verb.RUN and len(name) == 3 and runs > 1 and bool(words_of(name[-1]) & asked)
+        return runs >= SHARED * len(cases) / (2 if is_named else 1)
+
     places: dict[Words, list[float]] = {}
     for case in cases:
-        shared = (next((name for name in move.names if uses[name] >= SHARED * len(cases)), None) for move in case.moves)
+        shared = (next((name for name in move.names if is_shared(name, uses[name])), None) for move in case.moves)
         names = [name for name in shared if name]
         # A file is read before it is first needed, and written when it is last changed.
         order = sorted(set(names), key=lambda name: _last(names, name) if _is_a_result(name) else names.index(name))
         for at, name in enumerate(order):
             places.setdefault(name, []).append((at + 0.5) / len(order))
-    kept = [name for name, found in places.items() if len(found) >= SHARED * len(cases)]
+    kept = [name for name, found in places.items() if is_shared(name, len(found))]
     kept = [name for name in kept if not _is_too_vague(name, kept, cases)]
     kept = sorted(kept, key=lambda name: -len(places[name]))[:_MOST_STEPS]
     return tuple(sorted(kept, key=lambda name: (median(places[name]), sum(places[name]) / len(places[name]), name)))

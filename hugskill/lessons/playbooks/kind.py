@@ -9,11 +9,12 @@ from hugskill.lessons.drafts import Candidate, Declined, Frequency
 from hugskill.lessons.kind import LessonKind, Mining, Proof, ProofInputs
 from hugskill.lessons.playbooks import page
 from hugskill.lessons.playbooks.jobs import Job, find_jobs, names_made, words_asked, words_of
+from hugskill.lessons.playbooks.requests import requests_of, standing_wishes, title_of
 from hugskill.lessons.procedures import wording
 from hugskill.lessons.project import Project
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines
-from hugskill.text import code, count, listed
+from hugskill.text import code, count, listed, prose
 from hugskill.traces.moves import Verb, label_of
 from hugskill.traces.steps import Words
 
@@ -50,7 +51,7 @@ def playbooks_in(project: Project) -> dict[str, Lesson]:
 def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
     project = mining.project
     for job in find_jobs(project, (case for case in project.cases if case.id not in mining.composed)):
-        if _is_a_procedure(job):
+        if _is_a_procedure(job) or not page.says_more_than_its_request(job):
             continue
         candidate = candidate_for(project, job)
         missing = HELD_OUT - len(job.cases) + len(job.learning)
@@ -95,7 +96,7 @@ def _gives_steps(project: Project, name: str) -> bool:
 
 def candidate_for(project: Project, job: Job) -> Candidate:
     """Write a job as a lesson, with the sections of its Skill."""
-    title, requests, steps = page.title_of(job), page.requests_of(job), page.steps_of(job)
+    title, requests, steps = title_of(job), requests_of(job), page.steps_of(job)
     warnings = list(page.dead_sources(job, project.cases))
     lesson = Lesson(
         PLAYBOOK.name,
@@ -110,6 +111,7 @@ def candidate_for(project: Project, job: Job) -> Candidate:
     numbered = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
     sections = {
         "When to use": wording.when_to_use(requests),
+        "Hard rules": "\n".join(f"- {prose(wish)}" for wish in standing_wishes(job)),
         "Steps": f"{numbered}\n\n{page.legend_for(steps)}".rstrip(),
         "Pitfalls": "\n".join(f"- {warning}" for warning in warnings),
         "Evidence": f"{len(took)} of the {count(len(job.learning), 'session')} that this was drawn from took most of"

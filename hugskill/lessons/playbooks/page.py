@@ -4,49 +4,28 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hugskill.cases.case import Case
-from hugskill.english import STOP_WORDS, key_words, plain_words
+from hugskill.english import STOP_WORDS
 from hugskill.grouping import grouped
 from hugskill.lessons.playbooks.alike import DATE, GAP, TOPIC, shared_command, shared_outline, shared_text
-from hugskill.lessons.playbooks.jobs import SHARED, Job, names_made, spaced_out, usual_words, words_asked, words_of
+from hugskill.lessons.playbooks.jobs import SHARED, Job, names_made, usual_words, words_of
 from hugskill.runs import relative_to
-from hugskill.text import code, count, listed, one_line
+from hugskill.text import code, count, listed
 from hugskill.traces.moves import ANY_EDIT, Move, Verb, fetch_in, label_of
-from hugskill.traces.requests import request_in
 from hugskill.traces.steps import Words
 
-_TITLE_WORDS = 5
 _PROMPT = 500
-
-
-def requests_of(job: Job) -> list[str]:
-    """Return the two requests that have most of what the others have, with a gap for each number."""
-    uses = Counter(word for case in job.learning for word in words_asked(case))
-
-    def merit(case: Case) -> tuple[bool, float]:
-        words, made = words_asked(case), names_made(case)
-        is_typical = 2 * sum(name in made for name in job.steps) > len(job.steps)
-        return is_typical, sum(uses[word] - 1 for word in words) / (len(words) + 2)
-
-    texts = (request_in(case.run) for case in sorted(job.learning, key=merit, reverse=True))
-    plain = (one_line(re.sub(r"\S*\d[^\s,]*(?<![.:])", GAP, text), 140).rstrip(".!") for text in texts if text)
-    return [same[0] for same in grouped(plain, lambda text: frozenset(words_of(text))).values()][:2]
-
-
-def title_of(job: Job) -> str:
-    """Name a job by the words that most of its requests have, as the most typical one spells and orders them."""
-    usual = usual_words(job.learning)
-    typical = dict.fromkeys(plain_words(spaced_out(next(iter(requests_of(job)), ""))))
-    words = [word for word in typical if key_words(word)[0] in usual]
-    return " ".join(words[:_TITLE_WORDS]) or " ".join(job.words) or label_of(job.steps[-1])
+_NEARLY_ALWAYS = 0.75
+_VERSION_CONTROL = ("git", "gh")
+_IN_EVERY_CHECKOUT = ("origin", "HEAD", ".")
 
 
 def steps_of(job: Job) -> list[str]:
     """Return the job's steps as sentences. Files, sources and looks that follow one another are one step."""
     lines = []
-    for verb, group in groupby(job.steps, key=lambda name: "look" if job.moves(name)[0][0].only_looks else name[0]):
+    for verb, group in groupby(job.steps, key=lambda name: "look" if _SharedStep(job, name).only_looks else name[0]):
         steps = [_SharedStep(job, name) for name in group]
         if verb == Verb.READ:
             lines.append(f"Read {listed(code(step.path) for step in steps)}.")
@@ -55,8 +34,19 @@ def steps_of(job: Job) -> list[str]:
         elif verb == "look":
             lines.append(f"Look at {listed(code(step.command, 200) for step in steps)}.")
         else:
-            lines += [step.sentence for step in steps]
+            lines += [
+                f"Where it applies, {step.sentence[0].lower()}{step.sentence[1:]}"
+                if verb in (Verb.RUN, Verb.CALL) and len(step.runs) < _NEARLY_ALWAYS * len(job.learning)
+                else step.sentence
+                for step in steps
+            ]
     return lines
+
+
+def says_more_than_its_request(job: Job) -> bool:
+    """Say whether a job has a step that an agent could not tell from the request, or from how anyone uses git."""
+    asked = usual_words(job.learning)
+    return any(_SharedStep(job, name).is_particular(asked) for name in job.steps if name != ANY_EDIT)
 
 
 def legend_for(steps: Sequence[str]) -> str:
@@ -72,6 +62,7 @@ class _SharedStep:
     def __init__(self, job: Job, name: Words) -> None:
         self.name, self.runs = name, job.moves(name)
         self.cases = [case for case in job.learning if name in names_made(case)]
+        self.only_looks = 2 * sum(all(move.only_looks for move in moves) for moves in self.runs) > len(self.runs)
 
     def _shared(self, texts: Iterable[str]) -> str:
         """Return what these texts share. There is one for each Run, and "" where a Run has none."""
@@ -97,6 +88,17 @@ class _SharedStep:
         settings = Counter(pair for moves in self.runs for pair in moves[0].variables.items())
         usual = (f"{key}={value}" for (key, value), times in settings.items() if times >= SHARED * len(runs))
         return " ".join([*usual, shared_command(runs)])
+
+    def is_particular(self, asked: set[str]) -> bool:
+        """Say whether it has a file that is not among the `asked` words, or more than git's usual arguments."""
+        if self.name[0] in (Verb.READ, Verb.WRITE):
+            return "/" in self.name[1] or not words_of(posixpath.splitext(self.name[1])[0]) <= asked
+        if self.name[0] != Verb.RUN or self.name[1] not in _VERSION_CONTROL:
+            return True
+        words = self.command.split()[len(self.name) - 1 :]
+        values = (word for word in words if word not in _IN_EVERY_CHECKOUT and not re.fullmatch(r"-.*|<\w+>", word))
+        switches = (word for word, after in pairwise([*words, "-"]) if word.startswith("--") and after.startswith("-"))
+        return any(values) or (not self.only_looks and any(switches))
 
     @property
     def sentence(self) -> str:
