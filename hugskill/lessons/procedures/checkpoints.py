@@ -14,8 +14,10 @@ from hugskill.grouping import chance_of_split
 from hugskill.lessons import cel
 from hugskill.lessons.pitfalls.guards import selector_for
 from hugskill.lessons.pitfalls.signs import is_identifier
+from hugskill.lessons.procedures.choices import heard
 from hugskill.lessons.procedures.flows import result_fields
 from hugskill.lessons.procedures.shared_steps import Trace
+from hugskill.lessons.procedures.states import STATE_NAME, is_state
 from hugskill.ontology.constraints import cel_text
 from hugskill.text import as_text, code
 from hugskill.traces.achievements import is_named, only_reads
@@ -25,8 +27,6 @@ _CHANCE = 0.05
 _CHANCE_WITH_FAILURES = 0.1
 _LOOKUPS = 2
 _STATES = 4
-_STATE_NAME = re.compile(r"(?i)status|state$|phase|stage")
-_STATE = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 
 
 class Checkpoint(NamedTuple):
@@ -149,12 +149,9 @@ class Search:
 
     def _can_be_told(self, name: str) -> bool:
         """Say whether users sometimes give this value themselves, so that no call need have returned it."""
-        for trace in self.others:
-            run = trace.case.run
-            heard = " ".join([run.task, *(said.text for said in run.user_messages)])
-            if any(as_text(step.call.args.get(name)) in heard for step in trace.all(self.goal)):
-                return True
-        return False
+        return any(
+            as_text(step.call.args.get(name)) in heard(trace) for trace in self.others for step in trace.all(self.goal)
+        )
 
     def _merit(self, checkpoint: Checkpoint) -> tuple[bool, int]:
         """Rank a checkpoint: best is a lookup of the record itself, and of the one that varies most."""
@@ -184,7 +181,7 @@ class Search:
         # A state has a few values that recur. A city or a colour has many.
         few = min(_STATES, max(2, (len(went_on) + len(stopped)) // 2))
         fields = {
-            path for path, values in varying.items() if 1 < values <= (_STATES * 2 if _STATE_NAME.search(path) else few)
+            path for path, values in varying.items() if 1 < values <= (_STATES * 2 if STATE_NAME.search(path) else few)
         }
         tried = len(fields)
         options = []
@@ -207,19 +204,9 @@ def _records(steps: Sequence[Step | None], checkpoint: Checkpoint) -> dict[str, 
     """
     found = {}
     for step in filter(None, steps):
-        states = {(path, value) for path, value in result_fields(step) if _is_state(path, value)}
+        states = {(path, value) for path, value in result_fields(step) if "[" not in path and is_state(path, value)}
         found[as_text([step.call.args.get(checkpoint.theirs.removeprefix("args.")), sorted(map(str, states))])] = states
     return found
-
-
-def _is_state(path: str, value: Any) -> bool:
-    is_word = (
-        isinstance(value, str)
-        and len(value) < 24
-        and bool(_STATE.fullmatch(value))
-        and not (value.isupper() and len(value) < 4)
-    )
-    return "[" not in path and "*" not in path and "name" not in path and (isinstance(value, bool) or is_word)
 
 
 def _name_records(name: str, values: list[Any]) -> bool:

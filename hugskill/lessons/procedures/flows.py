@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from hugskill.lessons.pitfalls.signs import is_identifier
+from hugskill.lessons.procedures.choices import heard, holds, is_an_answer, speaks_of, spells
 from hugskill.lessons.procedures.shared_steps import Path, Trace
 from hugskill.text import as_text, parsed
 from hugskill.traces.changes import OPERAND, arguments
@@ -14,6 +15,8 @@ from hugskill.traces.steps import Step, Words, leaves
 
 _USUALLY = 0.8
 _SOURCES = 3
+_CHOOSERS = 1 / 3
+"""If users named a value in this share of the Runs, it is theirs to choose, even if they all chose the same."""
 
 
 class InputSource(NamedTuple):
@@ -64,8 +67,20 @@ def _general(path: str) -> str:
 
 def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:
     """Return the inputs that most Runs give to one step of a path."""
-    uses = [(trace, step) for trace in traces if (places := trace.places(path)) and (step := trace.steps[places[at]])]
-    values = [given(step, path[at]) for _, step in uses]
+    return inputs_in(uses_of(traces, path, path[at]), path[at])
+
+
+def uses_of(traces: Sequence[Trace], path: Path, name: Words) -> list[tuple[Trace, Step]]:
+    """Return one call of a step from each Run: the one at its place in the path, or the first if it has no place."""
+    if name not in path:
+        return [(trace, step) for trace in traces for step in trace.all(name)[:1]]
+    at = path.index(name)
+    return [(trace, step) for trace in traces if (places := trace.places(path)) and (step := trace.steps[places[at]])]
+
+
+def inputs_in(uses: Sequence[tuple[Trace, Step]], step_name: Words) -> list[Input]:
+    """Return the inputs that most of these calls of one step were given."""
+    values = [given(step, step_name) for _, step in uses]
     found = []
     for name, runs in Counter(name for each in values for name in each).items():
         if runs > len(uses) / 2:
@@ -75,6 +90,24 @@ def inputs_of(traces: Sequence[Trace], path: Path, at: int) -> list[Input]:
             examples = [items[0] if len(items) == 1 else items for _, _, items in cases]
             found.append(Input(name, _sources(cases, examples), examples))
     return found
+
+
+def is_chosen(item: Input, uses: Sequence[tuple[Trace, Step]], varies: bool) -> bool:
+    """Say whether users chose a value that all these calls share.
+
+    They did if they spelled it. They also did if they spoke of its argument, and the value is a yes or a no or `varies`
+    in other Runs: "I don't need a receipt" chooses `receipt: false`.
+    """
+    example = item.examples[0]
+    values = example if isinstance(example, list) else [example]
+
+    def is_named(text: str) -> bool:
+        if is_an_answer(example):
+            return speaks_of(text, item.name)
+        is_spelled = bool(values) and all(spells(text, value) for value in values)
+        return is_spelled or (varies and speaks_of(text, item.name))
+
+    return sum(is_named(heard(trace, step)) for trace, step in uses) >= _CHOOSERS * len(uses)
 
 
 def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) -> tuple[InputSource, ...]:
@@ -96,8 +129,7 @@ def _sources(cases: list[tuple[Trace, Step, list[Any]]], examples: list[Any]) ->
 def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[InputSource]:
     """Yield each place where the Run had already met these values, in the order that one would name them."""
     texts = [as_text(value).removesuffix(".0") for value in values if not isinstance(value, bool)]
-    run = trace.case.run
-    heard = " ".join([run.task, *(said.text for said in run.user_messages if said.after_call < step.number)])
+    said = heard(trace, step)
     steps = [
         (name, other)
         for name, other in zip(trace.names, trace.steps, strict=True)
@@ -106,7 +138,7 @@ def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[InputSourc
     is_telling = any(len(text) > 1 for text in texts)
     for name, other in steps if is_telling else ():
         yield from (InputSource("argument", name, key) for key, items in given(other, name).items() if items == values)
-    if texts and _holds_most(heard.lower().replace("_", " "), [text.lower().replace("_", " ") for text in texts]):
+    if texts and _holds_most(said.lower().replace("_", " "), [text.lower().replace("_", " ") for text in texts]):
         yield InputSource("request")
     for name, other in steps if is_telling else ():
         if len(texts) == 1:
@@ -116,5 +148,4 @@ def _origins(trace: Trace, step: Step, values: list[Any]) -> Iterator[InputSourc
 
 
 def _holds_most(text: str, values: list[str]) -> bool:
-    found = sum(value in text and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)) for value in values)
-    return found >= 0.7 * len(values)
+    return sum(holds(text, value) for value in values) >= 0.7 * len(values)

@@ -9,7 +9,10 @@ from hugskill.lessons.pitfalls.guards import rules_of
 from hugskill.lessons.procedures import wording
 from hugskill.lessons.procedures.checkpoints import Checkpoint, Search
 from hugskill.lessons.procedures.families import Family, find_families
+from hugskill.lessons.procedures.plans import Plan, Planner
+from hugskill.lessons.procedures.precedents import precedents_of
 from hugskill.lessons.procedures.shared_steps import Trace, paths_by_chance, presence, support
+from hugskill.lessons.procedures.states import StateReader
 from hugskill.lessons.procedures.wording import Procedure
 from hugskill.lessons.project import Project
 from hugskill.lessons.subjects import subject
@@ -41,6 +44,7 @@ class ProcedureMiner:
             for name, step in zip(trace.names, trace.steps, strict=True)
             if step and step.command
         }
+        self._states = StateReader()
         has_changing_steps = any(self._is_particular(name) and not only_reads(name) for name in presence(successes))
         self.families = find_families(
             project, successes, lambda name: self._is_particular(name) and not (has_changing_steps and only_reads(name))
@@ -55,7 +59,7 @@ class ProcedureMiner:
         if not particular:
             return "The only steps that its Runs share are what any agent does anyway."
         rest = [trace for trace in self.successes if not family.holds(trace)]
-        elsewhere, is_bound = presence(rest), Procedure(family, self.traces).is_bound
+        elsewhere, is_bound = presence(rest), Procedure(family, Plan.bare(family.path), self.traces).is_bound
         if (
             len(rest) > 2
             and not is_bound
@@ -94,7 +98,7 @@ class ProcedureMiner:
             )
         for family in self.families:
             home, why = self._home(family), self.why_not(family)
-            procedure = self._procedure(family)
+            procedure = self._procedure(family, Plan.bare(family.path) if why or home else self._plan(family))
             if why:
                 yield Declined(procedure.lesson.summary, why, procedure.seen)
             elif home:
@@ -136,8 +140,14 @@ class ProcedureMiner:
             ]
         )
 
-    def _procedure(self, family: Family) -> Candidate:
+    def _plan(self, family: Family) -> Plan:
+        project = self.project
+        precedents = precedents_of(family, self.traces, self.successes, project.session, project.config.min_sessions)
+        return Planner(family, precedents, self._states, self._is_particular).plan()
+
+    def _procedure(self, family: Family, plan: Plan) -> Candidate:
         title = wording.family_title(family)
+        family = family._replace(path=plan.path)
         steps = " → ".join(" ".join(name) for name in family.path)
         others = [trace.case for trace in self.successes if not family.holds(trace)]
         requests = typical_requests([trace.case for trace in family.learning], others, title)
@@ -161,9 +171,9 @@ class ProcedureMiner:
         )
         astray = sum(family.holds(trace) and trace.places(family.path) is None for trace in self.failures)
         seen = Frequency(self.project.name, len(family.traces), strays, astray, {"steps": steps})
-        sections = {"When to use": wording.when_to_use(requests), **Procedure(family, self.traces).sections()}
+        sections = {"When to use": wording.when_to_use(requests), **Procedure(family, plan, self.traces).sections()}
         occasion = wording.occasion(requests, f"when a task needs {code(' '.join(family.goal))}")
-        tools = ", ".join(dict.fromkeys("shell" if name in self._shell else name[0] for name in family.path))
+        tools = ", ".join(dict.fromkeys("shell" if name in self._shell else name[0] for name in plan.steps))
         return Candidate(lesson, seen, sections, title, occasion, self.subjects(family), metadata={"tools": tools})
 
     def _checkpoints(self, family: Family, name: Words) -> Iterator[Candidate]:

@@ -39,6 +39,10 @@ class Trace(NamedTuple):
         """Return each step with this name."""
         return [step for other, step in zip(self.names, self.steps, strict=True) if other == name and step]
 
+    def before(self, step: Step, name: Words) -> list[Step]:
+        """Return each step with this name that came before another step."""
+        return [other for other in self.all(name) if other.number < step.number]
+
 
 def traces_of(cases: Sequence[Case]) -> list[Trace]:
     """Make a Trace of each Case. A word after a program is part of a step's name only if it recurs."""

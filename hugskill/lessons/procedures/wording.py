@@ -6,16 +6,22 @@ from collections.abc import Sequence
 
 from hugskill.english import STOP_WORDS, key_words
 from hugskill.grouping import grouped
+from hugskill.lessons.procedures.condition_wording import condition_of, tallies
 from hugskill.lessons.procedures.families import Family
-from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_of
+from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_in, is_chosen, uses_of
+from hugskill.lessons.procedures.plans import Plan
 from hugskill.lessons.procedures.shared_steps import Trace, presence, support
+from hugskill.lessons.procedures.states import field_that_picks
 from hugskill.lessons.procedures.templates import templates_of
 from hugskill.text import as_text, code, count, listed, one_line, prose
 from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.changes import OPERAND
-from hugskill.traces.steps import Words
+from hugskill.traces.steps import Step, Words
 
 _SAYS_NOTHING = STOP_WORDS | {"add", "fix", "hello", "help", "hey", "hi", "let", "make", "now", "run", "update"}
+_AGREEING = 5
+"""How many successful sessions must agree on a value before it is written as a constant."""
+_FEW = 3
 
 
 def title_of(name: Words) -> str:
@@ -61,69 +67,101 @@ def evidence(family: Family) -> str:
 
 
 class Procedure:
-    """Writes the sections of a Skill from one family's path."""
+    """Writes the sections of a Skill from one family's plan."""
 
-    def __init__(self, family: Family, everything: Sequence[Trace]) -> None:
-        self.family, self.path = family, family.path
-        self.templates = templates_of(family.learning, family.path)
+    def __init__(self, family: Family, plan: Plan, everything: Sequence[Trace]) -> None:
+        self.family, self.plan, self.steps = family, plan, plan.steps
+        self.templates = templates_of(family.learning, plan.path)
+        self.commands = {plan.path[at]: text for at, text in self.templates.commands.items()}
+        self.uses = {name: self._uses(name) for name in self.steps}
         self.inputs = [
-            [self._settled(item, name, everything) for item in inputs_of(family.learning, self.path, at)]
-            for at, name in enumerate(self.path)
+            [self._settled(item, name, everything) for item in inputs_in(self.uses[name], name)] for name in self.steps
         ]
 
-    def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
-        """Keep a value as a constant only if every Run has it, or it marks this family.
+    def _uses(self, name: Words) -> list[tuple[Trace, Step]]:
+        """Return the calls that show how a step is made. A lookup that the family seldom needs borrows other Runs'."""
+        uses = uses_of(self.family.learning, self.plan.path, name)
+        is_borrowed = len(uses) < _FEW and any(supply.lookup == name for supply in self.plan.supplies)
+        return uses_of(self.plan.precedents, (), name) if is_borrowed else uses
 
-        A few Runs can agree by chance.
+    def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
+        """Return an input with the sources that the Skill should name."""
+        if item.source.kind == "constant":
+            return item._replace(sources=(self._source_of_shared_value(item, name, everything),))
+        earlier = self.steps[: self.steps.index(name)]
+        sources = [
+            InputSource("result", source.step) if source.kind == "argument" and source.step not in earlier else source
+            for source in item.sources
+        ]
+        supplied = [
+            InputSource("result", supply.lookup, supply.field)
+            for supply in self.plan.supplies
+            if (supply.step, supply.argument) == (name, item.name)
+        ]
+        known = [
+            source
+            for source in sources
+            if source.kind == "request" or (source.step in earlier and all(source.step != by.step for by in supplied))
+        ]
+        is_explained = bool(supplied) or len(known) == len(sources)
+        return item._replace(sources=(*known, *supplied) if is_explained else tuple(sources))
+
+    def _source_of_shared_value(self, item: Input, name: Words, everything: Sequence[Trace]) -> InputSource:
+        """Say where a value comes from that all the learning Runs gave.
+
+        It is a constant only if no user chose it, more than a few Runs agree on it, and every Run of the project has
+        it or it marks this family.
         """
         values = [as_text(given(step, name).get(item.name)) for trace in everything for step in trace.all(name)]
         own = [as_text(given(step, name).get(item.name)) for trace in self.family.traces for step in trace.all(name)]
-        marks_the_family = len(own) > 4 and len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
-        is_universal = bool(values) and Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
-        if item.source.kind == "constant" and not (is_universal or marks_the_family):
-            return item._replace(sources=(InputSource("agent"),))
-        if item.source.kind == "argument" and item.source.step not in self.path[: self.path.index(name)]:
-            return item._replace(
-                sources=tuple(
-                    source._replace(kind="result", field="") if source.kind == "argument" else source
-                    for source in item.sources
-                )
-            )
-        return item
+        if is_chosen(item, self.uses[name], varies=len(set(values)) > 1):
+            return InputSource("request")
+        marks_the_family = len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
+        is_universal = Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
+        is_common = sum(name in trace.names for trace in self.family.traces) >= _AGREEING
+        return InputSource("constant" if is_common and (is_universal or marks_the_family) else "agent")
 
     @property
     def is_bound(self) -> bool:
         """Whether the goal works on a value that an earlier step looked up or gave."""
-        return any(item.source.step in self.path for item in self.inputs[self.path.index(self.family.goal)])
+        return any(item.source.step in self.steps for item in self.inputs[self.steps.index(self.family.goal)])
 
     def sections(self) -> dict[str, str]:
         """Return the Markdown of the inputs, the steps and the evidence, by heading."""
-        steps = [f"{at + 1}. {self._step(at)}" for at in range(len(self.path))]
+        steps = [f"{at + 1}. {self._line(at)}" for at in range(len(self.steps))]
         # Steps that every Run made, though at no fixed place.
         runs = presence(self.family.traces)
         floating = [
-            name for name, seen in sorted(runs.items()) if name not in self.path and seen == len(self.family.traces) > 4
+            name
+            for name, seen in sorted(runs.items())
+            if name not in self.steps and seen == len(self.family.traces) > 4
         ]
         also = (
             [f"\nAlso needed, at no fixed point: {listed(code(' '.join(name)) for name in floating)}."]
             if floating
             else []
         )
-        return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": evidence(self.family)}
+        shown = "\n\n".join(filter(None, [evidence(self.family), tallies(self.plan)]))
+        return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": shown}
+
+    def _line(self, at: int) -> str:
+        """Return a step's instruction, after its condition if it has one."""
+        condition, instruction = condition_of(self.plan, at), self._step(at)
+        return f"{condition}: {instruction[0].lower()}{instruction[1:]}" if condition else instruction
 
     def _label(self, at: int, item: Input) -> str:
         if item.source.kind == "argument":
-            earlier = self.path.index(item.source.step)
+            earlier = self.steps.index(item.source.step)
             twin = next((other for other in self.inputs[earlier] if other.name == item.source.field), None)
             if twin and self._is_shell(at):
                 return self._label(earlier, twin)
         name = item.name.lstrip("-")
         return (
-            name if name != OPERAND and len(name) > 1 else _label_for(item, words_in(self.path[at])[-1:] or ["input"])
+            name if name != OPERAND and len(name) > 1 else _label_for(item, words_in(self.steps[at])[-1:] or ["input"])
         )
 
     def _is_shell(self, at: int) -> bool:
-        return any(step.command for trace in self.family.learning for step in trace.all(self.path[at]))
+        return any(step.command for _, step in self.uses[self.steps[at]])
 
     def _inputs(self) -> str:
         """List the inputs, each where it first appears."""
@@ -131,7 +169,7 @@ class Procedure:
             (self._label(at, item), item)
             for at, items in enumerate(self.inputs)
             for item in items
-            if item.source.kind in ("request", "result") and at not in self.templates.commands
+            if item.source.kind in ("request", "result") and self.steps[at] not in self.commands
         ]
         origins = {label: self._origin(item) for label, item in reversed(fresh)}
         by_origin = grouped(dict.fromkeys(label for label, _ in fresh), origins.__getitem__)
@@ -148,7 +186,9 @@ class Procedure:
         places = []
         for source in sorted(item.sources, key=lambda source: source.kind != "request"):
             step = (
-                f"step {self.path.index(source.step) + 1}" if source.step in self.path else code(" ".join(source.step))
+                f"step {self.steps.index(source.step) + 1}"
+                if source.step in self.steps
+                else code(" ".join(source.step))
             )
             field = f"{code(source.field)} in " if source.field and source.kind == "result" else ""
             places.append("the request" if source.kind == "request" else f"{field}the result of {step}")
@@ -156,21 +196,32 @@ class Procedure:
         return f"from {listed(dict.fromkeys(places), 'or')}{ask}"
 
     def _step(self, at: int) -> str:
-        name, items = self.path[at], self.inputs[at]
-        traces = self.family.learning
-        repeats = " Repeat as needed." if (2 * sum(len(trace.all(name)) > 1 for trace in traces) > len(traces)) else ""
+        name, items = self.steps[at], self.inputs[at]
+        repeats = self._repeats(at)
         if self._is_shell(at):
-            return f"Run {code(self.templates.commands.get(at) or self._command(at), 200)}.{repeats}"
+            return f"Run {code(self.commands.get(name) or self._command(at), 200)}.{repeats}"
         parts = [self._argument(item) for item in items if item.source.kind != "agent"]
         own = [code(item.name) for item in items if item.source.kind == "agent"]
         chosen = f" Work out {listed(own)} from the task and the results so far." if own else ""
         return f"Call {code(name[0])}{f' with {listed(parts)}' if parts else ''}.{chosen}{repeats}"
 
+    def _repeats(self, at: int) -> str:
+        """Return the sentence that says to repeat a step, if most Runs do, and how to know the right record."""
+        name = self.steps[at]
+        traces = [trace for trace in self.family.learning if name in trace.names]
+        if 2 * sum(len(trace.all(name)) > 1 for trace in traces) <= len(traces):
+            return ""
+        if field := field_that_picks(name, traces):
+            return (
+                f" Repeat until {code(field)} in its result is the one that the user gave, and go on with that record."
+            )
+        return " Repeat as needed."
+
     def _argument(self, item: Input) -> str:
         if item.source.kind == "constant":
             return f"{code(item.name)} set to {code(as_text(item.examples[0]), 60)}"
         if item.source.kind == "argument":
-            step = f"step {self.path.index(item.source.step) + 1}"
+            step = f"step {self.steps.index(item.source.step) + 1}"
             if item.source.field != item.name:
                 return f"{code(item.name)} set to the {code(item.source.field)} of {step}"
             return f"the same {code(item.name)} as in {step}"
@@ -178,9 +229,7 @@ class Procedure:
 
     def _command(self, at: int) -> str:
         """Return one Run's own command, with a name in place of each value that varies."""
-        trace = next(trace for trace in self.family.learning if trace.places(self.path))
-        step = trace.steps[(trace.places(self.path) or [])[at]]
-        text = step.text if step else ""
+        text = self.uses[self.steps[at]][0][1].text
         for item in (item for item in self.inputs[at] if item.source.kind != "constant"):
             values, *others = (example if isinstance(example, list) else [example] for example in item.examples)
             for value in (value for value in values if not all(value in other for other in others)):

@@ -1,0 +1,42 @@
+"""Write when a plan's step is taken, and the evidence for it."""
+
+from hugskill.grouping import grouped
+from hugskill.lessons.procedures.conditions import Condition
+from hugskill.lessons.procedures.plans import Plan
+from hugskill.text import code, count, listed, prose
+
+
+def condition_of(plan: Plan, at: int) -> str:
+    """Return the words that open a step which is not always taken, such as "If the user mentions “gift”"."""
+    name = plan.steps[at]
+    if condition := plan.conditions.get(name):
+        return f"{'If' if condition.tally.is_enough else 'Only if'} {_clause(plan, condition)}"
+    wanted = [
+        f"{code(supply.argument)} for step {plan.steps.index(supply.step) + 1}"
+        for supply in plan.supplies
+        if supply.lookup == name
+    ]
+    return f"If you have yet to find {listed(wanted, 'or')}" if wanted else ""
+
+
+def tallies(plan: Plan) -> str:
+    """Return a list that says, for each condition, how many successes met it with and without taking its step."""
+    numbers = [at + 1 for at, name in enumerate(plan.steps) if name in plan.conditions]
+    lines = []
+    for tally, group in grouped(numbers, lambda number: plan.conditions[plan.steps[number - 1]].tally).items():
+        lines.append(
+            f"- {'Step' if len(group) == 1 else 'Steps'} {listed(map(str, group))}: the condition held in all"
+            f" {count(tally.took, 'successful session')} with the step, and in {tally.skipped_despite} of the"
+            f" {tally.skipped} without it."
+        )
+    return "\n".join(lines)
+
+
+def _clause(plan: Plan, condition: Condition) -> str:
+    if not condition.state:
+        return f"the user mentions {listed(f'“{prose(word)}”' for word in condition.words)}"
+    step, field, value = condition.state
+    result = f"the result of step {plan.steps.index(step) + 1}"
+    if not field:
+        return f"{result} says {code(value)}"
+    return f"{'any ' if '[' in field else ''}{code(field)} in {result} is {code(value)}"

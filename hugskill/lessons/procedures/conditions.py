@@ -1,0 +1,163 @@
+"""When a step is taken: in one state of an earlier result, or when the user says a word.
+
+A condition must hold in every success that took the step, and be rarer in the others than chance would explain.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple, TypeVar
+
+from hugskill.english import content_words, plain_words, stem_of
+from hugskill.grouping import chance_of_split
+from hugskill.lessons.procedures.choices import heard
+from hugskill.lessons.procedures.precedents import Precedents
+from hugskill.lessons.procedures.shared_steps import SHARED, Trace
+from hugskill.lessons.procedures.states import STATE_NAME, State, StateReader
+from hugskill.traces.achievements import words_in
+from hugskill.traces.steps import Step, Words
+
+_CHANCE = 0.05
+_USUALLY = 0.8
+_VALUES = 4
+"""A state has at most this many values, or twice as many if its field is named like one. A city has more."""
+_WORDS = 2
+"""If more words than this foretell a step equally well, nothing shows which of them matters."""
+
+Sign = TypeVar("Sign", bound=Hashable)
+
+
+class Tally(NamedTuple):
+    """How many independent successes took a step and how many did not, and how many of those met its condition."""
+
+    took: int
+    skipped: int
+    skipped_despite: int
+
+    @property
+    def chance(self) -> float:
+        """How often chance would put so few of the Runs that met the condition among those that skipped the step."""
+        return chance_of_split(self.took, self.took, self.skipped_despite, self.skipped)
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether Runs that met the condition usually took the step."""
+        return self.took >= _USUALLY * (self.took + self.skipped_despite)
+
+
+class Condition(NamedTuple):
+    """What held whenever a success took a step: a state, or else that the user had said these words."""
+
+    tally: Tally
+    state: State | None = None
+    words: tuple[str, ...] = ()
+
+
+class _Split(NamedTuple):
+    """Successes, by whether they took a step."""
+
+    takers: list[Trace]
+    independent_takers: list[Trace]
+    skippers: list[Trace]
+
+
+class ConditionSearch:
+    """Finds the conditions of one procedure's steps. `learning` are the Runs of its own family."""
+
+    def __init__(self, learning: Sequence[Trace], precedents: Precedents, reader: StateReader) -> None:
+        self.learning, self.precedents, self.reader = learning, precedents, reader
+
+    def conditions(self, name: Words, earlier: Sequence[Words]) -> list[Condition]:
+        """Return the conditions of a step that follows these others, the least likely to be chance first.
+
+        A state may be shown by any of the project's successes. A word must be shown by the family's own, since across
+        families it would only tell one kind of request from another.
+        """
+        own, everywhere = self._split(name, self.learning), self._split(name, self.precedents.successes)
+        # Runs of the family must have been able to see the state when they chose.
+        lookups = [
+            lookup
+            for lookup in earlier
+            if sum(lookup in trace.names[: trace.names.index(name)] for trace in own.takers) >= SHARED * len(own.takers)
+        ]
+        splits = [own] if own == everywhere else [own, everywhere]
+        searches = [self._by_state(name, lookup, split) for split in splits for lookup in lookups]
+        tried = sum(tried for _, tried in searches)
+        found = [condition for some, _ in searches for condition in some if condition.tally.chance * tried < _CHANCE]
+        found.sort(key=lambda condition: (condition.tally.chance, _plainness(condition, name), condition.state))
+        return [*found, *self._by_word(name, own)]
+
+    def _split(self, name: Words, traces: Sequence[Trace]) -> _Split:
+        takers = [trace for trace in traces if trace.all(name)]
+        skippers = self.precedents.independent(trace for trace in traces if name not in trace.names)
+        return _Split(takers, self.precedents.independent(takers), skippers)
+
+    def _by_state(self, name: Words, lookup: Words, split: _Split) -> tuple[list[Condition], int]:
+        """Return the states of one lookup in which alone the step was taken, and how many states were tried."""
+        if not split.skippers:
+            return [], 0
+        readings = {
+            trace.case.id: reading
+            for trace in (*split.takers, *split.skippers)
+            if (reading := self.reader.read(trace, lookup, _first(trace, name)))
+        }
+        values = Counter(state.field for state in {state for each in readings.values() for state in each.of_any})
+        signs = {
+            case_id: {
+                (state, is_own)
+                for is_own, states in enumerate(reading)
+                for state in states
+                if not state.field or values[state.field] <= _VALUES * (2 if STATE_NAME.search(state.field) else 1)
+            }
+            for case_id, reading in readings.items()
+        }
+        tallies, tried = self._tallies(signs, split)
+        return [Condition(tally, state) for (state, _), tally in tallies.items()], tried
+
+    def _by_word(self, name: Words, split: _Split) -> Iterator[Condition]:
+        if not split.skippers:
+            return
+        said = {trace.case.id: heard(trace, _first(trace, name)) for trace in (*split.takers, *split.skippers)}
+        signs = {
+            case_id: {stem for stem in content_words(text) if not re.search(r"\d", stem)}
+            for case_id, text in said.items()
+        }
+        tallies, tried = self._tallies(signs, split)
+        best = min(tallies.values(), key=lambda tally: tally.chance, default=None)
+        if best and best.chance * tried < _CHANCE:
+            stems = {stem for stem, tally in tallies.items() if tally == best}
+            stems = stems & set(map(stem_of, words_in(name))) or stems
+            spellings = {stem_of(word): word for word in plain_words(said[split.takers[0].case.id])}
+            if len(stems) <= _WORDS:
+                yield Condition(best, words=tuple(word for stem, word in spellings.items() if stem in stems))
+
+    def _tallies(self, signs: Mapping[str, Set[Sign]], split: _Split) -> tuple[dict[Sign, Tally], int]:
+        """Count the signs that every taker had. Return them with the number of signs that could have been found.
+
+        Signs that the same Runs have are one candidate, and a sign that too few or all of them have is none.
+        """
+        takers, independent, skippers = (
+            [signs[trace.case.id] for trace in group if trace.case.id in signs] for group in split
+        )
+        if len(independent) < self.precedents.least or not skippers:
+            return {}, 0
+        runs = [*independent, *skippers]
+        seen = Counter(sign for run in runs for sign in run)
+        possible = [sign for sign, times in seen.items() if self.precedents.least <= times < len(runs)]
+        tallies = {
+            sign: Tally(len(independent), len(skippers), seen[sign] - len(independent))
+            for sign in possible
+            if all(sign in run for run in takers)
+        }
+        return tallies, len({tuple(sign in run for run in runs) for sign in possible})
+
+
+def _first(trace: Trace, name: Words) -> Step | None:
+    return next(iter(trace.all(name)), None)
+
+
+def _plainness(condition: Condition, name: Words) -> tuple[bool, bool]:
+    """Rank states that fit equally well: first one that shares a word with the step, then one called a status."""
+    _, field, value = condition.state or State((), "", "")
+    is_related = bool(set(content_words(f"{field} {value}")) & set(map(stem_of, words_in(name))))
+    return not is_related, not STATE_NAME.search(field)

@@ -1,0 +1,120 @@
+"""The states that a Run's results show, such as a record's `status` or a line of a short report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from hugskill.grouping import grouped
+from hugskill.lessons.pitfalls.signs import is_identifier
+from hugskill.lessons.procedures.choices import heard, holds
+from hugskill.lessons.procedures.flows import result_fields
+from hugskill.lessons.procedures.precedents import ids_given
+from hugskill.lessons.procedures.shared_steps import Trace
+from hugskill.text import as_text, parsed
+from hugskill.traces.achievements import only_reads
+from hugskill.traces.steps import Step, Words
+
+STATE_NAME = re.compile(r"(?i)status|state$|phase|stage")
+_WORD_OR_TWO = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
+_PHRASE_END = re.compile(r"\n| \| |[.;!](?:\s|$)")
+_LONGEST_PHRASE = 60
+_LONGEST_REPORT = 1000
+_PICKS = 4
+
+
+class State(NamedTuple):
+    """A value in a step's result. In plain text it is a phrase, and has no field."""
+
+    step: Words
+    field: str
+    value: str
+
+
+class Reading(NamedTuple):
+    """The states that one step's results showed in a Run, which may have looked at several records."""
+
+    of_any: frozenset[State]
+    of_its_own: frozenset[State]
+    """Those of the record that the Run was about: the one with the most of what the user said, or else the last."""
+
+
+def is_state(field: str, value: Any) -> bool:
+    """Say whether a field's value could be a state: a truth value, or a word or two that is no name and no code."""
+    is_word = (
+        isinstance(value, str)
+        and len(value) < 24
+        and bool(_WORD_OR_TWO.fullmatch(value))
+        and not (value.isupper() and len(value) < 4)
+    )
+    return "*" not in field and "name" not in field and (isinstance(value, bool) or is_word)
+
+
+class StateReader:
+    """Reads states out of results. It parses each result once, however many steps are tested against it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, int, Words], tuple[list[State], int]] = {}
+
+    def read(self, trace: Trace, name: Words, before: Step | None) -> Reading | None:
+        """Return what the calls of one name showed before a step, or in the whole Run. It is None if there are none."""
+        calls = trace.before(before, name) if before else trace.all(name)
+        shown = [
+            (state, as_text(call.call.args), (likeness, call.number))
+            for call in calls
+            for states, likeness in [self._of(trace, name, call)]
+            for state in states
+        ]
+        own: set[State] = set()
+        for group in grouped(shown, lambda item: item[0].field).values():
+            _, record, _ = max(group, key=lambda item: item[2])
+            own.update(state for state, other, _ in group if other == record)
+        return Reading(frozenset(state for state, _, _ in shown), frozenset(own)) if calls else None
+
+    def _of(self, trace: Trace, name: Words, call: Step) -> tuple[list[State], int]:
+        """Return a call's states, and how many numbers and ids in its result the user had given."""
+        key = (trace.case.id, call.number, name)
+        if key not in self._known:
+            self._known[key] = list(_states(name, call)), len(fields_told(trace, call))
+        return self._known[key]
+
+
+def fields_told(trace: Trace, call: Step) -> set[str]:
+    """Return the top-level fields of a result that hold a number, an id or an address that the user had given."""
+    said = heard(trace, call)
+    return {
+        field
+        for field, value in result_fields(call)
+        if field.isidentifier() and isinstance(value, str) and re.search(r"\d{3}|@", value) and holds(said, value)
+    }
+
+
+def field_that_picks(name: Words, traces: Sequence[Trace]) -> str | None:
+    """Return the field by which Runs that looked up several records knew the one to act on.
+
+    In each such Run, the records that were acted on are exactly those in which that field has a value that the user
+    gave. The id that the lookup takes does not count, as a user who gives it leaves nothing to pick.
+    """
+    fitting = []
+    for trace in traces:
+        changes = [step for other, step in zip(trace.names, trace.steps, strict=True) if step and not only_reads(other)]
+        changed = {record for step in changes for record in ids_given(step)}
+        picked = [call for call in trace.all(name) if ids_given(call) & changed]
+        passed = [call for call in trace.all(name) if not ids_given(call) & changed]
+        if picked and passed:
+            fields = set.intersection(*(fields_told(trace, call) for call in picked))
+            fields -= {field for call in picked for field, value in result_fields(call) if value in ids_given(call)}
+            fitting.append(fields.difference(*(fields_told(trace, call) for call in passed)))
+    return min(set.intersection(*fitting), default=None) if len(fitting) >= _PICKS else None
+
+
+def _states(name: Words, call: Step) -> Iterator[State]:
+    result = parsed(call.call.result)
+    if not isinstance(result, str):
+        yield from (
+            State(name, field, as_text(value)) for field, value in result_fields(call) if is_state(field, value)
+        )
+    elif len(result) <= _LONGEST_REPORT:
+        for phrase in map(str.strip, _PHRASE_END.split(result)):
+            is_particular = is_identifier(phrase) or re.search(r"\d\d", phrase)
+            if len(phrase) <= _LONGEST_PHRASE and re.search(r"[^\W\d]{2}", phrase) and not is_particular:
+                yield State(name, "", phrase)
