@@ -3,13 +3,17 @@
 from hugskill.grouping import grouped
 from hugskill.lessons.procedures.conditions import Condition
 from hugskill.lessons.procedures.plans import Plan
-from hugskill.text import code, count, listed, prose
+from hugskill.text import code, count, listed
 
 
 def condition_of(plan: Plan, at: int) -> str:
-    """Return the words that open a step which is not always taken, such as "If the user mentions “gift”"."""
+    """Return the words that open a step which is not always taken, such as "If `status` in … is `held`"."""
     name = plan.steps[at]
-    if condition := plan.conditions.get(name):
+    condition = plan.conditions.get(name)
+    if name in plan.follows:
+        also = f" and {_clause(plan, condition)}" if condition else ""
+        return f"Only if you took step {plan.steps.index(plan.follows[name]) + 1}{also}"
+    if condition:
         return f"{'If' if condition.tally.is_enough else 'Only if'} {_clause(plan, condition)}"
     wanted = [
         f"{code(supply.argument)} for step {plan.steps.index(supply.step) + 1}"
@@ -26,7 +30,7 @@ def tallies(plan: Plan) -> str:
     for tally, group in grouped(numbers, lambda number: plan.conditions[plan.steps[number - 1]].tally).items():
         lines.append(
             f"- {'Step' if len(group) == 1 else 'Steps'} {listed(map(str, group))}: the condition held in all"
-            f" {count(tally.took, 'successful session')} with the step, and in {tally.skipped_despite} of the"
+            f" {count(tally.took, 'distinct successful Run')} with the step, and in {tally.skipped_despite} of the"
             f" {tally.skipped} without it."
         )
     return "\n".join(lines)
@@ -34,7 +38,7 @@ def tallies(plan: Plan) -> str:
 
 def _clause(plan: Plan, condition: Condition) -> str:
     if not condition.state:
-        return f"the user mentions {listed(f'“{prose(word)}”' for word in condition.words)}"
+        return "the user asks for it"
     step, field, value = condition.state
     result = f"the result of step {plan.steps.index(step) + 1}"
     if not field:

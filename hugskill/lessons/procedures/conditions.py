@@ -1,28 +1,25 @@
-"""When a step is taken: in one state of an earlier result, or when the user says a word.
+"""When a step is taken: in one state of an earlier result, or when the user asks for it.
 
 A condition must hold in every success that took the step, and be rarer in the others than chance would explain.
 """
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple, TypeVar
 
-from hugskill.english import content_words, plain_words, stem_of
-from hugskill.grouping import chance_of_split
-from hugskill.lessons.procedures.choices import heard
+from hugskill.english import content_words, stem_of
+from hugskill.grouping import chance_of_split, grouped
+from hugskill.lessons.procedures.choices import heard, speaks_of
 from hugskill.lessons.procedures.precedents import Precedents
 from hugskill.lessons.procedures.shared_steps import SHARED, Trace
 from hugskill.lessons.procedures.states import STATE_NAME, State, StateReader
-from hugskill.traces.achievements import words_in
+from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.steps import Step, Words
 
 _CHANCE = 0.05
 _USUALLY = 0.8
 _VALUES = 4
 """A state has at most this many values, or twice as many if its field is named like one. A city has more."""
-_WORDS = 2
-"""If more words than this foretell a step equally well, nothing shows which of them matters."""
 
 Sign = TypeVar("Sign", bound=Hashable)
 
@@ -46,11 +43,10 @@ class Tally(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """What held whenever a success took a step: a state, or else that the user had said these words."""
+    """What held whenever a success took a step: a state, or else that the user had asked for it."""
 
     tally: Tally
     state: State | None = None
-    words: tuple[str, ...] = ()
 
 
 class _Split(NamedTuple):
@@ -70,8 +66,8 @@ class ConditionSearch:
     def conditions(self, name: Words, earlier: Sequence[Words]) -> list[Condition]:
         """Return the conditions of a step that follows these others, the least likely to be chance first.
 
-        A state may be shown by any of the project's successes. A word must be shown by the family's own, since across
-        families it would only tell one kind of request from another.
+        A state must hold across the project's successes. A request must be shown by the family's own, since across
+        families it would only tell one kind of task from another.
         """
         own, everywhere = self._split(name, self.learning), self._split(name, self.precedents.successes)
         # Runs of the family must have been able to see the state when they chose.
@@ -80,12 +76,16 @@ class ConditionSearch:
             for lookup in earlier
             if sum(lookup in trace.names[: trace.names.index(name)] for trace in own.takers) >= SHARED * len(own.takers)
         ]
-        splits = [own] if own == everywhere else [own, everywhere]
-        searches = [self._by_state(name, lookup, split) for split in splits for lookup in lookups]
-        tried = sum(tried for _, tried in searches)
-        found = [condition for some, _ in searches for condition in some if condition.tally.chance * tried < _CHANCE]
-        found.sort(key=lambda condition: (condition.tally.chance, _plainness(condition, name), condition.state))
-        return [*found, *self._by_word(name, own)]
+        found = []
+        # A lookup of the step's own subject is where one would look first, so the others do not count against it.
+        for group in grouped(lookups, lambda lookup: _share_a_subject(lookup, name)).values():
+            searches = [self._by_state(name, lookup, everywhere) for lookup in group]
+            tried = sum(tried for _, tried in searches)
+            found += [one for some, _ in searches for one in some if one.tally.chance * tried < _CHANCE]
+        # A state in which many Runs skip the step may only mark a kind of task, unless its words say otherwise.
+        found = [one for one in found if one.tally.is_enough or not all(_obscurity(one, name))]
+        found.sort(key=lambda condition: (condition.tally.chance, _obscurity(condition, name), condition.state))
+        return [*found, *self._by_request(name, own)]
 
     def _split(self, name: Words, traces: Sequence[Trace]) -> _Split:
         takers = [trace for trace in traces if trace.all(name)]
@@ -114,22 +114,20 @@ class ConditionSearch:
         tallies, tried = self._tallies(signs, split)
         return [Condition(tally, state) for (state, _), tally in tallies.items()], tried
 
-    def _by_word(self, name: Words, split: _Split) -> Iterator[Condition]:
-        if not split.skippers:
+    def _by_request(self, name: Words, split: _Split) -> Iterator[Condition]:
+        """Yield the condition that the user asks for a change, in a sentence with all the words of its name.
+
+        No other words are tried. Among all that users say, some word goes with any step by coincidence.
+        """
+        if only_reads(name):
             return
-        said = {trace.case.id: heard(trace, _first(trace, name)) for trace in (*split.takers, *split.skippers)}
+        words = " ".join(words_in(name))
         signs = {
-            case_id: {stem for stem in content_words(text) if not re.search(r"\d", stem)}
-            for case_id, text in said.items()
+            trace.case.id: {words} if speaks_of(heard(trace, _first(trace, name)), words) else set()
+            for trace in (*split.takers, *split.skippers)
         }
-        tallies, tried = self._tallies(signs, split)
-        best = min(tallies.values(), key=lambda tally: tally.chance, default=None)
-        if best and best.chance * tried < _CHANCE:
-            stems = {stem for stem, tally in tallies.items() if tally == best}
-            stems = stems & set(map(stem_of, words_in(name))) or stems
-            spellings = {stem_of(word): word for word in plain_words(said[split.takers[0].case.id])}
-            if len(stems) <= _WORDS:
-                yield Condition(best, words=tuple(word for stem, word in spellings.items() if stem in stems))
+        tallies, _ = self._tallies(signs, split)
+        yield from (Condition(tally) for tally in tallies.values() if tally.chance < _CHANCE)
 
     def _tallies(self, signs: Mapping[str, Set[Sign]], split: _Split) -> tuple[dict[Sign, Tally], int]:
         """Count the signs that every taker had. Return them with the number of signs that could have been found.
@@ -156,7 +154,12 @@ def _first(trace: Trace, name: Words) -> Step | None:
     return next(iter(trace.all(name)), None)
 
 
-def _plainness(condition: Condition, name: Words) -> tuple[bool, bool]:
+def _share_a_subject(lookup: Words, name: Words) -> bool:
+    """Say whether two names have a word in common after their first, as `get_lock_state` and `release_lock` do."""
+    return bool(set(words_in(lookup)[1:]) & set(words_in(name)[1:]))
+
+
+def _obscurity(condition: Condition, name: Words) -> tuple[bool, bool]:
     """Rank states that fit equally well: first one that shares a word with the step, then one called a status."""
     _, field, value = condition.state or State((), "", "")
     is_related = bool(set(content_words(f"{field} {value}")) & set(map(stem_of, words_in(name))))

@@ -146,7 +146,7 @@ class ProcedureMiner:
         return Planner(family, precedents, self._states, self._is_particular).plan()
 
     def _procedure(self, family: Family, plan: Plan) -> Candidate:
-        title = wording.family_title(family)
+        title = wording.plan_title(family, plan)
         family = family._replace(path=plan.path)
         steps = " → ".join(" ".join(name) for name in family.path)
         others = [trace.case for trace in self.successes if not family.holds(trace)]
@@ -155,6 +155,8 @@ class ProcedureMiner:
             f"{title.capitalize()}, in {count(len(family.path), 'step')}:"
             f" {listed(code(' '.join(name)) for name in family.path)}"
         )
+        if more := len(plan.steps) - len(plan.path):
+            summary += f", with {more} more where needed"
         cited = sorted(family.learning, key=lambda trace: trace.places(family.path) is None)
         lesson = Lesson(
             _KIND,

@@ -17,6 +17,8 @@ from hugskill.traces.steps import Step, Words
 
 _CHANCE = 0.02
 _ENOUGH_TO_TRUST = 6
+_NOW_AND_THEN = 0.1
+"""The share of the Runs that make a step which must have found its id in a lookup, for that to be listed."""
 _WORD = re.compile(r"[\w#-]+")
 _READ = 20_000
 """How many characters of a result are searched for ids."""
@@ -69,16 +71,18 @@ def supplies_for(name: Words, path: Path, precedents: Precedents) -> list[Supply
     """Return the lookups outside a path in which Runs found the ids that they gave to one of its steps.
 
     An id cannot be guessed, so this is no coincidence, and a Run shows it whatever its outcome. One success must have
-    done so too.
+    made the lookup too.
     """
-    found = {trace.case.id: set(_supplies_in(trace, name, path)) for trace in precedents.runs if name in trace.names}
-    proven = {supply for trace in precedents.successes for supply in found.get(trace.case.id, ())}
+    makers = [trace for trace in precedents.runs if name in trace.names]
+    found = {trace.case.id: set(_supplies_in(trace, name, path)) for trace in makers}
+    winners = [trace for trace in precedents.successes if name in trace.names]
+    proven = {prior for trace in winners for prior in trace.names[: trace.names.index(name)]}
+    options = sorted({supply for some in found.values() for supply in some if supply.lookup in proven})
+    least = max(precedents.least, _NOW_AND_THEN * len(precedents.independent(makers)))
     supplies = []
-    for (lookup, argument), variants in grouped(sorted(proven), lambda item: (item.lookup, item.argument)).items():
-        showing = precedents.independent(
-            trace for trace in precedents.runs if found.get(trace.case.id, set()).intersection(variants)
-        )
-        if len(showing) >= precedents.least:
+    for (lookup, argument), variants in grouped(options, lambda item: (item.lookup, item.argument)).items():
+        showing = precedents.independent(trace for trace in makers if found[trace.case.id].intersection(variants))
+        if len(showing) >= least:
             fields = Counter(supply.field for trace in showing for supply in variants if supply in found[trace.case.id])
             supplies.append((len(showing), Supply(lookup, fields.most_common(1)[0][0], name, argument)))
     return [supply for _, supply in sorted(supplies, key=lambda item: -item[0])]

@@ -10,10 +10,14 @@ from hugskill.lessons.procedures.needs import Supply, needed_before, supplies_fo
 from hugskill.lessons.procedures.precedents import Precedents
 from hugskill.lessons.procedures.shared_steps import Path, Trace, presence, support
 from hugskill.lessons.procedures.states import StateReader
+from hugskill.traces.achievements import only_reads
 from hugskill.traces.steps import Words
 
 _FEWEST = 2
 """How many of a family's own Runs must take a conditional step. Its condition may rest on other Runs too."""
+_EVERY_RUN = 5
+"""How many Runs must all have taken a step that has no fixed place."""
+_ELSEWHERE = 0.25
 
 
 class Plan(NamedTuple):
@@ -25,13 +29,17 @@ class Plan(NamedTuple):
     conditions: dict[Words, Condition]
     supplies: list[Supply]
     """The steps that are taken only to find a value which is still missing."""
-    precedents: Sequence[Trace] = ()
+    follows: dict[Words, Words]
+    """For a step that needs one which is not always taken, that earlier step."""
+    floating: Path = ()
+    """The steps that every Run took, though at no fixed place. They are not among `steps`."""
+    precedents: Precedents | None = None
     """The Runs of any family that it was drawn from."""
 
     @classmethod
     def bare(cls, path: Path) -> "Plan":
         """Return the plan that is a path and nothing more."""
-        return cls(path, path, {}, [])
+        return cls(path, path, {}, [], {})
 
 
 class Planner:
@@ -57,15 +65,17 @@ class Planner:
         supplies = [supply for supply in supplies if supply.lookup not in self.steps]
         for supply in supplies:
             if supply.lookup not in self.steps:
-                self.steps.insert(self.steps.index(supply.step), supply.lookup)
-        return Plan(tuple(self.steps), self._path(required), self.conditions, supplies, self.precedents.runs)
+                latest = min(self.steps.index(other.step) for other in supplies if other.lookup == supply.lookup)
+                self.steps.insert(self._place(supply.lookup, latest, self.precedents.runs), supply.lookup)
+        steps, path = tuple(self.steps), self._path(required)
+        return Plan(steps, path, self.conditions, supplies, self._follows(), self._floating(), self.precedents)
 
     def _add_needs(self, name: Words) -> list[Words]:
         """Put before a step all that it needs, and all that those need. Return the steps that were added."""
         added = []
         for prior in needed_before(name, self.precedents):
             if prior not in self.steps and self.is_particular(prior):
-                self.steps.insert(self._place(prior, self.steps.index(name)), prior)
+                self.steps.insert(self._place(prior, self.steps.index(name), self.family.learning), prior)
                 added += [prior, *self._add_needs(prior)]
         return added
 
@@ -85,23 +95,30 @@ class Planner:
         for name in sorted(runs, key=lambda name: (_mean_place(name, learning), name)):
             if name in self.steps or runs[name] < _FEWEST or not self.is_particular(name):
                 continue
-            at = self._place(name, len(self.steps))
+            at = self._place(name, len(self.steps), learning)
+            # A lookup after the goal starts some other task.
+            if only_reads(name) and at > self.steps.index(self.family.goal):
+                continue
             found = self.search.conditions(name, self.steps[:at])
             if condition := next((condition for condition in found if condition.tally.is_enough), None):
                 self._add_optional_step(name, at, condition)
 
     def _add_optional_step(self, name: Words, at: int, condition: Condition) -> None:
+        """Add a step with those that it needs, unless every Run would then have to make a change for its sake."""
+        before = list(self.steps)
         self.steps.insert(at, name)
-        self.conditions[name] = condition
-        for prior in self._add_needs(name):
-            # A step that comes before the state is known cannot depend on it.
-            if not condition.state or self.steps.index(condition.state.step) < self.steps.index(prior):
-                self.conditions[prior] = condition
+        needs = self._add_needs(name)
+        # A step that comes before the state is known cannot depend on it.
+        early = self.steps[: self.steps.index(condition.state.step)] if condition.state else []
+        if any(prior in early and not only_reads(prior) for prior in needs):
+            self.steps = before
+        else:
+            self.conditions |= {step: condition for step in (name, *needs) if step not in early}
 
-    def _place(self, name: Words, latest: int) -> int:
-        """Return the place, up to the latest allowed, at which a step is in the order of most Runs."""
+    def _place(self, name: Words, latest: int, traces: Sequence[Trace]) -> int:
+        """Return the place, up to the latest allowed, at which a step is in the order of most of these Runs."""
         follows: Counter[Words] = Counter()
-        for trace in (trace for trace in self.family.learning if name in trace.names):
+        for trace in (trace for trace in traces if name in trace.names):
             before = set(trace.names[: trace.names.index(name)])
             follows.update({other: 1 if other in before else -1 for other in set(trace.names)})
         return max(range(latest, -1, -1), key=lambda at: sum(follows[other] for other in self.steps[:at]))
@@ -114,6 +131,30 @@ class Planner:
             if support(longer, learning) == support(path, learning):
                 path = longer
         return path
+
+    def _follows(self) -> dict[Words, Words]:
+        """Tie each step to the last conditional one that it needs, so that it is never taken without that one."""
+        follows: dict[Words, Words] = {}
+        for at, name in enumerate(self.steps):
+            optional = [prior for prior in self.steps[:at] if prior in self.conditions or prior in follows]
+            needs = needed_before(name, self.precedents) if optional else []
+            for prior in (prior for prior in optional if prior in needs):
+                ours, theirs = self.conditions.get(name), self.conditions.get(prior)
+                if prior in follows or not (ours and theirs and ours.state == theirs.state):
+                    follows[name] = prior
+        return follows
+
+    def _floating(self) -> Path:
+        """Return the other steps that every Run took. A change must also be rare in other kinds of task."""
+        traces = self.family.traces
+        elsewhere = presence([trace for trace in self.precedents.successes if not self.family.holds(trace)])
+        return tuple(
+            name
+            for name, runs in sorted(presence(traces).items())
+            if name not in self.steps
+            and runs == len(traces) >= _EVERY_RUN
+            and (only_reads(name) or not self.is_particular(name) or elsewhere[name] <= _ELSEWHERE * runs)
+        )
 
 
 def _mean_place(name: Words, traces: Sequence[Trace]) -> float:

@@ -1,17 +1,15 @@
 """The states that a Run's results show, such as a record's `status` or a line of a short report."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hugskill.grouping import grouped
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.lessons.procedures.choices import heard, holds
 from hugskill.lessons.procedures.flows import result_fields
-from hugskill.lessons.procedures.precedents import ids_given
 from hugskill.lessons.procedures.shared_steps import Trace
 from hugskill.text import as_text, parsed
-from hugskill.traces.achievements import only_reads
 from hugskill.traces.steps import Step, Words
 
 STATE_NAME = re.compile(r"(?i)status|state$|phase|stage")
@@ -19,7 +17,6 @@ _WORD_OR_TWO = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 _PHRASE_END = re.compile(r"\n| \| |[.;!](?:\s|$)")
 _LONGEST_PHRASE = 60
 _LONGEST_REPORT = 1000
-_PICKS = 4
 
 
 class State(NamedTuple):
@@ -86,25 +83,6 @@ def fields_told(trace: Trace, call: Step) -> set[str]:
         for field, value in result_fields(call)
         if field.isidentifier() and isinstance(value, str) and re.search(r"\d{3}|@", value) and holds(said, value)
     }
-
-
-def field_that_picks(name: Words, traces: Sequence[Trace]) -> str | None:
-    """Return the field by which Runs that looked up several records knew the one to act on.
-
-    In each such Run, the records that were acted on are exactly those in which that field has a value that the user
-    gave. The id that the lookup takes does not count, as a user who gives it leaves nothing to pick.
-    """
-    fitting = []
-    for trace in traces:
-        changes = [step for other, step in zip(trace.names, trace.steps, strict=True) if step and not only_reads(other)]
-        changed = {record for step in changes for record in ids_given(step)}
-        picked = [call for call in trace.all(name) if ids_given(call) & changed]
-        passed = [call for call in trace.all(name) if not ids_given(call) & changed]
-        if picked and passed:
-            fields = set.intersection(*(fields_told(trace, call) for call in picked))
-            fields -= {field for call in picked for field, value in result_fields(call) if value in ids_given(call)}
-            fitting.append(fields.difference(*(fields_told(trace, call) for call in passed)))
-    return min(set.intersection(*fitting), default=None) if len(fitting) >= _PICKS else None
 
 
 def _states(name: Words, call: Step) -> Iterator[State]:

@@ -9,9 +9,10 @@ from hugskill.grouping import grouped
 from hugskill.lessons.procedures.condition_wording import condition_of, tallies
 from hugskill.lessons.procedures.families import Family
 from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_in, is_chosen, uses_of
+from hugskill.lessons.procedures.picks import field_that_picks, state_that_picks
 from hugskill.lessons.procedures.plans import Plan
-from hugskill.lessons.procedures.shared_steps import Trace, presence, support
-from hugskill.lessons.procedures.states import field_that_picks
+from hugskill.lessons.procedures.precedents import is_record_id
+from hugskill.lessons.procedures.shared_steps import Trace, support
 from hugskill.lessons.procedures.templates import templates_of
 from hugskill.text import as_text, code, count, listed, one_line, prose
 from hugskill.traces.achievements import only_reads, words_in
@@ -20,7 +21,7 @@ from hugskill.traces.steps import Step, Words
 
 _SAYS_NOTHING = STOP_WORDS | {"add", "fix", "hello", "help", "hey", "hi", "let", "make", "now", "run", "update"}
 _AGREEING = 5
-"""How many successful sessions must agree on a value before it is written as a constant."""
+"""How many distinct successful Runs must agree on a value before it is written as a constant."""
 _FEW = 3
 
 
@@ -42,6 +43,14 @@ def family_title(family: Family) -> str:
     return title_of(own[-1]) if own else f"{title_of(family.goal)} for {family.asked}"
 
 
+def plan_title(family: Family, plan: Plan) -> str:
+    """Name a procedure. One for a kind of request is not named after a goal that depends on a state."""
+    changes = [name for name in plan.path if name not in plan.conditions and not only_reads(name)]
+    if family.asked and family.goal in plan.conditions and changes:
+        return family_title(family._replace(goal=changes[-1]))
+    return family_title(family)
+
+
 def when_to_use(requests: list[str]) -> str:
     """Return the section that quotes typical requests."""
     return (
@@ -56,12 +65,12 @@ def occasion(requests: list[str], otherwise: str) -> str:
     return f"for requests like {listed((f'“{request}”' for request in requests[:2]), 'or')}" if requests else otherwise
 
 
-def evidence(family: Family) -> str:
+def evidence(family: Family, steps: str = "these steps") -> str:
     """Return the sentence that says how many sessions took a family's steps."""
     cited = next(trace.case.id for trace in family.learning if trace.places(family.path))
     sessions = count(len(family.learning), "successful session")
     return (
-        f"{support(family.path, family.learning)} of the {sessions} that this was drawn from took these steps, such as"
+        f"{support(family.path, family.learning)} of the {sessions} that this was drawn from took {steps}, such as"
         f" {cited}."
     )
 
@@ -73,6 +82,8 @@ class Procedure:
         self.family, self.plan, self.steps = family, plan, plan.steps
         self.templates = templates_of(family.learning, plan.path)
         self.commands = {plan.path[at]: text for at, text in self.templates.commands.items()}
+        self._suppliers = {supply.lookup for supply in plan.supplies}
+        self._successes = plan.precedents.independent(plan.precedents.successes) if plan.precedents else []
         self.uses = {name: self._uses(name) for name in self.steps}
         self.inputs = [
             [self._settled(item, name, everything) for item in inputs_in(self.uses[name], name)] for name in self.steps
@@ -81,8 +92,9 @@ class Procedure:
     def _uses(self, name: Words) -> list[tuple[Trace, Step]]:
         """Return the calls that show how a step is made. A lookup that the family seldom needs borrows other Runs'."""
         uses = uses_of(self.family.learning, self.plan.path, name)
-        is_borrowed = len(uses) < _FEW and any(supply.lookup == name for supply in self.plan.supplies)
-        return uses_of(self.plan.precedents, (), name) if is_borrowed else uses
+        if self.plan.precedents and len(uses) < _FEW and name in self._suppliers:
+            return uses_of(self.plan.precedents.runs, (), name)
+        return uses
 
     def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
         """Return an input with the sources that the Skill should name."""
@@ -98,13 +110,17 @@ class Procedure:
             for supply in self.plan.supplies
             if (supply.step, supply.argument) == (name, item.name)
         ]
-        known = [
-            source
-            for source in sources
-            if source.kind == "request" or (source.step in earlier and all(source.step != by.step for by in supplied))
-        ]
-        is_explained = bool(supplied) or len(known) == len(sources)
-        return item._replace(sources=(*known, *supplied) if is_explained else tuple(sources))
+        always = [step for step in earlier if step not in self._suppliers]
+        known = [source for source in sources if source.kind == "request" or source.step in always]
+        is_id = 2 * sum(map(is_record_id, item.examples)) > len(item.examples)
+        if supplied:
+            sources = [*known, *supplied]
+        elif name in self._suppliers:
+            # What a search is for is new. That some Runs' values were in an earlier result does not say to reuse them.
+            sources = known if is_id else []
+        elif not is_id and any(source.step in self._suppliers for source in sources):
+            sources = []
+        return item._replace(sources=tuple(sources) or (InputSource("agent"),))
 
     def _source_of_shared_value(self, item: Input, name: Words, everything: Sequence[Trace]) -> InputSource:
         """Say where a value comes from that all the learning Runs gave.
@@ -118,7 +134,8 @@ class Procedure:
             return InputSource("request")
         marks_the_family = len(set(own)) == 1 and values.count(own[0]) <= 1.5 * len(own)
         is_universal = Counter(values).most_common(1)[0][1] >= 0.97 * len(values)
-        is_common = sum(name in trace.names for trace in self.family.traces) >= _AGREEING
+        agreeing = [trace for trace in self.family.traces if name in trace.names]
+        is_common = len(self.plan.precedents.independent(agreeing) if self.plan.precedents else agreeing) >= _AGREEING
         return InputSource("constant" if is_common and (is_universal or marks_the_family) else "agent")
 
     @property
@@ -129,19 +146,11 @@ class Procedure:
     def sections(self) -> dict[str, str]:
         """Return the Markdown of the inputs, the steps and the evidence, by heading."""
         steps = [f"{at + 1}. {self._line(at)}" for at in range(len(self.steps))]
-        # Steps that every Run made, though at no fixed place.
-        runs = presence(self.family.traces)
-        floating = [
-            name
-            for name, seen in sorted(runs.items())
-            if name not in self.steps and seen == len(self.family.traces) > 4
-        ]
-        also = (
-            [f"\nAlso needed, at no fixed point: {listed(code(' '.join(name)) for name in floating)}."]
-            if floating
-            else []
-        )
-        shown = "\n\n".join(filter(None, [evidence(self.family), tallies(self.plan)]))
+        floating = listed(code(" ".join(name)) for name in self.plan.floating)
+        also = [f"\nAlso needed, at no fixed point: {floating}."] if floating else []
+        numbers = listed(str(self.steps.index(name) + 1) for name in self.plan.path)
+        taken = "these steps" if self.plan.path == self.steps else f"steps {numbers}"
+        shown = "\n\n".join(filter(None, [evidence(self.family, taken), tallies(self.plan)]))
         return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": shown}
 
     def _line(self, at: int) -> str:
@@ -203,7 +212,17 @@ class Procedure:
         parts = [self._argument(item) for item in items if item.source.kind != "agent"]
         own = [code(item.name) for item in items if item.source.kind == "agent"]
         chosen = f" Work out {listed(own)} from the task and the results so far." if own else ""
-        return f"Call {code(name[0])}{f' with {listed(parts)}' if parts else ''}.{chosen}{repeats}"
+        return f"Call {code(name[0])}{f' with {listed(parts)}' if parts else ''}.{chosen}{self._picks(at)}{repeats}"
+
+    def _picks(self, at: int) -> str:
+        """Return the sentences that say which of the records in an earlier list a step is for."""
+        return "".join(
+            f" Take the {code(item.name)} of the record whose {code(state.field)} is {code(state.value)} in the result"
+            f" of step {number}."
+            for item in self.inputs[at]
+            for number, lookup in enumerate(self.steps[:at], 1)
+            if (state := state_that_picks(self.steps[at], item.name, lookup, self._successes))
+        )
 
     def _repeats(self, at: int) -> str:
         """Return the sentence that says to repeat a step, if most Runs do, and how to know the right record."""
@@ -211,7 +230,7 @@ class Procedure:
         traces = [trace for trace in self.family.learning if name in trace.names]
         if 2 * sum(len(trace.all(name)) > 1 for trace in traces) <= len(traces):
             return ""
-        if field := field_that_picks(name, traces):
+        if field := field_that_picks(name, self._successes):
             return (
                 f" Repeat until {code(field)} in its result is the one that the user gave, and go on with that record."
             )
