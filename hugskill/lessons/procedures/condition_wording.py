@@ -25,7 +25,8 @@ def condition_of(plan: Plan, at: int) -> str:
 
 def tallies(plan: Plan) -> str:
     """Return a list that says, for each condition, how many successes met it with and without taking its step."""
-    numbers = [at + 1 for at, name in enumerate(plan.steps) if name in plan.conditions]
+    own = {name for name, condition in plan.conditions.items() if not condition.is_borrowed}
+    numbers = [at + 1 for at, name in enumerate(plan.steps) if name in own]
     lines = []
     for tally, group in grouped(numbers, lambda number: plan.conditions[plan.steps[number - 1]].tally).items():
         lines.append(

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from hugskill.english import content_words, stem_of
 from hugskill.grouping import chance_of_split, grouped
 from hugskill.lessons.procedures.choices import heard, speaks_of
+from hugskill.lessons.procedures.needs import share_a_subject
 from hugskill.lessons.procedures.precedents import Precedents
 from hugskill.lessons.procedures.shared_steps import SHARED, Trace
 from hugskill.lessons.procedures.states import STATE_NAME, State, StateReader
@@ -47,6 +48,8 @@ class Condition(NamedTuple):
 
     tally: Tally
     state: State | None = None
+    is_borrowed: bool = False
+    """Whether the step has it only because a later step with this condition needs it. The tally is that step's."""
 
 
 class _Split(NamedTuple):
@@ -78,7 +81,7 @@ class ConditionSearch:
         ]
         found = []
         # A lookup of the step's own subject is where one would look first, so the others do not count against it.
-        for group in grouped(lookups, lambda lookup: _share_a_subject(lookup, name)).values():
+        for group in grouped(lookups, lambda lookup: share_a_subject(lookup, name)).values():
             searches = [self._by_state(name, lookup, everywhere) for lookup in group]
             tried = sum(tried for _, tried in searches)
             found += [one for some, _ in searches for one in some if one.tally.chance * tried < _CHANCE]
@@ -101,6 +104,9 @@ class ConditionSearch:
             for trace in (*split.takers, *split.skippers)
             if (reading := self.reader.read(trace, lookup, _first(trace, name)))
         }
+        # A state decides nothing if most Runs took the step without having seen it.
+        if 2 * sum(trace.case.id in readings for trace in split.takers) < len(split.takers):
+            return [], 0
         values = Counter(state.field for state in {state for each in readings.values() for state in each.of_any})
         signs = {
             case_id: {
@@ -152,11 +158,6 @@ class ConditionSearch:
 
 def _first(trace: Trace, name: Words) -> Step | None:
     return next(iter(trace.all(name)), None)
-
-
-def _share_a_subject(lookup: Words, name: Words) -> bool:
-    """Say whether two names have a word in common after their first, as `get_lock_state` and `release_lock` do."""
-    return bool(set(words_in(lookup)[1:]) & set(words_in(name)[1:]))
 
 
 def _obscurity(condition: Condition, name: Words) -> tuple[bool, bool]:

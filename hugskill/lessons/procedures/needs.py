@@ -12,7 +12,7 @@ from hugskill.lessons.procedures.flows import given, result_fields
 from hugskill.lessons.procedures.precedents import Precedents, ids_given, is_record_id
 from hugskill.lessons.procedures.shared_steps import Path, Trace, presence
 from hugskill.text import as_text
-from hugskill.traces.achievements import only_reads
+from hugskill.traces.achievements import only_reads, words_in
 from hugskill.traces.steps import Step, Words
 
 _CHANCE = 0.02
@@ -52,6 +52,25 @@ def needed_before(name: Words, precedents: Precedents) -> list[Words]:
         return is_rare and (only_reads(prior) or elsewhere[prior] <= len(runs))
 
     return [prior for prior in dict.fromkeys(makers[0].names) if prior in always and is_needed(prior)]
+
+
+def depends_on(name: Words, prior: Words, precedents: Precedents) -> bool:
+    """Say whether a step must be left out whenever an earlier one is.
+
+    That takes more than `needed_before`, since a mistake here would keep an agent from a step: the two must have a
+    subject or a record in common, or many Runs must show the need.
+    """
+    runs = precedents.independent(trace for trace in precedents.successes if name in trace.names)
+    return prior in needed_before(name, precedents) and (
+        len(runs) >= _ENOUGH_TO_TRUST
+        or share_a_subject(prior, name)
+        or all(_share_a_record(trace, prior, name) for trace in runs)
+    )
+
+
+def share_a_subject(one: Words, other: Words) -> bool:
+    """Say whether two names have a word in common after their first, as `get_lock_state` and `release_lock` do."""
+    return bool(set(words_in(one)[1:]) & set(words_in(other)[1:]))
 
 
 def _share_a_record(trace: Trace, prior: Words, name: Words) -> bool:

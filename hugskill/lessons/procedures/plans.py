@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hugskill.lessons.procedures.conditions import Condition, ConditionSearch
 from hugskill.lessons.procedures.families import Family
-from hugskill.lessons.procedures.needs import Supply, needed_before, supplies_for
+from hugskill.lessons.procedures.needs import Supply, depends_on, needed_before, supplies_for
 from hugskill.lessons.procedures.precedents import Precedents
 from hugskill.lessons.procedures.shared_steps import Path, Trace, presence, support
 from hugskill.lessons.procedures.states import StateReader
@@ -113,7 +113,8 @@ class Planner:
         if any(prior in early and not only_reads(prior) for prior in needs):
             self.steps = before
         else:
-            self.conditions |= {step: condition for step in (name, *needs) if step not in early}
+            self.conditions[name] = condition
+            self.conditions |= {prior: condition._replace(is_borrowed=True) for prior in needs if prior not in early}
 
     def _place(self, name: Words, latest: int, traces: Sequence[Trace]) -> int:
         """Return the place, up to the latest allowed, at which a step is in the order of most of these Runs."""
@@ -137,8 +138,7 @@ class Planner:
         follows: dict[Words, Words] = {}
         for at, name in enumerate(self.steps):
             optional = [prior for prior in self.steps[:at] if prior in self.conditions or prior in follows]
-            needs = needed_before(name, self.precedents) if optional else []
-            for prior in (prior for prior in optional if prior in needs):
+            for prior in (prior for prior in optional if depends_on(name, prior, self.precedents)):
                 ours, theirs = self.conditions.get(name), self.conditions.get(prior)
                 if prior in follows or not (ours and theirs and ours.state == theirs.state):
                     follows[name] = prior
