@@ -23,6 +23,18 @@ def condition_of(plan: Plan, at: int) -> str:
     return f"If you have yet to find {listed(wanted, 'or')}" if wanted else ""
 
 
+def alternatives(plan: Plan) -> list[str]:
+    """Return a sentence for each value that several lookups can find, since their order is no order of preference."""
+    sentences = []
+    for (_, argument), supplies in grouped(plan.supplies, lambda supply: (supply.step, supply.argument)).items():
+        if len(numbers := sorted(plan.steps.index(supply.lookup) + 1 for supply in supplies)) > 1:
+            sentences.append(
+                f"Steps {listed(map(str, numbers))} are different ways to find {code(argument)}."
+                " Take those that fit the request."
+            )
+    return list(dict.fromkeys(sentences))
+
+
 def tallies(plan: Plan) -> str:
     """Return a list that says, for each condition, how many successes met it with and without taking its step."""
     own = {name for name, condition in plan.conditions.items() if not condition.is_borrowed}
@@ -40,8 +52,10 @@ def tallies(plan: Plan) -> str:
 def _clause(plan: Plan, condition: Condition) -> str:
     if not condition.state:
         return "the user asks for it"
-    step, field, value = condition.state
+    step, field, value, comparison = condition.state
     result = f"the result of step {plan.steps.index(step) + 1}"
     if not field:
         return f"{result} says {code(value)}"
+    if comparison:
+        return f"{code(field)} is {comparison} {code(value)} in {result}"
     return f"{'any ' if '[' in field else ''}{code(field)} in {result} is {code(value)}"

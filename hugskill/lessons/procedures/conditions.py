@@ -107,14 +107,9 @@ class ConditionSearch:
         # A state decides nothing if most Runs took the step without having seen it.
         if 2 * sum(trace.case.id in readings for trace in split.takers) < len(split.takers):
             return [], 0
-        values = Counter(state.field for state in {state for each in readings.values() for state in each.of_any})
+        plausible = _plausible({state for reading in readings.values() for state in reading.of_any})
         signs = {
-            case_id: {
-                (state, is_own)
-                for is_own, states in enumerate(reading)
-                for state in states
-                if not state.field or values[state.field] <= _VALUES * (2 if STATE_NAME.search(state.field) else 1)
-            }
+            case_id: {(state, is_own) for is_own, states in enumerate(reading) for state in states & plausible}
             for case_id, reading in readings.items()
         }
         tallies, tried = self._tallies(signs, split)
@@ -156,12 +151,28 @@ class ConditionSearch:
         return tallies, len({tuple(sign in run for run in runs) for sign in possible})
 
 
+def _plausible(states: Set[State]) -> set[State]:
+    """Return the states that could decide a step: phrases, fields with few values, and comparisons that go both ways.
+
+    Two amounts that always compare alike only show which kind of record was looked up.
+    """
+    values = Counter(state.field for state in states if not state.comparison)
+    outcomes = Counter((state.field, state.value) for state in states if state.comparison)
+
+    def is_plausible(state: State) -> bool:
+        if state.comparison:
+            return outcomes[state.field, state.value] > 1
+        return not state.field or values[state.field] <= _VALUES * (2 if STATE_NAME.search(state.field) else 1)
+
+    return set(filter(is_plausible, states))
+
+
 def _first(trace: Trace, name: Words) -> Step | None:
     return next(iter(trace.all(name)), None)
 
 
 def _obscurity(condition: Condition, name: Words) -> tuple[bool, bool]:
     """Rank states that fit equally well: first one that shares a word with the step, then one called a status."""
-    _, field, value = condition.state or State((), "", "")
+    _, field, value, _ = condition.state or State((), "", "")
     is_related = bool(set(content_words(f"{field} {value}")) & set(map(stem_of, words_in(name))))
     return not is_related, not STATE_NAME.search(field)

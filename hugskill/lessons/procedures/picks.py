@@ -64,7 +64,7 @@ def state_that_picks(name: Words, argument: str, lookup: Words, traces: Sequence
         if sum(map(bool, shares)) == taken >= max(_ENOUGH, SHARED * len(choices)):
             chances[state] = prod(filter(None, shares))
     best = min(chances, key=chances.__getitem__, default=None)
-    return State(lookup, *best) if best and chances[best] * len(states) < _CHANCE else None
+    return State(lookup, best[0], best[1]) if best and chances[best] * len(states) < _CHANCE else None
 
 
 def _choice(trace: Trace, step: Step, values: list[Any], lookup: Words) -> tuple[Record, list[Record]] | None:

@@ -1,20 +1,25 @@
-"""The states that a Run's results show, such as a record's `status` or a line of a short report."""
+"""The states that a Run's results show, such as a record's `status`, an amount over its limit or a line of a report."""
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import combinations
+from typing import Any, Literal, NamedTuple
 
+from hugskill.english import stem_of
 from hugskill.grouping import grouped
 from hugskill.lessons.pitfalls.signs import is_identifier
 from hugskill.lessons.procedures.choices import heard, holds
 from hugskill.lessons.procedures.flows import result_fields
 from hugskill.lessons.procedures.shared_steps import Trace
 from hugskill.text import as_text, parsed
+from hugskill.traces.achievements import words_in
 from hugskill.traces.steps import Step, Words
 
 STATE_NAME = re.compile(r"(?i)status|state$|phase|stage")
 _WORD_OR_TWO = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 _PHRASE_END = re.compile(r"\n| \| |[.;!](?:\s|$)")
+_AMOUNT = re.compile(r"-?\d+(?:\.\d+)?")
+_MOST_AMOUNTS = 20
 _LONGEST_PHRASE = 60
 _LONGEST_REPORT = 1000
 
@@ -25,6 +30,8 @@ class State(NamedTuple):
     step: Words
     field: str
     value: str
+    comparison: Literal["", "less than", "equal to", "greater than"] = ""
+    """If there is one, `value` names another field of the same result."""
 
 
 class Reading(NamedTuple):
@@ -91,8 +98,23 @@ def _states(name: Words, call: Step) -> Iterator[State]:
         yield from (
             State(name, field, as_text(value)) for field, value in result_fields(call) if is_state(field, value)
         )
+        yield from _comparisons(name, call)
     elif len(result) <= _LONGEST_REPORT:
         for phrase in map(str.strip, _PHRASE_END.split(result)):
             is_particular = is_identifier(phrase) or re.search(r"\d\d", phrase)
             if len(phrase) <= _LONGEST_PHRASE and re.search(r"[^\W\d]{2}", phrase) and not is_particular:
                 yield State(name, "", phrase)
+
+
+def _comparisons(name: Words, call: Step) -> Iterator[State]:
+    """Yield how a result's top-level amounts compare, where two share a word as `seats_taken` and `seat_limit` do."""
+    amounts = {
+        field: float(value)
+        for field, value in result_fields(call)
+        if field.isidentifier() and _AMOUNT.fullmatch(as_text(value))
+    }
+    words = {field: set(map(stem_of, words_in((field,)))) for field in sorted(amounts)[:_MOST_AMOUNTS]}
+    for one, other in combinations(words, 2):
+        if words[one] & words[other] and "id" not in words[one] | words[other]:
+            gap = amounts[one] - amounts[other]
+            yield State(name, one, other, "less than" if gap < 0 else "greater than" if gap > 0 else "equal to")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hugskill.english import STOP_WORDS, key_words
 from hugskill.grouping import grouped
-from hugskill.lessons.procedures.condition_wording import condition_of, tallies
+from hugskill.lessons.procedures.condition_wording import alternatives, condition_of, tallies
 from hugskill.lessons.procedures.families import Family
 from hugskill.lessons.procedures.flows import Input, InputSource, given, inputs_in, is_chosen, uses_of
 from hugskill.lessons.procedures.picks import field_that_picks, state_that_picks
@@ -99,7 +99,9 @@ class Procedure:
     def _settled(self, item: Input, name: Words, everything: Sequence[Trace]) -> Input:
         """Return an input with the sources that the Skill should name."""
         if item.source.kind == "constant":
-            return item._replace(sources=(self._source_of_shared_value(item, name, everything),))
+            item = item._replace(sources=(self._source_of_shared_value(item, name, everything),))
+        if item.source.kind == "constant":
+            return item
         earlier = self.steps[: self.steps.index(name)]
         sources = [
             InputSource("result", source.step) if source.kind == "argument" and source.step not in earlier else source
@@ -147,11 +149,12 @@ class Procedure:
         """Return the Markdown of the inputs, the steps and the evidence, by heading."""
         steps = [f"{at + 1}. {self._line(at)}" for at in range(len(self.steps))]
         floating = listed(code(" ".join(name)) for name in self.plan.floating)
-        also = [f"\nAlso needed, at no fixed point: {floating}."] if floating else []
+        also = [f"Also needed, at no fixed point: {floating}."] if floating else []
+        instructions = "\n\n".join(["\n".join(steps), *alternatives(self.plan), *also])
         numbers = listed(str(self.steps.index(name) + 1) for name in self.plan.path)
         taken = "these steps" if self.plan.path == self.steps else f"steps {numbers}"
         shown = "\n\n".join(filter(None, [evidence(self.family, taken), tallies(self.plan)]))
-        return {"Inputs": self._inputs(), "Steps": "\n".join([*steps, *also]), "Evidence": shown}
+        return {"Inputs": self._inputs(), "Steps": instructions, "Evidence": shown}
 
     def _line(self, at: int) -> str:
         """Return a step's instruction, after its condition if it has one."""
