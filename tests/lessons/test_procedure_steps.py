@@ -1,6 +1,7 @@
 """A procedure keeps the steps that successes need, says when a step is taken, and where a value comes from."""
 
 import re
+from itertools import combinations
 
 import pytest
 
@@ -65,15 +66,29 @@ def loans_with(*extra, count=18):
     ]
 
 
-def test_a_step_that_always_comes_before_another_is_kept_though_other_tasks_make_it_too():
-    def served(n, task, last):
-        stray = tool(f"note_{WORDS[n % 7]}")
-        return won(n, [member(n), stray, act("quote_fine", n), tool("charge_fine"), act(last, n)], task)
+def loans_with_fines():
+    """Every payment follows a request. Other tasks make the request too, and the first loan has no fine."""
 
-    runs = [served(n, "Lend me a book", "lend_book") for n in range(0, 16, 2)]
-    runs += [served(n, "Close my account", "close_account") for n in range(1, 16, 2)]
-    runs += [won(n, [member(n), act("renew_card", n)], "Renew my card") for n in range(20, 32)]
-    assert tools(page(runs)) == ["get_member", "quote_fine", "charge_fine", "lend_book"]
+    def lent(n):
+        strays = [tool(f"{verb}_{WORDS[n]}") for verb in ("note", "tag", "ping")]
+        fine = [act("request_payment", n), tool("make_payment")] if n else []
+        return won(n, [member(n), *strays, *fine, act("lend_book", n)])
+
+    return [
+        *map(lent, range(12)),
+        *(won(n, [member(n), act("request_payment", n)], "Send me my bill") for n in range(12, 32)),
+        *(won(n, [member(n), act("renew_card", n)], "Renew my card") for n in range(32, 51)),
+    ]
+
+
+def test_no_procedure_pays_without_the_request_that_every_payment_follows():
+    assert tools(page(loans_with_fines())) == ["get_member", "request_payment", "make_payment", "lend_book"]
+
+
+def test_a_step_that_users_ask_for_brings_the_steps_that_it_needs_in_this_task():
+    text = page(loans_with_fines(), "request_payment")
+    assert tools(text) == ["get_member", "request_payment", "make_payment", "lend_book"]
+    assert step_for("make_payment", text).startswith("If the user asks for step 4: ")
 
 
 def test_a_step_taken_in_one_state_says_so():
@@ -116,6 +131,24 @@ def test_a_step_that_needs_a_conditional_one_is_never_taken_without_it():
     assert step_for("charge_fine", text).startswith(
         "Only if you took step 2 and `kind` in the result of step 2 is `due`"
     )
+
+
+def test_one_amount_over_another_can_be_the_condition():
+    def served(n):
+        record = member(n, books_held=n % 2 + (1 if n % 3 else 9), book_limit=4 + n % 4)
+        return won(n, [record, *([] if n % 3 else [act("raise_limit", n)]), act("lend_book", n)])
+
+    assert step_for("raise_limit", page([served(n) for n in range(18)])).startswith(
+        "If `book_limit` is less than `books_held` in the result of step 1: "
+    )
+
+
+def test_amounts_that_always_compare_alike_are_no_condition():
+    def served(n):
+        record = member(n) if n % 3 else member(n, book_limit=20, price_per_book=1)
+        return won(n, [record, *([] if n % 3 else [act("raise_limit", n)]), act("lend_book", n)])
+
+    assert "raise_limit" not in page([served(n) for n in range(18)])
 
 
 def test_a_line_of_a_commands_report_can_be_the_condition():
@@ -180,6 +213,14 @@ def test_a_lookup_that_finds_an_id_which_some_users_lack_is_a_step_for_them():
     assert "- `book_id`: from the request or `hits[].id` in the result of step 2." in text
 
 
+def test_lookups_that_find_the_same_id_are_offered_as_alternatives():
+    def served(n):
+        search = look("search_catalogue" if n % 2 else "list_holds", {"hits": [{"id": f"B{n:03}"}]}, title=WORDS[n])
+        return won(n, [member(n), search, act("lend_book", n, book_id=f"B{n:03}")])
+
+    assert "Steps 2 and 3 are different ways to find `book_id`." in page([served(n) for n in range(10)])
+
+
 def loans_of_a_copy(taken):
     def served(n):
         copies = [{"id": f"C{n}0{at}", "status": "shelved" if at == n % 3 else "out"} for at in range(3)]
@@ -201,17 +242,26 @@ def test_no_state_picks_a_record_if_runs_took_one_in_any_state():
 def test_a_repeated_lookup_says_how_to_know_the_right_record():
     def served(n):
         cards = [look("get_card", {"barcode": f"77{n}{at}"}, card_id=f"K{n}0{at}") for at in range(2)]
-        return won(n, [*cards, tool("lend_book", card_id=f"K{n}01")], f"Lend me a book, my barcode is 77{n}1")
+        calls = [*cards, tool("lend_book", card_id=f"K{n}01"), tool("print_slip"), tool("open_gate")]
+        return won(n, calls, f"Lend me a book, my barcode is 77{n}1")
 
-    assert "Repeat until `barcode` in its result is the one that the user gave" in page([served(n) for n in range(9)])
+    text = page([served(n) for n in range(9)], "open_gate")
+    assert "Repeat until `barcode` in its result is the one that the user gave" in steps(text)[0]
 
 
 def test_a_value_that_many_runs_give_unasked_is_a_constant():
     assert "`ledger` set to `main`" in page(loans(8, ledger="main"))
 
 
-def test_a_value_that_only_a_few_runs_share_is_no_constant():
-    assert "set to `main`" not in page(loans(4, ledger="main"))
+def test_a_value_that_three_users_chose_is_no_constant():
+    def served(n):
+        calls = [member(n), *(act(name, n) for name in ("scan_card", "quote_fine", "charge_fine"))]
+        said = "Lend me a book" + (", and spare me the receipt" if n < 3 else "")
+        return won(n, [*calls, act("lend_book", n, receipt=False)], said)
+
+    text = page([served(n) for n in range(5)])
+    assert "set to" not in text
+    assert "`receipt`: from the request" in text
 
 
 def test_a_value_from_one_job_that_was_run_many_times_is_no_constant():
@@ -234,7 +284,13 @@ def test_a_value_that_users_chose_is_an_input_though_they_all_chose_the_same(arg
 
 
 def test_real_runs_give_no_procedure_that_pays_without_the_request(hub, data):
-    learned = hub.learn(data / "runs/telecom", project="telecom", dry_run=True)
-    paths = [tools(text_of(draft)) for _, draft in learned.proposals]
-    [paying] = [path for path in paths if "make_payment" in path]
-    assert "send_payment_request" in paying[: paying.index("make_payment")]
+    # Which procedures are proposed depends on the others that recall must tell them from, so several sets are tried.
+    files = sorted((data / "runs/telecom").glob("*.json"))
+    drafts = [
+        draft
+        for some in (files, *combinations(files, 2))
+        for _, draft in hub.learn(list(some), project="telecom", dry_run=True).proposals
+    ]
+    paying = [path for draft in drafts if "make_payment" in (path := tools(text_of(draft)))]
+    assert paying
+    assert all("send_payment_request" in path[: path.index("make_payment")] for path in paying)

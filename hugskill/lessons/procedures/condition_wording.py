@@ -4,6 +4,7 @@ from hugskill.grouping import grouped
 from hugskill.lessons.procedures.conditions import Condition
 from hugskill.lessons.procedures.plans import Plan
 from hugskill.text import code, count, listed
+from hugskill.traces.steps import Words
 
 
 def condition_of(plan: Plan, at: int) -> str:
@@ -11,10 +12,10 @@ def condition_of(plan: Plan, at: int) -> str:
     name = plan.steps[at]
     condition = plan.conditions.get(name)
     if name in plan.follows:
-        also = f" and {_clause(plan, condition)}" if condition else ""
+        also = f" and {_clause(plan, name, condition)}" if condition else ""
         return f"Only if you took step {plan.steps.index(plan.follows[name]) + 1}{also}"
     if condition:
-        return f"{'If' if condition.tally.is_enough else 'Only if'} {_clause(plan, condition)}"
+        return f"{'If' if condition.tally.is_enough else 'Only if'} {_clause(plan, name, condition)}"
     wanted = [
         f"{code(supply.argument)} for step {plan.steps.index(supply.step) + 1}"
         for supply in plan.supplies
@@ -49,9 +50,10 @@ def tallies(plan: Plan) -> str:
     return "\n".join(lines)
 
 
-def _clause(plan: Plan, condition: Condition) -> str:
+def _clause(plan: Plan, name: Words, condition: Condition) -> str:
     if not condition.state:
-        return "the user asks for it"
+        wanted = "it" if condition.asked_for == name else f"step {plan.steps.index(condition.asked_for) + 1}"
+        return f"the user asks for {wanted}"
     step, field, value, comparison = condition.state
     result = f"the result of step {plan.steps.index(step) + 1}"
     if not field:

@@ -48,6 +48,8 @@ class Condition(NamedTuple):
 
     tally: Tally
     state: State | None = None
+    asked_for: Words = ()
+    """The step that the user asked for, if there is no state."""
     is_borrowed: bool = False
     """Whether the step has it only because a later step with this condition needs it. The tally is that step's."""
 
@@ -128,7 +130,7 @@ class ConditionSearch:
             for trace in (*split.takers, *split.skippers)
         }
         tallies, _ = self._tallies(signs, split)
-        yield from (Condition(tally) for tally in tallies.values() if tally.chance < _CHANCE)
+        yield from (Condition(tally, asked_for=name) for tally in tallies.values() if tally.chance < _CHANCE)
 
     def _tallies(self, signs: Mapping[str, Set[Sign]], split: _Split) -> tuple[dict[Sign, Tally], int]:
         """Count the signs that every taker had. Return them with the number of signs that could have been found.

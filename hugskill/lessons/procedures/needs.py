@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hugskill.grouping import chance_of_split, grouped
@@ -46,7 +46,7 @@ def needed_before(name: Words, precedents: Precedents) -> list[Words]:
 
     def is_needed(prior: Words) -> bool:
         is_rare = chance_of_split(len(runs), len(runs), elsewhere[prior], len(others)) * tried < _CHANCE
-        if all(_share_a_record(trace, prior, name) for trace in runs):
+        if _are_related(prior, name, runs):
             return is_rare or only_reads(prior) or len(runs) >= _ENOUGH_TO_TRUST
         # Two changes can go together because one kind of task wants both. A needless change does harm.
         return is_rare and (only_reads(prior) or elsewhere[prior] <= len(runs))
@@ -62,15 +62,18 @@ def depends_on(name: Words, prior: Words, precedents: Precedents) -> bool:
     """
     runs = precedents.independent(trace for trace in precedents.successes if name in trace.names)
     return prior in needed_before(name, precedents) and (
-        len(runs) >= _ENOUGH_TO_TRUST
-        or share_a_subject(prior, name)
-        or all(_share_a_record(trace, prior, name) for trace in runs)
+        len(runs) >= _ENOUGH_TO_TRUST or _are_related(prior, name, runs)
     )
 
 
 def share_a_subject(one: Words, other: Words) -> bool:
     """Say whether two names have a word in common after their first, as `get_lock_state` and `release_lock` do."""
     return bool(set(words_in(one)[1:]) & set(words_in(other)[1:]))
+
+
+def _are_related(prior: Words, name: Words, runs: Sequence[Trace]) -> bool:
+    """Say whether two steps have a subject in common, or a record in each of these Runs."""
+    return share_a_subject(prior, name) or all(_share_a_record(trace, prior, name) for trace in runs)
 
 
 def _share_a_record(trace: Trace, prior: Words, name: Words) -> bool:

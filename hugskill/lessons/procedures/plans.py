@@ -56,7 +56,7 @@ class Planner:
     def plan(self) -> Plan:
         """Return the family's plan."""
         for name in self.family.path:
-            self._add_needs(name)
+            self._add_needs(name, self.precedents)
         required = tuple(self.steps)
         supplies = [supply for name in required for supply in supplies_for(name, required, self.precedents)]
         for name in required:
@@ -70,13 +70,13 @@ class Planner:
         steps, path = tuple(self.steps), self._path(required)
         return Plan(steps, path, self.conditions, supplies, self._follows(), self._floating(), self.precedents)
 
-    def _add_needs(self, name: Words) -> list[Words]:
-        """Put before a step all that it needs, and all that those need. Return the steps that were added."""
+    def _add_needs(self, name: Words, precedents: Precedents) -> list[Words]:
+        """Put before a step all that it needs in these Runs, and all that those need. Return the added steps."""
         added = []
-        for prior in needed_before(name, self.precedents):
+        for prior in needed_before(name, precedents):
             if prior not in self.steps and self.is_particular(prior):
                 self.steps.insert(self._place(prior, self.steps.index(name), self.family.learning), prior)
-                added += [prior, *self._add_needs(prior)]
+                added += [prior, *self._add_needs(prior, self.precedents)]
         return added
 
     def _add_condition(self, name: Words) -> None:
@@ -107,7 +107,9 @@ class Planner:
         """Add a step with those that it needs, unless every Run would then have to make a change for its sake."""
         before = list(self.steps)
         self.steps.insert(at, name)
-        needs = self._add_needs(name)
+        # What other kinds of task can do without may still be needed in this one.
+        own = self.precedents._replace(successes=self.family.learning)
+        needs = [*self._add_needs(name, self.precedents), *self._add_needs(name, own)]
         # A step that comes before the state is known cannot depend on it.
         early = self.steps[: self.steps.index(condition.state.step)] if condition.state else []
         if any(prior in early and not only_reads(prior) for prior in needs):
@@ -140,7 +142,9 @@ class Planner:
             optional = [prior for prior in self.steps[:at] if prior in self.conditions or prior in follows]
             for prior in (prior for prior in optional if depends_on(name, prior, self.precedents)):
                 ours, theirs = self.conditions.get(name), self.conditions.get(prior)
-                if prior in follows or not (ours and theirs and ours.state == theirs.state):
+                if prior in follows or not (
+                    ours and theirs and (ours.state, ours.asked_for) == (theirs.state, theirs.asked_for)
+                ):
                     follows[name] = prior
         return follows
 
