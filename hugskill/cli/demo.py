@@ -5,7 +5,7 @@ from pathlib import Path
 from hugskill.cli.attribute import print_attributed
 from hugskill.cli.learn import print_learned
 from hugskill.cli.output import print_findings, say
-from hugskill.demo import scripted_runs
+from hugskill.demo import scripted_runs, weekly_research
 from hugskill.errors import Refused
 from hugskill.hub import Hub
 
@@ -14,13 +14,29 @@ _TASK = "Prepare a due diligence dossier on the cocoa sector"
 
 
 def command() -> None:
-    """Run the whole loop in a temporary hub, on scripted runs of an agent that researches industries."""
+    """Run the whole loop in a temporary hub, on scripted runs of agents that do research."""
     folder = Path(tempfile.mkdtemp(prefix="hugskill-demo-"))
     hub = Hub(folder / "hub")
     say("The runs in this demo are scripted. Everything that hugskill does with them is real.")
 
-    _step("Make a hub, and merge the team's ontology and two hand-written Skills", f"init {hub.path}")
+    _step("Make a hub", f"init {hub.path}")
     hub.init()
+    _tell_of_the_weekly_brief(hub, folder)
+    _tell_of_runs_with_outcomes(hub, folder)
+    say(("\nThe hub is in ", "bold"), (str(hub.path), "bold"), f"\nTry: hugskill --hub {hub.path} log")
+
+
+def _tell_of_the_weekly_brief(hub: Hub, folder: Path) -> None:
+    weeks = scripted_runs.save(weekly_research.weeks(), folder / "weeks.jsonl")
+    playbook = _learn(hub, "For eight weeks, someone has asked Claude Code for a competitor brief", weeks)
+    skills = folder / weekly_research.PROJECT / "skills"
+    _step("The agent gets it as a Skill", f"export {skills} --project {weekly_research.PROJECT}")
+    hub.export(skills, weekly_research.PROJECT)
+    say(f"Wrote {skills / playbook}. In a connected project, next week's request can be: /{playbook} Ibis")
+
+
+def _tell_of_runs_with_outcomes(hub: Hub, folder: Path) -> None:
+    _step("Another team has its own agent. Merge its ontology and two hand-written Skills", "propose PATH...")
     for paths in ([_FILES / "industry-research.yaml"], sorted((_FILES / "skills").iterdir())):
         say(f"Merged: {hub.approve(hub.propose(paths).proposal.id).title}")
 
@@ -30,11 +46,11 @@ def command() -> None:
     print_attributed(
         replace(attributed, verdicts=[item for item in attributed.verdicts if item.case.outcome == "failure"])
     )
-    playbook = _learn(hub, "A playbook is learned, and the outage is declined", history)
+    procedure = _learn(hub, "A procedure is learned, and the outage is declined", history)
     workflow = _learn(
         hub,
         "Later Runs use three Skills together, which makes a Workflow",
-        scripted_runs.save(scripted_runs.later(playbook), folder / "later.jsonl"),
+        scripted_runs.save(scripted_runs.later(procedure), folder / "later.jsonl"),
     )
 
     _step("Recall gives the Workflow first", f'recall "{_TASK}"')
@@ -50,14 +66,13 @@ def command() -> None:
     }
     print_findings(hub.gate(request).decision.findings)
 
-    _step("The playbook cannot be rolled back from under its Workflow", f"rollback {playbook} --yes")
+    _step("The procedure cannot be rolled back from under its Workflow", f"rollback {procedure} --yes")
     try:
-        hub.rollback(playbook)
+        hub.rollback(procedure)
     except Refused as refusal:
         say(refusal.message)
     _step("The Workflow can", f"rollback {workflow} --yes")
     say(f"Reverted in {hub.rollback(workflow, 'to show a rollback').commit:.10}.")
-    say(("\nThe hub is in ", "bold"), (str(hub.path), "bold"), f"\nTry: hugskill --hub {hub.path} log")
 
 
 def _learn(hub: Hub, title: str, path: Path) -> str:

@@ -164,8 +164,10 @@ def test_a_bug_exits_70_with_its_traceback_in_a_log(monkeypatch, capsys, tmp_pat
 
 
 def test_the_demo_runs_the_loop_and_says_where_its_hub_is(tmp_path):
-    hub = re.search("The hub is in (.*)", cli("demo", TMPDIR=str(tmp_path)))[1]
+    told = cli("demo", TMPDIR=str(tmp_path))
+    hub = re.search("The hub is in (.*)", told)[1]
+    assert ("`WebSearch`" in told, "/market-watch-competitor-brief Ibis" in told) == (True, True)
     assert [event["action"] for event in cli("--hub", hub, "log", "--json")["log"]] == [
         "rolled back",
-        *["approved"] * 4,
+        *["approved"] * 5,
     ]

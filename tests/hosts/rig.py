@@ -53,17 +53,21 @@ def clean_env(programs):
     return {"HOME": os.environ["HOME"], "PATH": os.pathsep.join(map(str, folders)), "TMPDIR": os.path.abspath("tmp")}
 
 
-def run_agent(programs, host, project, task, script):
-    """The requests that reached the model."""
+def host_env(programs, host, codex_config=""):
+    """The environment in which a host talks to the scripted model."""
     env = clean_env(programs)
     if host == "codex":
-        trust = f'[projects.{json.dumps(str(project))}]\ntrust_level = "trusted"\n'
-        write_tree(env["HOME"], {".codex/config.toml": CODEX_CONFIG + trust})
+        write_tree(env["HOME"], {".codex/config.toml": CODEX_CONFIG + codex_config})
+    return env | ({"SCRIPTED_KEY": "made-up"} if host == "codex" else CLAUDE_ENV)
+
+
+def run_agent(programs, host, project, task, script):
+    """The requests that reached the model."""
+    env = host_env(programs, host, f'[projects.{json.dumps(str(project))}]\ntrust_level = "trusted"\n')
+    if host == "codex":
         command = ["codex", "exec", "--json", "-s", "workspace-write", "--dangerously-bypass-hook-trust", task]
-        env["SCRIPTED_KEY"] = "made-up"
     else:
         command = ["claude", "-p", task, "--permission-mode", "default", "--allowedTools", "Bash,Skill,mcp__hugskill"]
-        env |= CLAUDE_ENV
     done, requests = beside_model(script, [programs / command[0], *command[1:]], project, env)
     assert done.returncode == 0, done.stdout + done.stderr
     return requests

@@ -2,6 +2,7 @@
 
 Usage: scripted_model.py SCRIPT LOG COMMAND... A script is a list of turns. A turn is a final answer, a call as
 {"shell": …} or {"mcp": tool, "args": …}, or {"if": text, "then": turns, "else": turns}, on what the request holds.
+A script that begins with {"status": …, "error": …} or {"sleep": seconds} answers every request that way.
 """
 
 import fcntl
@@ -11,6 +12,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -27,7 +29,8 @@ def next_turn(script, text, done):
 
 def anthropic(request, text, script):
     done = sum(message["role"] == "assistant" for message in request["messages"])
-    turn = next_turn(script, text, done) if request.get("tools") else "A title"
+    is_asked = request.get("tools") or "# Draft lessons" in text
+    turn = next_turn(script, text, done) if is_asked else "A title"
     if isinstance(turn, str):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn}
     else:
@@ -63,6 +66,14 @@ def main(script, log, *command):
         def do_POST(self):
             text = self.rfile.read(int(self.headers["content-length"])).decode()
             protocol = {"/v1/messages": anthropic, "/v1/responses": responses}.get(self.path.partition("?")[0])
+            fault = next((turn for turn in json.loads(Path(script).read_text())[:1] if isinstance(turn, dict)), {})
+            time.sleep(fault.get("sleep", 0))
+            if "status" in fault:
+                self.send_response(fault["status"])
+                self.send_header("content-type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps({"error": {"type": "error", "message": fault["error"]}}).encode())
+                return
             self.send_response(200 if protocol else 404)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()

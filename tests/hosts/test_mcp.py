@@ -25,7 +25,7 @@ def test_the_sdks_client_can_look_ask_and_propose_and_decide_nothing(hub, shop):
             tools = {tool.name for tool in (await client.list_tools()).tools}
             assert tools == set(
                 "recall load check_call record_run record_outcome remember forget propose_skill propose_tool"
-                " run_tool".split()
+                " reflect_brief reflect_drafts run_tool".split()
             )
             assert (await call("recall", query="brewing tea"))["results"][0]["name"] == "brew"
             assert (await call("load", name="brew", level="stub"))["text"] == "brew: Use when brewing tea."

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from benchmarks.plants import tool
+from tests.reflection.history import GUARDED, transfers
 from tests.support import TOKEN, cli, commit, mistaken_runs, run, skill, text_of, write_runs
 
 BODY = "**Use `tools/verify`, not `jest`.** It fails here with `jest: not found`."
@@ -156,50 +157,34 @@ def test_a_local_command_is_a_model_too(hub):
     assert "model: local" in learned(hub)[0]
 
 
-def transfers(hub):
-    """Nothing fails but the Run itself, so the miners find nothing."""
-    runs = [
-        run(
-            n,
-            [tool("transfer", amount=n + 1, mode="draft" if n % 2 else "final", memo="x " * 300)],
-            task="Pay the invoice",
-            outcome=["success", "failure"][n % 2],
-        )
-        for n in range(14)
-    ]
-    hub.ingest(write_runs(runs))
-    cited = [case.id for case in hub.cases()[1:4:2]]
-    return {
-        "lesson": "Call `transfer` with mode `final`, not `draft`",
-        "topic": "transfers",
-        "tool": "transfer",
-        "when": "args.mode == 'draft'",
-        "cases": cited,
-    }
+def drafts(hub, when="args.mode == 'draft'"):
+    hub.ingest(write_runs(transfers()))
+    return {"drafts": [{**GUARDED, "guard": json.dumps({**GUARDED["guard"], "when": when})}, "no draft"]}
 
 
 @pytest.mark.parametrize(
-    ("changes", "verdicts"),
-    [
-        ({}, ["pass"]),
-        ({"when": ""}, ["inconclusive"]),
-        ({"when": "args.amount > 0"}, []),
-        ({"when": "args.("}, []),
-        ({"lesson": ""}, []),
-    ],
+    ("when", "verdicts"), [("args.mode == 'draft'", ["pass"]), ("args.amount > 0", []), ("args.(", [])]
 )
-def test_a_lesson_from_the_contrast_is_tested_on_held_out_runs(hub, provider, changes, verdicts):
+def test_with_contrast_learn_asks_it_once_for_drafts_and_tests_them_on_held_out_runs(hub, provider, when, verdicts):
     provider.configure(uses=["contrast"])
-    provider.replies = [transfers(hub) | changes]
+    provider.replies = [drafts(hub, when)]
     assert [report.verdict for report, _ in hub.learn().proposals] == verdicts
-    assert hub.cases()[-1].id not in provider.requests[0]
+    hub.learn()
+    [request] = provider.requests
+    assert [f'amount\\": {amount},' in request for amount in (2, 14)] == [True, False]
 
 
 @both
-def test_an_overlong_prompt_is_sent_again_with_less(hub, provider):
+def test_an_overlong_brief_is_sent_again_with_less(hub, provider):
+    provider.replies = [(400, "prompt is too long: over the maximum context length"), drafts(hub)]
+    assert (len(hub.reflect().proposals), len(provider.requests[1]) < len(provider.requests[0])) == (1, True)
+
+
+def test_when_it_gives_no_drafts_reflect_fails_and_learn_goes_on(hub, provider):
     provider.configure(uses=["contrast"])
-    provider.replies = [(400, "prompt is too long: over the maximum context length"), transfers(hub)]
-    assert (len(hub.learn().proposals), len(provider.requests[1]) < len(provider.requests[0])) == (1, True)
+    provider.replies = [drafts(hub) and "garbled"]
+    assert "is not JSON" in cli("--hub", hub.path, "reflect", "--with", "model", code=2)
+    assert "is not JSON" in hub.learn().ingested.warnings[0]
 
 
 def test_an_opinion_of_an_unclear_failure_changes_no_owner(hub, provider):

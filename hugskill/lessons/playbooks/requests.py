@@ -28,12 +28,10 @@ def requests_of(job: Job) -> list[str]:
 
     texts = (request_in(case.run) for case in sorted(job.learning, key=merit, reverse=True))
     plain = (one_line(re.sub(r"\S*\d[^\s,]*(?<![.:])", GAP, text), 140).rstrip(".!") for text in texts if text)
-    best, usual = (
-        [same[0] for same in grouped(plain, lambda text: frozenset(words_of(text))).values()],
-        usual_words(job.learning),
-    )
-    # A request that is mostly about something else would have the Skill loaded for that.
-    return [*best[:1], *(text for text in best[1:] if 3 * len(words_of(text) & usual) > len(words_of(text)))][:2]
+    candidates, usual = list(plain), usual_words(job.learning)
+    # The second must differ in more than its topic. One that is mostly about something else would mislead recall.
+    others = (text for text in candidates if len(words_of(text) ^ words_of(candidates[0])) > 2)
+    return [*candidates[:1], *(text for text in others if 3 * len(words_of(text) & usual) > len(words_of(text)))][:2]
 
 
 def title_of(job: Job) -> str:
@@ -57,7 +55,7 @@ def _phrase_with(wanted: set[str], request: str) -> str:
     for size in range(1, _PHRASE_WORDS + 1):
         for phrase in (" ".join(words[start : start + size]) for start in range(len(words) - size + 1)):
             if wanted <= words_of(phrase) and not _UNFIT_IN_A_TITLE.search(phrase):
-                return phrase.strip(",.?!:")
+                return re.sub(r"^\w+['’]s (?=\S+ )", "", phrase.strip(",.?!:"))
     return ""
 
 
