@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.histories import KEPT_APART, WORKED_ON, fits, reference_of
-from benchmarks.support import Figure, data, share, temporary_hub, write_runs
+from benchmarks.support import Figure, data, share, write_runs
 from hugskill import Hub, Lesson, Run
+from hugskill.cases.intake import TranscriptSource, take_in
 from hugskill.transcripts.readers.native import run_to_json
 
 HISTORIES = (*WORKED_ON, *KEPT_APART)
@@ -29,12 +30,12 @@ def _customer(run: Run) -> str:
 
 def _airline_runs(folder: Path) -> Path:
     """Write the runs of every third customer to unseen.jsonl, and return a file with the others."""
-    with temporary_hub() as hub:
-        hub.ingest(data("runs/airline"), AIRLINE)
-        runs = [case.run for case in hub.cases()]
+    intake = take_in(TranscriptSource([data("runs/airline")], AIRLINE))
+    runs, policy = [arrival.run for arrival in intake.arrivals], intake.system_prompts[AIRLINE]
     unseen = sorted(set(map(_customer, runs)))[2::3]
     write_runs(folder / "unseen.jsonl", (run_to_json(run) for run in runs if _customer(run) in unseen))
-    return write_runs(folder / "seen.jsonl", (run_to_json(run) for run in runs if _customer(run) not in unseen))
+    seen = (run_to_json(run) | {"system_prompt": policy} for run in runs if _customer(run) not in unseen)
+    return write_runs(folder / "seen.jsonl", seen)
 
 
 def prepare(folder: Path, names: tuple[str, ...]) -> Iterator[Figure]:

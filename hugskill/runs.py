@@ -109,6 +109,8 @@ class Run(NamedTuple):
     """Who wrote the task, if no person did: `script`, `agent` or `host`."""
     ended: str | None = None
     """When its last turn was taken, in the form of `time`."""
+    system_prompt: str | None = None
+    """What a team's own agent was told first. No Case keeps it, and a clone keeps one for each project."""
 
     @property
     def is_replay(self) -> bool:

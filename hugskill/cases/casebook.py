@@ -14,6 +14,7 @@ from hugskill.cases.case import Case, amendment_file, case_folder, read_records,
 from hugskill.cases.case_page import page_file
 from hugskill.cases.endings import judged
 from hugskill.cases.intake import Intake
+from hugskill.cases.system_prompts import keep_system_prompts
 from hugskill.git.memo import Memo
 from hugskill.git.repository import Repo
 from hugskill.git.store import Store
@@ -84,6 +85,7 @@ def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> In
         files = (file for case in cases for file in (run_file(case), page_file(judged(case, config))))
         if first := next(files, None):
             store.write_inbox(inbox, chain([first], files), f"Ingest {count(len(intake.arrivals), 'Run')}\n")
+        keep_system_prompts(store, intake.system_prompts)
     return ingested_of(intake, tally)
 
 

@@ -82,6 +82,8 @@ class Intake:
     warnings: list[str] = field(default_factory=list)
     unknown_records: Counter[str] = field(default_factory=Counter)
     """How many records of each type that no reader knows were passed over."""
+    system_prompts: dict[str, str] = field(default_factory=dict)
+    """The last one that was read for each project."""
 
     def require_runs(self) -> "Intake":
         """Return this intake, or raise BadInput if it has no Run."""
@@ -120,7 +122,9 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
         unlisted += name not in table
         given = table.get(name) or outcome or run.outcome
         try:
-            safe = redactor.run(placed(run)._replace(project=project, outcome=given))
+            safe = redactor.run(placed(run)._replace(project=project, outcome=given, system_prompt=None))
+            if run.system_prompt:
+                intake.system_prompts[safe.project or ""] = run.system_prompt
             safe = safe if whole else clip_run(safe)
             intake.arrivals.append(
                 Arrival(safe._replace(calls=()), spool.keep(safe.calls), run.project, bool(source.project))
@@ -135,6 +139,7 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
     for kind, number in unknown.items():
         intake.unknown_records[one_line(redactor.text(kind), 40)] += number
     intake.redactions = redactor.count
+    intake.system_prompts = {name: Redactor().text(text) for name, text in intake.system_prompts.items()}
     intake.skipped = [Skipped(*map(redactor.message, item)) for item in intake.skipped]
     intake.warnings = list(map(redactor.message, intake.warnings))
     intake.arrivals = _with_parents_projects(intake.arrivals)

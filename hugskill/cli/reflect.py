@@ -95,11 +95,13 @@ def _print_proven(learned: Learned) -> None:
     """Print each Proposal with its lessons, and every other draft with its reason, so that an agent can mend it."""
     for report, draft in learned.proposals:
         say("Proposal ", (report.proposal.id, "bold"), ": ", word(report.verdict))
-        for lesson, seen in zip(draft.lessons, draft.seen, strict=True):
-            say(f"  {lesson.summary}. ", (f"Seen in {count(seen.sessions, 'session')}.", "dim"))
+        for benefit in report.replay.benefits:
+            lesson = benefit.lesson
+            if any(lesson.id == own.id for own in draft.lessons):
+                say(f"  {lesson.text}\n    ", (f"{benefit.proof}: {benefit.account}", "dim"))
         say()
     if learned.declined:
-        say((f"{count(len(learned.declined), 'draft')} did not hold", "bold"))
+        say((f"{count(len(learned.declined), 'draft')} did not hold, or must wait for more sessions", "bold"))
     for item in learned.declined:
         say(f"  {item.summary}\n    → {item.reason}")
     if learned.proposals:

@@ -1,4 +1,4 @@
-"""Scripted sessions in which someone asks a coding agent for a competitor brief each week. The companies are made up."""
+"""Scripted sessions in which someone asks a coding agent for a competitor brief each week. The rivals are made up."""
 
 from datetime import date, timedelta
 from typing import Any

@@ -39,7 +39,9 @@ def propose_playbook(store: Store, names: Sequence[str], skill: str | None, prog
         if skill in taken:
             raise BadInput(f"There is a Skill called {skill} already.", "Choose another --name.")
         candidate = candidate_for(project, _job_of(project, cases))
-        rules = {one.correction.key: one.correction.text for case in cases for one in case.directions if one.is_rule}
+        rules = {
+            one.correction.meaning: one.correction.text for case in cases for one in case.directions if one.is_rule
+        }
         lines = [
             *candidate.sections["Hard rules"].splitlines(),
             *(f"- {prose(one_line(text, 300))}" for text in rules.values()),

@@ -5,12 +5,14 @@ from hugskill.lessons.kind import LessonKind, Proof, ProofInputs, fewer_sessions
 from hugskill.library.lessons import Lesson
 from hugskill.replay.evidence import stopped_runs
 from hugskill.replay.quotes import Lines
-from hugskill.text import count
+from hugskill.text import code, count
 
 
 def _sets_apart(inputs: ProofInputs) -> Proof:
     trial = inputs.trial
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
+    if inputs.lesson.said:
+        return _keeps_a_policy(inputs, flagged)
     held = [case for case in inputs.held_out if case.id in flagged and case.outcome != "unknown"]
     failed = inputs.evidence.one_each(case for case in held if case.outcome == "failure")
     good = inputs.evidence.one_each(case for case in held if case.outcome == "success")
@@ -19,6 +21,18 @@ def _sets_apart(inputs: ProofInputs) -> Proof:
         lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
         return Proof(failed, account, lack)
     return Proof(failed, account, None if len(failed) > len(good) else f"{account}, which sets nothing apart", False)
+
+
+def _keeps_a_policy(inputs: ProofInputs, flagged: set[str]) -> Proof:
+    """Prove a guard for what the project's instructions say. People wrote that rule, so no failure is held out."""
+    failed = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "failure")
+    good = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "success")
+    account = (
+        f"the project's instructions say {code(inputs.lesson.said, 200)}, and its guard flags"
+        f" {count(len(failed), 'failed Run')} and {count(len(good), 'successful one')}"
+    )
+    is_shown = len(failed) > max(1, len(good))
+    return Proof(failed, account, None if is_shown else f"{account}, which sets nothing apart", not good)
 
 
 def _quote(lesson: Lesson, case: Case) -> Lines:

@@ -33,7 +33,9 @@ def benefit_of(
         lack = f"it rests on {count(len(drawn), 'independent session')}, and needs {needed}"
     helped = tuple(case.id for case in evidence.one_each(proof.helped))
     also = tuple(case.id for case in proof.also)
-    basis: Basis = "unproven" if lack else "attested" if kind.is_attested else "replayed"
+    basis: Basis = (
+        "unproven" if lack else "attested" if kind.is_attested or (lesson.model and lesson.said) else "replayed"
+    )
     return Benefit(lesson, len(drawn), helped, proof.account, lack, proof.can_wait, kind.witnesses, also, basis)
 
 

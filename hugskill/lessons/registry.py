@@ -3,6 +3,7 @@
 from hugskill.lessons.contrasts import CONTRAST
 from hugskill.lessons.conventions.kind import CONVENTION
 from hugskill.lessons.corrections import CORRECTION
+from hugskill.lessons.drafted.companions import COMPANION
 from hugskill.lessons.drafted.errors import DRAFTED_ERRORS
 from hugskill.lessons.drafted.sayings import DRAFTED_CORRECTION
 from hugskill.lessons.facts.kind import FACT
@@ -29,6 +30,7 @@ KINDS = (
     SETTING,
     CORRECTION,
     DRAFTED_CORRECTION,
+    COMPANION,
     *DRAFTED_ERRORS,
     CONTRAST,
     DESCRIPTION,

@@ -34,7 +34,7 @@ def topic_of(cause: Words) -> str:
 
 def drafted_topic(kind: str) -> str:
     """Return the topic under which a drafted lesson of this kind stands."""
-    return {"correction": PREFERENCES, "contrast": POLICIES}.get(kind, TROUBLESHOOTING)
+    return {"correction": PREFERENCES, "companion": PREFERENCES, "contrast": POLICIES}.get(kind, TROUBLESHOOTING)
 
 
 def subjects_of(lesson: Lesson) -> frozenset[str]:

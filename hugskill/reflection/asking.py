@@ -78,7 +78,10 @@ def _ask(
 
 
 def _with(learned: Learned, answers: Sequence[Learned], faults: Sequence[BadInput]) -> Learned:
-    warnings = [*learned.ingested.warnings, *(f"{fault.message} {fault.hint}" for fault in faults)]
+    warnings = [
+        *(text for one in (learned, *answers) for text in one.ingested.warnings),
+        *(f"{fault.message} {fault.hint}" for fault in faults),
+    ]
     return replace(
         learned,
         proposals=[proposal for one in (learned, *answers) for proposal in one.proposals],

@@ -10,18 +10,19 @@ from typing import Any
 
 from hugskill.disk import write_whole
 from hugskill.lessons.project import Project
+from hugskill.reflection.companions import companions_section
 from hugskill.reflection.excerpts import Labels
-from hugskill.reflection.known import Known, instructions_section
+from hugskill.reflection.known import Known
 from hugskill.reflection.outcomes import contrasted_cases, outcomes_section
 from hugskill.reflection.sections import Fitted, Section, fitted, split
 from hugskill.reflection.state import ReflectionState
 from hugskill.reflection.talk import talk_section
-from hugskill.reflection.troubles import commands_section, frictions_section
+from hugskill.reflection.troubles import commands_section, frictions_section, one_offs_section
 from hugskill.reflection.wording import LONGEST
 from hugskill.text import code, digest, one_line, slug
 from hugskill.transcripts.redaction import Redactor
 
-ROOM = 240_000
+ROOM = 255_000
 """How many characters of recorded text one reflection has for a project."""
 _PART = 55_000
 """An agent can read a part of this many characters with one call of its tools."""
@@ -71,6 +72,8 @@ class Briefing:
         has_new_failures = any(case.id in self._new and case.outcome == "failure" for case in project.cases)
         return [
             frictions_section(project, self._known.lessons(project), self._new, labels),
+            one_offs_section(project, self._new, labels),
+            companions_section(project, self._new),
             outcomes_section(contrasted_cases(project) if has_new_failures else []),
             talk_section(project, self._new, labels),
         ]
@@ -107,7 +110,9 @@ class Briefing:
     def _fitted(self, room: int) -> Sequence[Fitted]:
         project = self.project
         known = self._known.section(project, self._state.unproven(project.name))
-        sections = fitted([known, instructions_section(project), commands_section(project), *self._evidence], room)
+        sections = fitted(
+            [known, self._known.instructions_section(project), commands_section(project), *self._evidence], room
+        )
         left_out = {case_id for section in sections for item in section.left_out for case_id in item.cases}
         self._state.show(project.name, (stamp for case_id, stamp in self._new.items() if case_id not in left_out))
         return [section for section in sections if section.kept]

@@ -6,6 +6,7 @@ from typing import Any
 
 from hugskill.english import plain_words
 from hugskill.git.repository import File
+from hugskill.lessons.drafted.companions import has_both
 from hugskill.lessons.drafted.errors import meetings
 from hugskill.lessons.drafts import Candidate, Frequency, NoLesson
 from hugskill.lessons.pitfalls.guards import rules_of
@@ -44,7 +45,7 @@ def candidate_from(
     elif trial and locating.sets_runs_apart(trial, project):
         lesson = locating.as_a_contrast(lesson, trial, project, record)
     else:
-        lesson = locating.as_an_error(lesson, project, record)
+        lesson = locating.as_a_companion(lesson, project) or locating.as_an_error(lesson, project, record)
     require_grounded(draft.text, record)
     return candidate_of(lesson, guard, project)
 
@@ -79,6 +80,10 @@ def candidate_of(lesson: Lesson, guard: Mapping[str, Any] | None, project: Proje
         heading, warning = "Checkpoints", "Runs that did this have failed."
         failed = sum(case.outcome == "failure" for case in project.evidence.load(lesson.learned_from))
         seen = Frequency(project.name, len(lesson.learned_from), 0, failed)
+    elif lesson.kind == "companion":
+        heading, warning = "Hard rules", "This step goes with another."
+        sessions = len(project.evidence.one_each(case for case in project.cases if has_both(lesson, case)))
+        seen = Frequency(project.name, sessions, sessions, example={"steps": " → ".join(lesson.quotes)})
     else:
         heading, warning = "Pitfalls", "This call has failed before."
         met = [(case, setback) for case in project.cases for setback in meetings(lesson, case)]

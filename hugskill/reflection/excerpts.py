@@ -1,5 +1,6 @@
 """Calls, answers and people, each as one short line of a brief."""
 
+import posixpath
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,16 +9,26 @@ from hugskill.runs import Call
 from hugskill.text import as_text, one_line, parsed
 from hugskill.traces.symptoms import error_text
 
-_NEVER_SHOWN = ("description", "old_string")
-"""Arguments that take much room, and say little about what a call did."""
+_NEVER_SHOWN = ("description", "replace_all")
+"""Arguments that take room, and say little about what a call did."""
 
 
 def call_line(case: Case, call: Call, width: float) -> str:
     """Return a call as a command line, or as a tool with its arguments. Paths are relative to the checkout."""
-    args = {name: value for name, value in call.args.items() if name not in _NEVER_SHOWN}
+    # Of an edit that failed, the text that it looked for matters. Of one that worked, the text that it wrote.
+    hidden = (*_NEVER_SHOWN, "new_string" if call.failed else "old_string")
+    args = {name: value for name, value in call.args.items() if name not in hidden}
     text = call.command or f"{call.tool} {_plain_first(args)}"
     folder = f"(in {call.cwd}) " if call.cwd else ""
     return one_line(folder + _from_the_root(case, text), int(width))
+
+
+def short_call(call: Call, width: float) -> str:
+    """Return the start of a command, or a tool with only the name of its file."""
+    path = call.args.get("file_path") or call.args.get("path")
+    return one_line(
+        call.command or f"{call.tool} {posixpath.basename(path) if isinstance(path, str) else ''}", int(width)
+    )
 
 
 def answer_line(case: Case, call: Call, width: float, around: str = "") -> str:

@@ -9,6 +9,7 @@ from hugskill.english import STOP_WORDS, content_words
 from hugskill.lessons.drafted.names import is_named_in, names_in, outside_spans, words_in
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.project import Project
+from hugskill.library.markdown import passages_of
 from hugskill.reflection.wording import sentences_in
 from hugskill.text import as_quoted, as_text, code
 from hugskill.traces.own_words import messages_of, typed_in
@@ -30,8 +31,14 @@ _LINES_READ = 300
 class Record:
     """All the text of a project's Cases, by where it came from. Each piece is as `text.as_quoted` gives it."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, system_prompt: str) -> None:
+        self._project, self._system_prompt = project, system_prompt
+
+    @cached_property
+    def stated(self) -> list[str]:
+        """The passages of the project's instructions, and of its agent's system prompt."""
+        texts = [*(text for _, text in self._project.instructions), self._system_prompt]
+        return [as_quoted(passage) for text in texts for passage in passages_of(text)]
 
     @cached_property
     def typed(self) -> list[str]:
@@ -48,8 +55,7 @@ class Record:
     @cached_property
     def trusted(self) -> list[str]:
         """What people wrote, in a session or in the project's instructions, and what agents did."""
-        stated = (as_quoted(line) for _, text in self._project.instructions for line in text.split("\n"))
-        return [*self.typed, *stated, *self.done, as_quoted(self._project.name)]
+        return [*self.typed, *self.stated, *self.done, as_quoted(self._project.name)]
 
     @cached_property
     def printed(self) -> str:
@@ -83,7 +89,8 @@ class Record:
         words = [word for word in words_in(re.sub(r"\d+", "…", as_quoted(name))) if word != "…"]
         longest = max((part for word in words for part in word.split("…")), key=len, default="")
         parts = [part for word in words for part in word.split("…")]
-        return any(all(part in line for part in parts) for line in self.lines_with(longest))
+        lines = self.lines_with(longest)
+        return as_quoted(name) in self.printed or any(all(part in line for part in parts) for line in lines)
 
 
 def _plain(leaf: tuple[str, object]) -> str:
@@ -112,7 +119,7 @@ def _require_known(name: str, sentence: str, record: Record) -> None:
     if not record.is_printed(name):
         raise NoLesson(f"It brings {code(name, 80)}, which no Case has. Copy it from the brief, or leave it out.")
     before = sentence.partition(name)[0]
-    is_a_message = len(name.split()) == 1 or _REPORTS.search(outside_spans(sentence))
+    is_a_message = len(name.split()) == 1 or before.endswith("(`") or _REPORTS.search(outside_spans(sentence))
     if _ADDRESS.search(name) or _ACTS.search(before) or not is_a_message:
         raise NoLesson(
             f"Only a tool printed {code(name, 80)}: no agent ran it, and no person typed it. That never becomes an"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hugskill.cases.system_prompts import system_prompt_of
 from hugskill.git.store import Store
 from hugskill.ledger import decisions
 from hugskill.ledger.open_proposals import open_proposals
@@ -18,6 +19,7 @@ class Known:
     """The lessons of a hub that wait for review, and what people have turned down."""
 
     def __init__(self, store: Store) -> None:
+        self._store = store
         self._open = [lesson for one in open_proposals(store) for _, lesson in lessons_in(store, one)]
         self._refused = [event for event in decisions.events(store) if event.action != "approved" and event.lessons]
 
@@ -52,12 +54,12 @@ class Known:
             quotes = " | ".join(draft.quotes)
             yield f"did not hold: {one_line(draft.text, width)} Quotes: {one_line(quotes, width)}. {draft.reason}"
 
+    def instructions_section(self, project: Project) -> Section:
+        """Show the project's own CLAUDE.md and AGENTS.md, and its agent's system prompt."""
+        texts = [*(text for _, text in project.instructions), system_prompt_of(self._store, project.name)]
+        passages = list(dict.fromkeys(passage for text in texts for passage in passages_of(text)))
 
-def instructions_section(project: Project) -> Section:
-    """Show the project's own CLAUDE.md and AGENTS.md."""
-    passages = list(dict.fromkeys(passage for _, text in project.instructions for passage in passages_of(text)))
+        def items_at(scale: float) -> list[Item]:
+            return [Item(one_line(passage, int(700 * scale)), at) for at, passage in enumerate(passages)]
 
-    def items_at(scale: float) -> list[Item]:
-        return [Item(one_line(passage, int(600 * scale)), at) for at, passage in enumerate(passages)]
-
-    return Section("The project's instructions", "Its agents are told this already.", items_at)
+        return Section("The project's instructions", "Its agents are told this already.", items_at, 2)

@@ -1,12 +1,14 @@
 """Find a draft's quotes in the Cases, and so turn it into a lesson with the sessions that it was drawn from."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
 from hugskill.cases.case import Case
 from hugskill.english import content_words
 from hugskill.grouping import learning_share
-from hugskill.lessons.drafted.errors import has_quote, meetings, without_numbers
+from hugskill.lessons.drafted.companions import has_both
+from hugskill.lessons.drafted.errors import has_quote, is_quoted_in, meetings
 from hugskill.lessons.drafted.names import is_named_in
 from hugskill.lessons.drafted.sayings import quotes_said
 from hugskill.lessons.drafts import NoLesson
@@ -60,7 +62,9 @@ def _not_found(quote: str, needed: str, record: Record) -> NoLesson:
             else "a call, tool output or pasted text"
         )
         return NoLesson(f"The quote {code(quote, 80)} is only in {where}. This kind of draft must quote {needed}.")
-    return NoLesson(f"The quote {code(quote, 80)} is in no Case. Copy it from the brief, letter for letter.")
+    return NoLesson(
+        f"The quote {code(quote, 80)} is in no Case. Copy it letter for letter from a recorded line, not a heading."
+    )
 
 
 def _on_topic(lesson: Lesson) -> tuple[str, ...]:
@@ -101,8 +105,8 @@ def _is_reversed(lesson: Lesson, said: Sequence[Case]) -> bool:
 def as_an_error(lesson: Lesson, project: Project, record: Record) -> Lesson:
     """Find the sessions that met a pitfall, a fact or a convention. Only the quotes of its error are kept."""
     steps = [setback.step for case in project.cases for setback in case.setbacks]
-    answers = {without_numbers(error_text(step.call.result)) for step in steps}
-    errors = [quote for quote in lesson.quotes if any(without_numbers(quote) in answer for answer in answers)]
+    answers = {error_text(step.call.result) for step in steps}
+    errors = [quote for quote in lesson.quotes if any(is_quoted_in(answer, quote) for answer in answers)]
     calls = [quote for quote in lesson.quotes if quote not in errors and any(has_quote(one, quote) for one in steps)]
     for quote in (quote for quote in lesson.quotes if quote not in (*errors, *calls)):
         if not (errors or calls) or not any(as_quoted(quote) in text for text in record.trusted):
@@ -139,16 +143,34 @@ def sets_runs_apart(trial: GuardResult, project: Project) -> bool:
 
 
 def as_a_contrast(lesson: Lesson, trial: GuardResult, project: Project, record: Record) -> Lesson:
-    """Find the Runs that a guard flags among those that a brief shows. Raises NoLesson."""
+    """Find the Runs that a guard flags among those that a brief shows, or the policy that it keeps. Raises NoLesson."""
     failed = [as_quoted(text) for case in project.cases if case.outcome == "failure" for text in texts_of(case)]
+    policies = [quote for quote in lesson.quotes if any(as_quoted(quote) in text for text in record.stated)]
     for quote in lesson.quotes:
-        if not any(as_quoted(quote) in text for text in failed):
-            raise _not_found(quote, "a call of a failed Run, or what its user typed", record)
+        if quote not in policies and not any(as_quoted(quote) in text for text in failed):
+            raise _not_found(
+                quote, "the project's instructions, a call of a failed Run, or what its user typed", record
+            )
+    policy = next((one for one in policies if len(_starts(one) & _starts(lesson.text)) > 1), "")
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)}
-    drawn = [case for case in contrasted_cases(project) if case.id in flagged]
-    if sum(case.outcome == "failure" for case in drawn) < fewer_sessions(project.config):
-        raise NoLesson("Its guard flags fewer than two of the failed Runs that the brief can show.")
-    return lesson._replace(kind="contrast", learned_from=_ids(project.evidence.one_each(drawn)))
+    among = project.cases if policy else contrasted_cases(project)
+    drawn = project.evidence.one_each(case for case in among if case.id in flagged and case.outcome == "failure")
+    if len(drawn) < fewer_sessions(project.config):
+        where = "" if policy else " among those that a brief can show"
+        raise NoLesson(f"It waits: its guard flags {count(len(drawn), 'failed Run')}{where}, and it needs two.")
+    return lesson._replace(kind="contrast", learned_from=_ids(drawn), said=policy)
+
+
+def as_a_companion(lesson: Lesson, project: Project) -> Lesson | None:
+    """Find the sessions that took two steps together, if its two quotes name such steps. Raises NoLesson."""
+    if len(lesson.quotes) != 2 or not (both := [case for case in project.cases if has_both(lesson, case)]):
+        return None
+    if not all(is_named_in(lesson.text, posixpath.basename(quote.split("/*")[0])) for quote in lesson.quotes):
+        raise NoLesson("Its text must name both of the steps that it quotes.")
+    firsts = project.evidence.one_each(both)
+    return lesson._replace(
+        kind="companion", learned_from=_ids(firsts[: learning_share(len(firsts), project.config.min_sessions)])
+    )
 
 
 def as_a_playbook(lesson: Lesson, steps: Sequence[str], project: Project, record: Record) -> Lesson:

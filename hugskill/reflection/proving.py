@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hugskill.cases.system_prompts import system_prompt_of
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.decoding import decode
@@ -20,13 +21,14 @@ from hugskill.proposals.dropping import lessons_in, withdraw_lessons
 from hugskill.reflection.candidates import FILLED_IN, candidate_from, candidate_of
 from hugskill.reflection.drafts_file import AgentDraft
 from hugskill.reflection.grounding import Record
-from hugskill.text import one_line
+from hugskill.text import listed, one_line
 
 
 class Prover:
     """Proves drafts for one project. The caller holds the lock.
 
     It collects the Proposals in `proposals`, and each draft that did not hold in `declined`, with the reason.
+    `notices` say what has changed in other Proposals.
     """
 
     def __init__(self, store: Store, judge: Judge, project: Project, again: bool) -> None:
@@ -39,6 +41,7 @@ class Prover:
         self._prior = prior._replace(refused={key: why for key, why in prior.refused.items() if key not in still_open})
         self.proposals: list[CheckedDraft] = []
         self.declined: list[tuple[AgentDraft, Declined]] = []
+        self.notices: list[str] = []
 
     def run(self, drafts: Sequence[AgentDraft], model: str) -> None:
         """Prove the drafts. Lessons that earlier drafts put into an open Proposal stay in it."""
@@ -58,7 +61,7 @@ class Prover:
 
     def _located(self, drafts: Sequence[AgentDraft], model: str) -> dict[int, Candidate]:
         """Return the candidates of the drafts whose quotes and names are in the Cases, by their places."""
-        record, found = Record(self._project), dict[int, Candidate]()
+        record, found = Record(self._project, system_prompt_of(self._store, self._project.name)), dict[int, Candidate]()
         waiting = [lesson for one in (*self._theirs, *self._ours) for _, lesson in self._lessons_in(one)]
         for at, draft in enumerate(drafts):
             try:
@@ -114,7 +117,9 @@ class Prover:
         written = {report.proposal.id for report, _ in self.proposals}
         for proposal in (*self._opened.mined, *self._ours):
             if proposal.lessons & keys and proposal.id not in written:
+                replaced = [one.id for _, one in self._lessons_in(proposal) if one.keys & keys]
                 withdraw_lessons(self._store, proposal, keys)
+                self.notices.append(f"Drafts have taken the place of {listed(replaced)} in {proposal.id}.")
 
 
 def _why(report: Report) -> str:

@@ -62,6 +62,7 @@ class Reflection:
         project = project or (next(iter(evidence.projects)) if len(evidence.projects) == 1 else None)
         drafts, declined = _read(records, project)
         proposals: list[CheckedDraft] = []
+        notices: list[str] = []
         by_project = grouped(drafts, lambda draft: draft.project)
         for name in self._progress(list(by_project), "Proving"):
             try:
@@ -73,6 +74,7 @@ class Reflection:
                 continue
             prover.run(by_project[name], one_line(model, 60) or "a model")
             proposals += prover.proposals
+            notices += prover.notices
             declined += [item for _, item in prover.declined]
             waiting = [(draft, item) for draft, item in prover.declined if item.reason.startswith("It waits")]
             self.state.answer(
@@ -83,7 +85,7 @@ class Reflection:
         for name in () if records else [project] if project else self.state.awaited:
             self.state.answer(name, (), set())
         self.state.save()
-        return self.result(proposals, declined)
+        return self.result(proposals, declined, notices)
 
     def result(self, proposals: list[CheckedDraft], declined: list[Declined], warnings: Sequence[str] = ()) -> Learned:
         """Return what came of drafts in the form of `learn`, with no transcript read."""

@@ -24,7 +24,7 @@ class Section(NamedTuple):
     intro: str
     items_at: Callable[[float], list[Item]]
     """Gives its items with each excerpt cut to this share of its full width."""
-    weight: int = 1
+    weight: float = 1
     """Its claim on the room, if not all sections fit."""
 
 
@@ -47,7 +47,7 @@ def fitted(sections: Sequence[Section], room: int) -> list[Fitted]:
     room -= sum(len(section.title) + len(section.intro) + 30 for section in sizes)
     waiting, done = sorted(sizes, key=lambda section: sizes[section] / section.weight), {}
     for at, section in enumerate(waiting):
-        done[section] = _fit(section, room * section.weight // sum(other.weight for other in waiting[at:]))
+        done[section] = _fit(section, int(room * section.weight / sum(other.weight for other in waiting[at:])))
         room -= _size(done[section].kept)
     return [done[section] for section in sizes]
 

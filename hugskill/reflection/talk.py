@@ -3,33 +3,39 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from hugskill.cases.case import Case
+from hugskill.english import key_words
 from hugskill.friction.directions import shape_of
 from hugskill.grouping import grouped
-from hugskill.lessons.playbooks.jobs import names_made, words_asked, words_of
+from hugskill.lessons.playbooks.jobs import names_made, words_of
 from hugskill.lessons.playbooks.kind import HELD_OUT
 from hugskill.lessons.project import Project
-from hugskill.reflection.excerpts import Labels, call_line
+from hugskill.reflection.excerpts import Labels, call_line, short_call
 from hugskill.reflection.sections import Item, Section
 from hugskill.text import count, one_line
 from hugskill.traces.moves import Verb, label_of
 from hugskill.traces.own_words import typed_in
+from hugskill.traces.requests import request_in
 from hugskill.traces.steps import Words
 
-_EXAMPLES, _STEPS = 4, 16
+_EXAMPLES, _STEPS, _MOST_WITH_STEPS = 3, 12, 45
+_TIGHT, _FEWEST_WORDS = 0.7, 4
+"""Below this scale, calls that nobody stopped are left out, and so are lone messages with fewer key words."""
 _RARE = 8
 """A word that no more sessions than this have ties an earlier message to a new one."""
 _INTRO = (
     "These are people's own sentences, without what they pasted. `asks` opens a task. `says` came during one, and"
-    " `after` is what the agent had just done. A message that came again word for word stands once. `did` gives the"
+    " `after` is what the agent had just done, or `stopped` if the person stopped that call. A"
+    " message that came again word for word stands once. `did` gives the"
     " agent's steps, for the earliest of requests that recur."
 )
 
 
 def talk_section(project: Project, new: Collection[str], labels: Labels) -> Section:
     """Show what people typed in the `new` Cases, and the earlier messages that may say the same."""
-    return Section("What people typed", _INTRO, _Talk(project, new, labels).items_at, 4)
+    return Section("What people typed", _INTRO, _Talk(project, new, labels).items_at, 6)
 
 
 class _Talk:
@@ -51,12 +57,17 @@ class _Talk:
             if lines := [line for case in cases for line in self._lines(case, seen, scale)]:
                 text = "\n".join([f"Session {number} ({self.labels.of(cases[0])})", *lines])
                 new = tuple(case.id for case in cases if case.id in self.new)
-                items.append(Item(text, -number if new else 0, new))
+                # Objections come during a task. Sessions that are left out come up in the next reflection.
+                remarks = sum(line.startswith(("  says", "    stopped", "    did")) for line in lines)
+                items.append(Item(text, -(remarks + 1) / len(text) if new else 0, new))
         return items
 
     def _lines(self, case: Case, seen: set[str], scale: float) -> Iterator[str]:
+        is_tight = scale < _TIGHT
         for after_call, text in self.typed[case.id]:
             shape = _shape(text)
+            if is_tight and len(words_of(text)) < _FEWEST_WORDS and self.repeats[shape] < 2:
+                continue
             is_task = after_call < 0
             steps = self._steps.get(case.id, []) if is_task else []
             if (shape in seen and not steps) or not (case.id in self.new or self._is_echoed(text)):
@@ -68,8 +79,9 @@ class _Talk:
                 yield f"    did: {' → '.join(one_line(step, int(110 * scale)) for step in steps)}"
             elif not is_task and len(text.split()) > 2:
                 call = case.run.calls[after_call]
-                stopped = " (the person stopped this call)" if call.blocked == "user" else ""
-                yield f"    after: {call_line(case, call, 100 * scale)}{stopped}"
+                if call.blocked == "user" or not is_tight:
+                    shown = short_call(call, 100 * scale) if is_tight else call_line(case, call, 100 * scale)
+                    yield f"    {'stopped' if call.blocked == 'user' else 'after'}: {shown}"
 
     def _is_echoed(self, text: str) -> bool:
         """Say whether a new message has the shape of an earlier one, or two of its rare words."""
@@ -95,25 +107,21 @@ class _Talk:
 
     @cached_property
     def _steps(self) -> dict[str, list[str]]:
-        """The steps of the first few Runs of each recurring request. Those of its last third are never shown."""
-        asking = [(case, words) for case in self.cases if case.moves and (words := words_asked(case))]
-        steps = {}
-        for case, words in asking:
-            alike = [other for other, theirs in asking if _are_alike(words, theirs)]
-            firsts = [same[0] for same in grouped(alike, self.project.session).values()]
-            most = min(_EXAMPLES, len(firsts) * 2 // 3, len(firsts) - HELD_OUT)
-            if len(firsts) >= self.project.config.min_sessions + HELD_OUT and any(case is one for one in firsts[:most]):
-                steps[case.id] = _steps_of(case, [other for other in firsts[:most] if other is not case])
+        """The steps of the first few Runs whose requests have the same two words in a row, or begin alike."""
+        asking = [(case, key_words(request_in(case.run))) for case in self.cases if case.moves]
+        pairs = ((case, frozenset(pair)) for case, words in asking for pair in [*pairwise(words), words[:3]] if pair)
+        steps: dict[str, list[str]] = {}
+        for same in sorted(grouped(pairs, lambda item: item[1]).values(), key=len, reverse=True):
+            firsts = self.project.evidence.one_each(case for case, _ in same)
+            shown = firsts[: min(_EXAMPLES, len(firsts) * 2 // 3, len(firsts) - HELD_OUT)]
+            is_new = sum(case.id in steps for case in firsts) < 2
+            if len(firsts) >= self.project.config.min_sessions + HELD_OUT and is_new and len(steps) < _MOST_WITH_STEPS:
+                steps |= {case.id: _steps_of(case, [other for other in shown if other is not case]) for case in shown}
         return steps
 
 
 def _shape(text: str) -> str:
     return shape_of(text.lower()).strip(".!? ")
-
-
-def _are_alike(words: set[str], others: set[str]) -> bool:
-    shared = len(words & others)
-    return words == others or (shared > 1 and 5 * shared >= 2 * max(len(words), len(others)))
 
 
 def _steps_of(case: Case, others: Sequence[Case]) -> list[str]:

@@ -11,12 +11,12 @@ from hugskill.library.lessons import Lesson
 from hugskill.reflection.excerpts import Labels, answer_line, call_line
 from hugskill.reflection.sections import Item, Section
 from hugskill.text import count, one_line
-from hugskill.traces.moves import Verb
+from hugskill.traces.moves import Verb, label_of
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.splitting import did_fail
 from hugskill.traces.symptoms import error_text
 
-_EXAMPLES, _NEXT_CALLS, _LINES, _COMMANDS = 3, 4, 5, 60
+_EXAMPLES, _NEXT_CALLS, _LINES, _COMMANDS, _ONE_OFFS = 3, 4, 3, 60, 120
 _INTRO = (
     "These keep costing calls. Each has a few of its earliest sessions, with the calls that came next. Its later"
     " sessions are kept back to test your draft on."
@@ -37,7 +37,27 @@ def frictions_section(project: Project, known: Sequence[Lesson], new: Collection
     def items_at(scale: float) -> list[Item]:
         return [Item("\n".join(_lines(one, labels, scale)), -len(one.sessions)) for one in frictions]
 
-    return Section("Frictions with no lesson yet", _INTRO, items_at, 3)
+    return Section("Frictions with no lesson yet", _INTRO, items_at, 2)
+
+
+def one_offs_section(project: Project, new: Collection[str], labels: Labels) -> Section:
+    """Show errors that one of the earliest two thirds of sessions had alone. They get only the room that is left."""
+    sessions = list(dict.fromkeys(map(project.session, project.cases)))
+    early = set(sessions[: learning_share(len(sessions), 1)])
+    lone = [
+        friction.occurrences[0]
+        for friction in frictions_of(project.cases, project.evidence.sessions)
+        if len(friction.sessions) == 1 and friction.trouble not in (Trouble.UNMATCHED, Trouble.PROTOCOL, Trouble.CODE)
+    ]
+    shown = [one for one in lone if one.session in early and one.case.id in new][-_ONE_OFFS:]
+
+    def items_at(scale: float) -> list[Item]:
+        return [Item("\n".join(_example(one, labels, 0.7 * scale, 2))) for one in shown]
+
+    intro = (
+        "Each came in one session. Several may have one cause in different words, and later sessions may have it too."
+    )
+    return Section("Other errors", intro, items_at, 0.001)
 
 
 def _is_known(one: Occurrence, known: Sequence[Lesson]) -> bool:
@@ -54,15 +74,15 @@ def _lines(friction: Friction, labels: Labels, scale: float) -> Iterator[str]:
     sessions = list(grouped(friction.occurrences, lambda one: one.session).values())
     shown = sessions[: learning_share(len(sessions), 1)]
     yield f"Friction in {count(len(sessions), 'session')}: {friction.summary}"
-    most = 1 if friction.trouble is Trouble.PROTOCOL else _EXAMPLES if len(sessions) > 5 else 2
+    most = _EXAMPLES if len(sessions) > 5 else 1 if friction.trouble is Trouble.PROTOCOL else 2
     # Examples are spread over time, since a cause or its remedy may have changed.
     for same in shown[:: -(-len(shown) // most)]:
-        yield from _example(same[0], labels, scale)
+        yield from _example(same[0], labels, scale, _NEXT_CALLS if scale > 0.7 else _NEXT_CALLS - 1)
     if friction.trouble in (Trouble.CODE, Trouble.ERROR, Trouble.SLOW):
         yield from (f"  in {times} of its answers: {line}" for line, times in _recurring_lines(shown))
 
 
-def _example(one: Occurrence, labels: Labels, scale: float) -> Iterator[str]:
+def _example(one: Occurrence, labels: Labels, scale: float, next_calls: int) -> Iterator[str]:
     case, number = one.case, one.step.number
     yield f"  call ({labels.of(case)}): {call_line(case, one.step.call, 200 * scale)}"
     yield f"    answer: {answer_line(case, one.step.call, 400 * scale, one.setback.said)}"
@@ -70,7 +90,7 @@ def _example(one: Occurrence, labels: Labels, scale: float) -> Iterator[str]:
     acting = {step.number for step in case.steps if step.edits or (step.command and not step.only_looks)}
     # Looking around is the remedy for a wrong path, and for other errors only the way to it.
     chosen = [pair for at, pair in enumerate(following) if at < 1 or pair[0] in acting or one.step.only_looks]
-    for _, call in chosen[: _NEXT_CALLS if scale > 0.7 else _NEXT_CALLS - 1]:
+    for _, call in chosen[:next_calls]:
         result = "refused" if call.blocked else "failed" if did_fail(call) else "worked"
         is_telling = result != "worked" or call.command or call.tool in ("Glob", "Grep")
         answer = f": {answer_line(case, call, 110 * scale)}" if is_telling and call.result else ""
@@ -95,8 +115,9 @@ def commands_section(project: Project) -> Section:
     usual: list[tuple[int, str]] = []
     for same in grouped(moves, lambda pair: pair[1].names[0]).values():
         if (sessions := len({project.session(case) for case, _ in same})) >= project.config.min_sessions:
-            [(text, _)] = Counter(move.step.text for _, move in same).most_common(1)
-            usual.append((sessions, text))
+            [(text, times)] = Counter(move.step.text for _, move in same).most_common(1)
+            # The most frequent form can still be a rare one, such as a commit that skips its hooks.
+            usual.append((sessions, text if 2 * times > len(same) else f"{label_of(same[0][1].names[0])} …"))
     usual = sorted(usual, key=lambda one: -one[0])[:_COMMANDS]
 
     def items_at(scale: float) -> list[Item]:

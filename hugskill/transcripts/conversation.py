@@ -34,6 +34,7 @@ class Conversation:
 
     def __init__(self, split: bool) -> None:
         self._split = split
+        self.system_prompt = ""
         self._tasks: list[_Task] = []
         self._waiting: OrderedDict[int, tuple[str | None, _Task, int]] = OrderedDict()
         """The unanswered calls by their numbers, oldest first."""
@@ -173,6 +174,7 @@ class Conversation:
                 output=task.reply or None,
                 asked_by=task.asked_by or template.asked_by,
                 ended=task.ended,
+                system_prompt=self.system_prompt or template.system_prompt,
             )
             for number, task in enumerate(tasks, 1)
         ]

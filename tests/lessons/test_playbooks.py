@@ -77,7 +77,7 @@ def pushes(*options):
 def test_everyday_git_is_a_playbook_only_with_something_of_the_projects_own():
     assert playbooks(pushes()) == []
     [page] = playbooks(pushes("--base staging"))
-    assert ("--base staging" in page, page.count("Always link the ticket")) == (True, 1)
+    assert ("--base staging" in page, page.partition("## Hard rules")[2].count("link the ticket")) == (True, 1)
 
 
 def test_a_person_can_ask_for_one_from_too_few_sessions(hub):

@@ -38,8 +38,8 @@ def test_it_goes_from_a_brief_to_a_passing_proposal_and_turns_bad_drafts_away(re
     reasons = " ".join(item["reason"] for item in result["declined"])
     assert [why in reasons for why in ("in no Case", "tool output", "does harm", "Only a tool printed")] == [True] * 4
     assert (SAID[1] in requests[0], "This sends about" in done.stderr) == (True, True)
-    # Codex always offers this tool, and refuses its use when there is no terminal.
-    assert {tool["name"] for tool in request.get("tools", [])} <= {"request_user_input"}
+    # Codex cannot be kept from offering the tools that only talk to the user.
+    assert {tool["name"] for tool in request.get("tools", [])} <= {"request_user_input", "message_user"}
     assert [path for path in home.rglob("*.jsonl") if SAID[1] in path.read_text()] == []
     assert reflect(real_hosts, hub, host, [reply])[1] == []
 

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.plants import fails, shell, tool
 from hugskill import Hub
 from tests.reflection.history import GUARDED, PITFALL, RULE, ingest, transfers
-from tests.support import TOKEN, all_objects, cli, git, mistaken_runs, text_of, write_runs
+from tests.support import TOKEN, all_objects, cli, git, mistaken_runs, run, text_of, write_runs
 
 
 def test_drafts_that_hold_become_proposals_that_pass_in_a_fresh_clone_and_roll_back(hub):
@@ -92,6 +93,48 @@ def test_a_guard_for_a_policy_must_set_unseen_failures_apart(hub, when, passes):
     hub.ingest(write_runs(transfers()))
     proposals = hub.prove([{**GUARDED, "guard": {**GUARDED["guard"], "when": when}}]).proposals
     assert [report.verdict for report, _ in proposals] == ["pass"] * passes
+
+
+def test_a_guard_for_a_rule_of_the_system_prompt_needs_no_held_out_failure(hub):
+    policy = "Never leave a transfer in the draft mode."
+    runs = [{**one, "system_prompt": f"Be kind.\n\n{policy} {TOKEN}"} for one in transfers()]
+    hub.ingest(write_runs([one for at, one in enumerate(runs) if at < 6 or one["outcome"] == "success"]))
+    assert (policy in hub.briefs()[0].text, TOKEN in hub.briefs()[0].text) == (True, False)
+    assert policy.encode() not in all_objects(hub)
+    assert "It waits" in hub.prove([GUARDED]).declined[0].reason
+    [(report, _)] = hub.prove([{**GUARDED, "quotes": [policy]}]).proposals
+    git(".", "clone", "-q", hub.path, "clone")
+    [benefit] = Hub("clone").check(report.proposal.id).replay.benefits
+    assert (benefit.proof, policy in benefit.account) == ("attested", True)
+
+
+@pytest.mark.parametrize("quote", ["stale stub in module <name>", "error: stale stub in module part0", "STALE  stub"])
+def test_an_error_is_found_whatever_varies_in_it(hub, quote):
+    assert ingest(hub).prove([{**PITFALL, "quotes": [quote]}]).proposals[0][0].verdict == "pass"
+
+
+def test_a_quote_with_a_path_as_the_brief_shortens_it_is_found_in_every_checkout(hub):
+    def stale(number):
+        error = fails("make build", f"error: no symbol in /srv/tree{'abcdef'[number]}/gen/stubs.py")
+        return run(number, [error, shell("make stubs"), shell("make build")], root=f"/srv/tree{'abcdef'[number]}")
+
+    hub.ingest(write_runs(map(stale, range(6))))
+    draft = {**PITFALL, "text": "Run `make stubs` before `make build`.", "quotes": ["no symbol in gen/stubs.py"]}
+    assert draft["quotes"][0] in hub.briefs()[0].text
+    assert hub.prove([draft]).proposals[0][0].verdict == "pass"
+
+
+@pytest.mark.parametrize(("until", "passes"), [(6, True), (4, False)])
+def test_a_step_that_goes_with_a_change_must_go_with_it_in_later_sessions_too(hub, until, passes):
+    def edit(path):
+        return tool("Edit", file_path=path, old_string="a", new_string="b")
+
+    paired = [run(n, [edit("api/types.py"), *[edit("web/types.ts")] * (n < until)]) for n in range(6)]
+    hub.ingest(write_runs([*paired, *(run(n, [edit(f"src/{'abcdef'[n - 6]}.py")]) for n in range(6, 12))]))
+    assert "api/types.py → web/types.ts" in hub.briefs()[0].text
+    text = "When you change `api/types.py`, change `web/types.ts` to match."
+    done = hub.prove([{"kind": "fact", "text": text, "quotes": ["api/types.py", "web/types.ts"]}])
+    assert [report.verdict for report, _ in done.proposals] == ["pass"] * passes
 
 
 def test_a_guard_only_warns_and_speaks_in_the_lessons_words(hub):

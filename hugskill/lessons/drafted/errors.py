@@ -19,6 +19,7 @@ from hugskill.traces.steps import Step
 from hugskill.traces.symptoms import error_text
 
 _OF_ONE_PATH = (Trouble.ABSENT, Trouble.UNMATCHED, Trouble.TOO_LARGE, Trouble.IGNORED)
+_NO_CURE = "in no session that met the error did a command or a path that it advises work afterwards"
 
 
 @lru_cache(maxsize=1 << 13)
@@ -27,10 +28,22 @@ def without_numbers(text: str) -> str:
     return re.sub(r"\d+", "0", as_quoted(text))
 
 
+def is_quoted_in(text: str, quote: str) -> bool:
+    """Say whether a text has a quote. `<name>` stands for what varies, and a path may lie in another checkout."""
+    pieces = [piece for piece in re.split(r"<[\w -]{1,20}>", quote) if piece.strip()]
+    return bool(pieces) and any(
+        all(form(piece) in form(text) for piece in pieces) for form in (without_numbers, _without_folders)
+    )
+
+
+@lru_cache(maxsize=1 << 13)
+def _without_folders(text: str) -> str:
+    return re.sub(r"(?<![\w.@~/-])[\w.@~/-]*/(?=[\w.])", "", without_numbers(text))
+
+
 def has_quote(step: Step, quote: str) -> bool:
     """Say whether a quote is in a step, or in what the tool answered to it."""
-    wanted = without_numbers(quote)
-    return wanted in without_numbers(step.text) or wanted in without_numbers(error_text(step.call.result))
+    return is_quoted_in(step.text, quote) or is_quoted_in(error_text(step.call.result), quote)
 
 
 def meetings(lesson: Lesson, case: Case) -> list[Setback]:
@@ -63,7 +76,13 @@ def cure_of(lesson: Lesson, case: Case) -> Step | None:
     failed, troubled = met[0].step, {one.step.number for one in met}
     later = [step for step in case.steps if step.number > failed.number and not step.error]
     later = [step for step in later if step.number not in troubled]
-    advised = teachings_of(lesson.text).commands
+    answer = error_text(failed.call.result)
+    # A quoted error can look like a command.
+    advised = [
+        shown
+        for shown in teachings_of(lesson.text).commands
+        if not is_quoted_in(answer, shown.text) or len(shown.head) < 2
+    ]
     # Only what the failed call lacked can be the remedy. Without any such name, the same call has to work again.
     fresh = [name for name in names_in(lesson.text) if not is_named_in(failed.text, name)]
     done = (
@@ -88,11 +107,14 @@ def _met_again(inputs: ProofInputs) -> Proof:
     witness = next((case for case in (*helped, *inputs.cases) if cure_of(lesson, case)), None)
     account = f"{count(len(helped), 'held-out session')} got the same answer"
     if not met:
-        return Proof(helped, account, "it needs one more session that gets the same answer")
+        drawn = count(len(lesson.learned_from), "session")
+        return Proof(
+            helped, account, f"only {drawn} got the answer that it quotes, and it needs one more to be tested on"
+        )
     if not helped:
         return Proof(helped, account, "its guard flags none of the held-out calls that failed", can_wait=False)
     if not witness:
-        return Proof(helped, account, "what it says to do has not worked in any session that met it", can_wait=False)
+        return Proof(helped, account, _NO_CURE, can_wait=False)
     if trial and has_started_to_work(trial, inputs.evidence):
         return Proof(helped, account, "the call that it warns of has since started to work", can_wait=False)
     return Proof(helped, f"{account}, and its advice has worked", None, also=(witness,))
@@ -102,7 +124,7 @@ def quote_meeting(lesson: Lesson, case: Case) -> Lines:
     """Quote the call that met the error, the line of its answer that the lesson quotes, and the call that worked."""
     for setback in meetings(lesson, case)[:1]:
         lines = as_text(error_text(setback.step.call.result)).split("\n")
-        quoted = (line for line in lines if any(without_numbers(one) in without_numbers(line) for one in lesson.quotes))
+        quoted = (line for line in lines if any(is_quoted_in(line, one) for one in lesson.quotes))
         worked = [("worked", cure.text)] if (cure := cure_of(lesson, case)) else []
         return [("failed", setback.step.text), ("error", next(quoted, setback.said)), *worked]
     return []

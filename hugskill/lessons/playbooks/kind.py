@@ -138,7 +138,13 @@ def _followed(inputs: ProofInputs) -> Proof:
     if asked < HELD_OUT:
         return Proof(helped, account, f"it needs {count(HELD_OUT - asked, 'more session')} to be tested on")
     is_shown = len(helped) >= HELD_OUT and 3 * followed >= asked
-    return Proof(helped, account, None if is_shown else f"{account}, which is too few", can_wait=False)
+    rare = [
+        code(label_of(name))
+        for name in lesson.steps
+        if 2 * sum(name in names_made(one) for one in asking) < len(asking)
+    ]
+    why = f"{account}, which is too few" + (f"; most went without {listed(rare)}" if rare and lesson.model else "")
+    return Proof(helped, account, None if is_shown else why, can_wait=False)
 
 
 def _quote(lesson: Lesson, case: Case) -> Lines:

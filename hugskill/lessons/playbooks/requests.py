@@ -60,12 +60,18 @@ def _phrase_with(wanted: set[str], request: str) -> str:
 
 
 def standing_wishes(job: Job) -> list[str]:
-    """Return the sentences that people add to most requests for a job, after the one that asks for it."""
+    """Return the sentences that people add to most requests for a job, after the one that asks for it.
+
+    Those that are worded as rules are left out, since they are learned as corrections.
+    """
+    rules = {
+        frozenset(words_of(one.correction.text)) for case in job.learning for one in case.directions if one.is_rule
+    }
     added = [
         (case.id, text) for case in job.learning if request_in(case.run) for text in own_sentences(case.run.task)[1:]
     ]
     return [
         one_line(same[-1][1], 300)
         for words, same in grouped(added, lambda pair: frozenset(words_of(pair[1]))).items()
-        if len(words) > 2 and len(dict(same)) >= max(2, SHARED * len(job.learning))
+        if len(words) > 2 and words not in rules and len(dict(same)) >= max(2, SHARED * len(job.learning))
     ]

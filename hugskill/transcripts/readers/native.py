@@ -41,6 +41,7 @@ def run_from_json(record: Any) -> Run:
         user_messages=user_messages_from_json(record, len(calls)),
         output=record.get("output"),
         cwd=name_of(record.get("cwd")),
+        system_prompt=name_of(record.get("system_prompt")),
         **names,
     )
 

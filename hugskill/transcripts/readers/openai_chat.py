@@ -35,6 +35,7 @@ def runs_of(fields: dict[str, Any], conversation: Conversation) -> list[Run]:
             model=name_of(fields.get("model")),
             time=time_of(fields.get("time")) or optional_time(fields.get("created")),
             outcome=outcome_of(fields.get("outcome")),
+            system_prompt=text_of(fields.get("system")) or None,
         )
     )
     if run_id is None and len(runs) > 1:
@@ -67,6 +68,8 @@ def converse(
         elif role in ("tool", "function") and message.get("requestor") != "user":
             failed = message.get("error") or message.get("is_error") or reads_as_error(text)
             conversation.result(message.get("tool_call_id") or message.get("id"), text, ok=not failed)
+        elif role in ("system", "developer") and not has_task:
+            conversation.system_prompt = text
         elif role not in _ROLES:
             unknown[name_of(message.get("role") or message.get("type")) or "untyped"] += 1
     return conversation

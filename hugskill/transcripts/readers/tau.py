@@ -36,6 +36,7 @@ def read(value: Any, unknown: Counter[str]) -> list[Run]:
                 outcome=_outcome(simulation.get("reward_info")),
                 host="tau2",
                 model=name_of(dig(value, "info", "agent_info", "llm")),
+                system_prompt=name_of(dig(value, "info", "environment_info", "policy")),
             ),
             unknown,
         )
