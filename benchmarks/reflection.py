@@ -4,7 +4,7 @@
     python -m benchmarks.reflection score DIR
 
 Between the two, a model that has seen neither the code nor the references follows the installed Skill in each
-DIR/NAME/project. Airline runs are split by customer, and the hub gets two thirds of the customers.
+DIR/NAME/project. Airline runs are split by customer into thirds, and each of three hubs lacks one third.
 """
 
 import re
@@ -21,6 +21,7 @@ from hugskill.transcripts.readers.native import run_to_json
 
 HISTORIES = (*WORKED_ON, *KEPT_APART)
 AIRLINE = "airline"
+FOLDS = ("airline-0", "airline-1", "airline-2")
 
 
 def _customer(run: Run) -> str:
@@ -28,11 +29,11 @@ def _customer(run: Run) -> str:
     return ids.most_common(1)[0][0] if ids else ""
 
 
-def _airline_runs(folder: Path) -> Path:
+def _airline_runs(folder: Path, fold: int) -> Path:
     """Write the runs of every third customer to unseen.jsonl, and return a file with the others."""
     intake = take_in(TranscriptSource([data("runs/airline")], AIRLINE))
     runs, policy = [arrival.run for arrival in intake.arrivals], intake.system_prompts[AIRLINE]
-    unseen = sorted(set(map(_customer, runs)))[2::3]
+    unseen = sorted(set(map(_customer, runs)))[fold::3]
     write_runs(folder / "unseen.jsonl", (run_to_json(run) for run in runs if _customer(run) in unseen))
     seen = (run_to_json(run) | {"system_prompt": policy} for run in runs if _customer(run) not in unseen)
     return write_runs(folder / "seen.jsonl", seen)
@@ -43,8 +44,11 @@ def prepare(folder: Path, names: tuple[str, ...]) -> Iterator[Figure]:
         (folder / name / "project").mkdir(parents=True)
         hub = Hub(folder / name / "hub")
         hub.init(github=False)
-        hub.learn(_airline_runs(folder) if name == AIRLINE else data(f"histories/{name}"), name)
-        hub.connect("claude-code", folder / name / "project", name)
+        project = AIRLINE if name in FOLDS else name
+        hub.learn(
+            _airline_runs(folder / name, FOLDS.index(name)) if name in FOLDS else data(f"histories/{name}"), project
+        )
+        hub.connect("claude-code", folder / name / "project", project)
         tokens = sum(brief.tokens for brief in hub.briefs())
         yield Figure(f"tokens of briefs for {name}", f"{tokens:,}", "at most 100,000", tokens <= 100_000)
 
@@ -71,31 +75,40 @@ def _score_histories(folder: Path, names: list[str]) -> Iterator[Figure]:
     yield Figure("passing lessons in a trap", share(total["trapped"], total["passing"]))
 
 
-def _score_guards(folder: Path) -> Iterator[Figure]:
-    """Merge the drafted guards alone, and audit the runs of the unseen customers."""
-    hub = Hub(folder / AIRLINE / "hub")
+def _audit_unseen(folder: Path) -> Counter[str]:
+    """Merge the drafted guards alone, and count the unseen customers' runs that they flag."""
+    hub = Hub(folder / "hub")
     for report in hub.proposals():
         if report.verdict == "pass" and any(one.lesson.model for one in report.replay.benefits):
             hub.approve(report.proposal.id)
     audit = hub.audit(folder / "unseen.jsonl", AIRLINE)
-    runs = Counter(run.outcome for run in audit.runs)
-    flagged = len({flag.run for flag in audit.flags if audit.runs[flag.run].outcome == "failure"})
-    stopped = len({flag.run for flag in audit.flags if audit.runs[flag.run].outcome == "success" and flag.call.worked})
-    failures, successes = runs["failure"], runs["success"]
+    flagged = {flag.run for flag in audit.flags if audit.runs[flag.run].outcome == "failure"}
+    stopped = {flag.run for flag in audit.flags if audit.runs[flag.run].outcome == "success" and flag.call.worked}
+    return Counter((run.outcome for run in audit.runs), flagged=len(flagged), stopped=len(stopped))
+
+
+def _score_guards(folder: Path, names: list[str]) -> Iterator[Figure]:
+    total: Counter[str] = Counter()
+    for name in names:
+        total += (fold := _audit_unseen(folder / name))
+        yield Figure(
+            name, f"flags {fold['flagged']} of {fold['failure']}, stops {fold['stopped']} of {fold['success']}"
+        )
+    flagged, failures, stopped, successes = (total[key] for key in ("flagged", "failure", "stopped", "success"))
     yield Figure("unseen failed runs flagged", share(flagged, failures), "at least 15%", flagged >= 0.15 * failures)
     yield Figure("unseen successes stopped", share(stopped, successes), "at most 3%", stopped <= 0.03 * successes)
 
 
 def score(folder: Path, names: tuple[str, ...]) -> Iterator[Figure]:
-    if histories := [name for name in names if name != AIRLINE]:
+    if histories := [name for name in names if name not in FOLDS]:
         yield from _score_histories(folder, histories)
-    if AIRLINE in names:
-        yield from _score_guards(folder)
+    if folds := [name for name in names if name in FOLDS]:
+        yield from _score_guards(folder, folds)
 
 
 if __name__ == "__main__":
     action, place, *chosen = sys.argv[1:]
     for figure in {"prepare": prepare, "score": score}[action](
-        Path(place).absolute(), (*chosen,) or (*HISTORIES, AIRLINE)
+        Path(place).absolute(), (*chosen,) or (*HISTORIES, *FOLDS)
     ):
         print(figure, flush=True)

@@ -24,14 +24,14 @@ def _sets_apart(inputs: ProofInputs) -> Proof:
 
 
 def _keeps_a_policy(inputs: ProofInputs, flagged: set[str]) -> Proof:
-    """Prove a guard for what the project's instructions say. People wrote that rule, so no failure is held out."""
+    """Prove a guard for what the project's instructions say. People wrote that rule, so one failure shows the need."""
     failed = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "failure")
     good = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "success")
     account = (
         f"the project's instructions say {code(inputs.lesson.said, 200)}, and its guard flags"
         f" {count(len(failed), 'failed Run')} and {count(len(good), 'successful one')}"
     )
-    is_shown = len(failed) > max(1, len(good))
+    is_shown = len(failed) > len(good)
     return Proof(failed, account, None if is_shown else f"{account}, which sets nothing apart", not good)
 
 
@@ -47,6 +47,6 @@ CONTRAST = LessonKind(
     benefit=_sets_apart,
     quote=_quote,
     harm=stopped_runs,
-    sessions_needed=lambda lesson, config: fewer_sessions(config),
+    sessions_needed=lambda lesson, config: 1 if lesson.said else fewer_sessions(config),
     witnesses=2,
 )

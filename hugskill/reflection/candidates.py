@@ -42,7 +42,7 @@ def candidate_from(
     trial = project.evidence.trial_in(project.name, rules_of(guard)) if guard else None
     if draft.kind == "correction":
         lesson = locating.as_a_correction(lesson, project, record)
-    elif trial and locating.sets_runs_apart(trial, project):
+    elif trial and locating.is_about_a_policy(lesson, trial, project, record):
         lesson = locating.as_a_contrast(lesson, trial, project, record)
     else:
         lesson = locating.as_a_companion(lesson, project) or locating.as_an_error(lesson, project, record)

@@ -52,7 +52,8 @@ def draft_from(record: Any, project: str | None) -> AgentDraft:
     for name, value in fields.items():
         if not isinstance(value, str) or (name in ("project", "text") and not value.strip()):
             raise NoLesson(f"Its {code(name)} must be a string with some text.")
-    if (kind := fields["kind"].strip().lower()) not in KINDS:
+    fields["project"] = fields["project"].strip()
+    if (kind := fields["kind"].strip(" .").lower()) not in KINDS:
         raise NoLesson(f"Its `kind` must be {listed(map(code, KINDS), 'or')}.")
     quotes = record.get("quotes")
     if not isinstance(quotes, list) or not quotes or not all(isinstance(quote, str) for quote in quotes):

@@ -11,6 +11,7 @@ from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.project import Project
 from hugskill.library.markdown import passages_of
 from hugskill.reflection.wording import sentences_in
+from hugskill.runs import names_of
 from hugskill.text import as_quoted, as_text, code
 from hugskill.traces.own_words import messages_of, typed_in
 from hugskill.traces.steps import leaves
@@ -49,7 +50,7 @@ class Record:
     def done(self) -> list[str]:
         """The calls that agents made, without those that somebody stopped."""
         calls = (call for case in self._project.cases for call in case.run.calls if not call.blocked)
-        texts = {call.command or " ".join([call.tool, *map(_plain, leaves(call.args))]) for call in calls}
+        texts = {call.command or " ".join([*names_of(call.tool), *map(_plain, leaves(call.args))]) for call in calls}
         return list(map(as_quoted, texts))
 
     @cached_property
@@ -71,6 +72,10 @@ class Record:
     def vocabulary(self) -> set[str]:
         """The stems of all the trusted words."""
         return set(content_words(" ".join(set(re.findall(r"[^\W_]+", " ".join(self.trusted))))))
+
+    def is_stated(self, quote: str) -> bool:
+        """Say whether the project's instructions have a quote."""
+        return any(as_quoted(quote) in passage for passage in self.stated)
 
     def is_trusted(self, name: str) -> bool:
         """Say whether one call, or one thing that a person wrote, has every word of a command or a name."""

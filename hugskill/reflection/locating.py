@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from hugskill.cases.case import Case
 from hugskill.english import content_words
 from hugskill.grouping import learning_share
+from hugskill.lessons.contrasts import CONTRAST
 from hugskill.lessons.drafted.companions import has_both
 from hugskill.lessons.drafted.errors import has_quote, is_quoted_in, meetings
 from hugskill.lessons.drafted.names import is_named_in
@@ -119,7 +120,11 @@ def as_an_error(lesson: Lesson, project: Project, record: Record) -> Lesson:
             "Its quotes do not mark the failure that its text is about. Quote words that only the error has, and name"
             " the command, path or rule in the text."
         )
-    return lesson._replace(learned_from=_ids(met[: learning_share(len(met), fewer_sessions(project.config))]))
+    if len(met) <= (least := fewer_sessions(project.config)):
+        raise NoLesson(
+            f"It waits: {count(len(met), 'independent session')} met what it quotes, and it needs {least + 1}."
+        )
+    return lesson._replace(learned_from=_ids(met[: learning_share(len(met), least)]))
 
 
 def _tells_a_failure(lesson: Lesson, project: Project) -> bool:
@@ -136,29 +141,30 @@ def _tells_a_failure(lesson: Lesson, project: Project) -> bool:
     return len(failed) > sum(has_quote(step, lesson.quotes[0]) for step in working)
 
 
-def sets_runs_apart(trial: GuardResult, project: Project) -> bool:
-    """Say whether a guard is about calls that work and spoil a Run, and not about calls that fail."""
+def is_about_a_policy(lesson: Lesson, trial: GuardResult, project: Project, record: Record) -> bool:
+    """Say whether a guard keeps a stated rule or flags calls that work and spoil a Run, rather than calls that fail."""
     has_failures = any(card.outcome == "failure" for card in project.evidence.projects[project.name])
-    return has_failures and len(trial.worked) > len(trial.failed)
+    return has_failures and (len(trial.worked) > len(trial.failed) or any(map(record.is_stated, lesson.quotes)))
 
 
 def as_a_contrast(lesson: Lesson, trial: GuardResult, project: Project, record: Record) -> Lesson:
     """Find the Runs that a guard flags among those that a brief shows, or the policy that it keeps. Raises NoLesson."""
     failed = [as_quoted(text) for case in project.cases if case.outcome == "failure" for text in texts_of(case)]
-    policies = [quote for quote in lesson.quotes if any(as_quoted(quote) in text for text in record.stated)]
+    policies = list(filter(record.is_stated, lesson.quotes))
     for quote in lesson.quotes:
         if quote not in policies and not any(as_quoted(quote) in text for text in failed):
             raise _not_found(
                 quote, "the project's instructions, a call of a failed Run, or what its user typed", record
             )
     policy = next((one for one in policies if len(_starts(one) & _starts(lesson.text)) > 1), "")
+    lesson = lesson._replace(kind="contrast", said=policy)
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)}
     among = project.cases if policy else contrasted_cases(project)
     drawn = project.evidence.one_each(case for case in among if case.id in flagged and case.outcome == "failure")
-    if len(drawn) < fewer_sessions(project.config):
+    if len(drawn) < (needed := CONTRAST.sessions_needed(lesson, project.config)):
         where = "" if policy else " among those that a brief can show"
-        raise NoLesson(f"It waits: its guard flags {count(len(drawn), 'failed Run')}{where}, and it needs two.")
-    return lesson._replace(kind="contrast", learned_from=_ids(drawn), said=policy)
+        raise NoLesson(f"It waits: its guard flags {count(len(drawn), 'failed Run')}{where}, and it needs {needed}.")
+    return lesson._replace(learned_from=_ids(drawn))
 
 
 def as_a_companion(lesson: Lesson, project: Project) -> Lesson | None:

@@ -108,6 +108,14 @@ def test_a_guard_for_a_rule_of_the_system_prompt_needs_no_held_out_failure(hub):
     assert (benefit.proof, policy in benefit.account) == ("attested", True)
 
 
+def test_a_stated_rule_that_no_run_has_broken_waits(hub):
+    policy = "Never transfer an amount over 900."
+    hub.ingest(write_runs([{**one, "system_prompt": policy} for one in transfers()]))
+    guard = {"tool": "transfer", "require": "args.amount <= 900"}
+    [declined] = hub.prove([{"kind": "pitfall", "text": policy, "quotes": [policy], "guard": guard}]).declined
+    assert declined.reason == "It waits: its guard flags 0 failed Runs, and it needs 1."
+
+
 @pytest.mark.parametrize("quote", ["stale stub in module <name>", "error: stale stub in module part0", "STALE  stub"])
 def test_an_error_is_found_whatever_varies_in_it(hub, quote):
     assert ingest(hub).prove([{**PITFALL, "quotes": [quote]}]).proposals[0][0].verdict == "pass"
@@ -119,7 +127,7 @@ def test_a_quote_with_a_path_as_the_brief_shortens_it_is_found_in_every_checkout
         return run(number, [error, shell("make stubs"), shell("make build")], root=f"/srv/tree{'abcdef'[number]}")
 
     hub.ingest(write_runs(map(stale, range(6))))
-    draft = {**PITFALL, "text": "Run `make stubs` before `make build`.", "quotes": ["no symbol in gen/stubs.py"]}
+    draft = {**PITFALL, "text": "Run `make stubs` before `make build`.", "quotes": ["no symbol in gen/stu"]}
     assert draft["quotes"][0] in hub.briefs()[0].text
     assert hub.prove([draft]).proposals[0][0].verdict == "pass"
 

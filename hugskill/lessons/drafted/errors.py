@@ -30,7 +30,7 @@ def without_numbers(text: str) -> str:
 
 def is_quoted_in(text: str, quote: str) -> bool:
     """Say whether a text has a quote. `<name>` stands for what varies, and a path may lie in another checkout."""
-    pieces = [piece for piece in re.split(r"<[\w -]{1,20}>", quote) if piece.strip()]
+    pieces = [piece for piece in re.split(r"<[\w -]{1,20}>|(?<=[ '\"])(?=[\w.-]+/)", quote) if piece.strip()]
     return bool(pieces) and any(
         all(form(piece) in form(text) for piece in pieces) for form in (without_numbers, _without_folders)
     )
@@ -49,17 +49,21 @@ def has_quote(step: Step, quote: str) -> bool:
 def meetings(lesson: Lesson, case: Case) -> list[Setback]:
     """Return the setbacks of a Case that have one of the lesson's quotes, and that its text is about."""
     quoted = (one for one in case.setbacks if any(has_quote(one.step, quote) for quote in lesson.quotes))
-    return [setback for setback in quoted if _is_about(lesson.text, setback)]
+    return [setback for setback in quoted if _is_about(lesson, setback)]
 
 
-def _is_about(text: str, setback: Setback) -> bool:
-    """Say whether a text names a setback's path, or else its call or some of its error.
+def _is_about(lesson: Lesson, setback: Setback) -> bool:
+    """Say whether a lesson names a setback's path, or else its call or some of its error.
 
     The words "no such file" are the same for every path, so they alone tie nothing to a lesson.
     """
+    text = lesson.text
     if setback.trouble in _OF_ONE_PATH:
         folder, name = posixpath.split(setback.cause[1])
-        return any(is_named_in(text, part) for part in (name, posixpath.basename(folder)) if part)
+        quoted = (
+            part for part in re.split(r"[/@*]", folder) if len(part) > 3 and any(part in one for one in lesson.quotes)
+        )
+        return any(is_named_in(text, part) for part in (name, posixpath.basename(folder), *quoted) if part)
     words, said = set(content_words(text)), set(content_words(f"{setback.said} {setback.detail}"))
     is_of_a_rule = setback.trouble is Trouble.RULE and is_named_in(text, posixpath.basename(setback.cause[1]))
     is_of_the_call = setback.trouble is not Trouble.RULE and bool(
