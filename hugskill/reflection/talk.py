@@ -54,11 +54,14 @@ class _Talk:
         seen: set[str] = set()
         items = []
         for number, cases in enumerate(self.sessions.values(), 1):
+            before = set(seen)
             if lines := [line for case in cases for line in self._lines(case, seen, scale)]:
                 text = "\n".join([f"Session {number} ({self.labels.of(cases[0])})", *lines])
                 new = tuple(case.id for case in cases if case.id in self.new)
                 # Objections come during a task. Sessions that are left out come up in the next reflection.
                 remarks = sum(line.startswith(("  says", "    stopped", "    did")) for line in lines)
+                # A message that came again stands only in the first session that had it.
+                remarks += sum(self.repeats[shape] - 1 for shape in seen - before)
                 items.append(Item(text, -(remarks + 1) / len(text) if new else 0, new))
         return items
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from statistics import median
 
 from hugskill.friction.clusters import Friction, Occurrence, frictions_of
 from hugskill.grouping import grouped, learning_share
@@ -13,10 +14,12 @@ from hugskill.reflection.sections import Item, Section
 from hugskill.text import count, one_line
 from hugskill.traces.moves import Verb, label_of
 from hugskill.traces.setbacks import Trouble
-from hugskill.traces.splitting import did_fail
+from hugskill.traces.splitting import call_steps, did_fail
 from hugskill.traces.symptoms import error_text
 
 _EXAMPLES, _NEXT_CALLS, _LINES, _COMMANDS, _ONE_OFFS = 3, 4, 3, 60, 120
+_SLOW = 20
+"""A command that mostly takes this many seconds is shown with its time."""
 _INTRO = (
     "These keep costing calls. Each has a few of its earliest sessions, with the calls that came next. Its later"
     " sessions are kept back to test your draft on."
@@ -33,23 +36,37 @@ def frictions_section(project: Project, known: Sequence[Lesson], new: Collection
         if len(rest.sessions) > 1 and any(one.case.id in new for one in rest.occurrences)
     ]
     frictions.sort(key=lambda friction: -len(friction.sessions))
+    lone = grouped(_one_offs(project), lambda one: one.step.head)
+
+    def kin(friction: Friction, scale: float) -> Iterator[str]:
+        """Yield the one-off errors of a small Friction's call, which may have its cause."""
+        for one in lone.get(friction.occurrences[0].step.head, [])[:_EXAMPLES] if len(friction.sessions) < 4 else ():
+            answer = answer_line(one.case, one.step.call, 160 * scale, one.setback.said)
+            yield f"  in another session, {call_line(one.case, one.step.call, 140 * scale)} → {answer}"
 
     def items_at(scale: float) -> list[Item]:
-        return [Item("\n".join(_lines(one, labels, scale)), -len(one.sessions)) for one in frictions]
+        return [
+            Item("\n".join([*_lines(one, labels, scale), *kin(one, scale)]), -len(one.sessions)) for one in frictions
+        ]
 
     return Section("Frictions with no lesson yet", _INTRO, items_at, 2)
 
 
-def one_offs_section(project: Project, new: Collection[str], labels: Labels) -> Section:
-    """Show errors that one of the earliest two thirds of sessions had alone. They get only the room that is left."""
+def _one_offs(project: Project) -> list[Occurrence]:
+    """Return the errors that one session had alone. Those of the last third of sessions are kept back."""
     sessions = list(dict.fromkeys(map(project.session, project.cases)))
     early = set(sessions[: learning_share(len(sessions), 1)])
-    lone = [
+    return [
         friction.occurrences[0]
         for friction in frictions_of(project.cases, project.evidence.sessions)
-        if len(friction.sessions) == 1 and friction.trouble not in (Trouble.UNMATCHED, Trouble.PROTOCOL, Trouble.CODE)
+        if len(friction.sessions) == 1 and friction.occurrences[0].session in early
+        if friction.trouble not in (Trouble.UNMATCHED, Trouble.PROTOCOL, Trouble.CODE)
     ]
-    shown = [one for one in lone if one.session in early and one.case.id in new][-_ONE_OFFS:]
+
+
+def one_offs_section(project: Project, new: Collection[str], labels: Labels) -> Section:
+    """Show the one-off errors of the `new` Cases. They get only the room that the other sections leave."""
+    shown = [one for one in _one_offs(project) if one.case.id in new][-_ONE_OFFS:]
 
     def items_at(scale: float) -> list[Item]:
         return [Item("\n".join(_example(one, labels, 0.7 * scale, 2))) for one in shown]
@@ -112,15 +129,25 @@ def _recurring_lines(sessions: list[list[Occurrence]]) -> list[tuple[str, int]]:
 def commands_section(project: Project) -> Section:
     """Show the commands that have worked in the most sessions, so that a draft can name the right one."""
     moves = ((case, move) for case in project.cases for move in case.moves if move.names[0][0] == Verb.RUN)
-    usual: list[tuple[int, str]] = []
-    for same in grouped(moves, lambda pair: pair[1].names[0]).values():
+    calls = ((case, call) for case in project.cases for call in case.run.calls if call.blocked == "user")
+    stops = {
+        (step.head, project.session(case)) for case, call in calls for step in call_steps(call._replace(blocked=None))
+    }
+    stopped = Counter(head for head, _ in stops)
+    usual: list[tuple[int, str, str]] = []
+    for name, same in grouped(moves, lambda pair: pair[1].names[0]).items():
         if (sessions := len({project.session(case) for case, _ in same})) >= project.config.min_sessions:
             [(text, times)] = Counter(move.step.text for _, move in same).most_common(1)
+            seconds = median([move.step.call.seconds or 0 for _, move in same])
+            notes = f" (takes {seconds:.0f} s)" if seconds >= _SLOW else ""
+            notes += f" (people stopped it in {stopped[name[1:]]})" if stopped[name[1:]] > 1 else ""
             # The most frequent form can still be a rare one, such as a commit that skips its hooks.
-            usual.append((sessions, text if 2 * times > len(same) else f"{label_of(same[0][1].names[0])} …"))
+            usual.append((sessions, text if 2 * times > len(same) else f"{label_of(name)} …", notes))
     usual = sorted(usual, key=lambda one: -one[0])[:_COMMANDS]
 
     def items_at(scale: float) -> list[Item]:
-        return [Item(f"{sessions}: {one_line(text, int(110 * scale))}", -sessions) for sessions, text in usual]
+        return [
+            Item(f"{sessions}: {one_line(text, int(110 * scale))}{notes}", -sessions) for sessions, text, notes in usual
+        ]
 
     return Section("Commands that work", "Each has the number of sessions in which it worked.", items_at)
