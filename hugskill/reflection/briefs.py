@@ -17,7 +17,7 @@ from hugskill.reflection.outcomes import contrasted_cases, outcomes_section
 from hugskill.reflection.sections import Fitted, Section, fitted, split
 from hugskill.reflection.state import ReflectionState
 from hugskill.reflection.talk import talk_section
-from hugskill.reflection.troubles import commands_section, frictions_section, one_offs_section
+from hugskill.reflection.troubles import commands_section, frictions_section, one_offs_section, remedies_section
 from hugskill.reflection.wording import LONGEST
 from hugskill.text import code, digest, one_line, slug
 from hugskill.transcripts.redaction import Redactor
@@ -110,8 +110,10 @@ class Briefing:
     def _fitted(self, room: int) -> Sequence[Fitted]:
         project = self.project
         known = self._known.section(project, self._state.unproven(project.name))
+        remedies = remedies_section(project, self._known.waiting(project), self._new, Labels(project.cases))
         sections = fitted(
-            [known, self._known.instructions_section(project), commands_section(project), *self._evidence], room
+            [known, self._known.instructions_section(project), commands_section(project), remedies, *self._evidence],
+            room,
         )
         left_out = {case_id for section in sections for item in section.left_out for case_id in item.cases}
         self._state.show(project.name, (stamp for case_id, stamp in self._new.items() if case_id not in left_out))

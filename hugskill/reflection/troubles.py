@@ -39,8 +39,9 @@ def frictions_section(project: Project, known: Sequence[Lesson], new: Collection
     lone = grouped(_one_offs(project), lambda one: one.step.head)
 
     def kin(friction: Friction, scale: float) -> Iterator[str]:
-        """Yield the one-off errors of a small Friction's call, which may have its cause."""
-        for one in lone.get(friction.occurrences[0].step.head, [])[:_EXAMPLES] if len(friction.sessions) < 4 else ():
+        """Yield the one-off errors of a small Friction's command, which may have its cause."""
+        step = friction.occurrences[0].step
+        for one in lone.get(step.head, [])[:_EXAMPLES] if step.command and len(friction.sessions) < 4 else ():
             answer = answer_line(one.case, one.step.call, 160 * scale, one.setback.said)
             yield f"  in another session, {call_line(one.case, one.step.call, 140 * scale)} → {answer}"
 
@@ -50,6 +51,30 @@ def frictions_section(project: Project, known: Sequence[Lesson], new: Collection
         ]
 
     return Section("Frictions with no lesson yet", _INTRO, items_at, 2)
+
+
+def remedies_section(project: Project, waiting: Sequence[Lesson], new: Collection[str], labels: Labels) -> Section:
+    """Show what agents did about the errors of the mined lessons that wait, so that a draft can say it better."""
+    frictions = frictions_of(project.cases, project.evidence.sessions)
+    met = [
+        (lesson, [same[0] for same in grouped(drawn, lambda one: one.session).values()])
+        for lesson in waiting
+        for own in [[one for friction in frictions for one in friction.occurrences if _is_known(one, [lesson])]]
+        for drawn in [[one for one in own if one.case.id in lesson.learned_from]]
+        if drawn and not lesson.model and any(one.case.id in new for one in own)
+    ]
+
+    def items_at(scale: float) -> list[Item]:
+        return [
+            Item("\n".join([f"Lesson {lesson.id}", *_example(firsts[-1], labels, scale, 3)]), -len(firsts))
+            for lesson, firsts in met
+        ]
+
+    intro = (
+        "These lessons were found by counting. Where one only repeats its error, or misses what people want done, draft"
+        " what to do in its place, with its id as `replaces`. Name the same rule, command or path."
+    )
+    return Section("What agents did about the lessons that wait", intro, items_at)
 
 
 def _one_offs(project: Project) -> list[Occurrence]:

@@ -80,6 +80,11 @@ def test_everyday_git_is_a_playbook_only_with_something_of_the_projects_own():
     assert ("--base staging" in page, page.partition("## Hard rules")[2].count("link the ticket")) == (True, 1)
 
 
+def test_a_value_that_later_sessions_have_dropped_is_not_taught():
+    [page] = playbooks([*pushes("--draft --base staging")[:4], *pushes("--draft --base next")[4:]])
+    assert "--draft --base <name>" in page
+
+
 def test_a_person_can_ask_for_one_from_too_few_sessions(hub):
     hub.ingest(write_runs(weeks()[:2]))
     proposal = cli("--hub", hub.path, "playbook", "week-1", hub.cards()[1].id, "--name", "brief", "--json")["proposal"]

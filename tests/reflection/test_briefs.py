@@ -3,7 +3,7 @@ from pathlib import Path
 
 from benchmarks.plants import shell, tool
 from tests.reflection.history import PITFALL, RULE, SAID, ingest, session, transfers
-from tests.support import TOKEN, cli, run, write_runs, write_tree
+from tests.support import TOKEN, cli, mistaken_runs, run, write_runs, write_tree
 
 
 def text_of(hub, **options):
@@ -42,6 +42,14 @@ def test_it_has_the_projects_instructions_and_what_was_merged_or_rejected(hub, s
     hub.reject(second, "We know.")
     text = text_of(hub, again=True)
     assert ["Never deploy on a Friday" in text, "\nmerged: " in text, "(the reason: We know.)" in text] == [True] * 3
+
+
+def test_a_mined_lesson_that_waits_comes_with_its_id_and_one_example(hub):
+    [(_, draft)] = hub.learn(write_runs(mistaken_runs(6))).proposals
+    hub.ingest(write_runs([run(9, [shell("ls")], task="Polish the walrus")]))
+    assert re.search(
+        rf"Lesson {draft.lessons[0].id}\n  call .*jest spec/m3.js\n.*\n    next: tools/verify", text_of(hub)
+    )
 
 
 def test_it_covers_only_what_is_new_once_drafts_have_come_back(hub):

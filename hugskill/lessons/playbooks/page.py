@@ -62,6 +62,8 @@ class _SharedStep:
     def __init__(self, job: Job, name: Words) -> None:
         self.name, self.runs = name, job.moves(name)
         self.cases = [case for case in job.learning if name in names_made(case)]
+        later = ([move for move in case.moves if name in move.names] for case in job.cases[len(job.learning) :])
+        self.later = [moves for moves in later if moves]
         self.only_looks = 2 * sum(all(move.only_looks for move in moves) for moves in self.runs) > len(self.runs)
 
     def _shared(self, texts: Iterable[str]) -> str:
@@ -87,7 +89,13 @@ class _SharedStep:
         ]
         settings = Counter(pair for moves in self.runs for pair in moves[0].variables.items())
         usual = (f"{key}={value}" for (key, value), times in settings.items() if times >= SHARED * len(runs))
-        return " ".join([*usual, shared_command(runs)])
+        return " ".join([*usual, *map(self._unless_outdated, shared_command(runs).split(" "))])
+
+    def _unless_outdated(self, word: str) -> str:
+        """Return a gap for a plain value, such as a branch, that the later sessions of the job have mostly dropped."""
+        is_a_value = bool(re.fullmatch(r"\w[\w./-]*", word)) and word not in self.name
+        kept = [any(word in part for move in moves for part in move.argv) for moves in self.later]
+        return "<name>" if is_a_value and sum(kept) < _NEARLY_ALWAYS * len(kept) else word
 
     def is_particular(self, asked: set[str]) -> bool:
         """Say whether it has a file that is not among the `asked` words, or more than git's usual arguments."""
