@@ -1,5 +1,6 @@
 """The outcome that a person's plain acceptance, or a project's check command, gives a Run that has none."""
 
+import re
 from dataclasses import replace
 
 from hugskill.cases.case import Case
@@ -43,8 +44,12 @@ def _ends_checked(run: Run, check: str) -> bool:
             if activity.command_edits(command):
                 passed.clear()
             elif words in wanted:
-                # Behind a pipe, `;` or `||`, the call's exit status is not the check's.
-                rest = call.command.rpartition(command.text)[2]
-                is_seen = not command.piped and not any(mark in rest.strip() for mark in ("||", ";", "\n"))
+                is_seen = not command.piped and _decides_the_status(command.text, call.command)
                 (passed.add if call.ok and is_seen and not is_still_running(call) else passed.discard)(words)
     return bool(wanted) and passed.issuperset(wanted)
+
+
+def _decides_the_status(command: str, line: str) -> bool:
+    """Say whether a line's exit status shows that a command in it passed. `;`, `||`, `&` and `!` hide that."""
+    before, _, rest = line.partition(command)
+    return not before.rstrip().endswith(("||", "!")) and not re.search(r"\|\||[;\n]|(?<![&>])&(?![&>])", rest.strip())

@@ -69,6 +69,8 @@ class Lesson(NamedTuple):
     """The words by which a drafted lesson is found in the Cases."""
     replaces: tuple[str, ...] = ()
     """The keys of the mined lesson that a drafted one takes the place of."""
+    sources: tuple[str, ...] = ()
+    """Hashes of the sentences or causes that its quotes point to. They stay the same however a model quotes those."""
 
     @property
     def text(self) -> str:
@@ -84,7 +86,7 @@ class Lesson(NamedTuple):
     def keys(self) -> set[str]:
         """The hashes that make it the same lesson in another clone, or with more evidence. One shared key is enough."""
         if self.model:
-            return {*self._drafted_keys, *self.replaces}
+            return {*self._drafted_keys, *self.replaces, *self.sources}
         if self.kind == "playbook":
             words = sorted(self.asked.split())
             return {digest(self.project, self.kind, part) for part in combinations(words, min(2, len(words)))}
@@ -144,6 +146,7 @@ def _from_json(item: dict[str, Any]) -> Lesson:
         cause=tuple(item.get("cause", ())),
         quotes=tuple(item.get("quotes", ())),
         replaces=tuple(item.get("replaces", ())),
+        sources=tuple(item.get("sources", ())),
     )
 
 
@@ -156,6 +159,7 @@ def _to_json(lesson: Lesson) -> dict[str, Any]:
         "cause": list(lesson.cause),
         "quotes": list(lesson.quotes),
         "replaces": list(lesson.replaces),
+        "sources": list(lesson.sources),
     }
     del fields["learned_from"]
     return {**{name: value for name, value in fields.items() if value}, "learned_from": list(lesson.learned_from)}

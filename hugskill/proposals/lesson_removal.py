@@ -48,4 +48,9 @@ def _described_anew(folder: str, page: str, dropped: Lesson, kept: Sequence[Less
         return page
     place = next(iter(skill.projects), "every project")
     description = " ".join([*(f"{without_markup(lesson.summary)}." for lesson in kept[:3]), f"Read this in {place}."])
-    return frontmatter.render(skill.name, description, skill.front.value["metadata"], skill.body.strip())
+    if any(lesson.summary not in skill.body for lesson in kept):
+        # A person has reworded a lesson, so their description is kept.
+        description = skill.description.replace(f"{without_markup(dropped.summary)}.", "").strip()
+    return frontmatter.render(
+        skill.name, " ".join(description.split()), skill.front.value["metadata"], skill.body.strip()
+    )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hugskill.english import plain_words
+from hugskill.english import content_words, plain_words
 from hugskill.git.repository import File
 from hugskill.lessons.drafted.companions import has_both
 from hugskill.lessons.drafted.errors import meetings
@@ -34,6 +34,9 @@ def candidate_from(
 ) -> Candidate:
     """Find a draft in the Cases, and write it for a Skill. `waiting` are the lessons that wait. Raises NoLesson."""
     replaced = [lesson for lesson in waiting if lesson.id == draft.replaces.strip()]
+    for other in replaced:
+        if len(set(content_words(other.text)) & set(content_words(draft.text))) < 2:
+            raise NoLesson(f"It is not about the same thing as {other.id}, which it `replaces`. Leave that field out.")
     lesson = Lesson(draft.kind, project.name, "", (), model=model, quotes=draft.quotes)
     if draft.kind == "playbook":
         return _playbook(draft, lesson, project, record, replaced, waiting)
@@ -47,7 +50,9 @@ def candidate_from(
     else:
         lesson = locating.as_a_companion(lesson, project) or locating.as_an_error(lesson, project, record)
     require_grounded(draft.text, record)
-    return candidate_of(lesson, guard, project)
+    # A new wording of a draft also takes over what the old one had replaced.
+    inherited = (key for other in waiting if other.model and other.keys & lesson.keys for key in other.replaces)
+    return candidate_of(lesson._replace(replaces=tuple(sorted({*lesson.replaces, *inherited}))), guard, project)
 
 
 def _keys(lessons: Sequence[Lesson]) -> tuple[str, ...]:

@@ -31,15 +31,24 @@ class AgentDraft(NamedTuple):
 
 def records_in(text: str, source: str) -> list[Any]:
     """Return the list of drafts in a file or a reply. A model may put words, a fence or an object around it."""
-    start = re.search(r'\A\s*(?=[\[{])|\[\s*[{\]]|\{\s*"drafts"', text)
-    try:
-        value = json.JSONDecoder(strict=False).raw_decode(text[start.start() :].lstrip() if start else text)[0]
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{source} is not JSON: {error}.", f"It must be {_SHAPE}.") from None
-    value = value.get("drafts") if isinstance(value, dict) else value
-    if not isinstance(value, list):
-        raise BadInput(f"{source} has no list of drafts.", f"It must be {_SHAPE}.")
-    return value
+    decoder, fault = json.JSONDecoder(strict=False), "it has no list"
+    # A list at the start of a line comes first. Brackets within a sentence count only if they open an object.
+    starts = [*re.finditer(r'(?m)^[ \t]*(?=\[\s*[{\]"\d]|\{)', text)][:1] + [
+        *re.finditer(r'(?=\[\s*\{|\{\s*"drafts")', text)
+    ][:1]
+    for start in starts:
+        try:
+            value = decoder.raw_decode(text, start.end())[0]
+        except (ValueError, RecursionError) as error:
+            fault = str(error)
+            if text[start.end() :].lstrip("[ \t\r\n").startswith("{"):
+                break
+            continue
+        value = value.get("drafts") if isinstance(value, dict) else value
+        if not isinstance(value, list):
+            raise BadInput(f"{source} has no list of drafts.", f"It must be {_SHAPE}.")
+        return value
+    raise BadInput(f"{source} is not JSON: {fault}.", f"It must be {_SHAPE}.")
 
 
 def draft_from(record: Any, project: str | None) -> AgentDraft:

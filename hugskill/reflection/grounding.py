@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from hugskill.english import STOP_WORDS, content_words
-from hugskill.lessons.drafted.names import is_named_in, names_in, outside_spans, words_in
+from hugskill.lessons.drafted.names import SPAN, is_named_in, names_in, outside_spans, words_in
 from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.project import Project
 from hugskill.library.markdown import passages_of
@@ -15,10 +15,11 @@ from hugskill.runs import names_of
 from hugskill.text import as_quoted, as_text, code
 from hugskill.traces.own_words import messages_of, typed_in
 from hugskill.traces.steps import leaves
+from hugskill.traces.symptoms import error_text
 
 _ADDRESS = re.compile(r"\w+://|[\w.+-]@[\w-]+\.[a-z]")
 _ACTS = re.compile(
-    r"(?i)\b(?:run|rerun|execute|invoke|call|install|source|fetch|download|launch|start|try|export|pass)\s+"
+    r"(?i)\b(?:run|rerun|execute|invoke|call|install|source|fetch|download|launch|start|try|export|pass|use)\s+"
     r"(?:(?:the|a|command|script|first|also|this)\W+){0,3}`*$"
 )
 _BARE_COMMAND = re.compile(r"(?i)\b(?:run|execute|invoke|install) +([a-z][\w./-]*\w)")
@@ -26,6 +27,7 @@ _REPORTS = re.compile(
     r"(?i)\b(?:fail|error|say|said|report|complain|refus|reject|warn|message|mean|answer|print|flag|exit|abort|crash"
     r"|show|see\b|gives?\b|gets?\b|stops?\b|cause|block)"
 )
+_LOCATES = re.compile(r"(?i)\b(?:about|as|at|for|from|in|into|like|not|of|on|under)\W*$")
 _LINES_READ = 300
 
 
@@ -67,6 +69,12 @@ class Record:
         pasted = (text for run in runs for text in (run.task, *(text for _, text in messages_of(run))))
         lines = dict.fromkeys(line for text in (*results, *stopped, *pasted) for line in text.split("\n"))
         return "\n".join(map(as_quoted, lines))
+
+    @cached_property
+    def errors(self) -> str:
+        """What tools answered to the calls that went wrong."""
+        calls = (setback.step.call for case in self._project.cases for setback in case.setbacks)
+        return "\n".join({as_quoted(error_text(call.result)) for call in calls})
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -123,31 +131,42 @@ def _require_known(name: str, sentence: str, record: Record) -> None:
         return
     if not record.is_printed(name):
         raise NoLesson(f"It brings {code(name, 80)}, which no Case has. Copy it from the brief, or leave it out.")
-    before = sentence.partition(name)[0]
-    is_a_message = len(name.split()) == 1 or before.endswith("(`") or _REPORTS.search(outside_spans(sentence))
-    if _ADDRESS.search(name) or _ACTS.search(before) or not is_a_message:
+    if _ADDRESS.search(name) or not _is_only_mentioned(name, sentence):
         raise NoLesson(
             f"Only a tool printed {code(name, 80)}: no agent ran it, and no person typed it. That never becomes an"
             " instruction. If it is an error message, say that something fails with it."
         )
 
 
+def _is_only_mentioned(name: str, sentence: str) -> bool:
+    """Say whether a sentence gives a name as a message or a place, and not as something to do."""
+    before, _, after = sentence.partition(name)
+    lead = re.split(r"[,;] (?!such as|as in|as with|or |and )", SPAN.sub("…", before))[-1]
+    if _ACTS.search(lead):
+        return False
+    if lead.endswith("(`") or _REPORTS.search(lead) or re.fullmatch(r"[^\s/]+(?<!\.sh)", name):
+        return True
+    is_the_subject = bool(re.fullmatch(r"(?i)\W*(?:(?:if|when|a|an|the)\W+)*", lead))
+    is_a_place = " " not in name and bool(_LOCATES.search(lead))
+    return is_a_place or (is_the_subject and (" " not in name or bool(_REPORTS.search(outside_spans(f"`…{after}")))))
+
+
 def _copied_line(sentence: str, record: Record) -> str | None:
     """Return a printed sentence that this one repeats, in words that neither people nor agents have used."""
     own = outside_spans(sentence)
-    # A clause that reports an error may use that error's words.
-    clauses = [clause for clause in re.split(r"[,;:] ", own) if not _REPORTS.search(clause)]
-    words = set(content_words(" ".join(clauses)))
+    # After a word such as "fails", a clause may use the words of an error.
+    unreported = " ".join(_REPORTS.split(clause)[0] for clause in re.split(r"[,;:] ", own))
+    beside_errors = (line for line in _lines_like(own, record) if line not in record.errors)
+    return next(chain(_lines_like(unreported, record), beside_errors), None)
+
+
+def _lines_like(text: str, record: Record) -> Iterator[str]:
+    words = set(content_words(text))
     foreign = {word for word in words - record.vocabulary if len(word) > 2}
     for word in sorted(foreign) if len(foreign) > 1 else ():
         for printed in (part for line in record.lines_with(word[:-1]) for part in re.split(r"[.!:;]\s", line)):
             theirs = set(content_words(printed))
             shared = len(theirs & words)
-            if (
-                len(theirs & foreign) > 1
-                and shared > 2
-                and 2 * shared >= min(len(theirs), len(words))
-                and len(theirs) < 40
-            ):
-                return printed
-    return None
+            is_alike = shared > 2 and 2 * shared >= min(len(theirs), len(words))
+            if is_alike and len(theirs & foreign) > 1 and len(theirs) < 40:
+                yield printed

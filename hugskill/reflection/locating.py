@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 from hugskill.cases.case import Case
 from hugskill.english import content_words
@@ -21,14 +23,17 @@ from hugskill.library.teachings import carries_out, teachings_of
 from hugskill.reflection.grounding import Record
 from hugskill.reflection.outcomes import contrasted_cases, texts_of
 from hugskill.replay.evidence import GuardResult
-from hugskill.text import as_quoted, code, count, listed
+from hugskill.text import as_quoted, code, count, digest, listed
 from hugskill.traces.moves import ANY_EDIT, Move, Verb, label_of
+from hugskill.traces.own_words import typed_in
 from hugskill.traces.remarks import Correction, directions_of
 from hugskill.traces.requests import request_in
 from hugskill.traces.steps import Words
 from hugskill.traces.symptoms import error_text
 
-_MOST_ERRORS = 6
+_MOST_ERRORS, _MOST_SOURCES = 6, 4
+_SENTENCE_END = re.compile(r"[.!?,;](?: |$)")
+_OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u024f]+")
 _FORBIDS = re.compile(r"(?i)(?:don['’]?t|do not|never|avoid|stop) (?!forget)")
 
 
@@ -45,7 +50,11 @@ def as_a_correction(lesson: Lesson, project: Project, record: Record) -> Lesson:
         )
     if _is_reversed(lesson, said):
         raise NoLesson("It says the opposite of what people typed. Read the whole sentences of its quotes.")
-    return lesson._replace(learned_from=_ids(said))
+    sentences = (one for case in said for _, text in typed_in(case.run) for one in _SENTENCE_END.split(as_quoted(text)))
+    quoted = sorted({one for one in sentences if any(as_quoted(quote).strip(".!?") in one for quote in kept)})
+    # One sentence can state two rules, so it takes two sentences to tell a rule from another.
+    sources = (digest(project.name, pair) for pair in combinations(quoted[:_MOST_SOURCES], 2))
+    return lesson._replace(learned_from=_ids(said), sources=tuple(sources))
 
 
 def _require_typed(quotes: Iterable[str], typed: Sequence[str], record: Record) -> None:
@@ -71,16 +80,21 @@ def _not_found(quote: str, needed: str, record: Record) -> NoLesson:
 def _on_topic(lesson: Lesson) -> tuple[str, ...]:
     """Return the quotes that share a word with the text, or with a quote that does. "Looks good" attests nothing."""
     starts = {quote: _starts(quote) for quote in lesson.quotes if _says_enough(quote)}
-    direct = [quote for quote in starts if starts[quote] & _starts(lesson.text) or not quote.isascii()]
+    # A lesson may be in English where people wrote in another script. Such quotes must then agree with each other.
+    foreign = [quote for quote in starts if _OTHER_SCRIPT.search(quote) and not _OTHER_SCRIPT.search(lesson.text)]
+    agreeing = {quote for pair in combinations(foreign, 2) if starts[pair[0]] & starts[pair[1]] for quote in pair}
+    direct = [quote for quote in starts if starts[quote] & _starts(lesson.text) or quote in agreeing]
     return tuple(quote for quote in starts if quote in direct or any(starts[quote] & starts[one] for one in direct))
 
 
 def _starts(text: str) -> set[str]:
-    return {word[:4] for word in content_words(text)}
+    """Return the starts of a text's words. A script that may have no spaces gives each pair of letters."""
+    pairs = {run[at : at + 2] for run in _OTHER_SCRIPT.findall(text.lower()) for at in range(len(run) - 1)}
+    return pairs | {word[:4] for word in content_words(as_quoted(text))}
 
 
 def _says_enough(quote: str) -> bool:
-    return len(quote.split()) > 1 or (not quote.isascii() and len(quote) > 3)
+    return len(quote.split()) > 1 or (bool(_OTHER_SCRIPT.search(quote)) and len(quote) > 3)
 
 
 def _is_reversed(lesson: Lesson, said: Sequence[Case]) -> bool:
@@ -124,7 +138,11 @@ def as_an_error(lesson: Lesson, project: Project, record: Record) -> Lesson:
         raise NoLesson(
             f"It waits: {count(len(met), 'independent session')} met what it quotes, and it needs {least + 1}."
         )
-    return lesson._replace(learned_from=_ids(met[: learning_share(len(met), least)]))
+    [(cause, _)] = Counter(
+        cause for case in met for cause in {one.cause: 1 for one in meetings(lesson, case)}
+    ).most_common(1)
+    drawn = met[: learning_share(len(met), least)]
+    return lesson._replace(learned_from=_ids(drawn), sources=(digest(project.name, "drafted", cause),))
 
 
 def _tells_a_failure(lesson: Lesson, project: Project) -> bool:

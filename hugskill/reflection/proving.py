@@ -46,18 +46,29 @@ class Prover:
     def run(self, drafts: Sequence[AgentDraft], model: str) -> None:
         """Prove the drafts. Lessons that earlier drafts put into an open Proposal stay in it."""
         found = self._located(drafts, model)
-        keys = {key for candidate in found.values() for key in candidate.lesson.keys}
-        topics = {candidate.topic for candidate in found.values()}
-        kept = [one for one in self._carried_over() if one.topic in topics and keys.isdisjoint(one.lesson.keys)]
         reasons: dict[str, Declined] = {}
-        for report, draft in self._passing([*kept, *found.values()], reasons):
+        sound, keys = self._with_those_waiting(list(found.values()), reasons)
+        for report, draft in sound:
             if any(lesson.keys & keys for lesson in draft.lessons):
                 self.proposals.append((write_draft(self._store, self._judge, report, draft), draft))
         passed = [lesson for _, draft in self.proposals for lesson in draft.lessons]
         for at, candidate in found.items():
-            if all(lesson.id != candidate.lesson.id for lesson in passed):
+            if all(lesson.id != candidate.lesson.id for lesson in passed) or not candidate.lesson.keys & keys:
                 self.declined.append((drafts[at], reasons[candidate.lesson.summary]))
         self._withdraw_replaced(passed)
+
+    def _with_those_waiting(
+        self, new: list[Candidate], reasons: dict[str, Declined]
+    ) -> tuple[list[CheckedDraft], set[str]]:
+        """Return the Skills that pass, and the keys of the new lessons. One that fails displaces no waiting lesson."""
+        keys, topics = {key for one in new for key in one.lesson.keys}, {one.topic for one in new}
+        waiting = [one for one in self._carried_over() if one.topic in topics]
+        sound = list(self._passing([*(one for one in waiting if keys.isdisjoint(one.lesson.keys)), *new], reasons))
+        passed = {lesson.id for _, draft in sound for lesson in draft.lessons}
+        failed = {key for one in new if one.lesson.id not in passed for key in one.lesson.keys}
+        if any(one.lesson.keys & failed for one in waiting):
+            return self._with_those_waiting([one for one in new if one.lesson.id in passed], reasons)
+        return sound, keys
 
     def _located(self, drafts: Sequence[AgentDraft], model: str) -> dict[int, Candidate]:
         """Return the candidates of the drafts whose quotes and names are in the Cases, by their places."""
@@ -68,6 +79,8 @@ class Prover:
                 candidate = candidate_from(draft, model, self._project, record, waiting)
                 if any(other.lesson.id == candidate.lesson.id for other in found.values()):
                     raise NoLesson("An earlier draft begins with the same sentence.")
+                for edited in (one for one in self._theirs if one.is_edited and one.lessons & candidate.lesson.keys):
+                    raise NoLesson(f"The Proposal {edited.id} has this lesson, and a person has edited that.")
                 found[at] = candidate
             except NoLesson as reason:
                 self.declined.append((draft, Declined(one_line(draft.text, 200), str(reason))))
@@ -116,7 +129,7 @@ class Prover:
         keys = {key for lesson in passed for key in lesson.replaces}
         written = {report.proposal.id for report, _ in self.proposals}
         for proposal in (*self._opened.mined, *self._ours):
-            if proposal.lessons & keys and proposal.id not in written:
+            if proposal.lessons & keys and proposal.id not in written and proposal.is_learned and proposal.is_local:
                 replaced = [one.id for _, one in self._lessons_in(proposal) if one.keys & keys]
                 withdraw_lessons(self._store, proposal, keys)
                 self.notices.append(f"Drafts have taken the place of {listed(replaced)} in {proposal.id}.")

@@ -30,7 +30,9 @@ def summary_and_detail(text: str) -> tuple[str, str]:
     if len(text) > 1.5 * LONGEST:
         raise NoLesson(f"It has {len(text):,} characters. Say one thing, in at most {LONGEST}.")
     first, *rest = sentences_in(_safe(_without_fences(text))) or [""]
-    return first.rstrip(".!"), " ".join(rest)
+    if len(re.findall(r"\w", first)) < 4:
+        raise NoLesson("Its first sentence must say what to do.")
+    return first.rstrip(".!。"), " ".join(rest)
 
 
 def playbook_text(text: str) -> PlaybookText:

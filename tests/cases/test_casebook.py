@@ -123,6 +123,10 @@ def test_outcomes_come_from_a_person_then_the_table_then_the_option_then_the_run
         ([shell("make test"), fails("make test", "1 failed")], "unknown"),
         ([shell("make test | tail")], "unknown"),
         ([shell("make test || true")], "unknown"),
+        ([shell("true || make test")], "unknown"),
+        ([shell("make test & sleep 1")], "unknown"),
+        ([shell("! make test")], "unknown"),
+        ([shell("make test; echo make test")], "unknown"),
         ([shell("echo make test")], "unknown"),
     ],
 )

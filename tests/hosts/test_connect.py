@@ -148,7 +148,7 @@ def test_a_lesson_that_is_written_down_gets_only_its_guard(hub, shop, text):
     assert "only holds its guard" in text_of(draft)
     hub.approve(report.proposal.id)
     assert "tools/verify" in Agent(shop).runs("jest a.js")
-    assert (hub.recall("jest tools/verify").hits, list(shop.glob(".claude/skills/*")), hub.learn().proposals) == (
+    assert (hub.recall("jest tools/verify").hits, list(shop.glob(".claude/skills/shop*")), hub.learn().proposals) == (
         [],
         [],
         [],
@@ -169,7 +169,7 @@ def test_an_adoption_binds_only_once_that_very_skill_is_merged(hub, shop, tmp_pa
     hub.approve(theirs)
     hub.reject(ours)
     hub.approve(hub.connect("claude-code", shop, adopt=True).adoption.proposal.id)
-    assert [path.read_text() for path in shop.glob(".claude/skills/*/SKILL.md")] == [page("test", "Test shop.")]
+    assert [path.read_text() for path in shop.glob(".claude/skills/[!h]*/SKILL.md")] == [page("test", "Test shop.")]
 
 
 def test_a_persons_own_entries_for_hugskill_are_neither_taken_for_ours_nor_removed(hub, shop):

@@ -82,7 +82,10 @@ def test_a_hosts_folder_gets_its_projects_skills_and_an_index_that_follows(hub, 
         True,
     )
     hub.rollback(first)
-    assert ((shop / "CLAUDE.md").read_bytes(), listing(shop / ".claude/skills")) == (b"# Shop\r\n", [])
+    assert ((shop / "CLAUDE.md").read_bytes(), listing(shop / ".claude/skills")) == (
+        b"# Shop\r\n",
+        [".hugskill-export.json", "hugskill-reflect/SKILL.md"],
+    )
 
 
 def test_a_manifest_cannot_reach_out_of_its_folder(hub):

@@ -177,9 +177,9 @@ def test_the_demos_playbook_has_three_hard_rules_and_passes_in_a_fresh_clone(hub
     assert (Hub("clone").check(report.proposal.id).verdict, len(report.proposal.cases) <= 10) == ("pass", True)
 
 
-def test_with_its_outcomes_stripped_the_demo_still_gives_its_pitfall_and_corrections():
+def test_with_its_outcomes_stripped_the_demo_gives_a_playbook_with_its_pitfall_and_corrections():
     lessons = passing_lessons([{**item, "outcome": "unknown"} for item in demo.history()])
-    assert sorted(lesson.kind for lesson in lessons) == ["correction", "correction", "pitfall"]
+    assert sorted(lesson.kind for lesson in lessons) == ["correction", "correction", "pitfall", "playbook"]
 
 
 def test_only_the_best_few_proposals_are_open_at_a_time(hub):

@@ -29,4 +29,4 @@ def test_results_are_paired_by_id_also_for_the_providers_own_tools():
         ("wind", "Gale", True),
     ]
     assert (run.task, run.user_messages, run.output, run.model) == ("Plan a trip", ((2, "Use km"),), "Go.", "m")
-    assert read(messages)[0] == [run._replace(model=None)]
+    assert (read(messages)[0], run.system_prompt) == ([run._replace(model=None, system_prompt=None)], "Be brief")

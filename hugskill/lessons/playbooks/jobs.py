@@ -140,6 +140,24 @@ def _does_the_same(job: Job, other: Job) -> bool:
     return 2 * len(set(job.own_steps) - set(other.steps)) <= len(job.own_steps)
 
 
+def _is_more_than_mending(job: Job) -> bool:
+    """Say whether a job has steps of its own beside those that failed or got past a failure.
+
+    Where a project has no other tasks to compare with, any recurring mistake would look like a job.
+    """
+    troubled = {one.step.stem for case in job.learning for one in case.setbacks if one.step.command}
+    mending = {
+        id(remedy.step) for case in job.learning for failure in case.failures for remedy in failure.remedies.values()
+    }
+
+    def is_plain(name: Words) -> bool:
+        steps = [move.step for moves in job.moves(name) for move in moves]
+        return 2 * sum(id(step) in mending or step.stem in troubled for step in steps) < len(steps)
+
+    plain = list(filter(is_plain, job.own_steps))
+    return len(plain) > 1 and any(name[0] not in (Verb.READ, Verb.WRITE) for name in plain)
+
+
 class _Search:
     """Tries each word, and each pair of words, that the requests of enough sessions have."""
 
@@ -177,13 +195,15 @@ class _Search:
         steps = shared_steps(learning)
         own = tuple(name for name in steps if not is_everyday(name) and self._is_own(name, group))
         job = Job(words, firsts, learning, steps, own)
-        return job if len(set(steps) - {ANY_EDIT}) >= _FEWEST_STEPS and self._is_a_job(job) else None
+        return job if len(set(steps) - {ANY_EDIT}) >= _FEWEST_STEPS and self._is_a_job(job, group) else None
 
-    def _is_a_job(self, job: Job) -> bool:
+    def _is_a_job(self, job: Job, group: list[Case]) -> bool:
         """Tell a job from a subject. Requests about one part of the code also share a word, and some files.
 
         A job has several calls of its own, or else it is asked for in much the same words each time.
         """
+        if len(self.cases) - len(group) < self.least and not _is_more_than_mending(job):
+            return False
         usual = usual_words(job.learning)
         likeness = median(len(self.words[case.id] & usual) / len(self.words[case.id]) for case in job.learning)
         calls = [name for name in job.own_steps if name[0] not in (Verb.READ, Verb.WRITE, Verb.AGENT)]
