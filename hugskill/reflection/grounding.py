@@ -144,7 +144,8 @@ def _is_only_mentioned(name: str, sentence: str) -> bool:
     lead = re.split(r"[,;] (?!such as|as in|as with|or |and )", SPAN.sub("…", before))[-1]
     if _ACTS.search(lead):
         return False
-    if lead.endswith("(`") or _REPORTS.search(lead) or re.fullmatch(r"[^\s/]+(?<!\.sh)", name):
+    is_reported = _REPORTS.search(outside_spans(before) if lead.startswith("with ") else lead)
+    if lead.endswith("(`") or is_reported or re.fullmatch(r"[^\s/]+(?<!\.sh)", name):
         return True
     is_the_subject = bool(re.fullmatch(r"(?i)\W*(?:(?:if|when|a|an|the)\W+)*", lead))
     is_a_place = " " not in name and bool(_LOCATES.search(lead))
