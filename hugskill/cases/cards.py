@@ -134,7 +134,7 @@ def _remarks(case: Case) -> Iterator[object]:
 
 def _methods(case: Case) -> Iterator[object]:
     yield from (helper.shape for helper in helpers_in(case.steps))
-    if len(case.moves) > 2 and len(asked := key_words(request_in(case.run))) <= _SHORT_REQUEST:
+    if 1 < len(asked := key_words(request_in(case.run))) <= _SHORT_REQUEST and len(case.moves) > 2:
         yield from pairwise(asked)
     if case.outcome == "success":
         named = ((name_of(step), bool(step.command)) for step in method_steps(case.steps))

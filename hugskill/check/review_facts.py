@@ -17,7 +17,6 @@ from hugskill.lessons.project import Library, Project
 from hugskill.lessons.proof import quotes_for
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
-from hugskill.library.lessons import Lesson
 from hugskill.library.skills import PAGE, folder_of, parse_loosely, skill_name_in
 from hugskill.ontology.rules import Rule
 from hugskill.ranking.stages import tokens_in
@@ -186,16 +185,12 @@ def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inp
         yield Measure("Good Runs in which a working call is flagged", len(next(stopped)), len(next(stopped)), len(good))
     if len(folders) == 1 and kind_of(lessons[0]).needs_recall:
         recall = RecallComparison(inputs.before.index, inputs.after.index, skill_name_in(next(iter(folders))))
-        tasks = [case for case in cases if _is_about(lessons[0], case)][-_MOST_TASKS:]
+        tasks = [case for case in cases if kind_of(lessons[0]).is_about(lessons[0], case)][-_MOST_TASKS:]
         found = (
             sum(recall.finds(case, version.index, kind_of(lessons[0]).only_describes) for case in tasks)
             for version in versions
         )
         yield Measure("Tasks of its kind that recall it in the top three", next(found), next(found), len(tasks))
-
-
-def _is_about(lesson: Lesson, case: Case) -> bool:
-    return kind_of(lesson).is_about(lesson, case)
 
 
 def _guards(version: LibraryVersion, folders: set[str]) -> list[Rule]:
@@ -215,7 +210,7 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
             for lesson in (benefit.lesson for benefit in replay.benefits[:1])
             if kind_of(lesson).is_method
             for case in evidence.cases_of(lesson.project)
-            if _is_about(lesson, case)
+            if kind_of(lesson).is_about(lesson, case)
         ),
         "the lesson holds": (case_id for benefit in replay.benefits for case_id in benefit.helped),
         "this Skill was loaded": (card.id for card in evidence.cards.values() if names.intersection(card.skills)),

@@ -3,7 +3,7 @@
 from hugskill.cases.case import Case
 from hugskill.lessons.kind import LessonKind, Proof, ProofInputs, fewer_sessions
 from hugskill.library.lessons import Lesson
-from hugskill.replay.evidence import stopped_runs
+from hugskill.replay.evidence import Evidence, stopped_runs
 from hugskill.replay.quotes import Lines
 from hugskill.text import code, count
 
@@ -13,9 +13,7 @@ def _sets_apart(inputs: ProofInputs) -> Proof:
     flagged = {case_id for case_id, _ in (*trial.worked, *trial.failed)} if trial else set()
     if inputs.lesson.said:
         return _keeps_a_policy(inputs, flagged)
-    held = [case for case in inputs.held_out if case.id in flagged and case.outcome != "unknown"]
-    failed = inputs.evidence.one_each(case for case in held if case.outcome == "failure")
-    good = inputs.evidence.one_each(case for case in held if case.outcome == "success")
+    failed, good = _by_outcome([case for case in inputs.held_out if case.id in flagged], inputs.evidence)
     account = f"it flags {count(len(failed), 'held-out failed Run')} and {count(len(good), 'successful one')}"
     if len(failed) < 2:
         lack = "it needs two held-out failed Runs that its guard flags" if trial else "only agent replay can test it"
@@ -25,14 +23,19 @@ def _sets_apart(inputs: ProofInputs) -> Proof:
 
 def _keeps_a_policy(inputs: ProofInputs, flagged: set[str]) -> Proof:
     """Prove a guard for what the project's instructions say. People wrote that rule, so one failure shows the need."""
-    failed = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "failure")
-    good = inputs.evidence.one_each(one for one in inputs.cases if one.id in flagged and one.outcome == "success")
+    failed, good = _by_outcome([case for case in inputs.cases if case.id in flagged], inputs.evidence)
     account = (
         f"the project's instructions say {code(inputs.lesson.said, 200)}, and its guard flags"
         f" {count(len(failed), 'failed Run')} and {count(len(good), 'successful one')}"
     )
     is_shown = len(failed) > len(good)
     return Proof(failed, account, None if is_shown else f"{account}, which sets nothing apart", not good)
+
+
+def _by_outcome(cases: list[Case], evidence: Evidence) -> tuple[list[Case], list[Case]]:
+    """Return the failures and the successes among these Cases, one for each session."""
+    failed = evidence.one_each(case for case in cases if case.outcome == "failure")
+    return failed, evidence.one_each(case for case in cases if case.outcome == "success")
 
 
 def _quote(lesson: Lesson, case: Case) -> Lines:

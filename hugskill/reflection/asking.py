@@ -9,7 +9,7 @@ from hugskill.learning.learn import Learned
 from hugskill.library.config import read_config
 from hugskill.model.asking import model_of
 from hugskill.progress import Progress
-from hugskill.reflection.briefs import Briefing, tokens_in
+from hugskill.reflection.briefs import Briefing, brief_tokens
 from hugskill.reflection.drafters import SECONDS, USE, ConfiguredModel, Drafter, drafter_named
 from hugskill.reflection.outcomes import contrasted_cases
 from hugskill.reflection.reflect import Reflection
@@ -54,7 +54,7 @@ def with_model_drafts(store: Store, learned: Learned, again: bool, progress: Pro
 
 
 def _plan(drafter: Drafter, briefings: Sequence[Briefing]) -> str:
-    sizes = {one.project.name: tokens_in(one.how_to_answer + one.material(drafter.room)) for one in briefings}
+    sizes = {one.project.name: brief_tokens(one.how_to_answer + one.material(drafter.room)) for one in briefings}
     each = listed(f"{name} ({tokens:,})" if len(sizes) > 1 else name for name, tokens in sizes.items())
     return (
         f"This sends about {count(sum(sizes.values()), 'token')} of redacted transcripts to {drafter.name}, on {each}."

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.disk import write_whole
+from hugskill.friction.clusters import Friction, frictions_of
 from hugskill.lessons.project import Project
 from hugskill.reflection.companions import companions_section
 from hugskill.reflection.excerpts import Labels
@@ -28,7 +29,7 @@ _PART = 55_000
 """An agent can read a part of this many characters with one call of its tools."""
 
 
-def tokens_in(text: str) -> int:
+def brief_tokens(text: str) -> int:
     """Estimate the tokens of a brief. Commands and paths take more of them than prose does."""
     return len(text) // 3
 
@@ -45,7 +46,7 @@ class Brief:
     @property
     def tokens(self) -> int:
         """About how many tokens it has."""
-        return tokens_in(self.text)
+        return brief_tokens(self.text)
 
     def save_in(self, folder: Path) -> Path:
         """Write it as a file that only its owner can read, and return that file's path."""
@@ -67,12 +68,27 @@ class Briefing:
         self._new = {card.id: card.stamp for card in project.evidence.sample(project.name) if card.stamp not in covered}
 
     @cached_property
+    def _frictions(self) -> list[Friction]:
+        return frictions_of(self.project.cases, self.project.evidence.sessions)
+
+    @cached_property
+    def _background(self) -> list[Section]:
+        """The sections that help to draft, and are no reason by themselves to reflect."""
+        project, known = self.project, self._known
+        return [
+            known.section(project, self._state.unproven(project.name)),
+            known.instructions_section(project),
+            commands_section(project),
+            remedies_section(self._frictions, known.waiting(project), self._new, Labels(project.cases)),
+        ]
+
+    @cached_property
     def _evidence(self) -> list[Section]:
         project, labels = self.project, Labels(self.project.cases)
         has_new_failures = any(case.id in self._new and case.outcome == "failure" for case in project.cases)
         return [
-            frictions_section(project, self._known.lessons(project), self._new, labels),
-            one_offs_section(project, self._new, labels),
+            frictions_section(project, self._frictions, self._known.lessons(project), self._new, labels),
+            one_offs_section(project, self._frictions, self._new, labels),
             companions_section(project, self._new),
             outcomes_section(contrasted_cases(project) if has_new_failures else []),
             talk_section(project, self._new, labels),
@@ -108,13 +124,7 @@ class Briefing:
         return briefs
 
     def _fitted(self, room: int) -> Sequence[Fitted]:
-        project = self.project
-        known = self._known.section(project, self._state.unproven(project.name))
-        remedies = remedies_section(project, self._known.waiting(project), self._new, Labels(project.cases))
-        sections = fitted(
-            [known, self._known.instructions_section(project), commands_section(project), remedies, *self._evidence],
-            room,
-        )
+        sections = fitted([*self._background, *self._evidence], room)
         left_out = {case_id for section in sections for item in section.left_out for case_id in item.cases}
-        self._state.show(project.name, (stamp for case_id, stamp in self._new.items() if case_id not in left_out))
+        self._state.show(self.project.name, (stamp for case_id, stamp in self._new.items() if case_id not in left_out))
         return [section for section in sections if section.kept]

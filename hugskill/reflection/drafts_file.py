@@ -33,10 +33,8 @@ def records_in(text: str, source: str) -> list[Any]:
     """Return the list of drafts in a file or a reply. A model may put words, a fence or an object around it."""
     decoder, fault = json.JSONDecoder(strict=False), "it has no list"
     # A list at the start of a line comes first. Brackets within a sentence count only if they open an object.
-    starts = [*re.finditer(r'(?m)^[ \t]*(?=\[\s*[{\]"\d]|\{)', text)][:1] + [
-        *re.finditer(r'(?=\[\s*\{|\{\s*"drafts")', text)
-    ][:1]
-    for start in starts:
+    patterns = (r'(?m)^[ \t]*(?=\[\s*[{\]"\d]|\{)', r'(?=\[\s*\{|\{\s*"drafts")')
+    for start in filter(None, (re.search(pattern, text) for pattern in patterns)):
         try:
             value = decoder.raw_decode(text, start.end())[0]
         except (ValueError, RecursionError) as error:

@@ -79,8 +79,8 @@ class Prover:
                 candidate = candidate_from(draft, model, self._project, record, waiting)
                 if any(other.lesson.id == candidate.lesson.id for other in found.values()):
                     raise NoLesson("An earlier draft begins with the same sentence.")
-                for edited in (one for one in self._theirs if one.is_edited and one.lessons & candidate.lesson.keys):
-                    raise NoLesson(f"The Proposal {edited.id} has this lesson, and a person has edited that.")
+                if edited := [one for one in self._theirs if one.is_edited and one.lessons & candidate.lesson.keys]:
+                    raise NoLesson(f"The Proposal {edited[0].id} has this lesson, and a person has edited that.")
                 found[at] = candidate
             except NoLesson as reason:
                 self.declined.append((draft, Declined(one_line(draft.text, 200), str(reason))))

@@ -1,10 +1,13 @@
-"""The sections of a brief about calls: the Frictions that have no lesson, and the commands that work."""
+"""The sections of a brief about calls: errors, what agents did about them, and the commands that work.
+
+`every` is all of a project's Frictions, which the caller finds once.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from statistics import median
 
-from hugskill.friction.clusters import Friction, Occurrence, frictions_of
+from hugskill.friction.clusters import Friction, Occurrence
 from hugskill.grouping import grouped, learning_share
 from hugskill.lessons.drafted.errors import meetings, without_numbers
 from hugskill.lessons.project import Project
@@ -26,17 +29,22 @@ _INTRO = (
 )
 
 
-def frictions_section(project: Project, known: Sequence[Lesson], new: Collection[str], labels: Labels) -> Section:
+def frictions_section(
+    project: Project, every: Sequence[Friction], known: Sequence[Lesson], new: Collection[str], labels: Labels
+) -> Section:
     """Show the Frictions that no `known` lesson ends, and that one of the `new` Cases has met."""
+    recurring = (one for one in every if one.trouble is not Trouble.UNMATCHED and len(one.sessions) > 1)
+    unexplained = (
+        friction._replace(occurrences=[one for one in friction.occurrences if not _is_known(one, known)])
+        for friction in recurring
+    )
     frictions = [
-        rest
-        for friction in frictions_of(project.cases, project.evidence.sessions)
-        if friction.trouble is not Trouble.UNMATCHED and len(friction.sessions) > 1
-        for rest in [friction._replace(occurrences=[one for one in friction.occurrences if not _is_known(one, known)])]
-        if len(rest.sessions) > 1 and any(one.case.id in new for one in rest.occurrences)
+        friction
+        for friction in unexplained
+        if len(friction.sessions) > 1 and any(one.case.id in new for one in friction.occurrences)
     ]
     frictions.sort(key=lambda friction: -len(friction.sessions))
-    lone = grouped(_one_offs(project), lambda one: one.step.head)
+    lone = grouped(_one_offs(project, every), lambda one: one.step.head)
 
     def kin(friction: Friction, scale: float) -> Iterator[str]:
         """Yield the one-off errors of a small Friction's command, which may have its cause."""
@@ -53,16 +61,16 @@ def frictions_section(project: Project, known: Sequence[Lesson], new: Collection
     return Section("Frictions with no lesson yet", _INTRO, items_at, 2)
 
 
-def remedies_section(project: Project, waiting: Sequence[Lesson], new: Collection[str], labels: Labels) -> Section:
+def remedies_section(
+    every: Sequence[Friction], waiting: Sequence[Lesson], new: Collection[str], labels: Labels
+) -> Section:
     """Show what agents did about the errors of the mined lessons that wait, so that a draft can say it better."""
-    frictions = frictions_of(project.cases, project.evidence.sessions)
-    met = [
-        (lesson, [same[0] for same in grouped(drawn, lambda one: one.session).values()])
-        for lesson in waiting
-        for own in [[one for friction in frictions for one in friction.occurrences if _is_known(one, [lesson])]]
-        for drawn in [[one for one in own if one.case.id in lesson.learned_from]]
-        if drawn and not lesson.model and any(one.case.id in new for one in own)
-    ]
+    met: list[tuple[Lesson, list[Occurrence]]] = []
+    for lesson in (lesson for lesson in waiting if not lesson.model):
+        own = [one for friction in every for one in friction.occurrences if _is_known(one, [lesson])]
+        drawn = [one for one in own if one.case.id in lesson.learned_from]
+        if drawn and any(one.case.id in new for one in own):
+            met.append((lesson, [same[0] for same in grouped(drawn, lambda one: one.session).values()]))
 
     def items_at(scale: float) -> list[Item]:
         return [
@@ -77,21 +85,21 @@ def remedies_section(project: Project, waiting: Sequence[Lesson], new: Collectio
     return Section("What agents did about the lessons that wait", intro, items_at)
 
 
-def _one_offs(project: Project) -> list[Occurrence]:
+def _one_offs(project: Project, every: Sequence[Friction]) -> list[Occurrence]:
     """Return the errors that one session had alone. Those of the last third of sessions are kept back."""
     sessions = list(dict.fromkeys(map(project.session, project.cases)))
     early = set(sessions[: learning_share(len(sessions), 1)])
     return [
         friction.occurrences[0]
-        for friction in frictions_of(project.cases, project.evidence.sessions)
+        for friction in every
         if len(friction.sessions) == 1 and friction.occurrences[0].session in early
         if friction.trouble not in (Trouble.UNMATCHED, Trouble.PROTOCOL, Trouble.CODE)
     ]
 
 
-def one_offs_section(project: Project, new: Collection[str], labels: Labels) -> Section:
+def one_offs_section(project: Project, every: Sequence[Friction], new: Collection[str], labels: Labels) -> Section:
     """Show the one-off errors of the `new` Cases. They get only the room that the other sections leave."""
-    shown = [one for one in _one_offs(project) if one.case.id in new][-_ONE_OFFS:]
+    shown = [one for one in _one_offs(project, every) if one.case.id in new][-_ONE_OFFS:]
 
     def items_at(scale: float) -> list[Item]:
         return [Item("\n".join(_example(one, labels, 0.7 * scale, 2))) for one in shown]
