@@ -1,6 +1,7 @@
 """A Run: one task as an agent carried it out."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 Outcome = Literal["success", "failure", "unknown"]
@@ -76,6 +77,26 @@ class UserMessage(NamedTuple):
     text: str
 
 
+class Usage(NamedTuple):
+    """The tokens of some model messages, as their host recorded them. No token is in two fields."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    messages: int = 1
+
+    @property
+    def fresh(self) -> int:
+        """All but what was read from the cache, which costs a fraction of the rest."""
+        return self.input_tokens + self.output_tokens + self.cache_write_tokens
+
+
+def total_of(usages: Iterable[Usage]) -> Usage:
+    """Add up the tokens and the messages."""
+    return Usage(*map(sum, zip(Usage(messages=0), *usages, strict=True)))
+
+
 class Run(NamedTuple):
     """One task as an agent carried it out: the request, the calls, and what the person said on the way."""
 
@@ -111,6 +132,10 @@ class Run(NamedTuple):
     """When its last turn was taken, in the form of `time`."""
     system_prompt: str | None = None
     """What a team's own agent was told first. No Case keeps it, and a clone keeps one for each project."""
+    usage: Usage | None = None
+    """What all its model messages cost, where the transcript says."""
+    usage_by_message: Mapping[str, Usage] = {}
+    """The same by each message's id, so that one which several transcripts hold can count once. No Case keeps it."""
 
     @property
     def is_replay(self) -> bool:

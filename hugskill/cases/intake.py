@@ -6,7 +6,7 @@ import tempfile
 import unicodedata
 import weakref
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hugskill.cases.projects import placed, project_of
 from hugskill.errors import BadInput
 from hugskill.progress import Progress, no_progress
-from hugskill.runs import Call, Run
+from hugskill.runs import Call, Run, Usage
 from hugskill.text import count, one_line
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.fields import outcome_of
@@ -84,6 +84,12 @@ class Intake:
     """How many records of each type that no reader knows were passed over."""
     system_prompts: dict[str, str] = field(default_factory=dict)
     """The last one that was read for each project."""
+    usage: dict[str, Usage] = field(default_factory=dict)
+    """What each model message cost, by its id. A message that several transcripts hold is here once."""
+
+    def add_usage(self, more: Mapping[str, Usage]) -> None:
+        """Add what these messages cost. Of two records of one message, the one that was written later is kept."""
+        self.usage.update({name: max(usage, self.usage.get(name, usage)) for name, usage in more.items()})
 
     def require_runs(self) -> "Intake":
         """Return this intake, or raise BadInput if it has no Run."""
@@ -121,8 +127,10 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
         )
         unlisted += name not in table
         given = table.get(name) or outcome or run.outcome
+        intake.add_usage(run.usage_by_message)
         try:
-            safe = redactor.run(placed(run)._replace(project=project, outcome=given, system_prompt=None))
+            kept = placed(run)._replace(project=project, outcome=given, system_prompt=None, usage_by_message={})
+            safe = redactor.run(kept)
             if run.system_prompt:
                 intake.system_prompts[safe.project or ""] = run.system_prompt
             safe = safe if whole else clip_run(safe)

@@ -57,7 +57,10 @@ def compose(project: Project, name: str, candidates: list[Candidate]) -> Draft:
     """Return the draft that writes these candidates into a Skill. Those with the same advice share a guard."""
     firsts = {candidate.lesson.summary: candidate for candidate in reversed(candidates)}
     names = {summary: f"{name}.{candidate.lesson.id}" for summary, candidate in firsts.items() if candidate.guard}
-    lessons = tuple(candidate.lesson._replace(guard=names.get(candidate.lesson.summary)) for candidate in candidates)
+    lessons = tuple(
+        candidate.lesson._replace(guard=names.get(candidate.lesson.summary), saving=candidate.seen.saving)
+        for candidate in candidates
+    )
     guards = [
         {"id": names[candidate.lesson.summary], **candidate.guard, "mode": "warn"}
         for candidate in candidates

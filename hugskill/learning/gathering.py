@@ -47,6 +47,7 @@ class Queue:
             intake.arrivals = [*(old for old in intake.arrivals if (old.head.id, old.head.time) not in known), *runs]
             intake.skipped += [item for item in more.skipped if item not in intake.skipped]
             intake.redactions += more.redactions
+            intake.add_usage(more.usage)
         return intake
 
     def clear(self) -> None:

@@ -71,6 +71,8 @@ class Lesson(NamedTuple):
     """The keys of the mined lesson that a drafted one takes the place of."""
     sources: tuple[str, ...] = ()
     """Hashes of the sentences or causes that its quotes point to. They stay the same however a model quotes those."""
+    saving: int = 0
+    """What it would have saved in the Cases that it was found in, counted in calls."""
 
     @property
     def text(self) -> str:

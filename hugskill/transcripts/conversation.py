@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from hugskill.runs import Call, Run, UserMessage, make_call
+from hugskill.runs import Call, Run, Usage, UserMessage, make_call, total_of
 from hugskill.text import parsed
 from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.marks import users_words, without_context
@@ -27,6 +27,7 @@ class _Task:
     ended: str | None = None
     made: list[tuple[object, str | None]] = field(default_factory=list)
     """For each call, the model message that made it, and when."""
+    usage: dict[str, Usage] = field(default_factory=dict)
 
 
 class Conversation:
@@ -49,6 +50,8 @@ class Conversation:
         self._cwd: str | None = None
         self._message: object = None
         self._tokens: dict[object, int] = {}
+        self._spent_in: dict[str, dict[str, Usage]] = {}
+        """For each message, the usage of the task in which it began."""
 
     def move_to(self, time: str | None, cwd: str | None) -> None:
         """Say when the next turns were taken, and in which working directory."""
@@ -58,9 +61,15 @@ class Conversation:
         """Say which message of the model the next calls belong to."""
         self._message = name
 
-    def spend(self, tokens: int) -> None:
-        """Say what the current message cost. Its calls share that."""
-        self._tokens[self._message] = tokens
+    def spend(self, name: str, usage: Usage) -> None:
+        """Say what the current message cost. Its calls share that.
+
+        `name` is the same in every copy of the transcript. A host may record a message several times as it is
+        written, so the highest counts are kept.
+        """
+        spent = self._spent_in.setdefault(name, self._current(self._now).usage)
+        spent[name] = usage = Usage(*map(max, usage, spent.get(name, usage)))
+        self._tokens[self._message] = usage.fresh
 
     def user(self, text: str, time: str | None = None, author: str | None = None) -> None:
         """Take a message in the user's role. One with an `author` is no person's: it can set a task, and no more."""
@@ -162,6 +171,9 @@ class Conversation:
     def runs(self, template: Run) -> list[Run]:
         """Return the Runs so far. The fields that turns do not give come from `template`."""
         tasks = [task for task in self._tasks if task.calls or task.reply]
+        for idle in (task for task in self._tasks if tasks and not (task.calls or task.reply)):
+            # A task that was cut short before the agent acted is no Run, and has still cost something.
+            tasks[-1].usage.update(idle.usage)
         return [
             template._replace(
                 id=f"{template.id}#{number}" if template.id and number > 1 else template.id,
@@ -175,6 +187,8 @@ class Conversation:
                 asked_by=task.asked_by or template.asked_by,
                 ended=task.ended,
                 system_prompt=self.system_prompt or template.system_prompt,
+                usage=total_of(task.usage.values()) if task.usage else None,
+                usage_by_message=task.usage,
             )
             for number, task in enumerate(tasks, 1)
         ]

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from hugskill.errors import BadInput
-from hugskill.runs import Outcome
+from hugskill.runs import Outcome, Usage
 from hugskill.text import as_text, one_line
 from hugskill.transcripts.redaction import Redactor
 
@@ -126,6 +126,13 @@ def objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def sum_of(counts: Any, *names: str) -> int:
-    """Return the sum of those of these fields that are whole numbers."""
-    return sum(value for name in names if type(value := dig(counts, name)) is int)
+def usage_of(counts: Any, *names: str) -> Usage | None:
+    """Read a host's counts of tokens, whose `names` are in the order of Usage's fields. None if it has none."""
+    values = [counts.get(name) for name in names] if isinstance(counts, dict) else []
+    numbers = [value if type(value) is int and 0 <= value < 1 << 40 else 0 for value in values]
+    return Usage(*numbers) if any(numbers) else None
+
+
+def without_cached(usage: Usage) -> Usage:
+    """Take the cached tokens out of the input, for a host that counts them in both."""
+    return usage._replace(input_tokens=max(0, usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hugskill.runs import Run
+from hugskill.text import digest
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, sum_of, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of, usage_of
 from hugskill.transcripts.marks import is_denial
 from hugskill.transcripts.readers import claude_code_voices as voices
 from hugskill.transcripts.tags import inside, without_elements
@@ -23,7 +24,7 @@ _READ = (
     "agentId cwd entrypoint gitBranch isCompactSummary isMeta isSidechain logicalParentUuid origin parentUuid"
     " permissionDecision promptSource sessionId timestamp type uuid version"
 ).split()
-_FRESH_TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _IN_BACKGROUND = re.compile(r"Command .{0,80}background.{0,40}ID: (\w+)")
 _BY_USER = re.compile(r"The user doesn't want to|\[Request interrupted by user|User rejected")
 # Early 2.0 versions put what the user typed at a permission prompt in place of the result, unmarked.
@@ -71,7 +72,8 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
     kept = {key: record[key] for key in _READ if key in record}
     if isinstance(message := record.get("message"), dict):
         kept["message"] = {key: message[key] for key in ("content", "id", "model") if key in message}
-        kept["tokens"] = sum_of(message.get("usage"), *_FRESH_TOKENS)
+        if isinstance(usage := message.get("usage"), dict):
+            kept["message"]["usage"] = {key: usage.get(key) for key in _TOKENS}
     if dig(record, "attachment", "type") == "queued_command":
         kept["attachment"] = record["attachment"]
     if isinstance(turn := dig(record, "data", "message"), dict) and (agent := dig(record, "data", "agentId")):
@@ -144,9 +146,10 @@ def _assistant(thread: _Thread, record: dict[str, Any]) -> None:
         conversation.user(thread.command, thread.command_time, thread.command_author)
         thread.command = None
     conversation.agent(text_of(content), optional_time(record.get("timestamp")), model)
-    conversation.begin_message(name_of(dig(record, "message", "id")) or name_of(record.get("uuid")))
-    if tokens := sum_of(record, "tokens"):
-        conversation.spend(tokens)
+    message = name_of(dig(record, "message", "id")) or name_of(record.get("uuid")) or digest(record)
+    conversation.begin_message(message)
+    if usage := usage_of(dig(record, "message", "usage"), *_TOKENS):
+        conversation.spend(message, usage)
     for block in objects(content):
         if block.get("type") == "tool_use":
             conversation.call(block.get("id"), name_of(block.get("name")) or "unknown", block.get("input"))

@@ -8,7 +8,16 @@ from typing import Any
 
 from hugskill.runs import Run
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, sum_of, text_of
+from hugskill.transcripts.fields import (
+    dig,
+    keyword_of,
+    name_of,
+    objects,
+    optional_time,
+    text_of,
+    usage_of,
+    without_cached,
+)
 from hugskill.transcripts.readers.codex_calls import CALLS, ENDS, HOSTED, OUTPUTS, Calls
 
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -25,6 +34,7 @@ _INJECTED = re.compile(
 )
 _SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
 _CWD = re.compile(r"<cwd>([^<]+)</cwd>|Current working directory: (.+)")
+_TOKENS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 _REQUEST = "## My request for Codex:"
 
 
@@ -44,8 +54,9 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
         return record
     unread = (*_UNREAD, "stdout", "stderr") if payload.get("aggregated_output") else _UNREAD
     kept = {sys.intern(key): value for key, value in payload.items() if key not in unread}
-    usage = dig(payload, "info", "last_token_usage")
-    return {**record, "payload": kept | {"usage": usage} if usage else kept}
+    if usage := dig(payload, "info", "last_token_usage"):
+        kept |= {"usage": usage, "thread_token_usage": dig(payload, "info", "total_token_usage")}
+    return {**record, "payload": kept}
 
 
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
@@ -79,14 +90,18 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     calls = Calls(conversation, items)
     model, cwd = None, name_of(header.get("cwd"))
     author = "agent" if parent else "script" if header.get("source") == "exec" else None
+    origin, counted = name_of(header.get("forked_from_id") or header.get("id")), set[str]()
     for record, item in zip(records, items, strict=True):
         kind, time = item["type"], optional_time(record.get("timestamp") or record.get("created_at"))
         role = keyword_of(item.get("role")) if kind == "message" else ""
         conversation.move_to(time, name_of(item.get("cwd")) if kind == "turn_context" else None)
-        if kind in ("token_count", "token_usage_record") and item.get("usage"):
-            fresh = sum_of(item["usage"], "input_tokens", "output_tokens")
-            conversation.spend(max(0, fresh - sum_of(item["usage"], "cached_input_tokens")))
-            conversation.begin_message(object())
+        if kind in ("token_count", "token_usage_record") and (usage := usage_of(item.get("usage"), *_TOKENS)):
+            # A message's counts are recorded again and again, and copied into forks. The running total names it.
+            message = f"{origin} {usage_of(item.get('thread_token_usage'), *_TOKENS) or (time, usage)}"
+            if message not in counted:
+                counted.add(message)
+                conversation.spend(message, without_cached(usage))
+                conversation.begin_message(object())
         elif kind in CALLS or kind in HOSTED:
             conversation.agent("", time, model)
             calls.call(item)

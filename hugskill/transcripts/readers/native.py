@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from hugskill.errors import BadInput
-from hugskill.runs import BLOCKERS, Call, Run, UserMessage, make_call
+from hugskill.runs import BLOCKERS, Call, Run, Usage, UserMessage, make_call
 from hugskill.text import parsed
-from hugskill.transcripts.fields import name_of, outcome_of, time_of
+from hugskill.transcripts.fields import name_of, outcome_of, time_of, usage_of
 
 _NAMES = ("id", "project", "session", "parent", "host", "model", "root", "platform", "machine", "asked_by")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "none": True}
@@ -42,6 +42,7 @@ def run_from_json(record: Any) -> Run:
         output=record.get("output"),
         cwd=name_of(record.get("cwd")),
         system_prompt=name_of(record.get("system_prompt")),
+        usage=usage_of(record.get("usage"), *Usage._fields),
         **names,
     )
 
@@ -103,6 +104,7 @@ def run_to_json(run: Run) -> dict[str, Any]:
         "offered": list(run.offered) or None,
         "user_messages": [said._asdict() for said in run.user_messages] or None,
         "output": run.output,
+        "usage": run.usage and run.usage._asdict(),
         "calls": [
             _given({**call._asdict(), "cwd": call.cwd, "tokens": call.tokens, "seconds": call.seconds})
             for call in run.calls
