@@ -32,3 +32,7 @@ class Inconclusive(HugskillError):
     """There is not yet enough evidence to go on."""
 
     exit_code = 3
+
+
+class HubIsBusy(Refused):
+    """Raised when another hugskill command holds the hub's lock."""

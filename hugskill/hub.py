@@ -135,21 +135,30 @@ class Hub:
         outcomes: Location | None = None,
         dry_run: bool = False,
         again: bool = False,
+        queued: bool = False,
+        use_model: bool = True,
     ) -> Learned:
         """Read transcripts as `ingest` does, and then propose what all the hub's Cases teach.
 
-        With no paths it reads what the hooks have queued, and the current project's transcripts. `again` also
-        proposes lessons that were rejected or rolled back. A dry run writes nothing, and needs no hub.
+        With no paths it reads what the hooks have queued, and unless `queued` the current project's transcripts.
+        `again` also proposes lessons that were rejected or rolled back. A dry run writes nothing, and needs no hub.
+        Without `use_model`, the hub's model is not asked even if it has one.
         """
         from hugskill.learning.learn import learn
 
         store = self._optional_store if dry_run else self._store
-        learned = learn(store, _source(paths, project, outcome, outcomes), dry_run, again, self._progress)
+        source = _source(paths, project, outcome, outcomes)
+        learned = learn(store, source, dry_run, again, self._progress, queued, use_model)
         if not dry_run:
+            from hugskill.hook.news import note_unproven
             from hugskill.reflection.asking import with_model_drafts
 
-            learned = with_model_drafts(self._store, learned, again, self._progress)
-            self._update_index()
+            if use_model:
+                learned = with_model_drafts(self._store, learned, again, self._progress)
+            note_unproven(
+                self._store.state_dir, (one.proposal.tip for one, _ in learned.proposals if one.verdict != "pass")
+            )
+            self._update_index(shared_too=not queued)
         return learned
 
     def ingest(
@@ -548,6 +557,12 @@ class Hub:
             return remembering.request(self._store, "forget", name=note)
         return remembering.forget(self._store, note)
 
+    def share(self, note: str) -> Remembered:
+        """Propose one of your own Notes to the team."""
+        from hugskill.notes.remembering import share
+
+        return share(self._store, note)
+
     def notes(self, project: str | None = None, user: str | None = None) -> list[Note]:
         """List the Notes that hold in a project. `user` is a git mail address, and keeps only those that bind them."""
         from hugskill.notes.remembering import notes
@@ -595,6 +610,20 @@ class Hub:
         synced = sync(self._store, push, cases, project, confirm)
         synced.warnings += self._deliver()
         return synced
+
+    def fetch(self) -> None:
+        """Let agents have what the team has merged and rolled back, with no login prompt and no branch moved.
+
+        A session's start does this in the background. `sync` brings the clone itself up to date.
+        """
+        from hugskill.connect.refreshing import follow
+        from hugskill.github.remote import Remote
+
+        before = self._store.in_force().commit
+        Remote(self._store).fetch_unattended()
+        if self._store.in_force().commit != before:
+            self._update_index(shared_too=False)
+            follow(self._store, shared_too=False)
 
     def ci(self, results: Location | None = None, shard: tuple[int, int] | None = None) -> Checked | Replayed:
         """Check the pull request of a GitHub Actions job, or with `shard` make that share of its agent replay.
@@ -651,14 +680,14 @@ class Hub:
 
         return review_setting(self._store, "pull_requests") if asked is None else asked
 
-    def _update_index(self) -> None:
+    def _update_index(self, shared_too: bool = True) -> None:
         """Bring recall's index level with the hub, and the projects too if a Skill has become stale or recovered."""
         from hugskill.recall.indexing import keep_up
 
         if keep_up(self._store):
             from hugskill.connect.refreshing import follow
 
-            follow(self._store)
+            follow(self._store, shared_too)
 
     def _deliver(self) -> list[str]:
         """Bring recall and every connected project level with a base branch that has moved. Return the warnings."""

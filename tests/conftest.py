@@ -51,6 +51,7 @@ def home(tmp_path, monkeypatch):
     (folder / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("HUGSKILL_BACKGROUND", "off")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.chdir(tmp_path)
     return folder

@@ -34,10 +34,11 @@ def command(
     again: Annotated[
         bool, typer.Option("--again", help="Also propose lessons that were rejected or rolled back.")
     ] = False,
+    queued: Annotated[bool, typer.Option("--queued", help="Read only the transcripts that hooks queued.")] = False,
     json: Json = False,
 ) -> None:
     """Find the mistakes that keep coming back, and propose each lesson on a branch."""
-    learned = hub_of(context).learn(paths or (), project, outcome, outcomes, dry_run, again)
+    learned = hub_of(context).learn(paths or (), project, outcome, outcomes, dry_run, again, queued)
     skipped = learned.ingested.skipped
     if paths:
         warn_skipped(skipped)

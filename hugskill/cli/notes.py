@@ -15,10 +15,14 @@ def command(
     user: Annotated[str | None, typer.Option(metavar="EMAIL", help="Only those that hold for this person.")] = None,
     accept: Annotated[str | None, typer.Option(metavar="ID", help="Carry out an agent's request.")] = None,
     decline: Annotated[str | None, typer.Option(metavar="ID", help="Drop an agent's request.")] = None,
+    share: Annotated[str | None, typer.Option(metavar="ID", help="Propose one of your Notes to the team.")] = None,
     json: Json = False,
 ) -> None:
     """List the Notes, and the requests of agents that wait for you."""
     hub = hub_of(context)
+    if share:
+        print_remembered(hub.share(share), json)
+        return
     if name := accept or decline:
         print_remembered(hub.answer(name, accept=bool(accept)), json)
         return

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from hugskill.connections import connection_at, git_dir_of, text_at, upwards
 from hugskill.disk import write_whole
-from hugskill.errors import HugskillError
+from hugskill.errors import HubIsBusy, HugskillError
 from hugskill.export.copies import Copies
 from hugskill.git.store import Store
 from hugskill.hosts.registry import all_hosts, host_named, index_files
@@ -84,9 +84,11 @@ def follow_quietly(store: Store, root: str, commit: str) -> None:
     if connection and is_main and any(Copies(folder).commit != commit for folder in folders_of(connection)):
         marker = store.state_dir / f"followed-{connection['project'].encode().hex()[:100]}"
         if text_at(str(marker)) != f"{root}\n{commit}":
-            register(store, root)
-            export_to(store, connection, shared_too=False)
-            write_whole(marker, os.fsencode(f"{root}\n{commit}"))
+            # A session must not wait for a learner. The next one tries again.
+            with suppress(HubIsBusy), store.lock(wait=False):
+                register(store, root)
+                export_to(store, connection, shared_too=False)
+                write_whole(marker, os.fsencode(f"{root}\n{commit}"))
 
 
 def instructions(roots: dict[str, str]) -> Iterator[tuple[str, str, str]]:

@@ -51,7 +51,7 @@ def export(
     hugskill's own Skill for reflection. Once that is there, it stays until `withdraw`.
     """
     with store.lock():
-        base, copies, done = store.base(), Copies(folder), Exported(str(folder))
+        base, copies, done = store.in_force(), Copies(folder), Exported(str(folder))
         for path in filter(None, (folder / EXPORT_MANIFEST, index)):
             sweep_drafts(path)
         stale = json.loads(state(open_index(store), "stale") or "{}")

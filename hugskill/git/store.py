@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hugskill.errors import BadInput, HugskillError, Refused
+from hugskill.errors import BadInput, HubIsBusy, HugskillError, Refused
+from hugskill.git.arrivals import with_arrivals
 from hugskill.git.checkout import Checkout
 from hugskill.git.journal import Journal
 from hugskill.git.repository import Changes, File, GitError, Repo, Stream
@@ -115,6 +116,11 @@ class Store:
         """Return the files of the base branch."""
         return Tree(self.repo, self.pinned or self._tip(self.base_name))
 
+    def in_force(self) -> Tree:
+        """Return the files that agents are given: the base, with what a background fetch has brought since."""
+        base = self.base()
+        return base if self.pinned or not base.commit else Tree(self.repo, with_arrivals(self.repo, base.commit))
+
     def inbox(self) -> Tree:
         """Return the files of the inbox: the Cases and Notes that are private to this clone."""
         return Tree(self.repo, None if self.pinned else self.repo.resolve(INBOX))
@@ -151,7 +157,7 @@ class Store:
                     self._journal.begin(wait)
                     held.callback(self._journal.end)
             except TimeoutError:
-                raise Refused(
+                raise HubIsBusy(
                     "Another hugskill command is still writing to this hub.", "Let it finish, or stop it."
                 ) from None
             except OSError as error:

@@ -8,6 +8,7 @@ from typing import Any
 from hugskill.cases.case import case_id_in
 from hugskill.cases.casebook import archive_of
 from hugskill.errors import HugskillError, Refused
+from hugskill.git.arrivals import note_arrival
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES
 from hugskill.github.api import Repository
@@ -52,6 +53,7 @@ def sync(store: Store, push: bool, publish: Sequence[str] | None, project: str |
         known = {(event.action, event.id) for event in decisions.events(store)}
         theirs = remote.fetch()
         done.warnings += catch_up(remote, theirs)
+        note_arrival(store.repo, None)
         _ask_github(remote, done)
         done.events = [event for event in reversed(decisions.events(store)) if (event.action, event.id) not in known]
         if push:

@@ -1,4 +1,4 @@
-"""At the start and on each prompt: the lessons and Notes that fit, each only once."""
+"""At the start of a session or a sub-agent, and on each prompt: the lessons and Notes that fit, each only once."""
 
 import json
 import os
@@ -7,11 +7,17 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from hugskill.hook.events import notice
+from hugskill.hook.launching import FETCH, LEARN, start_what_is_due
+from hugskill.hook.news import news
 from hugskill.hook.queueing import enqueue
+from hugskill.hook.remembering import remember_from
 from hugskill.hook.scope import Scope
 from hugskill.hook.session_log import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK
+from hugskill.hook.telling import Teller
 from hugskill.hosts.host import Host
 from hugskill.progress import no_progress
+from hugskill.ranking.stages import tokens_in
 from hugskill.recall.recalling import Recaller
 from hugskill.transcripts.tags import without_elements
 
@@ -20,30 +26,41 @@ _PROMPT_READ = 20_000
 
 
 def brief(scope: Scope) -> dict[str, Any]:
-    """Return the lessons and Notes that fit this prompt, and that the session has not been given yet."""
-    event, session = scope.event, scope.session
-    prompt = event.text("prompt")
-    if event.kind == "start":
+    """Return the lessons and Notes that fit this prompt and that its agent lacks, and what its person should know."""
+    event, teller, kept = scope.event, Teller(scope), None
+    prompt = event.text("prompt") if event.kind == "prompt" else ""
+    # Some hosts have no event for a session's start.
+    is_start = event.kind == "start" or ("start" not in event.host.events.values() and scope.session.mark("begun"))
+    if is_start:
         _tidy(scope)
-        if event.text("source") in ("clear", "compact"):
-            session.append(OFFERED, [time.time(), None])
-    else:
+    if event.kind == "start" and event.text("source") in ("clear", "compact"):
+        scope.session.append(OFFERED, [time.time(), None, event.agent])
+        teller.forget()
+    if event.kind == "prompt":
         if _is_from_a_person(event.host, prompt):
             _hear(scope, prompt)
+            kept = None if event.agent else remember_from(scope, prompt)
         enqueue(scope)
-    # What was offered before the host last emptied the context is no longer in it.
-    offers = [names for _, names in session.values(OFFERED)]
-    since = offers[max((at + 1 for at, names in enumerate(offers) if names is None), default=0) :]
-    context, names = Recaller(scope.store, None, no_progress).unasked(
-        prompt[:_PROMPT_READ],
-        scope.project,
-        scope.book.fields["budget"],
-        {name for names in since for name in names},
-        is_first=not since,
-    )
+    lessons = teller.on_a_prompt(prompt[:_PROMPT_READ])
+    recalled = _recalled(scope, prompt[:_PROMPT_READ], max(0, scope.book.fields["budget"] - tokens_in(lessons)))
+    context = "\n\n".join(filter(None, [kept and kept.for_the_agent, recalled, lessons]))
+    if is_start:
+        start_what_is_due(scope, LEARN, FETCH)
+    line = kept.for_the_person if kept else news(scope, is_start)
+    return event.context(context) | (notice(line) if line else {})
+
+
+def _recalled(scope: Scope, prompt: str, budget: int) -> str:
+    """Return the Skills and Notes for a prompt that this agent has not been offered since its context was emptied."""
+    session, agent = scope.session, scope.event.agent
+    offers = [(when, names) for when, names, *who in session.values(OFFERED) if "".join(who) == agent]
+    since = offers[max((at + 1 for at, (_, names) in enumerate(offers) if names is None), default=0) :]
+    known = {*scope.book.fields["all tips"], *(name for _, names in since for name in names)}
+    recaller = Recaller(scope.store, None, no_progress)
+    context, names = recaller.unasked(prompt, scope.project, budget, known, since[0][0] if since else None)
     if names or not since:
-        session.append(OFFERED, [time.time(), names])
-    return event.context(context)
+        session.append(OFFERED, [time.time(), names, agent])
+    return context
 
 
 def _is_from_a_person(host: Host, prompt: str) -> bool:

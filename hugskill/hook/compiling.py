@@ -14,17 +14,19 @@ from hugskill.findings import Finding
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
+from hugskill.hook.cues import is_all_tips, tips_of
 from hugskill.hook.rulebook import FILE, Rulebook, stamp
 from hugskill.library.config import read_config
 from hugskill.library.lessons import read_lessons
-from hugskill.library.skills import skill_name_in
+from hugskill.library.skills import PAGE, files_named, parse_loosely
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.packs import Ontology, is_pack
 from hugskill.ontology.rules import Rule
 from hugskill.ontology.selectors import Selector, is_glob
 from hugskill.runs import SHELL, tool_name
 
-_BUDGET = 600
+BUDGET = 600
+"""The most tokens that one event adds to a prompt, unless the config says otherwise."""
 _BINDING = ("enforce", "review")
 
 
@@ -33,7 +35,7 @@ def compile_hub(hub: str) -> Rulebook:
     store = Store.open(Path(hub))
     # The stamp is taken first, so that a merge in between makes it out of date and not wrong.
     fields = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
-    fields |= compiled(store.base())
+    fields |= compiled(store.in_force())
     with suppress(OSError):
         write_whole(store.state_dir / FILE, marshal.dumps(fields))
     return Rulebook(fields)
@@ -58,7 +60,7 @@ def compiled(base: Tree) -> dict[str, Any]:
     enforced = [(tool, rule.projects) for tool, _, rule in placed if rule.mode in _BINDING and rule.stage == "call"]
     return {
         "commit": base.commit,
-        "budget": settings.get("budget", _BUDGET),
+        "budget": settings.get("budget", BUDGET),
         "on_fault": settings.get("on_fault", "auto"),
         # The Rules of each tool, and of each pattern of tools, with their places in the whole set.
         "named": {tool: rules for tool, rules in pickles.items() if not is_glob(tool)},
@@ -68,16 +70,25 @@ def compiled(base: Tree) -> dict[str, Any]:
         "fault": _account(faults),
         # The tools that a pack which cannot be loaded may have Rules about.
         "lost": lost,
-        # Each known error, by project: how its call starts, its signature, and the Skill with the fix.
-        "fixes": marshal.dumps(
-            [
-                (lesson.project, trigger.call, trigger.error, skill_name_in(folder), lesson.summary)
-                for folder, lessons in read_lessons(base).items()
-                for lesson in lessons
-                if lesson.fix
-                for trigger in lesson.triggers
-            ]
-        ),
+        **_lessons_in(base),
+    }
+
+
+def _lessons_in(base: Tree) -> dict[str, Any]:
+    """Return each project's `tips`, with "" for any other project, and the Skills that are nothing but `tips`."""
+    lessons = read_lessons(base)
+    pages = [
+        (skill, lessons[skill.folder])
+        for path, file in files_named(base, PAGE, lessons).items()
+        for skill in [parse_loosely(path, file.data)]
+    ]
+    projects = {"", *(project for skill, _ in pages for project in skill.projects)} if pages else ()
+    return {
+        "tips": {
+            project: marshal.dumps([tuple(tip) for tip in tips_of(one for one in pages if one[0].applies_to(project))])
+            for project in projects
+        },
+        "all tips": [skill.name for skill, own in pages if is_all_tips(skill, own)],
     }
 
 

@@ -1,4 +1,4 @@
-"""At the end of a turn: queue the transcript, and check the final answer."""
+"""At the end of a turn, queue the transcript and check the final answer. At the end of a session, start to learn."""
 
 from typing import Any
 
@@ -18,6 +18,10 @@ def finish(scope: Scope) -> dict[str, Any]:
     event, session = scope.event, scope.session
     enqueue(scope)
     if event.kind != "stop":
+        if not event.agent:
+            from hugskill.hook.launching import LEARN, start_what_is_due
+
+            start_what_is_due(scope, LEARN)
         return {}
     output = event.text("last_assistant_message")
     session.append(REPLY, [redacted(output)[-_REPLY_KEPT:]])

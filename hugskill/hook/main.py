@@ -113,7 +113,7 @@ def _handle(scope: Scope) -> dict[str, Any]:
         from hugskill.hook.after_call import after_call
 
         return after_call(scope)
-    if kind in ("start", "prompt"):
+    if kind in ("start", "delegate", "prompt"):
         from hugskill.hook.briefing import brief
 
         return brief(scope) | _warning(scope)
@@ -145,6 +145,10 @@ def _before(scope: Scope) -> dict[str, Any]:
     is_lost = fields["on_fault"] == "auto" and any(fits(word, call.tool) for word in fields["lost"])
     if fields["fault"] and (is_lost or fields["on_fault"] == "deny"):
         raise BadInput(fields["fault"])
+    if fields["tips"] and event.host.adds_to_calls:
+        from hugskill.hook.telling import Teller
+
+        return event.context(Teller(scope).on_a_call(call)) | _warning(scope)
     return _warning(scope)
 
 

@@ -3,7 +3,7 @@
 _DECISIONS = frozenset(
     {"approve", "connect", "disconnect", "outcome", "overrule", "pr", "reject", "review", "rollback", "signoff"}
 )
-_DECIDING_FLAGS = {"notes": {"--accept", "--decline"}, "sync": {"--push", "--publish"}}
+_DECIDING_FLAGS = {"notes": {"--accept", "--decline", "--share"}, "sync": {"--push", "--publish"}}
 _LAUNCHERS = frozenset({"--", "--command", "-c", "-m", "exec", "x", "pipx", "run", "uvx"})
 _PUNCTUATION = str.maketrans("", "", "'\"\\")
 
@@ -22,6 +22,8 @@ def reserved_in(line: str) -> str | None:
             and command.program not in ("git", "grep", "rg")
             and (at == 0 or command.argv[at] == "-mhugskill" or _LAUNCHERS.intersection(names[:at]))
         )
+        if at is not None and is_run and "hook" in command.argv[at:] and "remember" in line.lower():
+            return "Only a person changes Notes. Run `hugskill remember --request`, and they will decide."
         if at is not None and is_run and (reason := _refusal(command.argv[at + 1 :])):
             return reason
     return None

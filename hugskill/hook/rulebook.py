@@ -14,6 +14,7 @@ FILE = f"rules-{sys.version_info.major}.{sys.version_info.minor}"
 def stamp(git_dir: str, base: str) -> list[Any]:
     """Return a value that changes whenever the base branch may have moved, or hugskill was upgraded."""
     refs = [text_at(f"{git_dir}/refs/{kind}/{base}") for kind in ("heads", "remotes/origin")]
+    refs.append(text_at(f"{git_dir}/hugskill/fetched"))
     stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config"))
     states = [os.stat(path) for path in (*stores, __file__) if os.path.exists(path)]
     return [*refs, *((state.st_mtime_ns, state.st_size, state.st_ino) for state in states)]

@@ -32,10 +32,15 @@ class Scope:
         self.hub: str = hub or connected or os.environ.get("HUGSKILL_HUB") or hub_around(self.cwd) or ""
 
     @property
+    def checkout(self) -> str:
+        """The top folder of the checkout that the agent works in."""
+        above = upwards(self.event.text("cwd") or self.cwd)
+        return next((one for one in above if os.path.exists(f"{one}/.git")), self.cwd)
+
+    @property
     def folder(self) -> str:
         """The agent's working directory, relative to the root of its checkout."""
-        cwd = self.event.text("cwd") or self.cwd
-        return relative_to(next((one for one in upwards(cwd) if os.path.exists(f"{one}/.git")), self.cwd), cwd)
+        return relative_to(self.checkout, self.event.text("cwd") or self.cwd)
 
     @cached_property
     def git_dir(self) -> str:

@@ -7,7 +7,7 @@ import json
 import os
 from typing import Any
 
-RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED = b"c", b"r", b"s", b"t", b"u", b"a", b"o"
+RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED, TOLD = b"c", b"r", b"s", b"t", b"u", b"a", b"o", b"l"
 SESSIONS = "sessions"
 _SHORTEST_TOKEN = 15
 
@@ -38,8 +38,10 @@ class Session:
 
     def open(self, name: str, flags: int) -> int:
         """Open one of the session's files for writing, and return its descriptor."""
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        return os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | flags, 0o600)
+        path = os.path.join(self.folder, name)
+        for folder in dict.fromkeys([self.folder, os.path.dirname(path)]):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+        return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
 
     def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
         """Add a record whose `value` the caller has redacted. A newline leads, so that a cut record spoils no other."""
@@ -63,11 +65,15 @@ class Session:
         return [json.loads(record[3]) for record in self.records() if record[0] in kinds]
 
     def is_first(self, *what: Any) -> bool:
-        """Set a mark, and return True for exactly one of all the processes that set it."""
+        """Set a mark for any values, as `mark` does."""
         from hugskill.text import digest
 
+        return self.mark(f"once-{digest(what, length=20)}")
+
+    def mark(self, name: str) -> bool:
+        """Set the mark with this file name, and return True for exactly one of all the processes that set it."""
         try:
-            os.close(self.open(f"once-{digest(what, length=20)}", os.O_EXCL))
+            os.close(self.open(name, os.O_EXCL))
         except FileExistsError:
             return False
         return True

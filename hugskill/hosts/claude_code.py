@@ -56,6 +56,7 @@ class ClaudeCode(Host):
     needs_hugskill_on_path = True
     hooked_events = (
         "SessionStart",
+        "SubagentStart",
         "UserPromptSubmit",
         "PreToolUse",
         "PostToolUse",

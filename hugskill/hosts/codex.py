@@ -45,7 +45,15 @@ class Codex(Host):
 
     by_hand = "In Codex, trust this project, and approve the hooks with /hooks. Until then it skips them silently."
     needs_hugskill_on_path = True
-    hooked_events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+    hooked_events = (
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "SessionEnd",
+    )
     gives_bare_output = True
     log_pattern = "**/rollout-*.jsonl*"
     program = "codex"

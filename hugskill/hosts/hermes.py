@@ -37,6 +37,7 @@ class Hermes(Host):
     }
     hooked_events = tuple(events)
     can_resend_answer = False
+    adds_to_calls = False
     store_pattern = _STORE
     shares_one_transcript = True
 

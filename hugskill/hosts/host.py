@@ -13,8 +13,8 @@ from hugskill.runs import Call
 if TYPE_CHECKING:
     from pathlib import Path
 
-EventKind = Literal["start", "prompt", "before", "after", "stop", "end"]
-"""A session starts, a prompt is sent, a call is about to run or has run, the agent answers, or the session ends."""
+EventKind = Literal["start", "delegate", "prompt", "before", "after", "stop", "end"]
+"""A session or a sub-agent starts, a prompt is sent, a call will run or has run, the agent answers, or it all ends."""
 
 HOOK_SECONDS = 60
 """How long a host is told to wait for the hook."""
@@ -104,6 +104,7 @@ class Host:
 
     events: Mapping[str, EventKind] = {
         "SessionStart": "start",
+        "SubagentStart": "delegate",
         "UserPromptSubmit": "prompt",
         "PreToolUse": "before",
         "PostToolUse": "after",
@@ -118,6 +119,8 @@ class Host:
     """The environment variable that tells a hook in which folder the session began."""
     can_resend_answer = True
     """Whether the hook can keep the agent from stopping, so that it mends a final answer that breaks a Rule."""
+    adds_to_calls = True
+    """Whether what the hook says before or after a call reaches the model."""
     own_tags: str | None = None
     """A pattern for the names of the elements that the host adds to what a person typed."""
     relayed_prompt: str | None = None

@@ -58,10 +58,14 @@ class Queue:
                     path.unlink()
 
 
-def read_runs(store: Store | None, source: TranscriptSource, queue: Queue | None, progress: Progress) -> Intake:
+def read_runs(
+    store: Store | None, source: TranscriptSource, queue: Queue | None, progress: Progress, only_queued: bool = False
+) -> Intake:
     """Read the transcripts that were named, or else the current project's and those that the hooks have queued."""
     if source.paths:
         intake = take_in(source, progress).require_runs()
+    elif queue and only_queued:
+        intake = queue.add_to(Intake(), source, progress)
     else:
         found = projects.find_transcripts(Path.cwd(), required=store is None)
         intake = take_in(source._replace(paths=found, project=source.project or _current_project()[1]), progress)

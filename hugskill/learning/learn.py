@@ -68,32 +68,41 @@ class Learned:
         }
 
 
-def learn(store: Store | None, source: TranscriptSource, dry_run: bool, again: bool, progress: Progress) -> Learned:
+def learn(
+    store: Store | None,
+    source: TranscriptSource,
+    dry_run: bool,
+    again: bool,
+    progress: Progress,
+    only_queued: bool = False,
+    use_model: bool = True,
+) -> Learned:
     """Take transcripts all the way to Proposals. A dry run writes nothing, and needs no store."""
     target = None if dry_run else store
 
     # 1. Read the transcripts into redacted Runs.
     queue = Queue(store) if store and not source.paths else None
-    intake = read_runs(store, source, queue, progress)
+    intake = read_runs(store, source, queue, progress, only_queued)
+    early = None
+    if target and only_queued:
+        # In the background, mine before taking the lock. The memo keeps the result, and nobody has to wait for it.
+        early = ingest(target, intake, progress)
+        _mined(target, Judge.of(target, progress), again, progress)
 
     # One lock covers the rest, so that two learners at once make one Proposal.
     with target.lock() if target else nullcontext():
         # 2. Keep the Runs as Cases.
         if target:
-            ingested, judge = ingest(target, intake, progress), Judge.of(target, progress)
+            ingested, judge = early or ingest(target, intake, progress), Judge.of(target, progress)
         else:
             ingested, judge = _ingest_in_memory(store, intake, progress)
-        judge.require_sound_base()
 
         # 3. Mine each project's Cases for lessons, and place those in drafts of Skills.
-        opened = OpenProposals.of(store, open_proposals(store) if store else [])
-        library = Library(judge.base, judge.ontology.rules, judge.inbox, read_instructions(store))
-        learner = HubLearner(judge.evidence, judge.config, library, opened.for_the_miners(store, again))
-        learner.run(progress)
+        opened, learner = _mined(store, judge, again, progress)
 
         # 4. Check the drafts as a reviewer's `check` will, and choose the best.
         chosen, passed_over = best_few(store, judge, learner.drafts, opened.mined, progress)
-        model = model_of(target, judge) if target else None
+        model = model_of(target, judge) if target and use_model else None
         if model and model.does("wording"):
             chosen = [_best_worded(model, judge, report, draft) for report, draft in progress(chosen, "Wording")]
 
@@ -114,6 +123,14 @@ def learn(store: Store | None, source: TranscriptSource, dry_run: bool, again: b
         is_dry_run=dry_run,
         frictions=learner.frictions,
     )
+
+
+def _mined(store: Store | None, judge: Judge, again: bool, progress: Progress) -> tuple[OpenProposals, HubLearner]:
+    """Run the miners on all the Cases, and return them with the Proposals that were open already."""
+    judge.require_sound_base()
+    opened = OpenProposals.of(store, open_proposals(store) if store else [])
+    library = Library(judge.base, judge.ontology.rules, judge.inbox, read_instructions(store))
+    return opened, HubLearner(judge.evidence, judge.config, library, opened.for_the_miners(store, again)).run(progress)
 
 
 def _ingest_in_memory(store: Store | None, intake: Intake, progress: Progress) -> tuple[Ingested, Judge]:

@@ -22,7 +22,7 @@ from hugskill.replay.evidence import has_started_to_work
 from hugskill.replay.quotes import Lines
 from hugskill.text import code, count, digest, one_line
 from hugskill.traces.changes import Fix
-from hugskill.traces.setbacks import Setback
+from hugskill.traces.setbacks import Setback, endings_of
 
 T = TypeVar("T")
 Spec = dict[str, Any]
@@ -104,6 +104,7 @@ def _candidate(project: Project, kind: str, friction: Friction, learning: Fricti
         detail=advice.detail,
         platform=reach.platform,
         machine=reach.machine,
+        files=endings_of(one.setback for one in learning.occurrences),
     )
     topic = topic_of(friction.cause)
     return Candidate(

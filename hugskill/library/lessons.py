@@ -73,6 +73,8 @@ class Lesson(NamedTuple):
     """Hashes of the sentences or causes that its quotes point to. They stay the same however a model quotes those."""
     saving: int = 0
     """What it would have saved in the Cases that it was found in, counted in calls."""
+    files: tuple[str, ...] = ()
+    """The endings of the files that a check complained of, such as `.go`."""
 
     @property
     def text(self) -> str:
@@ -149,6 +151,7 @@ def _from_json(item: dict[str, Any]) -> Lesson:
         quotes=tuple(item.get("quotes", ())),
         replaces=tuple(item.get("replaces", ())),
         sources=tuple(item.get("sources", ())),
+        files=tuple(item.get("files", ())),
     )
 
 
@@ -162,6 +165,7 @@ def _to_json(lesson: Lesson) -> dict[str, Any]:
         "quotes": list(lesson.quotes),
         "replaces": list(lesson.replaces),
         "sources": list(lesson.sources),
+        "files": list(lesson.files),
     }
     del fields["learned_from"]
     return {**{name: value for name, value in fields.items() if value}, "learned_from": list(lesson.learned_from)}

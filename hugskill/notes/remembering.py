@@ -87,7 +87,7 @@ def remember(
     ask: Callable[[Note], bool] | None = None,
 ) -> Remembered:
     """Keep a Note, or with `share` propose it. `ask` says whether a Note that is in doubt is replaced."""
-    text, project = _cleaned(text), project and Redactor().text(project)
+    text, project = cleaned(text), project and Redactor().text(project)
     alike = {
         note.id: _relation(text, note)
         for note in notes(store)
@@ -121,7 +121,16 @@ def remember(
     return Remembered(note.id, old, doubts)
 
 
-def _cleaned(text: str) -> str:
+def share(store: Store, name: str) -> Remembered:
+    """Propose a personal Note to the team. It goes on holding for its owner until the shared one takes its place."""
+    note = _find(notes(store), name)
+    if note.shared:
+        raise BadInput(f"{name} is shared already.", "`hugskill notes` lists your own Notes too.")
+    return remember(store, note.text, note.project, share=True, pin=note.pinned)
+
+
+def cleaned(text: str) -> str:
+    """Return a Note's text without its secrets, or raise BadInput if it is empty or too long."""
     if not text.strip() or len(text) > _LONGEST:
         raise BadInput(
             f"A Note has from 1 to {_LONGEST:,} characters.", "Say one fact or preference. A method belongs in a Skill."
@@ -146,7 +155,7 @@ def request(store: Store, action: str, **fields: Any) -> Remembered:
     """Keep an agent's wish to `remember` or `forget`. Nothing changes until a person accepts it."""
     with store.lock():
         if action == "remember":
-            fields = {**Redactor().value(fields), "text": _cleaned(fields["text"])}
+            fields = {**Redactor().value(fields), "text": cleaned(fields["text"])}
         else:
             _find(notes(store), fields["name"])
         name = f"request-{digest(action, fields, length=8)}"

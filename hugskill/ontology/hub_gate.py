@@ -70,7 +70,7 @@ class Audit:
 
 def _rules(store: Store) -> tuple[RuleSet, list[str]]:
     """Return the merged Rules, which alone hold, and a warning for each pack that is edited and not yet merged."""
-    base = store.base()
+    base = store.in_force()
     read_config(base)
     pending = filter(is_pack, Checkout(store.repo.root).uncommitted([ONTOLOGY]))
     return Ontology(base).rules, [

@@ -69,10 +69,7 @@ def context(
             if hit.doc.key in bodies
             else [f"{label}{hit.doc.name}: {one_line(hit.doc.description, 600)}"]
         )
-    forms += [
-        [f"[note{', in doubt' if hit.doc.extra['doubts'] else ''}] {one_line(hit.doc.description, 2000)}"]
-        for hit in notes
-    ]
+    forms += [[f"[{_label_of(hit.doc, notes)}] {one_line(hit.doc.description, 2000)}"] for hit in notes]
     if cases:
         lines = [_case_line(hit) for hit in cases]
         forms.append(["\n".join([_CASES, *lines[:size]]) for size in (1, len(lines))])
@@ -92,6 +89,13 @@ def context(
             if tokens_in(text()) <= budget:
                 break
     return text(), [hit.doc.name for hit, form in zip([*pages, *notes], chosen, strict=False) if form]
+
+
+def _label_of(note: Doc, notes: Sequence[Hit]) -> str:
+    """Return a Note's label. Of those that may disagree, the older says that it is."""
+    rivals = (hit.doc for hit in notes if hit.doc.name in note.extra["doubts"])
+    is_older = any(rival.extra["kept"] > note.extra["kept"] for rival in rivals)
+    return "note" + (", in doubt" if note.extra["doubts"] else "") + (", the older" if is_older else "")
 
 
 def _case_line(hit: Hit) -> str:

@@ -15,7 +15,7 @@ from hugskill.replay.sandbox.runner import Sandbox
 
 def skill_tests_of(store: Store, skill: str) -> SkillTests:
     """Return the files, tests and tools of a merged Skill."""
-    return read_skill_tests(store.base(), load(store, skill, "stub").details["path"].removesuffix(PAGE))
+    return read_skill_tests(store.in_force(), load(store, skill, "stub").details["path"].removesuffix(PAGE))
 
 
 def run_tool(store: Store, skill: str, name: str, given: Any) -> Any:

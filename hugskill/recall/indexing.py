@@ -15,7 +15,7 @@ from hugskill.ranking.postings import Doc
 from hugskill.ranking.search import Index
 
 # Terms are stored with marshal, whose format belongs to one version of Python.
-_FILE = f"index-1-{sys.version_info.major}.{sys.version_info.minor}.sqlite"
+_FILE = f"index-2-{sys.version_info.major}.{sys.version_info.minor}.sqlite"
 _WAIT_SECONDS = 900
 DAMAGE = (sqlite3.DatabaseError, ValueError, EOFError, TypeError, KeyError)
 """What reading a damaged index can raise."""
@@ -58,13 +58,20 @@ def state(index: Index, name: str) -> str:
     return next((value for (value,) in index.db.execute("SELECT value FROM state WHERE name = ?", (name,))), "")
 
 
+def stale_skills(store: Store) -> dict[str, str]:
+    """Return why each stale Skill is so, by its name, as the index last had it. It does not wait for an update."""
+    with suppress(*DAMAGE), closing(sqlite3.connect(f"{_path(store).as_uri()}?mode=ro", uri=True, timeout=0.2)) as db:
+        return dict(json.loads(state(Index(db), "stale") or "{}"))
+    return {}
+
+
 def _set_state(index: Index, **values: str) -> None:
     index.db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", values.items())
 
 
 def _level(store: Store, db: sqlite3.Connection, progress: Progress) -> Index:
     """Index whatever has changed in the base branch and the inbox since last time."""
-    index, trees = Index(db), {"base": store.base(), "inbox": store.inbox()}
+    index, trees = Index(db), {"base": store.in_force(), "inbox": store.inbox()}
 
     def is_built() -> bool:
         return bool(db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0])
@@ -140,6 +147,8 @@ def _update_pages(index: Index, base: Tree, paths: list[str], progress: Progress
 
 def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
     """Index the Notes. Whether one holds depends on the others, so all are compared."""
+    from datetime import datetime
+
     from hugskill.library.notes import current_notes
     from hugskill.traces.preferences import in_doubt
 
@@ -156,6 +165,7 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
                 {
                     "user": note.user,
                     "fades": note.fades,
+                    "kept": datetime.fromisoformat(note.time).timestamp() if note.time else 0,
                     "doubts": doubts.get(note.id, []),
                     "project": note.project,
                     "pinned": note.pinned,

@@ -37,7 +37,7 @@ def load(store: Store, name: str, level: str) -> Shown:
     """Return a merged Skill or Workflow at one level of detail."""
     if level not in LEVELS:
         raise BadInput(f"{level} is not a level.", "Use stub, signature or full.")
-    base = store.base()
+    base = store.in_force()
     pages = page_paths(base)
     if name not in pages or not (file := base.file(pages[name])):
         raise BadInput(f"There is no Skill or Workflow called {name}.", suggestion(name, pages))

@@ -117,25 +117,32 @@ class Recaller:
         context, _ = stages.context(state(self.index, "soul"), offered, notes, cases, self._bodies_of(offered), budget)
         return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[: request.k or DEPTH], cases, context)
 
-    def unasked(self, text: str, project: str, budget: int, known: Set[str], is_first: bool) -> tuple[str, list[str]]:
+    def unasked(
+        self, text: str, project: str, budget: int, known: Set[str], opened: float | None
+    ) -> tuple[str, list[str]]:
         """Return for a hook a context of the strong matches that are not `known`, and their names.
 
-        The first of a session also has the project's own lessons and Notes, whatever the text.
+        `opened` is when the agent had its first one. That one also has the project's reminders and Notes, whatever
+        the text, and a later one has the Notes that were kept since.
         """
         try:
-            return self._unasked(text, project, budget, known, is_first)
+            return self._unasked(text, project, budget, known, opened)
         except DAMAGE:
             self._open(anew=True)
-            return self._unasked(text, project, budget, known, is_first)
+            return self._unasked(text, project, budget, known, opened)
 
-    def _unasked(self, text: str, project: str, budget: int, known: Set[str], is_first: bool) -> tuple[str, list[str]]:
+    def _unasked(
+        self, text: str, project: str, budget: int, known: Set[str], opened: float | None
+    ) -> tuple[str, list[str]]:
         pages, notes, _ = self._found(text, Request(_UNASKED, project)) if text.strip() else ([], [], [])
         pages, notes = ([hit for hit in hits if not hit.is_weak] for hits in (pages, notes))
         stale = json.loads(state(self.index, "stale") or "{}")
         bodies = self._bodies_of([hit for hit in pages if hit.doc.name not in known])
-        if is_first:
+        standing = [doc for doc in self.index.notes.own(project, _STANDING, general_too=True) if self._is_mine(doc)]
+        if opened is not None:
+            notes += [Hit(doc, 0) for doc in standing if doc.extra["kept"] > opened]
+        else:
             pages += [Hit(doc, 0) for doc in self.index.pages.own(project, _STANDING) if doc.extra["is_reminder"]]
-            standing = [doc for doc in self.index.notes.own(project, _STANDING, general_too=True) if self._is_mine(doc)]
             general = [doc for doc in standing if not doc.extra["project"] and not doc.extra["pinned"]][_GENERAL:]
             doubted = {name for doc in standing if doc not in general for name in doc.extra["doubts"]}
             notes += [Hit(doc, 0) for doc in standing if doc not in general or doc.name in doubted]
@@ -148,7 +155,7 @@ class Recaller:
             ]
             for hits in (pages, notes)
         )
-        return stages.context((state(self.index, "soul") if is_first else ""), pages, notes, [], bodies, budget)
+        return stages.context((state(self.index, "soul") if opened is None else ""), pages, notes, [], bodies, budget)
 
     def _found(self, text: str, request: Request) -> tuple[list[Hit], list[Hit], list[Hit]]:
         """Return the pages, the Notes and the like Cases that fit a text."""

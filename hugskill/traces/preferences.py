@@ -35,7 +35,14 @@ _SETS = (
     r"\b(?:my|our|user['’]s|preferred|favou?rite|default|now)\b|[:=]|\d|\b(?:is|are|lives?|runs?|go(?:es)?)"
     r" (?:at|on|in|to)\b"
 )
+_COPULA, _QUALITY = 4, "quality"
 _ONE_VALUE = [re.compile(f"(?i){sign}") for sign in ("", "", _CHOOSES, _CHOOSES, _SETS, "(?!)")]
+_ONLY_ONE = re.compile(r"(?i)\b(?:preferred|favou?rite|default)\b|^[^/]*?(?::\s|=)")
+"""What shows that "X is …" can be true of only one thing, whatever that is."""
+_LATELY = re.compile(
+    r"(?i)\b(?:current(?:ly)?|nowadays|these days|at the moment|lately|as of (?:now|today)"
+    r"|(?:new|latest)(?= (?:preferred|favou?rite|default)))\b,? ?"
+)
 _LABEL = re.compile(
     r"(?i)^(?:note|fyi|tip|important|remember|reminder|warning|todo|rule|fact|preference|update)\s*:\s*"
 )
@@ -62,6 +69,8 @@ class _Claim(NamedTuple):
     """Whether its subject can have only one value."""
     is_bare: bool
     """Whether it names a choice and not what for, as "I prefer tabs" does."""
+    respect: str
+    """In which respect "X is …" speaks of X, as `_respect_of` names it. It is "" for any other statement."""
 
 
 def _words(text: str, words_of: Callable[[str], list[str]] = content_words) -> frozenset[str]:
@@ -77,7 +86,7 @@ def _without_asides(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _claim(text: str) -> _Claim:
     displaced = _RATHER.search(text) or _MOVED.search(text)
-    plain = _without_asides(text)
+    plain = _LATELY.sub("", _without_asides(text)).strip(" ,")
     at, found = next(((at, found) for at, shape in enumerate(_SHAPES) if (found := shape.search(plain))), (0, None))
     subject, value = (_words(found[part]) if found else frozenset() for part in ("subject", "value"))
     return _Claim(
@@ -88,7 +97,21 @@ def _claim(text: str) -> _Claim:
         bool(_DENIES.search(plain)),
         bool(found and _ONE_VALUE[at].search(plain)),
         bool(_BARE.match(plain)),
+        _respect_of(found["value"]) if found and at == _COPULA and not _ONLY_ONE.search(plain) else "",
     )
+
+
+def _respect_of(value: str) -> str:
+    """Tell by its form what kind of thing follows "X is". Two of different kinds can both be true.
+
+    It is a `name`, a `number`, a place by its preposition, or else a `quality`, of which a thing has many.
+    """
+    first, *rest = re.sub(r"(?i)^(?:(?:now|not|no longer|an?|the) )+", "", value).split() or [""]
+    if rest and first in ("at", "on", "in", "to", "under"):
+        return first
+    if first[:1].isdigit():
+        return f"number {' '.join(content_words(' '.join(rest[:1])))}"
+    return "name" if not re.fullmatch(r"[a-z-]+", first) else _QUALITY
 
 
 def relation(newer: str, older: str) -> str | None:
@@ -101,7 +124,13 @@ def relation(newer: str, older: str) -> str | None:
     if new.words == old.words and new.words:
         return "same" if new.is_denial == old.is_denial else "replaces"
     is_same_subject = bool(new.subject) and new.subject == old.subject
-    if is_same_subject and new.is_setting and old.is_setting and not (new.is_denial or old.is_denial):
+    respects = {new.respect, old.respect} - {""}
+    # A name in lower case looks like a quality, but one word that is "now" so takes the place of another.
+    is_an_update = len(new.value) == len(old.value) == 1 and bool(_LATELY.search(newer) or " now " in newer)
+    is_one_value = (
+        new.is_setting and old.is_setting and len(respects) < 2 and (_QUALITY not in respects or is_an_update)
+    )
+    if is_same_subject and is_one_value and not (new.is_denial or old.is_denial):
         return "replaces"
     is_same_place = new.subject == old.subject or not new.subject or bool(_MOVED.search(newer))
     if new.displaces and new.displaces <= old.words and not old.is_denial and is_same_place:
@@ -110,6 +139,8 @@ def relation(newer: str, older: str) -> str | None:
         return "replaces" if _QUANTITY.search(newer) and not new.is_denial else None
     if new.is_bare and old.is_bare:
         return "doubt"
+    if len(respects) > 1 and len(new.value) + len(old.value) > 2:
+        return None
     if new.subject and old.subject:
         is_nested = new.subject <= old.subject or old.subject <= new.subject
         return "doubt" if is_nested and new.value != old.value else None

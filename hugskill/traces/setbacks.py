@@ -5,7 +5,7 @@ This is generous, and knows nothing of fixes. Whether a setback can teach anythi
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -94,6 +94,12 @@ def setbacks_of(run: Run, steps: Sequence[Step]) -> list[Setback]:
         for number, call in enumerate(run.calls)
         for setback in (list(_refusal(call, number)) or _of_call(calls.get(number, []), run.root))
     ]
+
+
+def endings_of(setbacks: Iterable[Setback]) -> tuple[str, ...]:
+    """Return the endings of the files that checks complained of in these setbacks, such as `.go`."""
+    endings = {posixpath.splitext(one.detail)[1] for one in setbacks if one.trouble is Trouble.RULE}
+    return tuple(sorted(endings - {""}))
 
 
 def _refusal(call: Call, number: int) -> Iterator[Setback]:

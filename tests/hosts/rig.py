@@ -50,7 +50,8 @@ def beside_model(script, command, cwd, env):
 def clean_env(programs):
     folders = [Path(sys.executable).parent, programs, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
     Path("tmp").mkdir(exist_ok=True)
-    return {"HOME": os.environ["HOME"], "PATH": os.pathsep.join(map(str, folders)), "TMPDIR": os.path.abspath("tmp")}
+    own = {name: os.environ[name] for name in ("HOME", "HUGSKILL_BACKGROUND") if name in os.environ}
+    return {**own, "PATH": os.pathsep.join(map(str, folders)), "TMPDIR": os.path.abspath("tmp")}
 
 
 def host_env(programs, host, codex_config=""):
