@@ -48,6 +48,8 @@ def _learn(hub: Hub, repo: Repo) -> None:
     if hasattr(os, "nice"):
         os.nice(_LOWEST_PRIORITY)
     hub.learn(queued=True, use_model=switches.is_on(repo, switches.AUTO_MODEL))
+    if repo.remote and switches.is_on(repo, switches.AUTO_SHARE):
+        hub.share_counts(unattended=True)
 
 
 def _fetch(hub: Hub, repo: Repo) -> None:

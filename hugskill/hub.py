@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         Health,
         Imported,
         Ingested,
+        Insights,
         Learned,
         LogEntry,
         Note,
@@ -160,6 +161,28 @@ class Hub:
             )
             self._update_index(shared_too=not queued)
         return learned
+
+    def insights(self, paths: Locations = (), project: str | None = None) -> Insights:
+        """Say where sessions lose calls, tokens and time, what hugskill would have caught, and which lessons have paid.
+
+        With no paths it looks at the current project's transcripts and the hub's Cases, or at those of `project`.
+        Nothing is stored, and no hub is needed.
+        """
+        from hugskill.insights.insights import insights
+
+        return insights(self._optional_store, _source(paths, project), self._progress)
+
+    def share_counts(self, unattended: bool = False) -> int:
+        """Push the payoff counts of this clone's private sessions, with no text. Return for how many lessons.
+
+        With `unattended`, it fails rather than ask for a login.
+        """
+        from hugskill.github.remote import Remote
+        from hugskill.insights.insights import own_counts
+
+        remote, counts = Remote(self._store), own_counts(self._store, self._progress)
+        remote.share_counts(counts, unattended)
+        return len(counts)
 
     def ingest(
         self, paths: Locations, project: str | None = None, outcome: str | None = None, outcomes: Location | None = None

@@ -17,6 +17,10 @@ from hugskill.github.actions import Checked
 from hugskill.github.pulls import Pull
 from hugskill.github.remote import Outgoing
 from hugskill.github.sync import Synced
+from hugskill.insights.backtest import Backtest
+from hugskill.insights.costs import Loss, Spent
+from hugskill.insights.insights import Insights
+from hugskill.insights.payoff import Payoff
 from hugskill.learning.learn import Learned
 from hugskill.ledger.decisions import LogEntry
 from hugskill.ledger.open_proposals import Proposal
@@ -36,7 +40,7 @@ from hugskill.recall.loading import Shown
 from hugskill.recall.recalling import Recalled
 from hugskill.reflection.briefs import Brief
 from hugskill.replay.agent.standing import FinishedRun
-from hugskill.runs import Call, Run, UserMessage
+from hugskill.runs import Call, Run, Usage, UserMessage
 from hugskill.transcripts.files import Skipped
 from hugskill.upkeep.health import Health
 
@@ -45,6 +49,7 @@ __all__ = [
     "Attributed",
     "Attribution",
     "Audit",
+    "Backtest",
     "Brief",
     "Call",
     "Card",
@@ -65,12 +70,15 @@ __all__ = [
     "Hit",
     "Imported",
     "Ingested",
+    "Insights",
     "Judged",
     "Learned",
     "Lesson",
     "LogEntry",
+    "Loss",
     "Note",
     "Outgoing",
+    "Payoff",
     "Proposal",
     "Pull",
     "Recalled",
@@ -81,10 +89,12 @@ __all__ = [
     "Run",
     "Shown",
     "Skipped",
+    "Spent",
     "Started",
     "Synced",
     "Tool",
     "Undo",
+    "Usage",
     "UserMessage",
     "Wired",
 ]

@@ -5,14 +5,16 @@ import os
 from hugskill.git.repository import GitError, Repo
 
 ALL_OFF = "HUGSKILL_BACKGROUND"
-AUTO_LEARN, AUTO_FETCH, NOTIFY, AUTO_MODEL = "autoLearn", "autoFetch", "notify", "autoModel"
+AUTO_LEARN, AUTO_FETCH, NOTIFY = "autoLearn", "autoFetch", "notify"
+AUTO_MODEL, AUTO_SHARE = "autoModel", "autoShareCounts"
+"""These two send something off the machine, so they are off until a person switches them on."""
 
 
 def is_on(repo: Repo, switch: str) -> bool:
-    """Say whether a switch is on in a hub's clone. All are by default, except the one that lets a model be used."""
+    """Say whether a switch is on in a hub's clone."""
     if switch != NOTIFY and os.environ.get(ALL_OFF, "").lower() in ("off", "0", "false", "no"):
         return False
-    default = f"--default={switch != AUTO_MODEL}"
+    default = f"--default={switch not in (AUTO_MODEL, AUTO_SHARE)}"
     try:
         return repo.run("config", "--type=bool", default, "--get", f"hugskill.{switch}").strip() == b"true"
     except GitError:

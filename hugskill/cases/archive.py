@@ -84,6 +84,13 @@ class Archive:
         archive._place((self.cards | self.absorbed | cards).values())
         return archive
 
+    def only(self, cases: Sequence[Case]) -> "Archive":
+        """Return an archive of just these of its Cases, which stay in memory. It leaves the hub's memo alone."""
+        archive = copy(self)
+        archive.memo, archive._unsaved, archive.absorbed = Memo(), {case.id: case for case in cases}, {}
+        archive.cards = {name: card for name, card in self.cards.items() if name in archive._unsaved}
+        return archive
+
     def load(self, ids: Iterable[str]) -> list[Case]:
         """Return these Cases in full."""
         wanted = list(ids)

@@ -96,6 +96,6 @@ def find_transcripts(cwd: Path, required: bool) -> list[Path]:
         folders = sorted(str(host.transcripts_folder()) for host in all_hosts())
         raise BadInput(
             f"There are no transcripts for {roots[0]} in {listed(folders, 'or')}.",
-            "Run this in a project where you have used an agent, or name transcripts: hugskill learn --dry-run PATH",
+            "Run this in a project where you have used an agent, or name transcripts: hugskill insights PATH",
         )
     return found

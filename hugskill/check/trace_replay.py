@@ -23,6 +23,7 @@ from hugskill.ranking.search import Index
 from hugskill.replay.benefits import Benefit, RecallComparison
 from hugskill.replay.evidence import Evidence, GuardResult, harm_by_form, has_started_to_work, try_guard
 from hugskill.replay.lost_advice import lost_advice
+from hugskill.replay.overrides import holds_of
 from hugskill.text import count, digest, listed
 
 _OWN_CASES = 30
@@ -185,7 +186,15 @@ def replay_library(
             )
         )
     replay.findings += _regressions(
-        {guard: rules for guard, rules in old.items() if guard in changed or guard not in new}, after, evidence
+        {
+            guard: rules
+            for guard, rules in old.items()
+            if guard in changed or guard not in new
+            # A guard that agents override handles nothing, so nothing is lost with it.
+            if not holds_of(guard, evidence).is_overridden(config)
+        },
+        after,
+        evidence,
     )
     replay.findings += _displaced(before, after, evidence)
     return replay

@@ -26,6 +26,11 @@ def command(context: typer.Context, json: Json = False) -> None:
     for skill in known:
         if skill.stale:
             say(f"{skill.name} is stale: {skill.stale}. `hugskill learn` proposes a patch or its retirement.")
+        for one in skill.overridden:
+            say(
+                f"Agents overrode {one['guard']} in {one['overridden']} of the {one['held']} sessions that it warned."
+                " `hugskill learn` proposes a patch or its retirement."
+            )
         for mistake in skill.mistakes:
             since = count(mistake["sessions_since"], "later session")
             state = f"the mistake came back in {mistake['came_back']} of {since}"

@@ -4,13 +4,14 @@ PURPOSE = "Turn the runs of AI agents into reviewed, tested skills that a team o
 HUB = "The hub. Else HUGSKILL_HUB, the current directory, or its project's."
 COMMANDS = {
     "Start": {
+        "insights": "Show where your agent loses calls, tokens and time.",
+        "connect": "Set up your agents, learn from the past, and review.",
         "demo": "Run the whole loop on example runs.",
         "init": "Make a hub.",
         "import": "Propose the Skills that you already have.",
     },
     "Agents": {
-        "connect": "Put hooks, the MCP server and Skills into an agent.",
-        "disconnect": "Take them out again.",
+        "disconnect": "Take the hooks, the MCP server and Skills out again.",
         "doctor": "Try each piece of a connection.",
         "export": "Write Skills as files that a host reads.",
         "hook": "Answer one event of an agent.",
@@ -79,5 +80,5 @@ def help_text() -> str:
     for title, entries in {**COMMANDS, "Options": _OPTIONS}.items():
         width = max(10, *map(len, entries))
         lines += ["", f"{title}:", *(f"  {name:{width}}  {summary}" for name, summary in entries.items())]
-    advice = "New here? Run `hugskill learn --dry-run` in a project, or `hugskill demo` anywhere."
+    advice = "New here? Run `hugskill insights` in a project, or `hugskill demo` anywhere."
     return "\n".join([*lines, "", advice, "`hugskill COMMAND --help` says more."])

@@ -1,7 +1,7 @@
 """Fetch from a hub's remote and push to it. No Case leaves before the user has seen which."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from hugskill.cases.case import Case, case_id_in, read_cases
@@ -11,6 +11,7 @@ from hugskill.git.arrivals import note_arrival
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Tree
+from hugskill.ledger import shared_counts
 from hugskill.ledger.decisions import MERGED
 from hugskill.ledger.messages import PREFIX
 from hugskill.text import one_line
@@ -54,9 +55,8 @@ class Remote:
         # With a star, a branch that the remote lacks is no error.
         names = [self.store.base_name, PREFIX, *(name for name in branches if not name.startswith(PREFIX))]
         try:
-            transfer.fetch(
-                self.repo, self.name, *(f"+refs/heads/{name}*:{tracking}{name}*" for name in names), prune=True
-            )
+            specs = (f"+refs/heads/{name}*:{tracking}{name}*" for name in names)
+            transfer.fetch(self.repo, self.name, *specs, shared_counts.REFSPEC, prune=True)
         except GitError as error:
             raise self._unreachable(error) from None
         self._keep_deleted(before)
@@ -76,11 +76,20 @@ class Remote:
         before = self.repo.refs(tracking + PREFIX)
         specs = (f"+refs/heads/{name}:{tracking}{name}" for name in (base, f"{PREFIX}*"))
         try:
-            transfer.fetch_unattended(self.repo, self.name, *specs)
+            transfer.fetch_unattended(self.repo, self.name, *specs, shared_counts.REFSPEC)
         except GitError as error:
             raise self._unreachable(error) from None
         self._keep_deleted(before)
         note_arrival(self.repo, self.tip(base))
+
+    def share_counts(self, counts: Mapping[str, shared_counts.Counts], unattended: bool = False) -> None:
+        """Push this clone's counts in place of those that it shared before."""
+        ref, commit = shared_counts.own_ref(self.repo), shared_counts.commit_of(self.repo, counts)
+        try:
+            transfer.replace_ref(self.repo, self.name, commit, ref, unattended)
+        except GitError as error:
+            hint = f"Check your access, and that the remote takes pushes to {shared_counts.COUNTS}."
+            raise Refused(f"{self.name} did not take the counts: {_said(error)}", hint) from None
 
     def _unreachable(self, error: GitError) -> BadInput:
         hint = "Check the network, the address and your access."

@@ -3,7 +3,11 @@
 _DECISIONS = frozenset(
     {"approve", "connect", "disconnect", "outcome", "overrule", "pr", "reject", "review", "rollback", "signoff"}
 )
-_DECIDING_FLAGS = {"notes": {"--accept", "--decline", "--share"}, "sync": {"--push", "--publish"}}
+_DECIDING_FLAGS = {
+    "insights": {"--share"},
+    "notes": {"--accept", "--decline", "--share"},
+    "sync": {"--push", "--publish"},
+}
 _LAUNCHERS = frozenset({"--", "--command", "-c", "-m", "exec", "x", "pipx", "run", "uvx"})
 _PUNCTUATION = str.maketrans("", "", "'\"\\")
 

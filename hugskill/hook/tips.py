@@ -55,13 +55,13 @@ def for_a_prompt(tips: Iterable[Tip], stems: Container[str]) -> list[Tip]:
     return [tip for tip, number in shared if number >= max(_SHARED_WORDS, len(tip.words) / 3)]
 
 
-def for_a_call(tips: Iterable[Tip], call: Call, is_sub_agent: bool) -> list[Tip]:
+def for_a_call(tips: Iterable[Tip], call: Call, only_writing: bool) -> list[Tip]:
     """Return the lessons about the programs that a call runs, and about the files and folders that it touches.
 
-    Most sub-agents only read, so they hear how a kind of file is to be written only once they write one.
+    With `only_writing`, to read a kind of file is not enough. That is for sub-agents, most of which never write.
     """
     programs, paths = _programs_in(call), _paths_in(call)
-    is_writing = not is_sub_agent or any(verb in call.tool.lower() for verb in ("edit", "write", "patch"))
+    is_writing = not only_writing or any(verb in call.tool.lower() for verb in ("edit", "write", "patch"))
     return [
         tip
         for tip in tips

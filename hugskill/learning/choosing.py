@@ -93,7 +93,8 @@ def write_draft(store: Store, judge: Judge, report: Report, draft: Draft) -> Rep
     """Commit a draft and its evidence on the Proposal's branch, unless a person has taken that over."""
     if report.proposal.tip:
         return report
-    changes = {**evidence_files(judge, report.replay.benefits), **draft.changes}
+    witnesses = draft.witnesses if draft.is_upkeep else ()
+    changes = {**evidence_files(judge, report.replay.benefits, witnesses), **draft.changes}
     lines = (
         f"- {lesson.summary}. Seen in {count(seen.sessions, 'session')}."
         + "".join(f"\n  {mend.file}, line {mend.line}, should read: {mend.mended}" for mend in seen.mends)
@@ -105,7 +106,7 @@ def write_draft(store: Store, judge: Judge, report: Report, draft: Draft) -> Rep
     )
 
 
-def evidence_files(judge: Judge, benefits: list[Benefit]) -> dict[str, File]:
+def evidence_files(judge: Judge, benefits: list[Benefit], more: Iterable[str] = ()) -> dict[str, File]:
     """Return the files of just enough private Cases that another clone can check the lessons, held-out ones first."""
     cited = [
         case_id for benefit in benefits[:1] for case_id in benefit.lesson.learned_from[: judge.config.min_sessions]
@@ -113,7 +114,7 @@ def evidence_files(judge: Judge, benefits: list[Benefit]) -> dict[str, File]:
     chosen = list(
         dict.fromkeys([*enough_cases(benefits), *cited, *(benefit.lesson.learned_from[0] for benefit in benefits)])
     )[: most_cases(benefits)]
-    folders = [case_folder(case_id) for case_id in chosen]
+    folders = [case_folder(case_id) for case_id in (*chosen, *more)]
     published = judge.base.entries_below(folders)
     entries = {path: entry for path, entry in judge.inbox.entries_below(folders).items() if path not in published}
     contents = judge.inbox.repo.blobs([entry.oid for entry in entries.values()]) if judge.inbox.repo else ()

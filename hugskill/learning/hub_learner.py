@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from hugskill.learning.overridden_guards import overridden_guards
 from hugskill.learning.prior import PriorDecisions
 from hugskill.learning.project_learner import ProjectDrafts, ProjectLearner
 from hugskill.learning.sharing import shared_draft
@@ -63,6 +64,7 @@ class HubLearner:
             self.frictions += result.frictions
             noise += result.noise
         # Upkeep goes last, so that a patch to a Skill is tried before its retirement.
+        self.take(overridden_guards(self.library, self.evidence, self.config, {draft.name for draft in self.drafts}))
         self.take(upkeep(Examiner(self.evidence, self.config, self.library), {draft.name for draft in self.drafts}))
         self.drafts.sort(key=lambda draft: -draft.saving)
         self.declined.sort(

@@ -9,8 +9,11 @@ from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, Occurrence
 from hugskill.learning.bypasses import bypasses_in
 from hugskill.learning.placement import placed
+from hugskill.lessons.conventions.kind import CONVENTION
 from hugskill.lessons.drafts import Candidate, Declined, Draft, Frequency
+from hugskill.lessons.facts.kind import FACT
 from hugskill.lessons.kind import Found, Mining
+from hugskill.lessons.pitfalls.kind import PITFALL
 from hugskill.lessons.project import Project
 from hugskill.lessons.registry import KINDS
 from hugskill.replay.evidence import CallRef
@@ -26,10 +29,7 @@ def mine_project(
     failed = [case for case in project.cases if case.outcome == "failure"]
     mining = Mining(
         project,
-        [
-            friction._replace(occurrences=[one for one in friction.occurrences if _admits(attributor, one)])
-            for friction in frictions
-        ],
+        _admitted_of(frictions, attributor),
         list(_admitted(project, attributor, kept_out)),
         [case for case in project.cases if _may_teach_a_rule(attributor, case)],
         {
@@ -61,14 +61,37 @@ def mine_project(
     yield from _stale_notes(project, attributor)
 
 
-def _admitted(project: Project, attributor: Attributor, kept_out: dict[CallRef, str]) -> Iterator[tuple[Case, Failure]]:
+def mine_calls(project: Project, frictions: list[Friction]) -> Iterator[Candidate | Declined]:
+    """Yield the pitfalls, conventions and facts that the calls of these Frictions teach, and look at nothing else."""
+    attributor = Attributor(project)
+    calls = {one.call_ref for friction in frictions for one in friction.occurrences}
+    failures = list(_admitted(project, attributor, {}, calls))
+    mining = Mining(project, _admitted_of(frictions, attributor), failures, [], {}, Counter())
+    for item in (item for kind in (PITFALL, CONVENTION, FACT) for item in kind.mine(mining)):
+        if isinstance(item, Candidate):
+            mining.candidates.append(item)
+            mining.claimed |= item.call_refs
+        if not isinstance(item, Draft):
+            yield item
+
+
+def _admitted_of(frictions: list[Friction], attributor: Attributor) -> list[Friction]:
+    return [
+        friction._replace(occurrences=[one for one in friction.occurrences if _admits(attributor, one)])
+        for friction in frictions
+    ]
+
+
+def _admitted(
+    project: Project, attributor: Attributor, kept_out: dict[CallRef, str], only: set[CallRef] | None = None
+) -> Iterator[tuple[Case, Failure]]:
     """Yield the failures that may teach a Skill.
 
     Those that an edit or a retry ended stay in, to speak against other fixes.
     """
     for case in project.cases:
         kept_out |= {(case.id, number): "blocked" for number, call in enumerate(case.run.calls) if call.blocked}
-        for failure in case.failures:
+        for failure in (one for one in case.failures if only is None or (case.id, one.step.number) in only):
             if failure.noise and failure.noise in ("protocol", "search", "silent"):
                 kept_out[case.id, failure.step.number] = failure.noise
             elif verdict := attributor.elsewhere(case, failure):

@@ -41,6 +41,8 @@ class ProjectDrafts:
     """Those that more than one session had, as JSON."""
     portable: list[Candidate] = field(default_factory=list)
     """The proven lessons that could hold for every project."""
+    proven: set[str] = field(default_factory=set)
+    """The names of the mined drafts that need no more evidence."""
 
     def stands(self, prior: PriorDecisions, taken: set[str]) -> bool:
         """Say whether it would come out the same after what people have done since."""
@@ -185,6 +187,7 @@ class ProjectLearner:
             return
         witnesses = enough_cases([benefit for _, benefit in kept]) if chosen[0].lesson.model else ()
         self.result.drafts.append(replace(draft, witnesses=tuple(witnesses)))
+        self.result.proven.update([draft.name] if proven else [])
         self.result.portable += [
             candidate for candidate in chosen if proven and candidate.is_portable and not candidate.metadata
         ]

@@ -85,6 +85,10 @@ class Evidence:
         evidence._also = frozenset(ids)
         return evidence
 
+    def only(self, cases: Sequence[Case]) -> "Evidence":
+        """Return the evidence as it would be with just these Cases. They stay in memory, and nothing is stored."""
+        return Evidence(self.archive.only(cases), self._config)
+
     def in_scope(self, projects: Projects) -> list[Card]:
         """Return the cards of these projects, or of all."""
         if projects and len(projects) == 1:

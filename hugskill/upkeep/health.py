@@ -1,13 +1,15 @@
 """How each Skill is doing, from the Cases: used, confirmed, drifting or passed over."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from hugskill.attribution.weighing import Attributor
 from hugskill.cases.cards import Card
 from hugskill.cases.case import Case
 from hugskill.git.store import Store
+from hugskill.ledger.shared_counts import Counts, teammates_counts
 from hugskill.lessons.project import Library, Project
 from hugskill.lessons.registry import kind_of
 from hugskill.library.config import Config
@@ -16,6 +18,7 @@ from hugskill.library.skills import Skill, folder_of
 from hugskill.library.teachings import teachings_of
 from hugskill.ontology.rules import Rule
 from hugskill.replay.evidence import Evidence, false_flags, has_started_to_work
+from hugskill.replay.overrides import holds_of
 from hugskill.replay.snapshot import Snapshot
 
 _FAILURES_IN_A_ROW = 3
@@ -40,6 +43,8 @@ class Health:
     mistakes: list[dict[str, Any]]
     """Each learned mistake, with the sessions in which it has come back."""
     is_faded: bool = False
+    overridden: list[dict[str, Any]] = field(default_factory=list)
+    """Its guards that agents keep overriding, with the sessions of this clone and of teammates who share counts."""
 
     @property
     def is_fading(self) -> bool:
@@ -52,9 +57,11 @@ class Health:
         return {**fields, "faded": fields.pop("is_faded"), "status": self.status}
 
     @property
-    def status(self) -> Literal["ok", "fading", "stale", "faded"]:
+    def status(self) -> Literal["ok", "fading", "overridden", "stale", "faded"]:
         """Its state in one word."""
-        return "faded" if self.is_faded else "stale" if self.stale else "fading" if self.is_fading else "ok"
+        if self.is_faded or self.stale:
+            return "faded" if self.is_faded else "stale"
+        return "overridden" if self.overridden else "fading" if self.is_fading else "ok"
 
 
 class Examiner:
@@ -91,7 +98,20 @@ class Examiner:
             next(self._drift(skill, [card for card in since if skill.name in card.skills]), None),
             list(self._mistakes(skill)),
             skill.is_faded,
+            list(self._overridden(skill)),
         )
+
+    @cached_property
+    def _team(self) -> dict[str, list[Counts]]:
+        return teammates_counts(self.library.tree.repo)
+
+    def _overridden(self, skill: Skill) -> Iterator[dict[str, Any]]:
+        lessons = self.library.lessons.get(skill.folder, ())
+        for guard in dict.fromkeys(rule.id for rule in self._guards.get(skill.folder, ()) if rule.mode == "warn"):
+            theirs = next((self._team.get(lesson.id, []) for lesson in lessons if lesson.guard == guard), [])
+            holds = Counts(0, 0, 0, 0, *holds_of(guard, self.evidence)).plus(*theirs).holds
+            if holds.is_overridden(self.config):
+                yield {"guard": guard, **holds._asdict()}
 
     def _passed_over(self, skill: Skill, cards: list[Card]) -> int:
         """Count the sessions that were offered a Skill, and neither loaded it nor did what it says."""
@@ -130,10 +150,11 @@ class Examiner:
         for lesson in (lesson for lesson in self.library.lessons.get(skill.folder, ()) if lesson.fix):
             later = [card for card in self.evidence.projects.get(lesson.project, ()) if card.time > lesson.last_seen]
             again = {self.evidence.sessions[card.id] for card in later if card.shows(lesson)}
+            theirs = Counts().plus(*self._team.get(lesson.id, ()))
             yield {
                 "summary": lesson.summary,
-                "sessions_since": len({self.evidence.sessions[card.id] for card in later}),
-                "came_back": len(again),
+                "sessions_since": len({self.evidence.sessions[card.id] for card in later}) + theirs.chances_after,
+                "came_back": len(again) + theirs.met_after,
             }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from hugskill.errors import BadInput
 from hugskill.runs import BLOCKERS, Call, Run, Usage, UserMessage, make_call
-from hugskill.text import parsed
+from hugskill.text import digest, parsed
 from hugskill.transcripts.fields import name_of, outcome_of, time_of, usage_of
 
 _NAMES = ("id", "project", "session", "parent", "host", "model", "root", "platform", "machine", "asked_by")
@@ -19,7 +19,8 @@ def recognises(value: Any) -> bool:
 
 def read(value: Any) -> list[Run]:
     """Return the one Run in a value."""
-    return [run_from_json(value)]
+    run = run_from_json(value)
+    return [run._replace(usage_by_message={digest(value): run.usage}) if run.usage else run]
 
 
 def run_from_json(record: Any) -> Run:
