@@ -3,6 +3,7 @@
 from typing import Any
 
 MIB = 1 << 20
+_HOLDERS = (dict, list)
 
 TRANSCRIPT = 1024 * MIB
 """Bytes of one transcript, packed or unpacked."""
@@ -49,14 +50,13 @@ def nests_too_deeply(text: str, value: Any) -> bool:
 
 def is_too_deep(value: Any, limit: int = JSON_DEPTH) -> bool:
     """Say whether a JSON value has more levels than the limit."""
-    level = [value]
+    level = [value] if isinstance(value, _HOLDERS) else []
     for _ in range(limit):
         level = [
             item
             for holder in level
-            if isinstance(holder, dict | list)
             for item in (holder.values() if isinstance(holder, dict) else holder)
-            if isinstance(item, dict | list)
+            if isinstance(item, _HOLDERS)
         ]
         if not level:
             return False

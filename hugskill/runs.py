@@ -49,8 +49,8 @@ class Call(_Exchange):
 
     def _replace(self, **changes: Any) -> "Call":
         """Return a copy with these fields or notes changed."""
-        copy = Call(*(changes.pop(name, value) for name, value in zip(self._fields, self, strict=True)))
-        vars(copy).update(vars(self), **changes)
+        copy = tuple.__new__(Call, map(changes.pop, self._fields, self))
+        copy.__dict__ = self.__dict__ | changes
         return copy
 
     @property

@@ -3,23 +3,21 @@
 import os
 import pickle
 import tempfile
-import unicodedata
 import weakref
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hugskill.cases.projects import placed, project_of
+from hugskill.cases.preparing import Prepared, Preparer
 from hugskill.errors import BadInput
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Call, Run, Usage
 from hugskill.text import count, one_line
-from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.fields import outcome_of
-from hugskill.transcripts.files import Skipped, find_files, read_files
+from hugskill.transcripts.files import Skipped, find_files, joined
 from hugskill.transcripts.outcomes import read_outcomes
 from hugskill.transcripts.redaction import Redactor
 
@@ -43,10 +41,10 @@ class Spool:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
-    def keep(self, calls: tuple[Call, ...]) -> Callable[[], tuple[Call, ...]]:
-        """Store calls, and return a function that reads them back."""
+    def keep(self, calls: bytes) -> Callable[[], tuple[Call, ...]]:
+        """Store pickled calls, and return a function that reads them back."""
         start = self._file.seek(0, os.SEEK_END)
-        pickle.dump(calls, self._file)
+        self._file.write(calls)
         return partial(self._read, start)
 
     def _read(self, start: int) -> tuple[Call, ...]:
@@ -116,29 +114,22 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
     except BadInput as error:
         raise BadInput(f"{error.message}.", error.hint) from None
     table = read_outcomes(source.outcomes) if source.outcomes else {}
-    intake, redactor, locate = Intake(), Redactor(), cache(project_of)
+    intake, redactor = Intake(), Redactor()
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
+    preparer = Preparer(source.project, outcome, table, whole)
     unlisted, unknown, spool = 0, Counter[str](), Spool()
-    for run, path in read_files(progress(files, "Reading"), intake.skipped, unknown):
-        # macOS spells an accent as a character of its own, in folder names too.
-        name, project = (
-            unicodedata.normalize("NFC", text)
-            for text in (run.id or "", source.project or run.project or locate(run.cwd, run.branch))
-        )
-        unlisted += name not in table
-        given = table.get(name) or outcome or run.outcome
-        intake.add_usage(run.usage_by_message)
-        try:
-            kept = placed(run)._replace(project=project, outcome=given, system_prompt=None, usage_by_message={})
-            safe = redactor.run(kept)
-            if run.system_prompt:
-                intake.system_prompts[safe.project or ""] = run.system_prompt
-            safe = safe if whole else clip_run(safe)
-            intake.arrivals.append(
-                Arrival(safe._replace(calls=()), spool.keep(safe.calls), run.project, bool(source.project))
-            )
-        except RecursionError:
-            intake.skipped.append(Skipped(str(path), f"the Run {run.id or ''} is nested too deeply"))
+    contents = zip(progress(files, "Reading"), preparer.read(files), strict=True)
+    for item, path in joined(contents, intake.skipped, unknown):
+        ready = item if isinstance(item, Prepared) else preparer.prepare(item)
+        unlisted += not ready.is_listed
+        intake.add_usage(ready.usage)
+        intake.redactions += ready.redactions
+        if ready.calls is None:
+            intake.skipped.append(Skipped(str(path), f"the Run {ready.head.id or ''} is nested too deeply"))
+            continue
+        if ready.system_prompt:
+            intake.system_prompts[ready.head.project or ""] = ready.system_prompt
+        intake.arrivals.append(Arrival(ready.head, spool.keep(ready.calls), ready.own_project, bool(source.project)))
     if table and unlisted and not outcome:
         intake.warnings.append(
             f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold each Run's own id,"
@@ -146,7 +137,7 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
         )
     for kind, number in unknown.items():
         intake.unknown_records[one_line(redactor.text(kind), 40)] += number
-    intake.redactions = redactor.count
+    intake.redactions += redactor.count
     intake.system_prompts = {name: Redactor().text(text) for name, text in intake.system_prompts.items()}
     intake.skipped = [Skipped(*map(redactor.message, item)) for item in intake.skipped]
     intake.warnings = list(map(redactor.message, intake.warnings))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -21,6 +22,12 @@ _OUTCOMES = {word: outcome for outcome, words in _OUTCOME_WORDS.items() for word
 _LONG_WORD = 16
 _DATE_FORMATS = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _LONGEST_TIME = 80
+_STORED_TIME = re.compile(
+    r"2\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
+    r"T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z",
+    re.ASCII,
+)
+"""A time that exists in any year, and is already in the form that a Run has."""
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?")
 _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S%z", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p")
 
@@ -49,6 +56,8 @@ def time_of(value: Any) -> str | None:
     """Return a time as ISO 8601 in UTC. One without a zone is taken as UTC, so that two clones agree."""
     if value is None or value == "":
         return None
+    if isinstance(value, str) and _STORED_TIME.fullmatch(value):
+        return value
     for moment in _readings(str(value).strip()):
         aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         if 1 < aware.year < 9999 and 1 < (utc := aware.astimezone(UTC)).year < 9999:
@@ -79,17 +88,14 @@ def _readings(text: str) -> Iterator[datetime]:
             return
         day, month = (second, first) if second > 12 else (first, second)
         text = f"{found[4]}/{month}/{day}{text[found.end() :].replace('T', ' ', 1)}"
+    with suppress(ValueError, OverflowError):
+        yield datetime.fromisoformat(text.upper())
     # strptime compiles a pattern for each layout that it tries, so only those with the right marks are tried.
     times = [time for time in _TIME_FORMATS if 0 <= text.count(":") - time.count(":") <= ("%z" in time)]
     days = [day for day in _DATE_FORMATS if all(mark in text for mark in re.sub("%.| ", "", day))]
-    for layout in (None, *(day + time for day in days for time in times if re.search(r"\d{4}", text)), "email"):
-        try:
-            if layout is None:
-                yield datetime.fromisoformat(text.upper())
-            else:
-                yield parsedate_to_datetime(text) if layout == "email" else datetime.strptime(text, layout)
-        except (ValueError, OverflowError):
-            continue
+    for layout in (*(day + time for day in days for time in times if re.search(r"\d{4}", text)), "email"):
+        with suppress(ValueError, OverflowError):
+            yield parsedate_to_datetime(text) if layout == "email" else datetime.strptime(text, layout)
 
 
 def text_of(content: Any) -> str:

@@ -2,18 +2,20 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from hugskill.errors import BadInput
 from hugskill.runs import Run
 from hugskill.transcripts import formats
 from hugskill.transcripts.fields import name_of
+from hugskill.transcripts.plain_lines import plain_records
 from hugskill.transcripts.readers import atif, atif_links, stores
 from hugskill.transcripts.records import BadDocument, Record, records_in
 from hugskill.transcripts.sources import STDIN, blocks_of
 
+T = TypeVar("T")
 _NO_TASK = "holds no task that an agent worked on"
 _PASSED_OVER = frozenset({".git", "node_modules", "__pycache__", ".DS_Store"})
 _NAMED_LINES = 10
@@ -24,6 +26,21 @@ class Skipped(NamedTuple):
 
     path: str
     reason: str
+
+
+class Contents(NamedTuple, Generic[T]):
+    """What one file holds."""
+
+    runs: Sequence[T]
+    """Its Runs, or what has been made of each."""
+    reasons: Sequence[str]
+    """Why it, or parts of it, were skipped."""
+    unknown: Counter[str]
+    trajectories: Sequence[atif_links.Trajectory] = ()
+    """Parts of ATIF Runs, which are held back until all files are read."""
+    sessions: frozenset[str] = frozenset()
+    owner: str | None = None
+    """The session that it is a sub-agent of."""
 
 
 def find_files(paths: Iterable[Path], skipped: list[Skipped]) -> list[Path]:
@@ -52,24 +69,43 @@ def read_file(path: Path, skipped: list[Skipped]) -> list[Run]:
 
 def read_files(paths: Iterable[Path], skipped: list[Skipped], unknown: Counter[str]) -> Iterator[tuple[Run, Path]]:
     """Yield each Run with its file. `unknown` counts the records that were passed over, by their type."""
-    batch = _Batch(unknown)
-    for path in paths:
-        reasons = _Reasons()
-        try:
-            yield from ((run, path) for run in batch.read(path, reasons))
-        except OSError as error:
-            reasons = _Reasons(_unreadable(error))
-        except BadInput as error:
-            reasons = _Reasons(error.message)
-        except RecursionError:
-            reasons = _Reasons("nested too deeply")
-        except MemoryError:
-            reasons = _Reasons("it does not fit in memory; split it into smaller files")
-        more = [f"and {reasons.unnamed} more lines"] if reasons.unnamed else []
-        skipped.extend(Skipped(str(path), reason) for reason in (*reasons.named, *more))
-    yield from atif_links.join(batch.trajectories)
-    for path, session in batch.idle:
-        if session not in batch.sessions:
+    return joined(((path, contents_of(path)) for path in paths), skipped, unknown)
+
+
+def contents_of(path: Path) -> Contents[Run]:
+    """Read one file, apart from any other."""
+    reasons, unknown = _Reasons(), Counter[str]()
+    try:
+        return _contents(path, reasons, unknown)
+    except OSError as error:
+        reason = _unreadable(error)
+    except BadInput as error:
+        reason = error.message
+    except RecursionError:
+        reason = "nested too deeply"
+    except MemoryError:
+        reason = "it does not fit in memory; split it into smaller files"
+    return Contents([], [reason], unknown)
+
+
+def joined(
+    files: Iterable[tuple[Path, Contents[T]]], skipped: list[Skipped], unknown: Counter[str]
+) -> Iterator[tuple[T | Run, Path]]:
+    """Yield the Runs of files that are read together, since one can continue another or belong to it."""
+    trajectories: list[atif_links.Trajectory] = []
+    sessions: set[str] = set()
+    idle: list[tuple[Path, str | None]] = []
+    for path, contents in files:
+        yield from ((run, path) for run in contents.runs)
+        skipped.extend(Skipped(str(path), reason) for reason in contents.reasons)
+        unknown.update(contents.unknown)
+        trajectories += contents.trajectories
+        sessions |= contents.sessions
+        if not contents.runs and not contents.reasons and not contents.trajectories:
+            idle.append((path, contents.owner))
+    yield from atif_links.join(trajectories)
+    for path, session in idle:
+        if session not in sessions:
             skipped.append(
                 Skipped(str(path), _NO_TASK + (": it is a sub-agent that never began one" if session else ""))
             )
@@ -88,35 +124,22 @@ class _Reasons:
             self.unnamed += 1
 
 
-class _Batch:
-    """Files that are read together, since one can continue another or belong to it."""
-
-    def __init__(self, unknown: Counter[str]) -> None:
-        self.unknown = unknown
-        self.trajectories: list[atif_links.Trajectory] = []
-        self.sessions: set[str] = set()
-        self.idle: list[tuple[Path, str | None]] = []
-        """Files with no Run, each with the session that it is a sub-agent of."""
-
-    def read(self, path: Path, reasons: _Reasons) -> list[Run]:
-        """Return the Runs of one file. ATIF trajectories are held back until all files are read."""
-        owner, held = None, len(self.trajectories)
-        if path != STDIN and (stores.is_store(path) or stores.is_store(path.parent)):
-            runs = stores.read(path, reasons.append, self.unknown)
-        elif records := _records(path, reasons.append):
-            values = formats.objects_in(records)
-            if any(map(atif.recognises, values)):
-                self.trajectories += [part for value in values for part in atif.read(value, path, self.unknown)]
-                runs = []
-            else:
-                runs = formats.runs_in(records, reasons.append, self.unknown)
-            owner = next((name_of(value.get("sessionId")) for value in values if value.get("isSidechain")), None)
+def _contents(path: Path, reasons: _Reasons, unknown: Counter[str]) -> Contents[Run]:
+    runs: list[Run] = []
+    trajectories: list[atif_links.Trajectory] = []
+    owner = None
+    if path != STDIN and (stores.is_store(path) or stores.is_store(path.parent)):
+        runs = stores.read(path, reasons.append, unknown)
+    elif records := plain_records(path) or _records(path, reasons.append):
+        values = formats.objects_in(records)
+        if any(map(atif.recognises, values)):
+            trajectories = [part for value in values for part in atif.read(value, path, unknown)]
         else:
-            runs = []
-        self.sessions.update(run.session for run in runs if run.session)
-        if not runs and not reasons.named and held == len(self.trajectories):
-            self.idle.append((path, owner))
-        return runs
+            runs = formats.runs_in(records, reasons.append, unknown)
+        owner = next((name_of(value.get("sessionId")) for value in values if value.get("isSidechain")), None)
+    more = [f"and {reasons.unnamed} more lines"] if reasons.unnamed else []
+    sessions = frozenset(run.session for run in runs if run.session)
+    return Contents(runs, [*reasons.named, *more], unknown, trajectories, sessions, owner)
 
 
 def _unreadable(error: OSError) -> str:

@@ -12,6 +12,8 @@ _HOMES = (
     rf"[A-Za-z]:\\+Users\\+(?:{_USER}(?: {_USER})+(?=\\)|{_USER})",
     r"(?:/var)?/root",
 )
+_LONGEST_LEAD = len("/export/")
+"""The most that stands before one of `_words` in a home folder, backslashes aside."""
 # Hosts name a project's folder after its path, with hyphens for slashes.
 _FLATTENED = re.compile(r"(?<=[/\\])-(?:home|Users)-[^-/\\\s]+")
 
@@ -20,8 +22,25 @@ def hide_homes(text: str) -> str:
     """Replace each home folder in a text with `~`."""
     own = os.environ.get("HOME", "").rstrip("/\\")
     if "/home/" in text or "Users" in text or "/root" in text or (own and own in text):
-        text = _pattern(own).sub("~", text)
+        text = _without_homes(text, own)
     return _FLATTENED.sub("-~", text) if "-home-" in text or "-Users-" in text else text
+
+
+def _without_homes(text: str, own: str) -> str:
+    """Replace what `_pattern` matches. It is slow to search with, so it starts just before a word that it needs."""
+    parts, at = [], 0
+    while word := _words(own).search(text, at):
+        start = at + len(text[at : word.start()].rstrip("\\")) - _LONGEST_LEAD
+        if not (home := _pattern(own).search(text, max(at, start))):
+            break
+        parts.append(text[at : home.start()])
+        at = home.end()
+    return "~".join([*parts, text[at:]])
+
+
+@cache
+def _words(own: str) -> re.Pattern[str]:
+    return re.compile("|".join(["/home/", "Users", "/root", *([re.escape(own)] if own else [])]))
 
 
 @cache

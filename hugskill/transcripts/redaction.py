@@ -8,7 +8,7 @@ from typing import Any
 from hugskill.limits import nests_too_deeply
 from hugskill.runs import Run
 from hugskill.transcripts.homes import hide_homes
-from hugskill.transcripts.secrets import find_secrets
+from hugskill.transcripts.secrets import Screening, find_secrets
 from hugskill.transcripts.secrets.names import is_secret_field
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -20,9 +20,11 @@ _REMEMBERED = 200
 class Redactor:
     """Replaces secrets with marks such as `[redacted-api-key]`, and counts them in `count`."""
 
-    def __init__(self) -> None:
+    def __init__(self, screen: Screening | None = None) -> None:
         self.count = 0
-        self._harmless: set[str] = set()
+        self._screen = screen
+        self._harmless: dict[str, str] = {}
+        """Short texts with no secret, each with its clean form."""
 
     def run(self, run: Run) -> Run:
         """Return a Run with every field redacted."""
@@ -80,26 +82,34 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """Redact a text, and replace the home folders in it."""
-        is_short = len(text) <= _REMEMBERED
+        is_short, before = len(text) <= _REMEMBERED, self.count
         if is_short and text in self._harmless:
-            return text
+            return self._harmless[text]
         clean = self.message(text)
-        clean = hide_homes(clean if clean.isascii() else _SURROGATE.sub("\ufffd", clean))
-        if is_short and clean == text:
-            self._harmless.add(text)
+        clean = hide_homes(clean if clean.isascii() else _without_surrogates(clean))
+        if is_short and self.count == before:
+            self._harmless[text] = clean
         return clean
 
     def message(self, text: str) -> str:
         """Redact words for the user, in which a path keeps its home folder."""
         parts, at = [], 0
-        for secret in find_secrets(text):
+        for secret in find_secrets(text, screen=self._screen):
             parts += [text[at : secret.start], self._mark(secret.kind)]
             at = secret.end
-        return "".join([*parts, text[at:]])
+        return "".join([*parts, text[at:]]) if parts else text
 
     def _mark(self, kind: str) -> str:
         self.count += 1
         return f"[redacted-{kind}]"
+
+
+def _without_surrogates(text: str) -> str:
+    try:
+        text.encode("utf-16")
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def _label_in(fields: dict[str, Any], name: str) -> str:

@@ -17,7 +17,7 @@ from hugskill.transcripts.readers import stores
 
 STDIN = Path("-")
 _CHUNK = 1 << 20
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 _OTHER_PACKING = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
 _SPLIT = "split it into smaller files"
 
@@ -45,7 +45,7 @@ def blocks_of(path: Path, skip: Skip) -> Iterator[str | None]:
 
 def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
     head = file.read(_CHUNK)
-    is_packed = head.startswith(_GZIP)
+    is_packed = head.startswith(GZIP)
     size = parts = 0
     for chunk in _unpacked(head, file, skip) if is_packed else chain([head], iter(lambda: file.read(_CHUNK), b"")):
         if not size:

@@ -1,7 +1,7 @@
 """Credentials that are known by their place: in a key file, a URL, a header, a command or a sentence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from hugskill.transcripts.secrets.values import Span, is_literal, is_random, is_varied
@@ -97,11 +97,15 @@ _PLACES = {
         ),
     ),
 }
+KEYWORDS = tuple(_PLACES)
 
 
-def placed_in(text: str, lowered: str) -> Iterator[Span]:
-    """Yield the credentials that are known by their place. `lowered` is the text in lower case."""
-    for keyword in [keyword for keyword in _PLACES if keyword in lowered]:
+def placed_in(text: str, lowered: str, present: Container[str]) -> Iterator[Span]:
+    """Yield the credentials that are known by their place.
+
+    `lowered` is the text in lower case, and `present` holds the keywords that it has.
+    """
+    for keyword in [keyword for keyword in KEYWORDS if keyword in present]:
         for place in _PLACES[keyword]:
             pattern = re.compile(place.pattern)
             for found in pattern.finditer(text) if place.begins_earlier else _at_each(keyword, pattern, text, lowered):

@@ -1,12 +1,12 @@
 """Values that are credentials because of the name that they are stored under."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 
 from hugskill.transcripts.secrets.values import Span, is_jumbled, is_placeholder, is_random, is_varied
 
-_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "auth")
+KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "auth")
 _NAMES_AN_ID = re.compile(
     r"""(?ix) (?:public(?:key)?|page|next|continuation|sync|cursor|idempotency)[-_]?token$
     | (?:public|publishable|gpg|cache|idempotency|partition|primary|foreign|sort|object|s3|routing)[-_]?key$"""
@@ -60,9 +60,12 @@ def is_secret_field(name: str, value: str) -> bool:
     return len(value) >= 16 or (len(value) >= 8 and any(character.isdigit() for character in value))
 
 
-def named_in(text: str, lowered: str) -> Iterator[Span]:
-    """Yield the credentials that follow a telling name. `lowered` is the text in lower case."""
-    for keyword in _KEYWORDS:
+def named_in(text: str, lowered: str, present: Container[str]) -> Iterator[Span]:
+    """Yield the credentials that follow a telling name.
+
+    `lowered` is the text in lower case, and `present` holds the keywords that it has.
+    """
+    for keyword in [keyword for keyword in KEYWORDS if keyword in present]:
         at = lowered.find(keyword)
         while at >= 0:
             if (sign := _compiled(_NAME_AND_SIGN).match(text, at)) and (span := _secret_after(sign)):

@@ -9,7 +9,9 @@ from functools import cache
 
 from hugskill.transcripts.secrets.values import Span, is_random, is_varied
 
-_SHAPES = {
+SIGN = "a token"
+"""What a screen reports for a text that may have one."""
+SHAPES = {
     "aws-key": r"A[KS]IA[A-Z0-9]{11,16}(?![A-Za-z0-9])|ABSK[A-Za-z0-9+/]{40,}=*|bedrock-api-key-[\w+/]{40,}=*",
     "github-token": r"gh[pousr]_\w{12,}|github_pat_\w{12,}",
     "gitlab-token": r"gl(?:pat|rt|dt|ptt|cbt|ft|oas|soat|imt|agent)-[\w-]{12,}(?:\.\w\w\.?[a-z0-9]{7,})?",
@@ -37,7 +39,7 @@ _ALSO_NAMES = ("api-key", "model-key", "registry-token", "sendgrid-key", "servic
 # Not within a word, where the end of an escape does not count as a letter.
 _START = r"(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[0-9A-Fa-f]{2})(?<!\\u00[0-9A-Fa-f]{2}))"
 _WORD_MASK = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_.:/+~=-" else " ") for byte in range(128)) * 2
-_LONG_WORD = re.compile(b"x" * 15 + b"+")
+_LONG_WORD = b"x" * 15
 _WORDS_ONLY = b"abcdefghijklmnopqrstuvwxyz_.:/+~=-"
 
 
@@ -46,8 +48,9 @@ def tokens_in(text: str, plain: bytes) -> Iterator[Span]:
 
     `plain` is the text in ASCII, one byte for each character, in which those words are quicker to find.
     """
-    for word in _LONG_WORD.finditer(plain.translate(_WORD_MASK)):
-        start, end = word.span()
+    mask, end = plain.translate(_WORD_MASK) + b" ", 0
+    while (start := mask.find(_LONG_WORD, end)) >= 0:
+        end = mask.find(b" ", start)
         if plain[start:end].strip(_WORDS_ONLY):
             for found in _any_token().finditer(text, start, end):
                 if _is_token(kind := _kind_of(found[0]), found[0]):
@@ -56,12 +59,12 @@ def tokens_in(text: str, plain: bytes) -> Iterator[Span]:
 
 @cache
 def _any_token() -> re.Pattern[str]:
-    return re.compile(f"{_START}(?:{'|'.join(_SHAPES.values())})", re.ASCII)
+    return re.compile(f"{_START}(?:{'|'.join(SHAPES.values())})", re.ASCII)
 
 
 def _kind_of(token: str) -> str:
     """Return the kind of a token. A webhook's secret is the one that is known only by what stands before it."""
-    return next((kind for kind, shape in _SHAPES.items() if re.fullmatch(shape, token, re.ASCII)), "webhook")
+    return next((kind for kind, shape in SHAPES.items() if re.fullmatch(shape, token, re.ASCII)), "webhook")
 
 
 def _is_token(kind: str, token: str) -> bool:
