@@ -1,6 +1,7 @@
 """Split English text into the words and stems by which it is compared."""
 
 import re
+from functools import lru_cache
 
 from Stemmer import Stemmer
 
@@ -18,6 +19,7 @@ def plain_words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=1 << 14)
 def stem_of(word: str) -> str:
     """Return a word's Snowball stem, which its plural and its verb forms share."""
     return str(_STEMMER.stemWord(word))
@@ -34,4 +36,9 @@ def key_words(text: str) -> list[str]:
     This spelling is part of a hub's format. A rejection keeps only a hash of it, so with any other spelling a rejected
     lesson would come back. Use `content_words` for whatever is not stored.
     """
-    return [re.sub(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$", "", word) for word in plain_words(text)]
+    return list(map(_without_ending, plain_words(text)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _without_ending(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$", "", word)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hugskill.attribution.owners import Attribution
 from hugskill.cases.case import Case
+from hugskill.runs import Call
 from hugskill.text import as_text, code
 from hugskill.traces import symptoms
 from hugskill.traces.recovery import Failure
@@ -110,13 +111,13 @@ def about_run(case: Case) -> Iterator[Attribution]:
         yield _outside("model", last, f"The final answer breaks off at {code(output[-60:])}", 0.58)
     if run.calls and run.calls[-1].blocked == "user":
         yield _outside("user", last, "The user stopped the last call.", 0.5)
-    empty = [
-        number
-        for number, call in enumerate(run.calls)
-        if not call.command and not call.blocked and _found_nothing(call.result)
-    ]
-    if empty and empty[-1] >= len(run.calls) - 2 and (len(empty) > 1 or not run.calls[empty[-1]].ok):
-        yield _outside("knowledge", empty[-1], "The Run ends with searches that found nothing.", 0.56)
+    latest = max((at for at in range(len(run.calls))[-2:] if _searched_in_vain(run.calls[at])), default=None)
+    if latest is not None and (not run.calls[latest].ok or any(map(_searched_in_vain, run.calls[:latest]))):
+        yield _outside("knowledge", latest, "The Run ends with searches that found nothing.", 0.56)
+
+
+def _searched_in_vain(call: Call) -> bool:
+    return not call.command and not call.blocked and _found_nothing(call.result)
 
 
 def _found_nothing(result: object) -> bool:
@@ -131,7 +132,7 @@ def _found_nothing(result: object) -> bool:
 def _is_cut_off(output: str) -> bool:
     is_unclosed = output.count("```") % 2 or (output[:1] in ("{", "[") and output.count("{") > output.count("}"))
     ending = re.search(
-        r"(?i)(?:\b(?:the|an?|and|of|to|that|with|for|is|by|because|which)|,|\[(?:truncated|cut off)\])$", output
+        r"(?i)(?:\b(?:the|an?|and|of|to|that|with|for|is|by|because|which)|,|\[(?:truncated|cut off)\])$", output[-20:]
     )
     breaks_a_sentence = ". " in output and "\n" not in output[-80:] and output[-1].isalpha() and len(output) > 60
     return bool(is_unclosed or ending or breaks_a_sentence)

@@ -29,6 +29,12 @@ _OBJECTION = re.compile(
 _MEMORY_TOOLS = frozenset({"memory", "memories", "recall", "note", "notes"})
 
 
+def _recalled_in(case: Case) -> list[tuple[str, str]]:
+    tools = {tool for tool in {call.tool for call in case.run.calls} if _MEMORY_TOOLS.intersection(words_in((tool,)))}
+    recalls = ((number, call) for number, call in enumerate(case.run.calls) if call.tool in tools and call.worked)
+    return [(f"recalled in call {number}", as_text(call.result)) for number, call in recalls] if tools else []
+
+
 class Signals:
     """Finds in one project's Runs the signs that a Note, a Skill or the order of Skills was at fault."""
 
@@ -39,12 +45,7 @@ class Signals:
 
     def _notes_of(self, case: Case) -> list[tuple[str, str]]:
         """Return the hub's Notes, and whatever a memory tool told the agent."""
-        recalled = [
-            (number, call)
-            for number, call in enumerate(case.run.calls)
-            if call.worked and _MEMORY_TOOLS.intersection(words_in((call.tool,)))
-        ]
-        return [*self.notes, *((f"recalled in call {number}", as_text(call.result)) for number, call in recalled)]
+        return [*self.notes, *case.once("recalled", lambda: _recalled_in(case))]
 
     def stale_note(self, case: Case, failure: Failure) -> Attribution | None:
         """Blame a Note if the failed call took a value from it, and from nowhere else."""

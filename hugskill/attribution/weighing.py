@@ -1,6 +1,6 @@
 """Weigh the signals of a Run into one verdict, and keep from each miner the failures that are not its own."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from hugskill.attribution import outside_causes
 from hugskill.attribution.owned_causes import Signals
@@ -9,7 +9,6 @@ from hugskill.cases.case import Case, Owner
 from hugskill.lessons.project import Project
 from hugskill.text import code
 from hugskill.traces.recovery import Failure
-from hugskill.traces.remarks import corrections_in
 
 _UNCLEAR = Attribution("none", "unclear", None, "The trace does not show the cause.", 0.0)
 _DECISIVE = 0.55
@@ -19,7 +18,11 @@ _DECISIVE = 0.55
 def went_wrong(case: Case) -> bool:
     """Say whether a Run failed, made a mistake, or had to be corrected."""
     is_mistaken = any(failure.noise not in ("code", "search", "protocol", "silent") for failure in case.failures)
-    return case.outcome == "failure" or is_mistaken or bool(corrections_in(case.run))
+    return case.outcome == "failure" or is_mistaken or bool(case.corrections)
+
+
+def _worked_at_once(case: Case) -> set[str]:
+    return {step.text for step in case.steps if not step.only_looks} - {step.text for step in case.steps if step.error}
 
 
 class Attributor:
@@ -61,7 +64,8 @@ class Attributor:
             else []
         )
         if case.outcome != "success":
-            found += [*signals.contradicted_note(case), *signals.orchestration(case), *outside_causes.about_run(case)]
+            found += [*signals.contradicted_note(case), *signals.orchestration(case)]
+            found += case.once("outside causes", lambda: list(outside_causes.about_run(case)))
         if not found and case.outcome != "failure" and not went_wrong(case):
             return _UNCLEAR._replace(evidence="Nothing went wrong that the trace shows.")
         # Of equal signals, the last is nearest to the Run's end.
@@ -69,7 +73,7 @@ class Attributor:
 
     def _about(self, case: Case, failure: Failure) -> Attribution | None:
         """Return why this one call failed, if the reason is not a Skill's."""
-        alone = outside_causes.about_failure(failure)
+        alone = case.once(("outside cause", failure.step.number), lambda: outside_causes.about_failure(failure))
         stale = self.signals.stale_note(case, failure)
         if stale and not (alone and (alone.cause == "model" or failure.noise == "outage")):
             return stale._replace(confidence=max(stale.confidence, alone.confidence if alone else 0))
@@ -80,8 +84,7 @@ class Attributor:
         """The Cases in which each call worked at its first try."""
         found: dict[str, list[Case]] = {}
         for case in self.project.cases:
-            failed = {step.text for step in case.steps if step.error}
-            for text in {step.text for step in case.steps if not step.only_looks} - failed:
+            for text in case.once("worked at once", partial(_worked_at_once, case)):
                 found.setdefault(text, []).append(case)
         return found
 

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import islice
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
+from hugskill.cases import analysis
 from hugskill.cases.cards import Card, card_of
-from hugskill.cases.case import Case, Record, read_records, records_in, shard_of
+from hugskill.cases.case import Case, Record, records_in, shard_of
 from hugskill.cases.endings import judged
 from hugskill.cases.sessions import absorbed_among
+from hugskill.cores import on_all_cores
 from hugskill.errors import BadInput
 from hugskill.git.memo import Memo
 from hugskill.git.tree import CASES, Tree
@@ -20,7 +23,10 @@ from hugskill.text import digest, listed
 T = TypeVar("T")
 _Row = tuple[tuple[Any, ...], Sequence[Record]]
 """A card as a plain tuple, which loads faster, and the files of its Case."""
-_AT_ONCE, _KEPT = 200, 1000
+_AT_ONCE, _ANALYSED_AT_ONCE = 200, 50
+_CASES_A_SECOND = 400
+_KEPT_CALLS, _CALLS_FOR_A_CASE = 60_000, 10
+"""How many calls stay in memory, and how many a Case counts for beside its own."""
 
 
 def batches(items: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
@@ -28,6 +34,23 @@ def batches(items: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+class _Recent:
+    """Holds the Cases that were used last, up to a number of calls."""
+
+    def __init__(self) -> None:
+        self._cases: OrderedDict[str, Case] = OrderedDict()
+        self._calls = 0
+
+    def use(self, case: Case) -> None:
+        if case.id in self._cases:
+            self._cases.move_to_end(case.id)
+            return
+        self._cases[case.id] = case
+        self._calls += _CALLS_FOR_A_CASE + len(case.run.calls)
+        while self._calls > _KEPT_CALLS:
+            self._calls -= _CALLS_FOR_A_CASE + len(self._cases.popitem(last=False)[1].run.calls)
 
 
 class Archive:
@@ -40,7 +63,9 @@ class Archive:
         self.memo, self._repo, self._config = memo, base.repo, config
         self._files: dict[str, Sequence[Record]] = {}
         self._unsaved: dict[str, Case] = {}
-        self._loaded: OrderedDict[str, Case] = OrderedDict()
+        self._alive: WeakValueDictionary[str, Case] = WeakValueDictionary()
+        """The loaded Cases that something still holds."""
+        self._recent = _Recent()
         self.cards: dict[str, Card] = {}
         """Oldest first."""
         self.absorbed: dict[str, Card] = {}
@@ -60,13 +85,29 @@ class Archive:
         found = records_in(base, inbox, shards=list(stale))
         self._files = {case_id: files for case_id, (files, _) in found.items()}
         stamps = {case_id: digest(files, checks) for case_id, files in self._files.items()}
-        for ids in progress(list(batches(name for name in found if stamps[name] not in known)), "Reading Cases"):
-            known |= {stamps[case.id]: card_of(case, stamps[case.id]) for case in self.load(ids)}
+        for card in self._cards_of([name for name in found if stamps[name] not in known], progress):
+            known[stamps[card.id]] = card._replace(stamp=stamps[card.id])
         for case_id, (files, is_shared) in found.items():
             stale[shard_of(files[0][0])].append((tuple(known[stamps[case_id]]._replace(shared=is_shared)), files))
         for name, rows in stale.items():
             self.memo.put(("cards", name), (states[name], rows))
         return [row for name in states for row in stale.get(name, kept[name][1])]
+
+    def _cards_of(self, ids: list[str], progress: Progress) -> Iterator[Card]:
+        """Yield the cards of these Cases, without stamps. Those that are not analysed yet are shared among cores."""
+        ready = {name for name in ids if analysis.is_kept(self.memo, name, self._files[name][0][1])}
+        for case in self.each(name for name in ids if name in ready):
+            yield card_of(case, "")
+        rest = list(batches((name for name in ids if name not in ready), _ANALYSED_AT_ONCE))
+        made = on_all_cores(self._analyse, rest, (len(ids) - len(ready)) / _CASES_A_SECOND)
+        for _, cards in zip(progress(rest, "Reading Cases"), made, strict=True):
+            yield from cards
+
+    def _analyse(self, ids: list[str]) -> list[Card]:
+        cases = self.load(ids)
+        for case in cases if self.memo.may_write else ():
+            analysis.keep(self.memo, analysis.analysed(case), self._files[case.id][0][1])
+        return [card_of(case, "") for case in cases]
 
     def _place(self, cards: Iterable[Card]) -> None:
         ordered = sorted(cards, key=lambda card: card.order)
@@ -75,27 +116,27 @@ class Archive:
 
     def with_unsaved(self, cases: Iterable[Case]) -> "Archive":
         """Return this archive with more Cases, which a branch brings or a dry run has read."""
+        cases = list(cases)
+        analysis.analyse_unsaved(cases, self._config)
         more = {case.id: judged(case, self._config) for case in cases}
         if not more:
             return self
         archive = copy(self)
         archive._unsaved = self._unsaved | more
-        cards = {name: card_of(case, digest(name, case.run, case.outcome, case.ruling)) for name, case in more.items()}
+        cards = {name: card_of(case, analysis.unsaved_stamp(case)) for name, case in more.items()}
         archive._place((self.cards | self.absorbed | cards).values())
         return archive
 
     def load(self, ids: Iterable[str]) -> list[Case]:
         """Return these Cases in full."""
         wanted = list(ids)
-        missing = {name: self._files[name] for name in wanted if name not in self._loaded and name not in self._unsaved}
-        for case in read_records(self._repo, missing):
-            self._loaded[case.id] = judged(case, self._config)
-        cases = [self._unsaved.get(name) or self._loaded[name] for name in wanted]
-        for name in (name for name in wanted if name in self._loaded):
-            self._loaded.move_to_end(name)
-        while len(self._loaded) > _KEPT:
-            self._loaded.popitem(last=False)
-        return cases
+        found = {name: case for name in wanted if (case := self._unsaved.get(name) or self._alive.get(name))}
+        missing = {name: self._files[name] for name in wanted if name not in found}
+        for case in analysis.read_analysed(self._repo, self.memo, missing):
+            found[case.id] = self._alive[case.id] = judged(case, self._config)
+        for name in (name for name in wanted if name not in self._unsaved):
+            self._recent.use(found[name])
+        return [found[name] for name in wanted]
 
     def each(self, ids: Iterable[str]) -> Iterator[Case]:
         """Yield these Cases in full, loading a few at a time."""

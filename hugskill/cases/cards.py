@@ -4,9 +4,7 @@ import posixpath
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from itertools import pairwise
-from operator import or_
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -14,10 +12,9 @@ from hugskill.english import key_words
 from hugskill.library.lessons import Lesson
 from hugskill.runs import Outcome
 from hugskill.text import as_text, one_line
-from hugskill.traces.achievements import is_routine, method_steps, name_of
-from hugskill.traces.helpers import helpers_in
+from hugskill.traces.achievements import is_routine, name_of
 from hugskill.traces.preferences import key_of, preferences_in
-from hugskill.traces.requests import request_in, settings_in
+from hugskill.traces.requests import request_in
 from hugskill.traces.setbacks import Trouble
 from hugskill.traces.steps import Words
 
@@ -76,12 +73,16 @@ class Card(NamedTuple):
 
 def card_of(case: Case, stamp: str) -> Card:
     """Make the card of a Case."""
+    return case.once(("card", case.outcome), lambda: _unstamped_card(case))._replace(stamp=stamp)
+
+
+def _unstamped_card(case: Case) -> Card:
     run = case.run
     mistakes = [failure for failure in case.failures if not failure.noise and not failure.is_about_code]
     refusals = (as_text(call.result).replace("\\n", " ") for call in run.calls if call.blocked == "hugskill")
     return Card(
         case.id,
-        stamp,
+        "",
         False,
         case.project,
         run.time or "",
@@ -106,7 +107,7 @@ def card_of(case: Case, stamp: str) -> Card:
             ]
         ),
         _hashes([*_remarks(case), *(list(key_of(text)) for text in preferences_in(run))]),
-        reduce(or_, case.word_filters, 0),
+        case.call_index.words,
         run.ended or "",
     )
 
@@ -129,14 +130,14 @@ def _remarks(case: Case) -> Iterator[object]:
     for direction in case.directions:
         starts = sorted(word[:3] for word in frozenset.union(*direction.correction.meaning))
         yield from starts if direction.is_rule else [starts]
-    yield from (setting for setting, _, _ in settings_in(case.run, case.steps))
+    yield from (setting for setting, _, _ in case.settings)
 
 
 def _methods(case: Case) -> Iterator[object]:
-    yield from (helper.shape for helper in helpers_in(case.steps))
+    yield from (helper.shape for helper in case.helpers)
     if 1 < len(asked := key_words(request_in(case.run))) <= _SHORT_REQUEST and len(case.moves) > 2:
         yield from pairwise(asked)
     if case.outcome == "success":
-        named = ((name_of(step), bool(step.command)) for step in method_steps(case.steps))
+        named = ((name_of(step), bool(step.command)) for step in case.method_steps)
         yield from (name[:2] for name, is_shell in named if not is_routine(name, is_shell))
         yield from [case.run.skills] if len(case.run.skills) > 1 else []

@@ -7,10 +7,11 @@ what a person said. The highest number counts, so the inbox and the base can eac
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
@@ -19,22 +20,28 @@ from hugskill.git.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Outcome, Run
 from hugskill.text import digest
+from hugskill.traces.achievements import method_steps
+from hugskill.traces.call_index import CallIndex
+from hugskill.traces.edits import words_added
+from hugskill.traces.helpers import Helper, helpers_in
 from hugskill.traces.moves import Move, moves_of
 from hugskill.traces.paths import paths_shown
 from hugskill.traces.recovery import Failure, failures_of
-from hugskill.traces.requests import Direction, directions_in
+from hugskill.traces.remarks import Correction, corrections_in
+from hugskill.traces.requests import Direction, directions_in, settings_in
 from hugskill.traces.setbacks import Setback, setbacks_of
 from hugskill.traces.splitting import steps_of
-from hugskill.traces.steps import Step
-from hugskill.traces.word_filters import words_of
+from hugskill.traces.steps import Step, Words
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.readers.native import run_from_json, run_to_json
 
+T = TypeVar("T")
 Owner = Literal["memory", "skill", "orchestration", "none"]
 """Who answers for a Run that went wrong: a Note, a Skill, the order of Skills, or nobody."""
 OWNERS: tuple[Owner, ...] = get_args(Owner)
 CAUSES = ("environment", "model", "knowledge", "user", "unclear")
 _RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 Record = tuple[str, str]
@@ -96,14 +103,62 @@ class Case:
         return moves_of(self.run, self.steps)
 
     @cached_property
-    def word_filters(self) -> list[int]:
-        """For each call, a Bloom filter of its words. They are kept, since a miner tries many guards on one Case."""
-        return [words_of(call) for call in self.run.calls]
+    def move_names(self) -> set[Words]:
+        """Every name of its moves."""
+        return {name for move in self.moves for name in move.names}
+
+    @cached_property
+    def method_steps(self) -> list[Step]:
+        """Its steps that worked and could belong to a method."""
+        return method_steps(self.steps)
+
+    @cached_property
+    def helpers(self) -> list[Helper]:
+        """The scripts that the agent wrote for itself and ran."""
+        return helpers_in(self.steps)
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        """The sentences that say how to work from now on."""
+        return corrections_in(self.run)
+
+    @cached_property
+    def settings(self) -> list[tuple[Words, str, Step]]:
+        """Each setting that a person named and the agent then used, with the sentence and the step."""
+        return list(settings_in(self.run, self.steps))
+
+    @cached_property
+    def call_index(self) -> CallIndex:
+        """Its calls, by their words and their text."""
+        return CallIndex(self.run.calls)
 
     @cached_property
     def paths(self) -> dict[str, int]:
         """The paths that its calls show to exist, each with the number of the last such call."""
         return {path: step.number for step in self.steps for path in paths_shown(step, self.run.root)}
+
+    @cached_property
+    def edited_words(self) -> tuple[int, Counter[str]]:
+        """How many of its edits added lines, and in how many of those each name with `.`, `_` or `%` in it stands."""
+        return words_added(self.steps)
+
+    @cached_property
+    def worked_out(self) -> dict[object, Any]:
+        """What other modules have worked out from its Run, under keys of their own. It lasts as long as the Case."""
+        return {}
+
+    def once(self, key: object, work: Callable[[], T]) -> T:
+        """Return what `work` gives, which is called only the first time. It may rest only on the Run and `key`."""
+        if key not in self.worked_out:
+            self.worked_out[key] = work()
+        result: T = self.worked_out[key]
+        return result
+
+    def amended(self, **said: Any) -> "Case":
+        """Return it with another outcome or ruling, and with all that has been worked out from its Run."""
+        case = replace(self, **said)
+        vars(case).update({**vars(self), **said, "worked_out": self.worked_out})
+        return case
 
 
 def case_folder(case_id: str) -> str:
@@ -136,8 +191,14 @@ def amendment_file(case: Case, kind: str, record: Mapping[str, Any]) -> tuple[st
     return f"{case_folder(case.id)}{kind}.{case.amendments}-{digest(text, length=6)}.json", File(text.encode())
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _from_json(data: bytes) -> Any:
+    """Parse JSON with msgspec, and leave to the standard library what that refuses, such as NaN."""
+    from msgspec.json import decode
+
+    try:
+        return decode(data)
+    except ValueError:
+        return json.loads(data)
 
 
 def shard_of(path: str) -> str:
@@ -163,13 +224,23 @@ def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, t
     }
 
 
-def read_records(repo: Repo | None, files: Mapping[str, Sequence[Record]]) -> Iterator[Case]:
-    """Yield the Case that each list of files makes."""
-    contents = repo.blobs([oid for records in files.values() for _, oid in records]) if repo else iter(())
+def read_records(
+    repo: Repo | None, files: Mapping[str, Sequence[Record]], known: Mapping[str, Case] | None = None
+) -> Iterator[Case]:
+    """Yield the Case that each list of files makes. Of one that is `known`, the Run is not read again."""
+    known = known or {}
+    unread = {case_id: records[1:] if case_id in known else records for case_id, records in files.items()}
+    contents = repo.blobs([oid for records in unread.values() for _, oid in records]) if repo else iter(())
     for case_id, records in files.items():
-        fields = {key: value for path, _ in records for key, value in _read_record(path, next(contents)).items()}
+        said = {key: value for path, _ in unread[case_id] for key, value in _read_record(path, next(contents)).items()}
         revision, *others = (int(found[3] or 1) for path, _ in records if (found := _RECORD.fullmatch(path)))
-        yield Case(case_id, **fields, revision=revision, amendments=max(others, default=0))
+        said |= {"revision": revision, "amendments": max(others, default=0)}
+        yield known[case_id].amended(**said) if case_id in known else Case(case_id, **said)
+
+
+def as_stored(case: Case, run_file: File) -> Case:
+    """Return a Case with its Run as it will be read back from its file."""
+    return replace(case, **_read_record(f"{case_folder(case.id)}run.json", run_file.data))
 
 
 def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str, Case]:
@@ -182,7 +253,7 @@ def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str,
 
 def _read_record(path: str, data: bytes) -> dict[str, Any]:
     try:
-        record = json.loads(data)
+        record = _from_json(data)
         match path.rpartition("/")[2].partition(".")[0]:
             case "run":
                 return {"run": run_from_json(record)}

@@ -7,24 +7,36 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from hugskill.cases import identity
+from hugskill.cases import analysis, identity
 from hugskill.cases.archive import Archive, batches
 from hugskill.cases.cards import Card
-from hugskill.cases.case import Case, amendment_file, case_folder, read_records, records_in, run_file, shard_of
+from hugskill.cases.case import (
+    Case,
+    amendment_file,
+    as_stored,
+    case_folder,
+    read_records,
+    records_in,
+    run_file,
+    shard_of,
+)
 from hugskill.cases.case_page import page_file
 from hugskill.cases.endings import judged
 from hugskill.cases.intake import Intake
 from hugskill.cases.system_prompts import keep_system_prompts
+from hugskill.cores import on_all_cores
 from hugskill.git.memo import Memo
-from hugskill.git.repository import Repo
+from hugskill.git.repository import File, Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
-from hugskill.library.config import read_config
+from hugskill.library.config import Config, read_config
 from hugskill.progress import Progress, no_progress
 from hugskill.text import count
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.files import Skipped
+
+_WRITTEN_AT_ONCE = 600
 
 
 @dataclass(frozen=True)
@@ -82,11 +94,24 @@ def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> In
         base, inbox, tally = store.base(), store.inbox(), Counter[str]()
         config = read_config(base)
         cases = changed_cases(intake, base, inbox, tally, progress)
-        files = (file for case in cases for file in (run_file(case), page_file(judged(case, config))))
+        files = (file for some in batches(cases, _WRITTEN_AT_ONCE) for file in _files_of(some, store, config))
         if first := next(files, None):
             store.write_inbox(inbox, chain([first], files), f"Ingest {count(len(intake.arrivals), 'Run')}\n")
         keep_system_prompts(store, intake.system_prompts)
     return ingested_of(intake, tally)
+
+
+def _files_of(cases: list[Case], store: Store, config: Config) -> Iterator[tuple[str, File]]:
+    """Yield the files of Cases. A page needs half of a Case's analysis, so the rest is done with it and kept."""
+    memo = memo_of(store.repo)
+
+    def work(case: Case) -> tuple[tuple[str, File], ...]:
+        path, file = run_file(case)
+        stored = judged(analysis.analysed(as_stored(case, file)), config)
+        analysis.keep(memo, stored, store.repo.blob_id(file.data))
+        return (path, file), page_file(stored)
+
+    return chain.from_iterable(on_all_cores(work, cases, analysis.seconds_for(cases)))
 
 
 def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:

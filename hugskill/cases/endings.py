@@ -1,13 +1,11 @@
 """The outcome that a person's plain acceptance, or a project's check command, gives a Run that has none."""
 
 import re
-from dataclasses import replace
 
 from hugskill.cases.case import Case
 from hugskill.library.config import Config
 from hugskill.runs import Call, Run
 from hugskill.traces import activity
-from hugskill.traces.splitting import steps_of
 from hugskill.transcripts.tasks import acceptance_in
 from hugskill.transcripts.tool_results import is_still_running
 
@@ -17,20 +15,21 @@ def judged(case: Case, config: Config) -> Case:
     if case.given_outcome or case.outcome != "unknown":
         return case
     check = config.checks.get(case.project)
-    is_good = _ends_accepted(case.run) or (check and _ends_checked(case.run, check))
-    return replace(case, given_outcome="success") if is_good else case
+    is_good = _ends_accepted(case) or (check and _ends_checked(case.run, check))
+    return case.amended(given_outcome="success") if is_good else case
 
 
-def _ends_accepted(run: Run) -> bool:
+def _ends_accepted(case: Case) -> bool:
     """Say whether a person's last words accept the work. Before more calls, they only agreed to a plan."""
+    run = case.run
     if not run.calls or not run.user_messages or run.calls[-1].blocked:
         return False
     last = run.user_messages[-1]
-    return last.after_call == len(run.calls) - 1 and bool(acceptance_in(last.text)) and not _only_looked(run)
+    return last.after_call == len(run.calls) - 1 and bool(acceptance_in(last.text)) and not _only_looked(case)
 
 
-def _only_looked(run: Run) -> bool:
-    return all(step.only_looks for step in steps_of(run))
+def _only_looked(case: Case) -> bool:
+    return all(step.only_looks for step in case.steps)
 
 
 def _ends_checked(run: Run, check: str) -> bool:

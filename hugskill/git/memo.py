@@ -30,7 +30,7 @@ class Memo:
     """A store of results, one in each slot. With no folder nothing is kept."""
 
     def __init__(self, folder: Path | None = None, may_write: bool = True) -> None:
-        self._folder, self._may_write = folder, may_write
+        self._folder, self.may_write = folder, may_write and folder is not None
 
     def get(self, slot: object) -> Any:
         """Return a slot's value, or None if it is missing or damaged, or another release wrote it."""
@@ -42,7 +42,7 @@ class Memo:
 
     def put(self, slot: object, value: object) -> None:
         """Keep a value in a slot, if that is possible."""
-        if self._folder and self._may_write:
+        if self._folder and self.may_write:
             data = pickle.dumps(value)
             with suppress(OSError):
                 write_whole(self._folder / digest(slot, length=24), _seal(data) + data)

@@ -220,6 +220,16 @@ class Repo:
                 yield output[body : body + size] if header[1] == b"blob" else b""
                 at = body + size + 1
 
+    @cached_property
+    def _hash(self) -> str:
+        return self._ask("rev-parse", "--show-object-format") or "sha1"
+
+    def blob_id(self, data: bytes) -> str:
+        """Return the object id that a file with these contents has here."""
+        import hashlib
+
+        return hashlib.new(self._hash, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
     def differences(self, old: str | None, new: str) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
         """Return each path that differs between two commits, with its entry before and after."""
         if old is None:

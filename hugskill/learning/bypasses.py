@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import pairwise
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Candidate, Declined, Frequency
 from hugskill.lessons.project import Project
 from hugskill.library.hazards import HAZARDS, SWITCHES_OFF
+from hugskill.runs import SHELL
 from hugskill.text import as_text, code, one_line
 from hugskill.traces.splitting import call_steps
 
@@ -21,12 +24,9 @@ _NEVER_TAUGHT = "A way round a check is never taught. Mend what the check compla
 def bypasses_in(project: Project) -> Iterator[Declined]:
     """Yield each way of switching a check off that agents have tried in several sessions, whether it ran or not."""
     tries = [
-        (found[0], project.session(case), step.text)
+        (way, project.session(case), text)
         for case in project.cases
-        for call in case.run.calls
-        if call.command and SWITCHES_OFF.could_be_in(call.command) and SWITCHES_OFF.pattern.search(call.command)
-        for step in call_steps(call._replace(blocked=None, ok=True, result=None))
-        if step.command and not step.only_looks and (found := SWITCHES_OFF.pattern.search(_bare(step.text)))
+        for way, text in case.once("bypasses", partial(_tries_in, case))
     ]
     for way, same in grouped(tries, lambda one: one[0]).items():
         if (sessions := len({session for _, session, _ in same})) > 1:
@@ -34,6 +34,22 @@ def bypasses_in(project: Project) -> Iterator[Declined]:
             yield Declined(
                 f"Agents keep trying to bypass a check with {code(way)}", _NEVER_TAUGHT, seen, is_warning=True
             )
+
+
+def _tries_in(case: Case) -> list[tuple[str, str]]:
+    """Return each way of switching a check off that a Case tried, with the command."""
+    return [
+        (found[0], step.text)
+        for call in case.run.calls
+        if call.tool == SHELL and _may_switch_off(call.command)
+        for step in call_steps(call._replace(blocked=None, ok=True, result=None))
+        if step.command and not step.only_looks and (found := SWITCHES_OFF.pattern.search(_bare(step.text)))
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def _may_switch_off(line: str) -> bool:
+    return SWITCHES_OFF.could_be_in(line) and bool(SWITCHES_OFF.pattern.search(line))
 
 
 def _bare(command: str) -> str:

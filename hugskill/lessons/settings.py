@@ -10,7 +10,7 @@ from hugskill.lessons.subjects import HOUSE_RULES, TOPICS
 from hugskill.library.lessons import Lesson
 from hugskill.replay.quotes import Lines
 from hugskill.text import code, count, prose
-from hugskill.traces.requests import settings_in, settings_of
+from hugskill.traces.requests import settings_of
 from hugskill.traces.steps import Step, Words
 
 _USUAL = 0.6
@@ -19,7 +19,7 @@ _USUAL = 0.6
 
 def _mine(mining: Mining) -> Iterator[Candidate | Declined]:
     project = mining.project
-    asked = [(case, *one) for case in mining.spoken for one in settings_in(case.run, case.steps)]
+    asked = [(case, *one) for case in mining.spoken for one in case.settings]
     known = {
         lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == SETTING.name
     }
@@ -68,7 +68,7 @@ def _is_usual(mining: Mining, setting: Words) -> bool:
 
 
 def _requests(lesson: Lesson, case: Case) -> list[tuple[str, Step]]:
-    return [(said, step) for setting, said, step in settings_in(case.run, case.steps) if setting == lesson.goal]
+    return [(said, step) for setting, said, step in case.settings if setting == lesson.goal]
 
 
 def _asked_again(inputs: ProofInputs) -> Proof:

@@ -17,7 +17,7 @@ from hugskill.library.evals import tool_path
 from hugskill.library.lessons import LESSONS, Lesson, lessons_file
 from hugskill.library.skills import PAGE
 from hugskill.text import code, count, digest, slug
-from hugskill.traces.helpers import Helper, helpers_in
+from hugskill.traces.helpers import Helper
 
 _TESTS = 8
 _TEXT = {"type": "string"}
@@ -37,7 +37,7 @@ _SCHEMAS = {
 
 def _mine(mining: Mining) -> Iterator[Draft | Declined]:
     project = mining.project
-    written = [(case, helper) for case in project.cases for helper in helpers_in(case.steps)]
+    written = [(case, helper) for case in project.cases for helper in case.helpers]
     known = {
         lesson.goal: name for name in project.skills for lesson in project.lessons(name) if lesson.kind == TOOL.name
     }
@@ -92,7 +92,7 @@ def _draft(
 
 
 def _written_in(lesson: Lesson, case: Case) -> list[Helper]:
-    return [helper for helper in helpers_in(case.steps) if (helper.shape,) == lesson.goal]
+    return [helper for helper in case.helpers if (helper.shape,) == lesson.goal]
 
 
 def _written_again(inputs: ProofInputs) -> Proof:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from hugskill.cases.case import Case
 from hugskill.english import content_words, stem_of
@@ -20,8 +21,13 @@ _WORDS = 6
 WordsOf = Callable[[str], list[str]]
 
 
-def _stems(case: Case, words_of: WordsOf) -> set[str]:
-    return {stem for stem in words_of(case.run.task[:_TASK]) if not re.search(r"\d", stem)}.difference(words_of(_VAGUE))
+def _stems(case: Case, words_of: WordsOf) -> frozenset[str]:
+    return _stems_in(case.run.task[:_TASK], words_of)
+
+
+@lru_cache(maxsize=1 << 12)
+def _stems_in(task: str, words_of: WordsOf) -> frozenset[str]:
+    return frozenset(stem for stem in set(words_of(task)).difference(words_of(_VAGUE)) if not re.search(r"\d", stem))
 
 
 def telling_stems(

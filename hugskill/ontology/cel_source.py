@@ -51,6 +51,26 @@ def patterns_in(tokens: list[str]) -> list[str]:
     ]
 
 
+def split_at(tokens: list[str], mark: str) -> list[list[str]]:
+    """Split tokens at each `mark` that is in no brackets."""
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token in _OPENS) - (token in _CLOSES)
+        if token == mark and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def without_parentheses(tokens: list[str]) -> list[str]:
+    """Drop the parentheses that enclose all of these tokens."""
+    while tokens[:1] == ["("] and _closing(tokens, 0) == len(tokens) - 1:
+        tokens = tokens[1:-1]
+    return tokens
+
+
 def with_strict_equality(tokens: list[str]) -> str:
     """Rewrite a condition so that comparing values of different types is an error.
 

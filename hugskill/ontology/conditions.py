@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from hugskill.runs import CLIPPED
@@ -94,6 +94,12 @@ class Condition:
             return self.holds({})
         except Unevaluable:
             return None
+
+
+@lru_cache(maxsize=1024)
+def compiled(source: str, variables: frozenset[str]) -> Condition:
+    """Return the Condition with this source. A guard is compiled when it is mined, when it is checked, and so on."""
+    return Condition(source, variables)
 
 
 def _tidy(message: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from hugskill.findings import Finding
 from hugskill.library.schemas import suggestion
 from hugskill.library.yamlfile import Where, YamlDocument
-from hugskill.ontology.conditions import BadCondition, Condition, checked_pattern
+from hugskill.ontology.conditions import BadCondition, Condition, checked_pattern, compiled
 from hugskill.ontology.requirements import After, Count, Forbidden, Fresh, Holds, Requirement, UserSaid
 from hugskill.ontology.rules import OUTPUT, Rule, literal, placeholders
 from hugskill.ontology.selectors import Selector
@@ -74,7 +74,7 @@ class Builder:
             return None
         source = str(spec[key]).lower() if isinstance(spec[key], bool) else spec[key]
         fix = f"Write a CEL condition over {', '.join(sorted(variables))}."
-        return self._attempt([*where, key], "bad-condition", fix, lambda: Condition(source, variables))
+        return self._attempt([*where, key], "bad-condition", fix, lambda: compiled(source, variables))
 
     def pattern(self, where: Where, source: str) -> str:
         """Return a pattern, and complain if RE2 does not accept it."""

@@ -11,15 +11,21 @@ from hugskill.text import parsed
 class PastCall:
     """An earlier call of the session, with its place in it."""
 
-    __slots__ = ("call", "number", "sound", "view")
+    __slots__ = ("_view", "call", "number", "sound")
 
     def __init__(self, number: int, call: Call) -> None:
         self.number = number
         self.call = call
-        self.view: dict[str, Any] = {"tool": call.tool, "args": call.args, "result": parsed(call.result)}
-        """What a condition sees as `prior`."""
+        self._view: dict[str, Any] | None = None
         self.sound: dict[object, bool] = {}
         """For each set of Rules, whether the result has the shape that they demand."""
+
+    @property
+    def view(self) -> dict[str, Any]:
+        """What a condition sees as `prior`."""
+        if self._view is None:
+            self._view = {"tool": self.call.tool, "args": self.call.args, "result": parsed(self.call.result)}
+        return self._view
 
 
 class History:

@@ -1,5 +1,6 @@
 """The evidence rules: benefit counts only on held-out Cases, and harm on all Cases in scope."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -10,9 +11,10 @@ from hugskill.cases.archive import Archive, batches
 from hugskill.cases.cards import Card
 from hugskill.cases.case import Case
 from hugskill.cases.sessions import sessions_of
+from hugskill.grouping import grouped
 from hugskill.library.config import Config
-from hugskill.ontology.recorded_runs import flags_in, masks_of
-from hugskill.ontology.requirements import After, Fresh
+from hugskill.ontology.recorded_runs import flags_in, looks_back, masks_of
+from hugskill.ontology.requirements import After, Fresh, Holds
 from hugskill.ontology.rules import Rule, RuleSet
 from hugskill.replay.sample import sample_of
 from hugskill.text import count, digest
@@ -178,6 +180,40 @@ def _threads(cards: Iterable[Card]) -> list[list[Card]]:
 
 
 def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
+    """Yield the calls that a guard flags, in the order of time.
+
+    Miners and checks try one guard many times. If it judges each call alone, a Case keeps what it flags there.
+    """
+    if any(map(looks_back, rules)):
+        return _replayed(rules, cases)
+    logic = {project: _logic_in(project, rules) for project in {case.run.project for case in cases}}
+    new = [case for case in cases if logic[case.run.project] not in case.worked_out]
+    found = grouped(_replayed(rules, new), lambda one: one.case)
+    for case in new:
+        case.worked_out[logic[case.run.project]] = found.get(case.id, ())
+    flagging = (case for case in cases if case.worked_out[logic[case.run.project]])
+    in_order = sorted(flagging, key=lambda case: case.run.time or "")
+    return (one for case in in_order for one in case.worked_out[logic[case.run.project]])
+
+
+def _logic_in(project: str | None, rules: Sequence[Rule]) -> str:
+    """Return all that decides what Rules that do not look back flag in a project. Their names and wording do not."""
+    logic = repr(
+        [
+            (
+                rule.stage,
+                [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits")],
+                [condition.source for condition in rule.when],
+                [need.condition.source if isinstance(need, Holds) else need for need in rule.requirements],
+            )
+            for rule in rules
+            if rule.projects is None or project in rule.projects
+        ]
+    )
+    return sys.intern(logic)
+
+
+def _replayed(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
     for flag in flags_in(RuleSet(rules), cases):
         if not shows_no_outcome(flag.call):
             yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))

@@ -1,6 +1,7 @@
 """What kind of thing a call does: look, edit, or run something."""
 
 import re
+from functools import lru_cache
 
 from hugskill.hosts.registry import all_hosts
 from hugskill.runs import Call
@@ -44,6 +45,7 @@ def commands(call: Call) -> tuple[Command, ...]:
         return ()
 
 
+@lru_cache(maxsize=1024)
 def is_interpreter(program: str) -> bool:
     """Say whether a program runs scripts, as `python3` and `node` do."""
     return bool(_INTERPRETER.fullmatch(program))
@@ -124,6 +126,7 @@ def is_about_editing(error: str) -> bool:
     return bool(_PROTOCOL.search(error))
 
 
+@lru_cache(maxsize=1024)
 def _plain(tool: str) -> str:
     return tool.lower().replace("_", "")
 

@@ -1,7 +1,12 @@
 """The lines that an edit put into a file."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 from hugskill.traces.steps import Step, leaves
 
+WORD = re.compile(r"[A-Za-z_%][\w.]*\w")
 _OLD, _NEW = ("old_string", "old_str", "oldString"), ("new_string", "new_str", "newString")
 
 
@@ -15,4 +20,16 @@ def added_lines(step: Step) -> list[str]:
     old, new = (
         [line.strip() for key, text in texts if key in keys for line in text.split("\n")] for keys in (_OLD, _NEW)
     )
-    return [line for line in new if line and line not in old]
+    kept = {"", *old}
+    return [line for line in new if line not in kept]
+
+
+def words_added(steps: Sequence[Step]) -> tuple[int, Counter[str]]:
+    """Return how many of these steps added lines, and how many of them added each word that `is_a_name`."""
+    edits = [set(WORD.findall(" ".join(lines))) for step in steps if step.edits and (lines := added_lines(step))]
+    return len(edits), Counter(filter(is_a_name, (word for words in edits for word in words)))
+
+
+def is_a_name(word: str) -> bool:
+    """Say whether a word is plainly code, as `t.Helper` and `%w` are."""
+    return "." in word or "_" in word or "%" in word

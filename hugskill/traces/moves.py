@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from hugskill.runs import Run
@@ -123,11 +124,13 @@ def _read(step: Step, root: str | None) -> list[str]:
     return [place.path for place in places if re.search(r"\.[A-Za-z]\w*$|/", place.path) and _lasts(place.path)]
 
 
+@lru_cache(maxsize=1 << 12)
 def _lasts(path: str) -> bool:
     """Say whether a path is a file of people's own, and not a scratch file or one that a host keeps."""
     return bool(path) and not paths.is_scratch(path) and not path.startswith("~/.")
 
 
+@lru_cache(maxsize=1 << 12)
 def _general(path: str) -> str:
     """Put `*` for each date or long number in a path, since that is new each time."""
     return re.sub(r"\d{2,}(?:[-_.]?W?\d+)*", "*", path)

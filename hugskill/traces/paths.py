@@ -69,10 +69,13 @@ def places_of(step: Step, root: str | None) -> list[Place]:
         ]
     else:
         args = step.call.args.items()
-        words = [
-            value for key, value in args if isinstance(value, str) and re.search("(?i)path$|^file$", key) and value
-        ]
+        words = [value for key, value in args if _names_a_path(key) and isinstance(value, str) and value]
     return [Place(word, locate(root, *folders_of(step), word)) for word in words]
+
+
+@lru_cache(maxsize=1024)
+def _names_a_path(key: str) -> bool:
+    return bool(re.search("(?i)path$|^file$", key))
 
 
 def pattern_of(step: Step) -> str:
@@ -108,4 +111,5 @@ def paths_shown(step: Step, root: str | None) -> Iterator[str]:
         yield from (place.path for place in needed if not symptoms.is_absence(result[:2000]))
     if step.call.tool in _PATTERN_KEYS or step.stem == ("find",):
         lines = (line for line in result.split("\n")[:_LISTED] if "/" in line and _PATH.fullmatch(line))
-        yield from (locate(root, *folders_of(step), line) for line in lines)
+        folders = folders_of(step)
+        yield from (locate(root, *folders, line) for line in lines)

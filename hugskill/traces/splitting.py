@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hugskill.runs import Call, Run
+from hugskill.runs import SHELL, Call, Run
 from hugskill.shell import Command
 from hugskill.shell.command import is_option
 from hugskill.shell.wrappers import unwrap
@@ -46,11 +46,9 @@ def call_steps(call: Call, number: int = 0) -> list[Step]:
     """Return the steps of a call that ran. If it failed, the last is the one to blame and carries the error."""
     if call.blocked:
         return []
-    steps = [
-        Step(number, call, command, *_name(command.argv), activity.only_looks(command), activity.command_edits(command))
-        for command in activity.commands(call)
-    ]
-    if not call.command:
+    line = call.command
+    steps = [Step(number, call, *part) for part in _parts_of(line)] if line else []
+    if not line:
         steps = [
             Step(number, call, None, (call.tool,), (call.tool,), activity.tool_only_looks(call), activity.edits(call))
         ]
@@ -77,6 +75,15 @@ def did_fail(call: Call) -> bool:
     """Say whether a call failed, also where a pipe or a fallback hid its exit status, or searched files in vain."""
     found_nothing = call.tool in ("Glob", "Grep") and symptoms.is_empty_search(as_text(call.result)[:80])
     return call.failed or found_nothing or any(step.error for step in call_steps(call))
+
+
+@lru_cache(maxsize=1 << 12)
+def _parts_of(line: str) -> list[tuple[Command, Words, Words, bool, bool]]:
+    """Return each command of a line with its stem and head, and whether it only looks and whether it edits."""
+    return [
+        (command, *_name(command.argv), activity.only_looks(command), activity.command_edits(command))
+        for command in activity.commands(Call(SHELL, {"command": line}))
+    ]
 
 
 @lru_cache(maxsize=1 << 12)

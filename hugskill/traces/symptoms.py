@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -144,6 +145,7 @@ def lacks_program(line: str, program: str) -> bool:
     return program in line and bool(re.search(_NO_PROGRAM.format(re.escape(program)), line, re.IGNORECASE))
 
 
+@lru_cache(maxsize=256)
 def blames_the_code(text: str) -> bool:
     """Say whether this is a report of failing tests, or of source that does not compile."""
     return bool(_TEST_REPORT.search(text) or _BROKEN_CODE.search(text))

@@ -9,7 +9,7 @@ from hugskill.runs import SHELL, Call, names_of
 from hugskill.shell import parse
 
 _BITS = 2048
-_ANY_WORD = -1
+ANY_WORD = -1
 
 
 def bits_of(words: Iterable[str]) -> int:
@@ -28,7 +28,7 @@ def _words_of(tool: str, line: str) -> int:
         if line or tool != SHELL:
             commands = parse(line) if line else ()
             return bits_of({*names_of(tool), *(word for one in commands for word in (one.program, *one.args))})
-    return _ANY_WORD
+    return ANY_WORD
 
 
 def has_any(words: int, masks: Iterable[int]) -> bool:

@@ -1,10 +1,11 @@
 """Read the usual transcript quickly: a small file of JSON Lines in UTF-8, packed or not, with nothing wrong in it."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+from isal import igzip
+from isal.isal_zlib import IsalError
 
 from hugskill import limits
 from hugskill.transcripts import formats
@@ -19,7 +20,7 @@ def plain_records(path: Path) -> list[Record] | None:
     """Return the lean records of such a file, or None for any other, which `records_in` reads and finds fault with."""
     try:
         return list(map(formats.lean, _records(_contents(path)))) or None
-    except (OSError, EOFError, zlib.error, ValueError, RecursionError):
+    except (OSError, EOFError, ValueError, RecursionError, IsalError):  # type: ignore[misc]
         return None
 
 
@@ -30,7 +31,7 @@ def _contents(path: Path) -> bytes:
         return b""
     data = path.read_bytes()
     if data.startswith(GZIP):
-        with gzip.open(io.BytesIO(data)) as packed:
+        with igzip.open(io.BytesIO(data)) as packed:  # type: ignore[no-untyped-call]
             data = packed.read(most + 1)
     return data if len(data) <= most else b""
 

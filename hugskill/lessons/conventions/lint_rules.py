@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, Occurrence, joined, sessions_in
 from hugskill.grouping import grouped
 from hugskill.lessons.conventions.wording import mending_edits, names_in_fixes, usual_messages, was_put_right
@@ -136,14 +137,23 @@ def _advice(mining: Mining, checks: set[Words], friction: Friction) -> Advice:
     )
 
 
+def _rules_in_passes(case: Case, head: Words) -> list[set[str]]:
+    """Return the rules that come up in each call of a Case that ends in this command and worked."""
+    return [
+        {complaint.rule for complaint in complaints_in(symptoms.error_text(step.call.result))}
+        for step in case.steps
+        if step.head == head and step.call.ok and step.command and step.call.command.rstrip().endswith(step.text)
+    ]
+
+
 def _is_only_a_warning(mining: Mining, friction: Friction) -> bool:
     """Say whether the rule comes up more often in calls that are known to have passed than in calls that failed."""
     rule, heads = friction.cause[1], {one.step.head for one in friction.occurrences}
     failed = sum(one.step.error is not None for one in friction.occurrences)
     passed = sum(
-        any(complaint.rule == rule for complaint in complaints_in(symptoms.error_text(step.call.result)))
+        rule in rules
         for case in mining.project.cases
-        for step in case.steps
-        if step.head in heads and step.call.ok and step.command and step.call.command.rstrip().endswith(step.text)
+        for head in heads
+        for rules in case.once(("rules passed", head), partial(_rules_in_passes, case, head))
     )
     return passed > failed

@@ -1,7 +1,6 @@
 """Say what a rule complains of, and how agents satisfy it, without the names of any one occasion."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
@@ -13,7 +12,7 @@ from hugskill.lessons.drawing import by_sessions
 from hugskill.lessons.remedies import OBEY, following
 from hugskill.text import as_text, code, listed
 from hugskill.traces.changes import Fix
-from hugskill.traces.edits import added_lines
+from hugskill.traces.edits import WORD, added_lines, is_a_name
 from hugskill.traces.steps import Step
 
 _ALIKE = 0.55
@@ -23,7 +22,6 @@ _USUAL = 0.6
 _SHARED = 0.5
 """A word belongs to the fix if this share of the sessions wrote it, and other edits far less often do."""
 _FAR_MORE = 3
-_WORD = re.compile(r"[A-Za-z_%][\w.]*\w")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#|/\*|<!--).*")
 
 
@@ -94,14 +92,17 @@ def names_in_fixes(occurrences: Sequence[Occurrence], cases: Sequence[Case]) -> 
         lines = (line for step in edits for line in added_lines(step))
         return [_COMMENT.sub("", line) for line in lines if names.isdisjoint(re.findall(r"[\w-]+", line))]
 
-    written = by_sessions(occurrences, lambda one: [word for line in lines_of(one) for word in _WORD.findall(line)])
-    edits = [
-        set(_WORD.findall(" ".join(lines))) for case in cases for step in case.steps if (lines := added_lines(step))
-    ]
-    anywhere, sessions = Counter(word for words in edits for word in words), len(sessions_in(occurrences))
+    written = by_sessions(occurrences, lambda one: [word for line in lines_of(one) for word in WORD.findall(line)])
+    sessions = len(sessions_in(occurrences))
+
+    def is_rare_elsewhere(word: str, times: int) -> bool:
+        counts = [case.edited_words for case in cases]
+        anywhere, edits = sum(words.get(word, 0) for _, words in counts), sum(number for number, _ in counts)
+        return times / sessions >= _FAR_MORE * anywhere / edits
+
     return [
         word
         for word, times in written
-        if times >= max(3, _SHARED * sessions) and times / sessions >= _FAR_MORE * anywhere[word] / len(edits)
-        if re.search(r"[._%]", word) and not any(word in one.setback.said for one in occurrences)
+        if is_a_name(word) and times >= max(3, _SHARED * sessions) and is_rare_elsewhere(word, times)
+        if not any(word in one.setback.said for one in occurrences)
     ][:2]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from statistics import median
 from typing import NamedTuple
@@ -46,7 +47,7 @@ class Job(NamedTuple):
 
 def words_asked(case: Case) -> set[str]:
     """Return the words of a Case's request, without its numbers."""
-    return words_of(request_in(case.run))
+    return case.once("words asked", lambda: words_of(request_in(case.run)))
 
 
 def usual_words(cases: Sequence[Case]) -> set[str]:
@@ -57,8 +58,13 @@ def usual_words(cases: Sequence[Case]) -> set[str]:
 
 def words_of(request: str) -> set[str]:
     """Return the words by which requests are compared."""
+    return set(_words_of(request))
+
+
+@lru_cache(maxsize=1 << 12)
+def _words_of(request: str) -> frozenset[str]:
     words = key_words(spaced_out(re.sub(r"\w+://\S+", " ", request)))
-    return {word for word in words if len(word) > 1 and not re.search(r"\d", word)}
+    return frozenset(word for word in words if len(word) > 1 and not re.search(r"\d", word))
 
 
 def spaced_out(text: str) -> str:
@@ -68,7 +74,7 @@ def spaced_out(text: str) -> str:
 
 def names_made(case: Case) -> set[Words]:
     """Return every name of the moves of a Case."""
-    return {name for move in case.moves for name in move.names}
+    return case.move_names
 
 
 def shared_steps(cases: Sequence[Case]) -> tuple[Words, ...]:
@@ -82,10 +88,11 @@ def shared_steps(cases: Sequence[Case]) -> tuple[Words, ...]:
         is_named = name[0] == Verb.RUN and len(name) == 3 and runs > 1 and bool(words_of(name[-1]) & asked)
         return runs >= SHARED * len(cases) / (2 if is_named else 1)
 
+    common = {name for name, runs in uses.items() if 2 * runs >= SHARED * len(cases) and is_shared(name, runs)}
     places: dict[Words, list[float]] = {}
     for case in cases:
-        shared = (next((name for name in move.names if is_shared(name, uses[name])), None) for move in case.moves)
-        names = [name for name in shared if name]
+        making = (move.names for move in case.moves if not common.isdisjoint(move.names))
+        names = [next(filter(common.__contains__, names)) for names in making]
         # A file is read before it is first needed, and written when it is last changed.
         order = sorted(set(names), key=lambda name: _last(names, name) if _is_a_result(name) else names.index(name))
         for at, name in enumerate(order):
@@ -100,9 +107,11 @@ def _is_too_vague(name: Words, steps: list[Words], cases: Sequence[Case]) -> boo
     """Say whether a name is only the start of another step's, or of commands that share no more, as `npm run` is."""
     if any(other != name and other[: len(name)] == name for other in steps):
         return True
+    if name[0] != Verb.RUN:
+        return False
     exact = Counter(one for case in cases for one in {move.names[0] for move in case.moves if name in move.names})
     subcommands = sum(runs for one, runs in exact.items() if one != name and runs > 1)
-    return name[0] == Verb.RUN and 2 * subcommands > exact.total()
+    return 2 * subcommands > exact.total()
 
 
 def _is_a_result(name: Words) -> bool:

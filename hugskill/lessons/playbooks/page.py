@@ -167,16 +167,21 @@ def _says_something(text: str, least: int) -> bool:
     return sum(word not in STOP_WORDS for word in words) >= least and (least < 2 or len(words) >= 4 * text.count(GAP))
 
 
+def _fetched(case: Case) -> set[Words]:
+    moves = (fetch_in(step) for step in case.steps if not step.error)
+    return case.once("fetched", lambda: {name for move in moves if move for name in move.names})
+
+
 def dead_sources(job: Job, cases: Sequence[Case]) -> Iterator[str]:
     """Yield a warning for each source that failed in several of the job's sessions, and has worked in no Case."""
-    alive = {name for case in cases for move in case.moves for name in move.names}
-    alive |= {
+    tried = {
         name
-        for case in cases
+        for case in job.learning
         for step in case.steps
-        if not step.error and (move := fetch_in(step))
+        if step.error and (move := fetch_in(step))
         for name in move.names
     }
+    alive = {name for case in cases for name in tried & (case.move_names | _fetched(case))} if tried else set()
     failures = [
         (name, case.id, step.error.line)
         for case in job.learning

@@ -1,14 +1,15 @@
 """The path that Runs share, with gaps, repeats and stray calls between its steps."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
+from functools import partial
 from math import ceil, comb
 from typing import NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.english import plain_words
 from hugskill.grouping import grouped
-from hugskill.traces.achievements import method_steps, name_of
+from hugskill.traces.achievements import name_of
 from hugskill.traces.steps import Step, Words
 
 Path = tuple[Words, ...]
@@ -46,9 +47,9 @@ class Trace(NamedTuple):
 
 def traces_of(cases: Sequence[Case]) -> list[Trace]:
     """Make a Trace of each Case. A word after a program is part of a step's name only if it recurs."""
-    done = [method_steps(case.steps) for case in cases]
+    done = [case.method_steps for case in cases]
     uses = Counter(name for steps in done for name in {name_of(step)[:size] for step in steps for size in range(1, 6)})
-    asked = {name for case, steps in zip(cases, done, strict=True) for name in _named_by_task(case, steps)}
+    asked = {name for case in cases for name in case.once("named by task", partial(_named_by_task, case))}
     choices = Counter(name[:-1] for name in asked)
 
     def name(step: Step) -> Words:
@@ -73,13 +74,17 @@ def traces_of(cases: Sequence[Case]) -> list[Trace]:
     return [Trace(case, [name(step) for step in steps], list(steps)) for case, steps in zip(cases, done, strict=True)]
 
 
-def _named_by_task(case: Case, steps: list[Step]) -> Iterator[Words]:
-    """Yield the names whose last word came from the request and went to another program too, as a service's would."""
-    task = set(plain_words(case.run.task[:2000]))
-    for step in steps:
-        for at in (at for at in range(len(step.stem), len(step.head)) if step.head[at] in task):
-            if any(step.head[at] in plain_words(other.text) for other in steps if other.stem != step.stem):
-                yield step.head[: at + 1]
+def _named_by_task(case: Case) -> set[Words]:
+    """Return the names whose last word came from the request and went to another program too, as a service's would."""
+    steps = case.method_steps
+    task = set(plain_words(case.run.task[:2000])) if steps else ()
+    return {
+        step.head[: at + 1]
+        for step in steps
+        for at in range(len(step.stem), len(step.head))
+        if step.head[at] in task
+        if any(step.head[at] in plain_words(other.text) for other in steps if other.stem != step.stem)
+    }
 
 
 def support(path: Path, traces: Sequence[Trace]) -> int:
