@@ -9,6 +9,13 @@ from collections.abc import Iterator
 from typing import Any
 
 CONNECTION = "connection.json"
+TEAM_FILE = ".hugskill-team.yaml"
+"""In a project, and committed: the address of its team's hub."""
+
+
+def data_folder() -> str:
+    """Return the folder for a person's own hub, and for their clones of teams' hubs."""
+    return os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share"), "hugskill")
 
 
 def git_dir_of(root: str) -> str | None:

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         Replayed,
         Report,
         Review,
+        SetUp,
         Shown,
         Started,
         Synced,
@@ -67,7 +68,9 @@ class Hub:
     """
 
     def __init__(self, path: Location | None = None, progress: Progress = no_progress) -> None:
-        self.path = Path(path or os.environ.get("HUGSKILL_HUB") or hub_around(".") or ".").expanduser().absolute()
+        named = path or os.environ.get("HUGSKILL_HUB")
+        self.path = Path(named or hub_around(".") or ".").expanduser().absolute()
+        self._is_named = bool(named)
         self._progress = progress
 
     # Set up
@@ -97,6 +100,37 @@ class Hub:
 
         adopts = adopt if callable(adopt) else lambda _: adopt
         return connect(self._store, host_named(host), Path(folder), project, adopts, self._progress)
+
+    def set_up(
+        self,
+        folder: Location = ".",
+        host: str | None = None,
+        project: str | None = None,
+        team: str | None = None,
+        clone: bool | Callable[[str], bool] = False,
+        adopt: bool | Callable[[list[str]], bool] = False,
+    ) -> SetUp:
+        """Connect a project to its hub in `host`, or in every host that is installed. This object then is that hub.
+
+        Unless a hub was named, it is the one that the project names as its team's, if `clone` agrees to its address;
+        or the one that the project has; or, with no `host`, a personal one. `team` is an address to name and to use.
+        """
+        from hugskill.connect.setting_up import set_up
+        from hugskill.hosts.registry import host_named
+
+        done = set_up(
+            Path(folder),
+            host_named(host) if host else None,
+            self.path if self._is_named else None,
+            project,
+            team,
+            clone if callable(clone) else lambda _: clone,
+            adopt if callable(adopt) else lambda _: adopt,
+            self._progress,
+        )
+        self.path = done.hub.path
+        vars(self).pop("_store", None)
+        return done
 
     def disconnect(self, host: str, folder: Location = ".") -> Wired:
         """Take out of a project what `connect` put there. This needs no hub."""

@@ -11,6 +11,7 @@ from hugskill.check.undo import Undo
 from hugskill.connect.connecting import Wired
 from hugskill.connect.doctor import Check
 from hugskill.connect.new_hub import Started
+from hugskill.connect.setting_up import SetUp
 from hugskill.export.skills_folder import Exported
 from hugskill.findings import Finding
 from hugskill.github.actions import Checked
@@ -87,6 +88,7 @@ __all__ = [
     "Report",
     "Review",
     "Run",
+    "SetUp",
     "Shown",
     "Skipped",
     "Spent",

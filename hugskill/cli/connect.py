@@ -1,41 +1,108 @@
 from __future__ import annotations
 
 import sys
+from contextlib import chdir
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hugskill.cli.options import Host, Json, ProjectFolder, hub_of
+from hugskill.cli.options import Json, ProjectFolder, hub_of
 from hugskill.cli.output import ask, print_json, say, warn
-from hugskill.text import listed
+from hugskill.hosts.registry import NAMES, choices
+from hugskill.text import count, listed, without_markup
 
 if TYPE_CHECKING:
     from hugskill.connect.connecting import Wired
+    from hugskill.connect.setting_up import SetUp
+    from hugskill.learning.learn import Learned
+
+_LESSONS_SHOWN = 3
 
 
 def command(
     context: typer.Context,
-    host: Host,
+    host: Annotated[str | None, typer.Argument(metavar="[HOST]", help=f"{choices(NAMES)} Else all installed.")] = None,
     folder: ProjectFolder = Path(),
     project: Annotated[str | None, typer.Option(metavar="P", help="Its name. Else its repository's.")] = None,
     adopt: Annotated[
         bool | None, typer.Option("--adopt/--no-adopt", help="Propose the project's own Skills for the hub.")
     ] = None,
+    team: Annotated[str | None, typer.Option(metavar="URL", help="Use this hub, and name it in the project.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Clone the hub that the project names, unasked.")] = False,
+    learn: Annotated[bool, typer.Option(help="With no host: learn from the project's past sessions.")] = True,
     json: Json = False,
 ) -> None:
-    """Put hooks, the MCP server and the hub's Skills into a project's agent."""
+    """Put hooks, the MCP server and the hub's Skills into a project's agents.
+
+    With no host it connects all that are installed, makes you a hub if there is none, learns from the past sessions,
+    and offers the review.
+    """
+    if host and host not in NAMES and Path(host).is_dir() and folder == Path():
+        folder, host = Path(host), None
+    is_watched = sys.stdin.isatty() and not json
 
     def adopts(names: list[str]) -> bool:
         question = (
             f"Adopt {listed(names[:10])}{' and more' if len(names) > 10 else ''}, so that merged patches reach them?"
         )
-        return adopt if adopt is not None else sys.stdin.isatty() and not json and ask(question)
+        return adopt if adopt is not None else is_watched and ask(question)
 
-    done = hub_of(context).connect(host, folder, project, adopts)
-    print_wired(done, f"{host} is connected in {done.root}, as the project {done.project}.", json)
+    def clones(address: str) -> bool:
+        return yes or ask(f"This project's hub is {address}. Its Skills and Rules will reach your agent. Clone it?")
+
+    hub = hub_of(context)
+    done = hub.set_up(folder, host, project, team, clones, adopts)
+    if host and json:
+        warn(done.hosts[0].warnings)
+        print_json({**done.hosts[0].to_json(), "hub": str(hub.path)})
+        return
     if not json:
+        _print_set_up(done)
+    learned = None
+    if learn and not host:
+        with chdir(done.hosts[0].root):
+            # The hub may be another's, and its config can name any program as the model.
+            learned = hub.learn(use_model=False)
+    if json:
+        warn(line for wired in done.hosts for line in wired.warnings)
+        print_json({**done.to_json(), "proposals": learned.to_json()["proposals"] if learned else []})
+    elif not learned:
         say("Then `hugskill doctor` checks each piece.")
+    elif _print_learned(learned) and is_watched and ask("Review them now?"):
+        from hugskill.cli import review
+
+        review.command(context)
+
+
+def _print_set_up(done: SetUp) -> None:
+    if done.hub.how == "cloned":
+        say(f"Cloned the team's hub into {done.hub.path}.")
+    elif done.hub.how == "made":
+        say(f"Made you a hub in {done.hub.path}.")
+        say(("  To share lessons with a team, keep the hub in the project's repository: hugskill init .", "dim"))
+    for wired in done.hosts:
+        print_wired(wired, f"{wired.host} is connected in {wired.root}, as the project {wired.project}.", json=False)
+
+
+def _print_learned(learned: Learned) -> bool:
+    """Print in short what the past has taught, and return whether there is anything to review."""
+    passing = [(report, draft) for report, draft in learned.proposals if report.verdict == "pass"]
+    sessions = count(learned.sessions, "past session")
+    if not passing:
+        taught = f"There is no new lesson in {sessions} yet" if learned.sessions else "There are no past sessions"
+        say(f"\n{taught}. hugskill learns after each session, and tells you when a Proposal waits.")
+        return False
+    lessons = count(sum(len(draft.lessons) for _, draft in passing), "lesson")
+    say((f"\nFrom {sessions} it proposes {lessons}, in {count(len(passing), 'Proposal')}.", "bold"))
+    for report, draft in passing:
+        say(f"  {report.proposal.id}")
+        for lesson in draft.lessons[:_LESSONS_SHOWN]:
+            say(f"    {without_markup(lesson.summary)}.")
+        if more := len(draft.lessons[_LESSONS_SHOWN:]):
+            say((f"    … and {more} more.", "dim"))
+    say("Nothing holds until you approve it, in `hugskill review`.")
+    return True
 
 
 def print_wired(done: Wired, headline: str, json: bool) -> None:

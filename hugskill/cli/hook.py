@@ -6,8 +6,12 @@ from hugskill.cli.options import hub_of
 from hugskill.hosts.registry import choices, hosts_with_hooks
 
 
-def command(context: typer.Context, host: Annotated[str, typer.Argument(help=choices(hosts_with_hooks()))]) -> None:
+def command(
+    context: typer.Context,
+    host: Annotated[str, typer.Argument(help=choices(hosts_with_hooks()))],
+    plugin: Annotated[bool, typer.Option("--plugin", help="Do nothing where the project has its own hooks.")] = False,
+) -> None:
     """Answer one event of an agent, read from standard input. Hosts run this, once `connect` has set it up."""
     from hugskill.hook.main import run
 
-    run([host], str(hub_of(context).path))
+    run([host, *(["--plugin"] if plugin else [])], str(hub_of(context).path))

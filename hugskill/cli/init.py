@@ -27,7 +27,7 @@ def command(
         print_json(started.to_json())
         return
     if started.commit:
-        say(f"Made a hub in {started.hub}.\nNext, in a project: hugskill --hub {started.hub} learn")
+        say(f"Made a hub in {started.hub}.\nNext, in a project: hugskill --hub {started.hub} connect")
     elif started.workflows:
         say(f"Wrote {listed(started.workflows)}, for you to commit.")
     else:

@@ -64,9 +64,7 @@ def _print(found: Insights) -> None:
         for hold in found.backtest.holds[:_HOLDS]:
             say(("    held    ", "dim"), hold.call)
     else:
-        say(
-            "There are no sessions to look at yet. Run this in a project where you have used an agent, or name transcripts."
-        )
+        say("There are no sessions yet. Run this in a project where you have used an agent, or name transcripts.")
     if found.payoff:
         say(("\nSince each lesson was merged", "bold"))
         for payoff in found.payoff:

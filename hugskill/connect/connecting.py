@@ -11,7 +11,7 @@ from typing import Any
 
 from hugskill.cases.projects import project_of
 from hugskill.check.report import Report
-from hugskill.connect.settings_files import Settings, without_empties
+from hugskill.connect.settings_files import Settings, has_plugin, without_empties
 from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput, HugskillError
@@ -60,7 +60,8 @@ class Wired:
         }
 
 
-def _root(folder: Path) -> Path:
+def main_checkout(folder: Path) -> Path:
+    """Return the folder that keeps a project's connection."""
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}.", "Name the project's folder.")
     # All the worktrees of a project have one connection, which is the main checkout's.
@@ -88,11 +89,11 @@ def connect(
     store: Store, host: Host, folder: Path, project: str | None, adopts: Callable[[list[str]], bool], progress: Progress
 ) -> Wired:
     """Add hugskill to a host's settings for a project, and export the Skills into it."""
-    root = _root(folder)
+    root = main_checkout(folder)
     old = connection_at(str(root)) or {"hosts": [], "project": None}
     done = Wired(host.name, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
     files: dict[Path, Settings] = {}
-    for wire in host.wires(root, store.repo.root):
+    for wire in () if has_plugin(host, root) else host.wires(root, store.repo.root):
         if wire.what == "MCP server" and not has_mcp():
             done.todo.append(f"For the MCP server, run `{install_command('mcp')}`, and connect again.")
         elif settings := _settings(host, wire, files, done):
@@ -118,7 +119,7 @@ def connect(
     compile_hub(str(store.repo.root))
     if host.needs_hugskill_on_path and not shutil.which("hugskill"):
         done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
-    done.todo.append(host.by_hand)
+    done.todo.append(host.by_hand if not has_plugin(host, root) else host.by_hand_with_plugin)
     return done
 
 
@@ -167,7 +168,7 @@ def _offer_adoption(
 
 def disconnect(host: Host, folder: Path) -> Wired:
     """Take out what `connect` added. It needs no hub, so that it works whatever state that is in."""
-    root = _root(folder)
+    root = main_checkout(folder)
     connection, private = connection_at(str(root)), Path(private_folder(str(root)))
     done, before = Wired(host.name, root, connection["project"] if connection else None), _before(private)
     files: dict[Path, Settings] = {}

@@ -10,20 +10,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hugskill.connect.settings_files import Settings
-from hugskill.connections import connection_around, private_folder
+from hugskill.connect.settings_files import Settings, has_plugin
+from hugskill.connections import connection_around, private_folder, text_at
 from hugskill.errors import HugskillError
 from hugskill.export.copies import Copies
 from hugskill.extras import has_mcp, install_command
+from hugskill.git.store import Store
 from hugskill.hook.compiling import compile_hub
+from hugskill.hook.launching import FETCH, LEARN, REMEMBER, stamp_of
 from hugskill.hook.main import SWITCH, is_off
 from hugskill.hook.queueing import SEEN
 from hugskill.hosts.host import Host, Wire
 from hugskill.hosts.registry import all_hosts, host_named
 from hugskill.runs import REFLECT_SKILL, REFUSAL_MARK
-from hugskill.text import count, one_line
+from hugskill.text import count, listed, one_line
 
 _SECONDS = 60
+_OPTIONAL_EVENTS = {"delegate", "end"}
 _MCP_PROBE = """
 import anyio, sys
 from mcp import Client, StdioServerParameters
@@ -62,7 +65,17 @@ def examine(folder: Path, hub: Path) -> list[Check]:
     for host in connection["hosts"]:
         found = _host(host_named(host), Path(connection["root"]), Path(place), fields["commit"])
         checks += [check._replace(name=f"{host}: {check.name}") for check in found]
-    return checks
+    return [*checks, *_background(Store.open(Path(place)))]
+
+
+def _background(store: Store) -> Iterator[Check]:
+    """Yield what went wrong when hugskill last worked unasked, and whether the clone lags behind its remote."""
+    for job, command in ((LEARN, "learn"), (FETCH, "sync"), (REMEMBER, "remember")):
+        if fault := text_at(str(stamp_of(store.repo.own_dir, job).with_suffix(".fault"))):
+            yield Check(f"background {job}", "todo", one_line(fault, 600), f"Run `hugskill {command}` yourself.")
+    if store.in_force().commit != store.base().commit:
+        detail = f"Agents have the team's newest decisions, and your {store.base_name} does not."
+        yield Check("team", "todo", detail, "Run `hugskill sync`, or pull.")
 
 
 def _host(host: Host, root: Path, hub: Path, commit: str) -> Iterator[Check]:
@@ -100,9 +113,16 @@ def _host(host: Host, root: Path, hub: Path, commit: str) -> Iterator[Check]:
 
 def _wire(host: Host, root: Path, wire: Wire) -> Check:
     settings, again = Settings(wire.path), f"Run `hugskill connect {host.name}`."
+    if has_plugin(host, root):
+        # The plugin brings the same parts.
+        for part in (part for part in wire.parts if not settings.has(part)):
+            settings.add(part)
     if wire.what == "MCP server" and not has_mcp():
         return Check(wire.what, "todo", "The mcp package is missing.", f"Run `{install_command('mcp')}`. {again}")
-    if not all(map(settings.has, wire.parts)):
+    missing = [part.keys[-1] for part in wire.parts if not settings.has(part)]
+    if missing and wire.what == "hooks" and {host.events[name] for name in missing} <= _OPTIONAL_EVENTS:
+        return Check(wire.what, "todo", f"{wire.path} has no hook for {listed(missing)}. Rules hold without it.", again)
+    if missing:
         return Check(wire.what, "fail", f"{wire.path} lacks the {wire.what}.", again)
     if wire.what == "MCP server":
         server = settings.at(wire.parts[0])

@@ -10,7 +10,7 @@ from typing import Any
 
 from hugskill.decoding import decode
 from hugskill.errors import BadInput
-from hugskill.hosts.host import Part
+from hugskill.hosts.host import Host, Part
 from hugskill.library.marked import COMMENTS, with_block
 
 
@@ -145,6 +145,12 @@ class Settings:
         except ValueError:
             pass
         raise BadInput(f"{self.path} cannot be changed safely.", "Edit [mcp_servers.hugskill] in it by hand.")
+
+
+def has_plugin(host: Host, root: Path) -> bool:
+    """Say whether hugskill's plugin is switched on in a host, and so brings the hooks and the MCP server."""
+    found = [Settings(path).at(Part(keys, None)) for path, keys in host.plugin_switches(root)]
+    return next((value is True for value in reversed(found) if value is not None), False)
 
 
 def without_empties(value: Any) -> Any:

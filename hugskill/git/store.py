@@ -34,7 +34,7 @@ class NoHub(BadInput):
     def __init__(self, folder: Path) -> None:
         super().__init__(
             f"There is no hub at {folder}.",
-            "Run `hugskill init DIR`, then work in that folder or name it with --hub or HUGSKILL_HUB.",
+            "Run `hugskill connect` in a project, or `hugskill init DIR` and name that with --hub or HUGSKILL_HUB.",
         )
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+from hugskill.connections import TEAM_FILE, data_folder
 from hugskill.decoding import decode
 from hugskill.errors import BadInput, HugskillError
 from hugskill.hook.events import HookEvent, notice
@@ -15,6 +16,7 @@ from hugskill.runs import SHELL, tool_name
 
 SWITCH = "HUGSKILL_HOOKS"
 _OFF = f"To switch the hooks off, start the agent with {SWITCH}=off, or run `hugskill disconnect`."
+_PLUGIN = "--plugin"
 _ORDINARY = 1 << 20
 """Input up to this size is far within the limit, which is then not even imported."""
 
@@ -51,6 +53,7 @@ def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
     """Return the reply to one event. It never raises: a fault has the result that the config gives it."""
     host = next((word for word in words if word in NAMES), "")
     event, scope = HookEvent(host, {}), None
+    is_plugin, words = _PLUGIN in words, [word for word in words if word != _PLUGIN]
     try:
         event = HookEvent(host, _payload(data))
         scope = Scope(event, hub)
@@ -59,7 +62,11 @@ def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
             raise BadInput(f"`hook {' '.join(words)}` is not understood.", hint)
         if not event.name or (event.kind in ("before", "after") and not event.tool):
             raise BadInput("The hook's input names no event, or no tool.")
-        return _handle(scope) if scope.hub else _unconnected(event)
+        if is_plugin and scope.has_own_hooks:
+            return {}
+        # The plugin runs in any repository, and one that is a hub must not become the agent's unasked.
+        is_wanted = not is_plugin or scope.connection or os.environ.get("HUGSKILL_HUB")
+        return _handle(scope) if scope.hub and is_wanted else _unconnected(scope, is_plugin)
     except Exception as error:  # noqa: BLE001 - a fault of any kind has the configured result.
         if not event.name:
             event = HookEvent(host, _names_in(data))
@@ -99,10 +106,20 @@ def _names_in(data: bytes) -> dict[str, Any]:
     return {key.decode(): json.loads(value.decode(errors="replace")) for key, value in reversed(pairs)}
 
 
-def _unconnected(event: HookEvent) -> dict[str, Any]:
-    """Tell a teammate who has the shared settings, and has not connected their own clone yet, what to run."""
-    advice = f"this project has no hub on this machine. Run `hugskill --hub DIR connect {event.host.name}`."
-    return notice(advice) if event.kind == "start" else {}
+def _unconnected(scope: Scope, is_plugin: bool) -> dict[str, Any]:
+    """Tell a person what to run in a project that has no hub on this machine.
+
+    The plugin runs in every project, so it says that only once, unless the project names a hub.
+    """
+    if scope.event.kind != "start":
+        return {}
+    if is_plugin and not scope.hub and not os.path.exists(f"{scope.checkout}/{TEAM_FILE}"):
+        if os.path.exists(mark := f"{data_folder()}/plugin-has-greeted"):
+            return {}
+        from hugskill.disk import write_whole
+
+        write_whole(mark, b"")
+    return notice("this project is not connected to a hub on this machine. Run `hugskill connect` in it.")
 
 
 def _handle(scope: Scope) -> dict[str, Any]:

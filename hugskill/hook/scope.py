@@ -32,6 +32,15 @@ class Scope:
         self.hub: str = hub or connected or os.environ.get("HUGSKILL_HUB") or hub_around(self.cwd) or ""
 
     @property
+    def has_own_hooks(self) -> bool:
+        """Whether the host also runs the hook from the project's settings. One event must not be handled twice."""
+        host = self.event.host
+        # A host that says where the session began reads the settings of that folder alone.
+        folder = self.cwd if host.project_variable else self.checkout
+        settings = text_at(f"{folder}/{host.hooks_file}") if host.hooks_file else ""
+        return f" hook {host.name}" in settings and "hugskill" in settings and f'"{self.event.name}"' in settings
+
+    @property
     def checkout(self) -> str:
         """The top folder of the checkout that the agent works in."""
         above = upwards(self.event.text("cwd") or self.cwd)

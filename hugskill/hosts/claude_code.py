@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hugskill.hosts.host import (
+    PLUGIN,
     SERVER_BY_NAME,
     Host,
     Part,
@@ -64,6 +65,7 @@ class ClaudeCode(Host):
         "Stop",
         "SessionEnd",
     )
+    hooks_file: str = ".claude/settings.json"
     project_variable = "CLAUDE_PROJECT_DIR"
     own_tags = OWN_TAGS
     relayed_prompt = rf"\s*{NOTIFICATION}|{FROM_AN_AGENT}"
@@ -74,9 +76,14 @@ class ClaudeCode(Host):
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Add the hooks and the MCP server to the files that a team shares."""
         return [
-            Wire(root / ".claude/settings.json", "hooks", hooks_by_name(self)),
+            Wire(root / self.hooks_file, "hooks", hooks_by_name(self)),
             Wire(root / ".mcp.json", "MCP server", [Part(("mcpServers", "hugskill"), SERVER_BY_NAME)]),
         ]
+
+    def plugin_switches(self, root: "Path") -> "list[tuple[Path, tuple[str, ...]]]":
+        """Name the user's settings, and those that only this clone has. A project's shared ones install nothing."""
+        files = (self.transcripts_folder().parent / "settings.json", root / ".claude/settings.local.json")
+        return [(path, ("enabledPlugins", PLUGIN)) for path in files]
 
     def hook_switches(self, root: "Path") -> "list[tuple[Path, str]]":
         """Name the shared and the personal settings, since either can switch hooks off."""

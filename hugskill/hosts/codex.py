@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hugskill.hosts.host import (
+    PLUGIN,
     SERVER_BY_NAME,
     Host,
     Part,
@@ -44,6 +45,7 @@ class Codex(Host):
     }
 
     by_hand = "In Codex, trust this project, and approve the hooks with /hooks. Until then it skips them silently."
+    by_hand_with_plugin = "In Codex, approve the plugin's hooks with /hooks. Until then it skips them silently."
     needs_hugskill_on_path = True
     hooked_events = (
         "SessionStart",
@@ -54,6 +56,7 @@ class Codex(Host):
         "Stop",
         "SessionEnd",
     )
+    hooks_file: str = ".codex/hooks.json"
     gives_bare_output = True
     log_pattern = "**/rollout-*.jsonl*"
     program = "codex"
@@ -62,9 +65,13 @@ class Codex(Host):
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Add the hooks and the MCP server to the files that a team shares."""
         return [
-            Wire(root / ".codex/hooks.json", "hooks", hooks_by_name(self)),
+            Wire(root / self.hooks_file, "hooks", hooks_by_name(self)),
             Wire(root / ".codex/config.toml", "MCP server", [Part(("mcp_servers", "hugskill"), SERVER_BY_NAME)]),
         ]
+
+    def plugin_switches(self, root: "Path") -> "list[tuple[Path, tuple[str, ...]]]":
+        """Name the user's config."""
+        return [(self.transcripts_folder().parent / "config.toml", ("plugins", PLUGIN, "enabled"))]
 
     def exit_code(self, fields: Mapping[str, Any], output: str) -> int | None:
         """Look for the exit code in the rollout, which has it by now, and then in the header of the output."""

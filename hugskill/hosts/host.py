@@ -18,6 +18,7 @@ EventKind = Literal["start", "delegate", "prompt", "before", "after", "stop", "e
 
 HOOK_SECONDS = 60
 """How long a host is told to wait for the hook."""
+PLUGIN = "hugskill@hugskill"
 SERVER_BY_NAME = {"command": "hugskill", "args": ["mcp"]}
 """The MCP server for settings in a project. A team may share those, so they hold no path of one machine."""
 
@@ -84,9 +85,20 @@ class Host:
 
     by_hand: str
     """What the user still has to do after `connect`."""
+    by_hand_with_plugin = "Start a new session. The plugin brings the hooks and the MCP server."
     needs_hugskill_on_path = False
     settings_may_have_comments = False
     """Whether a settings file that is not plain JSON is left for the user to edit, and is no error."""
+
+    def is_installed(self) -> bool:
+        """Say whether its program is on the PATH, or it has left sessions on this machine."""
+        from shutil import which
+
+        return bool(which(self.program or self.name)) or self.transcripts_folder().is_dir()
+
+    def plugin_switches(self, root: "Path") -> "list[tuple[Path, tuple[str, ...]]]":
+        """Return each settings file and key that can switch hugskill's plugin on. The last that is set decides."""
+        return []
 
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Return what `connect` adds to the host's settings for the project at `root`."""
@@ -115,6 +127,8 @@ class Host:
     }
     hooked_events: tuple[str, ...] = ()
     """The events for which `connect` installs the hook."""
+    hooks_file: str | None = None
+    """Where in a project `connect` installs it. The plugin's hook stands down for one that is there."""
     project_variable: str | None = None
     """The environment variable that tells a hook in which folder the session began."""
     can_resend_answer = True

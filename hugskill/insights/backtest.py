@@ -7,12 +7,14 @@ they were recorded, so this shows what would have been flagged and told, and not
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, frictions_of
 from hugskill.hook.compiling import BUDGET
 from hugskill.hook.cues import tips_of
+from hugskill.insights.costs import by_kind, is_a_loss
 from hugskill.insights.delivery import told_in
 from hugskill.insights.past import Past, PastSession, Taught, unexplained
 from hugskill.lessons.kind import fewer_sessions
@@ -33,6 +35,8 @@ class Tally:
     """What the backtest counts, for one session or for many."""
 
     sessions: int = 0
+    lost: int = 0
+    """The calls that went wrong, other than by failing tests and builds."""
     repeats: int = 0
     """The calls that had a Friction whose lesson was known by then."""
     flagged: int = 0
@@ -66,6 +70,11 @@ class Known:
     is_retired: bool = False
     worked_since: set[str] = field(default_factory=set)
     """The sessions in which its guard has flagged a working call, since it last flagged a failing one."""
+
+    @property
+    def seconds(self) -> float:
+        """When it became known, in seconds since 1970, or 0 if the transcripts have no times."""
+        return datetime.fromisoformat(self.time).timestamp() if self.time else 0
 
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
@@ -184,6 +193,7 @@ def _meet(session: PastSession, known: list[Known], budget: int, result: Backtes
         one.is_retired = len(one.worked_since) > 1
     return Tally(
         sessions=1,
+        lost=sum(spent.calls for kind, spent in by_kind(session.cases).items() if is_a_loss(kind)),
         repeats=len(repeats),
         flagged=len(flagged),
         shown=len(shown),

@@ -13,6 +13,7 @@ from hugskill.runs import Call
 from hugskill.text import code, one_line
 from hugskill.traces.complaints import COMPILING
 from hugskill.traces.setbacks import Setback, Trouble
+from hugskill.traces.steps import Step
 
 LONGEST_CALL = 600
 """The most seconds that one call counts for. A longer one has mostly waited for a person."""
@@ -103,10 +104,15 @@ def is_ordinary(setback: Setback) -> bool:
 def by_command(cases: Iterable[Case]) -> dict[str, Spent]:
     """Return what the shell calls cost, by command. A line with several goes by the last that does any work."""
     return _summed(
-        (" ".join(([step for step in steps if not step.only_looks] or steps)[-1].head), steps[0].call)
+        (" ".join(_main_step(steps).head), steps[0].call)
         for case in cases
         for steps in grouped((step for step in case.steps if step.command), lambda step: step.number).values()
     )
+
+
+def _main_step(steps: list[Step]) -> Step:
+    own = [step for step in steps if step.stem != ("cd",)] or steps
+    return next((step for step in reversed(own) if not step.only_looks), own[0])
 
 
 def losses_of(

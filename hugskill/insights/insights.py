@@ -7,6 +7,7 @@ from typing import Any
 from hugskill.cases.casebook import changed_cases
 from hugskill.cases.identity import cases_of
 from hugskill.cases.intake import TranscriptSource
+from hugskill.connections import connection_around
 from hugskill.errors import BadInput
 from hugskill.friction.clusters import frictions_of
 from hugskill.git.store import Store
@@ -83,7 +84,8 @@ class Insights:
 def insights(store: Store | None, source: TranscriptSource, progress: Progress) -> Insights:
     """Look at the transcripts that are named, or else at this project's and at the hub's Cases. Nothing is stored.
 
-    Without paths, the source's project chooses among the hub's. With paths it names their Runs, as for `learn`.
+    With paths, the source's project names their Runs, as for `learn`. Without, it chooses among the hub's projects,
+    and by default that is the one which the current folder is connected as.
     """
     wanted = None if source.paths else source.project
     source = source if source.paths else source._replace(project=None)
@@ -98,6 +100,8 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
     )
     if wanted and wanted not in projects:
         raise BadInput(f"There are no Runs of a project called {wanted}.", suggestion(wanted, projects))
+    if not wanted and not source.paths and (here := connection_around(".")) and here["project"] in projects:
+        wanted = here["project"]
     found = Insights([wanted] if wanted else projects, has_hub=store is not None, skipped=intake.skipped)
     found.warnings += intake.warnings
     team, refused = teammates_counts(base.repo), decisions.refused_lessons(store) if store else {}

@@ -82,7 +82,7 @@ def merged_lessons(store: Store, library: Library) -> list[Merged]:
             if lesson.cause or lesson.triggers or kind.is_attested or (kind.is_drafted and lesson.kind != "companion"):
                 # A lesson that was rolled back and merged again counts from its last merge.
                 times = [event.time for event in approvals if event.lessons & lesson.keys]
-                commits = () if times else store.repo.log(team.pinned or "", paths=[skill.folder + LESSONS])
+                commits = [] if times else store.repo.log(team.pinned or "", paths=[skill.folder + LESSONS])
                 rules = tuple(rule for rule in library.rules.rules if rule.id == lesson.guard)
                 found.append(Merged(Taught(lesson, skill, rules), times[-1] if times else commits[-1].time))
     return found
@@ -92,7 +92,7 @@ def payoffs(merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]])
     """Yield the payoff of these lessons of one project. Those that say the same count as one."""
     for summary in dict.fromkeys(one.taught.lesson.summary for one in merged):
         same = [one for one in merged if one.taught.lesson.summary == summary]
-        lesson, skill, _ = same[0].taught
+        lesson, skill = same[0].taught.lesson, same[0].taught.skill
         counted = list(_counted(past, same))
         private = Counts().plus(*(counts for counts, is_shared in counted if not is_shared))
         theirs = team.get(lesson.id, [])

@@ -7,14 +7,14 @@ from hugskill.insights.payoff import Payoff
 from hugskill.text import count, listed
 
 METHOD = (
-    "Measured: calls, and tokens and times from the hosts' own records, each model message once. A call's tokens are its"
-    " share of the message that made it, without what was read from the cache. A call counts for at most"
+    "Measured: calls, and tokens and times from the hosts' own records, each model message once. A call's tokens are"
+    " its share of the message that made it, without what was read from the cache. A call counts for at most"
     f" {LONGEST_CALL // 60} minutes, and that includes any wait for permission. The calls spent on recovering are not"
     " counted. Estimated: the tokens that lessons add. Unknown: whether the agent would have heeded them."
 )
 PAYOFF_METHOD = (
-    "A session had the chance if it ran a program that the lesson names, wrote its kind of file, or worked in its folder."
-    " A lesson is learned when its Friction is frequent, so some fall afterwards is to be expected anyway."
+    "A session had the chance if it ran a program that the lesson names, wrote its kind of file, or worked in its"
+    " folder. A lesson is learned when its Friction is frequent, so some fall afterwards is to be expected anyway."
 )
 _VERDICTS = {"better": "less often", "worse": "more often", "too few": "too few to tell"}
 
@@ -79,9 +79,7 @@ def backtest(found: Insights) -> list[str]:
     if not known:
         later = any(loss.lesson and not loss.skill for loss in found.frictions)
         why = "The lessons above rest on the very last sessions." if later else "A lesson needs three sessions or more."
-        return [
-            f"It would not have known a lesson in time for any session, so it would have held and cost nothing. {why}"
-        ]
+        return [f"It would have known no lesson in time for a session, and so held and cost nothing. {why}"]
     first = min(one.after_sessions for one in known)
     opening = (
         f"It would have known {count(len(known), 'lesson')} about calls, the first after {count(first, 'session')}."

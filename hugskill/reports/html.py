@@ -22,7 +22,8 @@ from hugskill.reports.proposal import document_of
 from hugskill.text import count, one_line, printable
 
 
-def _render(template: str, sources: Sequence[Evidence], **values: Any) -> str:
+def render(template: str, sources: Sequence[Evidence], **values: Any) -> str:
+    """Fill in one of the templates. It can link to the Cases of `sources`."""
     environment = Environment(
         loader=PackageLoader("hugskill.reports"),
         autoescape=True,
@@ -56,12 +57,12 @@ def _render(template: str, sources: Sequence[Evidence], **values: Any) -> str:
 def html_of(report: Report) -> str:
     """Write a Proposal's report as an HTML page."""
     sources = [report.grounds.evidence] if report.grounds else []
-    return _render("proposal.html", sources, name=report.proposal.id, document=document_of(report))
+    return render("proposal.html", sources, name=report.proposal.id, document=document_of(report))
 
 
 def page_of(overview: Overview) -> str:
     """Write the HTML page about a hub."""
-    return _render(
+    return render(
         "hub.html",
         [*(report.grounds.evidence for report in overview.reports if report.grounds), overview.evidence],
         name=overview.name,

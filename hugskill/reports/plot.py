@@ -3,15 +3,22 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from hugskill.ledger.decisions import LogEntry
 from hugskill.reports.overview import Point
 
 _MOST_BARS = 40
 _RUNS_A_BAR = 5
 _HOUR, _DAY = 3600, 86400
 _PERIODS = {"hour": _HOUR, "day": _DAY, "week": 7 * _DAY, "four weeks": 28 * _DAY, "year": 364 * _DAY}
+
+
+class Event(Protocol):
+    """Something to mark on the axis, such as a merge."""
+
+    @property
+    def seconds(self) -> float:
+        """Its time, in seconds since 1970."""
 
 
 class Bar(NamedTuple):
@@ -28,7 +35,7 @@ class Mark(NamedTuple):
     """The merges and rollbacks at one place on the axis."""
 
     x: float
-    events: list[LogEntry]
+    events: list[Event]
 
 
 class Plot(NamedTuple):
@@ -42,8 +49,8 @@ class Plot(NamedTuple):
     note: str
 
 
-def plot_of(points: Sequence[Point], events: Sequence[LogEntry]) -> Plot | None:
-    """Lay out the plot. Runs go by their time if most have one, and else in their order."""
+def plot_of(points: Sequence[Point], events: Sequence[Event], noun: str = "Run") -> Plot | None:
+    """Lay out the plot. Points go by their time if most have one, and else in their order. Each is one `noun`."""
     timed = [(point.seconds, point.is_repeat) for point in points if point.seconds is not None]
     if not points:
         return None
@@ -59,14 +66,17 @@ def plot_of(points: Sequence[Point], events: Sequence[LogEntry]) -> Plot | None:
         ]
         left_out = len(points) - len(timed)
         note = f"A bar for each {name}, in UTC." + (
-            f" {left_out:,} Runs with no time are left out." if left_out else ""
+            f" {left_out:,} {noun}s with no time are left out." if left_out else ""
         )
         places = [(event.seconds - start) / size for event in events]
     else:
         start, size = 0, max(_RUNS_A_BAR, -(-len(points) // _MOST_BARS))
         timed = [(at, point.is_repeat) for at, point in enumerate(points)]
-        labels = [f"from Run {at + 1:,}" for at in range(0, len(points), size)]
-        note, places = "Most Runs record no time, so they stand in the order of their ids.", [len(labels)] * len(events)
+        labels = [f"from {noun} {at + 1:,}" for at in range(0, len(points), size)]
+        note, places = (
+            f"Most {noun}s record no time, so they stand in the order of their ids.",
+            [len(labels)] * len(events),
+        )
     slots = max(len(labels), 8)
     bars = [
         Bar(100 * at / slots, 100 / slots, len(group), sum(is_repeat for _, is_repeat in group), labels[at])
