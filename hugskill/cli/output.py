@@ -7,6 +7,7 @@ import json
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -28,6 +29,7 @@ _STYLES = {
     "yellow": "inconclusive review warn warning pending todo",
 }
 _EXIT_CODES = {"fail": 1, "deny": 1, "inconclusive": 3, "review": 3}
+_SECONDS_BETWEEN_DRAWINGS = 0.1
 
 
 @cache
@@ -106,9 +108,20 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
     """Show a progress bar for these items, if standard error is a terminal."""
     if not sys.stderr.isatty() or not items:
         return items
-    from rich.progress import track
+    return _with_bar(items, label)
 
-    return track(items, label, console=_console(True), transient=True)
+
+def _with_bar(items: Sequence[T], label: str) -> Iterator[T]:
+    """Draw the bar between items. A thread that drew it would keep `on_all_cores` to one core."""
+    from rich.progress import Progress
+
+    with Progress(console=_console(True), transient=True, auto_refresh=False) as bar:
+        task, drawn = bar.add_task(label, total=len(items)), time.monotonic()
+        for done, item in enumerate(items):
+            if time.monotonic() - drawn > _SECONDS_BETWEEN_DRAWINGS:
+                bar.update(task, completed=done, refresh=True)
+                drawn = time.monotonic()
+            yield item
 
 
 def prompt(question: str) -> str | None:
