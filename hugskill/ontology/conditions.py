@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from hugskill.ontology.cel_source import Fields
 
 _LARGEST = 2**63
+_OFTEN = 200
+"""After so many evaluations, a condition is worth compiling again in a quicker form."""
 _EXTENSIONS: tuple[str, ...] = ("Strings", "Math", "Lists")
 _BUILT_IN = frozenset(
     "all contains double endsWith exists filter has in int map matches size startsWith string type".split()
@@ -41,12 +44,13 @@ def _environment(variables: frozenset[str], extensions: tuple[str, ...]) -> Any:
 class Condition:
     """A compiled CEL condition. One that was pickled loads CEL only when it is first evaluated."""
 
-    __slots__ = ("_extensions", "_fields", "_program", "_variables", "source")
+    __slots__ = ("_extensions", "_fields", "_program", "_uses", "_variables", "source")
 
     def __init__(self, source: str, variables: frozenset[str]) -> None:
         from hugskill.ontology import cel_source
 
         self.source, self._variables, self._extensions = source, variables, _EXTENSIONS
+        self._uses = 0
         environment = _environment(variables, _EXTENSIONS)
         try:
             kind = str(environment.compile(source).return_type())
@@ -69,12 +73,16 @@ class Condition:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.source, self._variables, self._extensions, self._fields, self._program = state
+        self._uses = 0
 
     def holds(self, scope: Mapping[str, Any], recorded: bool = False) -> bool:
         """Evaluate it. `recorded` says that long strings may be clipped. Raises Unevaluable or Clipped."""
         clipped: list[str] | None = [] if recorded else None
         if type(self._program) is bytes:
             self._program = _environment(self._variables, self._extensions).deserialize(self._program)
+        self._uses += 1
+        if self._uses == _OFTEN and "matches" in self.source:
+            self._put_cues_first()
         try:
             value = self._program.eval(data=_project(scope, self._fields, clipped)).value()
         except RuntimeError as error:
@@ -86,6 +94,16 @@ class Condition:
         # An evaluation error comes back as a value, and a truthy one.
         is_error = isinstance(value, str) and re.match(r"[A-Z_]+: ", value)
         raise Unevaluable(_tidy(value) if is_error else f"`{self.source}` gave neither true nor false")
+
+    def _put_cues_first(self) -> None:
+        """Compile it again so that it tries its patterns less often, unless that makes it too large for CEL."""
+        from hugskill.ontology import cel_source, cues
+
+        environment = _environment(self._variables, self._extensions)
+        strict = cel_source.with_strict_equality(cel_source.tokens_of(self.source))
+        with suppress(RuntimeError, TypeError):
+            if quicker := cues.with_cues_first(strict, lambda text: environment.compile(text).eval(data={}).value()):
+                self._program = environment.compile(quicker)
 
     @property
     def constant(self) -> bool | None:
