@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hugskill.library.markdown import outline_of
+from hugskill.library.code_blocks import code_blocks_of
 
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)")
 _WORD = re.compile(r"[A-Za-z_][\w-]*")
+_TOOL_LIKE = re.compile(r"_|[a-z][A-Z]")
+_MAY_SHOW_A_TOOL = re.compile(r"[`(_]|[a-z][A-Z]")
 _STEP = re.compile(r"(?i)\s*(?:#+\s*)?(?:\*\*)?(?:step\s*)?\d+[.):]")
 _PROMPT = re.compile(r"^\s*[$%] ")
 _SHELL_FENCES = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "shell-session", "text")
@@ -17,6 +19,8 @@ _NEGATION = re.compile(
     r"|nunca|evit[ae]r?|errado|incorrecto|jamais|niemals|falsch|asla|yanlış|никогда|нельзя|неправильно)(?![\w-])"
     r"|n['’]t\b|[❌🚫⛔✗]|禁止|不要|切勿|避免|[错錯][误誤]|危[险險険]|[触觸][发發]条件|拦截|悪い|避け|금지|잘못"
 )
+_NEGATION_IN_LOWERCASE = re.compile(_NEGATION.pattern.removeprefix("(?i)"))
+"""Several times as quick, and as good for ASCII text."""
 _RESUMES = re.compile(
     r"(?i)\b(?:forget|hesitate|afraid|worry|matter)\b|(?:[,;:—]|\b(?:but|then|just|so))\s*(?:\w+"
     r" )?(?:run|use|call|try|do|execute|pass|add|set)\b|\bworked:"
@@ -58,7 +62,8 @@ class Line(NamedTuple):
 def _warns(lead: str) -> bool:
     """Say whether the sentence that is open at the end of this text says not to do what comes next."""
     sentence = _CONDITION.sub("", _SENTENCE_END.split(_SPAN.sub("_", lead[-600:]))[-1])
-    negations = list(_NEGATION.finditer(sentence))
+    pattern, text = (_NEGATION_IN_LOWERCASE, sentence.lower()) if sentence.isascii() else (_NEGATION, sentence)
+    negations = list(pattern.finditer(text))
     return bool(negations) and not _RESUMES.search(sentence, negations[-1].end())
 
 
@@ -68,7 +73,7 @@ def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Lin
     if is_script:
         yield from (Line(number, line, True, True, False, False) for number, line in enumerate(lines, first))
         return
-    blocks = {at: block for block in outline_of(text).code_blocks for at in block.lines}
+    blocks = {at: block for block in code_blocks_of(text) for at in block.lines}
     in_step = lead_warns = is_bad_example = False
     for at, line in enumerate(lines):
         if block := blocks.get(at):
@@ -80,8 +85,9 @@ def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Lin
             if at == block.lines[-1]:
                 lead_warns = is_bad_example = False
         elif line.strip():
-            is_item = line.lstrip().startswith(("- ", "* ", "|")) or bool(_STEP.match(line))
-            in_step = bool(_STEP.match(line)) or (in_step and line[0] in " \t")
+            starts_step = bool(_STEP.match(line))
+            is_item = starts_step or line.lstrip().startswith(("- ", "* ", "|"))
+            in_step = starts_step or (in_step and line[0] in " \t")
             # Authors indent a command under a list item without the blank line that would make it a code block.
             is_indented = line.startswith(("    ", "\t")) and not is_item and "`" not in line
             yield Line(first + at, line, is_indented, is_indented, in_step, lead_warns and (is_item or is_indented))
@@ -92,10 +98,10 @@ def lines_of(text: str, first: int = 1, is_script: bool = False) -> Iterator[Lin
 
 def shown_tools(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
     """Yield each advised word that is set as code or spelled like a tool, with its line and column."""
-    for line in lines:
+    for line in (line for line in lines if _MAY_SHOW_A_TOOL.search(line.text)):
         for word in _WORD.finditer(line.text):
             before, after = line.text[word.start() - 1 : word.start()], line.text[word.end() : word.end() + 1]
-            is_marked = (before == "`" and after == "`") or after == "(" or re.search(r"_|[a-z][A-Z]", word[0])
+            is_marked = (before == "`" and after == "`") or after == "(" or _TOOL_LIKE.search(word[0])
             if is_marked and line.advises(word.start() - (before == "`"), word.end()):
                 yield line, word.start(), word[0]
 
@@ -109,7 +115,7 @@ def shown_commands(lines: list[Line]) -> Iterator[tuple[Line, str]]:
             block = []
         if line.is_shell and not line.is_warned_of:
             block.append(line)
-        elif not line.is_code:
+        elif not line.is_code and "`" in line.text:
             yield from (
                 (line, _PROMPT.sub("", span[2]).strip())
                 for span in _SPAN.finditer(line.text)
