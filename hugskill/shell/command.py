@@ -29,8 +29,7 @@ class Command(NamedTuple):
     @property
     def path(self) -> str:
         """The program as written, without a leading `./` where that changes nothing."""
-        word = self.argv[0]
-        return word[2:] if word.startswith("./") and "/" in word[2:] else word
+        return _as_path(self.argv[0])
 
     @property
     def program(self) -> str:
@@ -73,21 +72,22 @@ class Command(NamedTuple):
         return [word for word in early if not is_option(word)] + list(self.args[len(early) + 1 :])
 
     def _before_dashes(self) -> tuple[str, ...]:
-        return self.args[: self.args.index("--")] if "--" in self.args else self.args
+        args = self.argv[1:]
+        return args[: args.index("--")] if "--" in args else args
 
     def matches(self, pattern: Sequence[str], exact: bool = False) -> bool:
         """Say whether this is the pattern's program, with its leading operands in order and its options anywhere.
 
         An exact match takes the program as written, and not through a runner.
         """
-        name = Command(tuple(pattern), {}).path
-        if exact and self.via:
+        # Most patterns are a plain name, and most commands are another program.
+        if pattern[0].isalnum() and not self.argv[0].endswith(pattern[0]):
             return False
-        if exact or "/" in name:
-            if not _fits(self.path, name):
-                return False
-        elif not _fits(self.program, name):
+        name = _as_path(pattern[0])
+        if (exact and self.via) or not _fits(self.path if exact or "/" in name else self.program, name):
             return False
+        if len(pattern) == 1:
+            return True
         options = [word for word in pattern[1:] if is_option(word)]
         operands = [word for word in pattern[1:] if not is_option(word)]
         return all(word in self._before_dashes() or word in self.flags for word in options) and _leads(
@@ -96,14 +96,15 @@ class Command(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """Return what a Rule's condition sees as `cmd`."""
+        operands = self.operands
         return {
             "program": self.program,
             "path": self.path,
             "args": list(self.args),
             "flags": self.flags,
             "options": self.options,
-            "operands": self.operands,
-            "paths": [resolve(self.cwd, word) for word in self.operands],
+            "operands": operands,
+            "paths": [resolve(self.cwd, word) for word in operands],
             "reads": [resolve(self.cwd, word) for word in self.reads],
             "writes": [resolve(self.cwd, word) for word in self.writes],
             "env": self.env,
@@ -113,6 +114,10 @@ class Command(NamedTuple):
             "via": list(self.via),
             "text": self.text,
         }
+
+
+def _as_path(word: str) -> str:
+    return word[2:] if word.startswith("./") and "/" in word[2:] else word
 
 
 def _fits(word: str, pattern: str) -> bool:
