@@ -1,8 +1,10 @@
 """Markdown files that start with YAML between two `---` lines, as people really write them."""
 
 import json
+import marshal
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from frontmatter import Post, dumps
@@ -75,11 +77,21 @@ def split(text: str, path: str) -> Frontmatter:
 
 
 def _strictly(source: str, path: str, first: int) -> YamlDocument | None:
+    packed = _packed(source, first)
+    return YamlDocument(path, *marshal.loads(packed)) if packed else None
+
+
+@lru_cache(maxsize=1 << 13)
+def _packed(source: str, first: int) -> bytes | None:
+    """Return the value and lines of valid frontmatter, as bytes from which each caller makes its own copy.
+
+    They are cached, since a check reads each page several times.
+    """
     try:
-        document = load(source, path, first, numbers=False)
+        _, value, lines = load(source, "", first, numbers=False)
     except BrokenFile:
         return None
-    return document if isinstance(document.value, dict) and not _CUT_SHORT.search(source) else None
+    return marshal.dumps((value, lines)) if isinstance(value, dict) and not _CUT_SHORT.search(source) else None
 
 
 def _leniently(source: str, path: str, first: int, faults: list[Finding]) -> YamlDocument:
