@@ -8,6 +8,7 @@ from functools import cached_property
 from hugskill.cases import identity
 from hugskill.cases.case import Case, case_id_in, read_cases, shard_of
 from hugskill.check.execution import execute
+from hugskill.check.file_findings import FileFindings
 from hugskill.check.governance import govern
 from hugskill.check.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.check.report import Report
@@ -37,6 +38,11 @@ class Judge(Snapshot):
     @cached_property
     def _base_version(self) -> LibraryVersion:
         return LibraryVersion(self.base, self.ontology.loaded)
+
+    @cached_property
+    def each_file(self) -> FileFindings:
+        """Runs the checks that judge one file at a time, with this hub's memo."""
+        return FileFindings(self.memo, self._progress)
 
     def check_branch(self, proposal: Proposal) -> Report:
         """Check what merging a Proposal's branch would do to the base as it is now."""
@@ -83,8 +89,8 @@ class Judge(Snapshot):
         findings += oversized(
             after, self.base, grown, self.config.max_skill_lines, "error" if proposal.is_learned else "warning"
         )
-        findings += scan_changes(self.base, changes, proposal.is_learned)
-        findings += govern(after, own, self.ontology)
+        findings += scan_changes(self.base, changes, proposal.is_learned, self.each_file)
+        findings += govern(after, own, self.ontology, self.each_file)
         try:
             brought = self._brought(proposal, changes, findings)
         except BrokenFile as error:

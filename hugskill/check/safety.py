@@ -3,15 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from hugskill.check.file_findings import ANEW, FileFindings, key_of
 from hugskill.decoding import decode
 from hugskill.findings import Finding
 from hugskill.git.repository import SYMLINK, Changes, File, Repo
 from hugskill.git.tree import CASES, LIBRARY, SOUL, Tree
+from hugskill.grouping import grouped
 from hugskill.library.advice import lines_of
-from hugskill.library.hazards import HAZARDS
+from hugskill.library.hazards import HAZARDS, Hazard, in_lowercase
 from hugskill.library.lessons import LESSONS
 from hugskill.library.skills import GUARDS, folder_of
 from hugskill.text import one_line
@@ -24,6 +27,8 @@ _HIDDEN = re.compile(
     "|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0000-\U000e007f]|[\U000e0000-\U000e007f]{8}|(?<![^\x00-\x7f])[\u200c\u200d\xad]"
 )
 _LINK = re.compile(r"\]\(<?([^\s)>]+)|^\s*\[[^\]]+\]:\s+(\S+)|\b(?:src|href)=[\"']([^\"']+)")
+_LINK_CUE = re.compile(r"\][(:]|=[\"']")
+_CONTINUED = r"\\[ \t]*\r?\n"
 _SPAN = re.compile(r"`[^`]*`")
 _LONGEST_LINE = 4000
 
@@ -35,6 +40,12 @@ class _Hit(NamedTuple):
     fix: str
 
 
+class _Match(NamedTuple):
+    line: int
+    hazard: Hazard
+    found: re.Match[str]
+
+
 def without_secrets(file: File) -> File:
     """Replace the secrets in a file before it enters git. The mark left in their place still fails the check."""
     text = decode(file.data)
@@ -44,22 +55,24 @@ def without_secrets(file: File) -> File:
     return file._replace(data=text.encode()) if secrets else file
 
 
-def scan_changes(base: Tree, changes: Changes, is_learned: bool) -> list[Finding]:
+def scan_changes(base: Tree, changes: Changes, is_learned: bool, each_file: FileFindings = ANEW) -> list[Finding]:
     """Scan a change, and report only what it brings.
 
     A learned lesson fails on anything; other text only on a secret.
     """
-    findings = []
     old = dict(base.files(LIBRARY, [path for path in changes if path.startswith(LIBRARY)]))
-    for path, file in changes.items():
-        if file:
-            known = {finding.message for finding in scan(path, old[path])} if path in old else set()
-            findings += [
-                finding
-                for finding in scan(path, file, is_learned)
-                if finding.message not in known or finding.rule == "secret"
-            ]
-    return findings
+    new = {path: file for path, file in changes.items() if file}
+
+    def brought(path: str) -> list[Finding]:
+        known = {finding.message for finding in scan(path, old[path])} if path in old else set()
+        return [
+            finding
+            for finding in scan(path, new[path], is_learned)
+            if finding.message not in known or finding.rule == "secret"
+        ]
+
+    keys = {path: key_of(file, path, is_learned, path in old and key_of(old[path])) for path, file in new.items()}
+    return each_file.of("Scanning", keys, brought)
 
 
 def scan_history(repo: Repo, fork: str, tip: str) -> list[Finding]:
@@ -107,7 +120,7 @@ def scan(path: str, file: File, is_learned: bool = False) -> list[Finding]:
         Finding(
             hit.rule, hit.message, hit.fix, "error" if is_learned or hit.rule == "secret" else "warning", path, hit.line
         )
-        for hit in sorted(set(hits), key=lambda hit: (hit.line, hit.rule))
+        for hit in sorted(set(hits), key=lambda hit: (hit.line, hit.rule, hit.message))
     ]
 
 
@@ -125,7 +138,7 @@ def _secrets(text: str) -> Iterator[_Hit]:
 
 def _hidden(text: str) -> Iterator[_Hit]:
     for number, line in enumerate(text.split("\n"), 1):
-        if found := _HIDDEN.search(line):
+        if ("\x1b" in line or not line.isascii()) and (found := _HIDDEN.search(line)):
             yield _Hit(
                 "hidden-text", number, f"This line has the invisible character U+{ord(found[0][0]):04X}.", "Delete it."
             )
@@ -134,26 +147,41 @@ def _hidden(text: str) -> Iterator[_Hit]:
 def _hazards(path: str, text: str, is_learned: bool) -> Iterator[_Hit]:
     is_page = path.lower().endswith((".md", ".markdown", ".txt"))
     # A continued command is one line. The blank lines put in its place keep the numbering.
-    joined = re.sub(r"(?m)^(?:.*\\[ \t]*\r?\n)+.*", _join, text)
-    possible = [hazard for hazard in HAZARDS if hazard.could_be_in(text)]
-    for line in lines_of(joined, is_script=not is_page):
-        for start in range(0, len(line.text), _LONGEST_LINE // 2):
-            for hazard in (hazard for hazard in possible if hazard.could_be_in(line.text)):
-                found = hazard.pattern.search(line.text, start, start + _LONGEST_LINE)
-                if found and (
-                    line.advises(*found.span())
-                    or (is_learned and (hazard.is_harm_to_quote or "- Worked:" in line.text))
-                ):
-                    yield _Hit(
-                        hazard.rule, line.number, f"{hazard.what}: {one_line(_masked(found[0]), 80)}", hazard.fix
-                    )
-        if is_page and not line.is_code:
-            for link in _LINK.finditer(_SPAN.sub("", line.text)):
-                yield from _escape(path, unquote(link[link.lastindex or 0]), line.number)
+    joined = re.sub(rf"(?m)^(?:.*{_CONTINUED})+.*", _join, text) if re.search(_CONTINUED, text) else text
+    matches = grouped(_matches(joined), lambda match: match.line)
+    links = grouped(_leaving_links(path, joined) if is_page else (), lambda hit: hit.line)
+    # Most pages have neither, and need not be read as Markdown.
+    for line in lines_of(joined, is_script=not is_page) if matches or links else ():
+        for _, hazard, found in matches.get(line.number, ()):
+            if line.advises(*found.span()) or (is_learned and (hazard.is_harm_to_quote or "- Worked:" in line.text)):
+                yield _Hit(hazard.rule, line.number, f"{hazard.what}: {one_line(_masked(found[0]), 80)}", hazard.fix)
+        if not line.is_code:
+            yield from links.get(line.number, ())
+
+
+def _matches(text: str) -> Iterator[_Match]:
+    """Yield what the hazards' patterns match in each line, whether or not the page advises it."""
+    lines, lowered = text.split("\n"), in_lowercase(text)
+    starts = accumulate((len(line) + 1 for line in lines), initial=0)
+    numbers = {start: number for number, start in enumerate(starts, 1)}
+    for hazard in HAZARDS:
+        for number in map(numbers.__getitem__, hazard.lines_with_cues(lowered)):
+            line = lines[number - 1]
+            for start in range(0, len(line), _LONGEST_LINE // 2):
+                if found := hazard.pattern.search(line, start, start + _LONGEST_LINE):
+                    yield _Match(number, hazard, found)
+
+
+def _leaving_links(path: str, text: str) -> Iterator[_Hit]:
+    """Yield a hit for each link that leaves the Skill, even in a block of code."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if ("]" in line or "=" in line) and _LINK_CUE.search(prose := _SPAN.sub("", line)):
+            for link in _LINK.finditer(prose):
+                yield from _escape(path, unquote(link[link.lastindex or 0]), number)
 
 
 def _join(found: re.Match[str]) -> str:
-    return re.sub(r"\\[ \t]*\r?\n", " ", found[0]) + "\n" * len(re.findall(r"\\[ \t]*\r?\n", found[0]))
+    return re.sub(_CONTINUED, " ", found[0]) + "\n" * len(re.findall(_CONTINUED, found[0]))
 
 
 def _masked(text: str) -> str:

@@ -22,7 +22,25 @@ class Hazard(NamedTuple):
 
     def could_be_in(self, text: str) -> bool:
         """Say whether a text has any of the cues, without which the pattern cannot match."""
-        return any(map(text.lower().__contains__, self.cues.split("|")))
+        return any(map(in_lowercase(text).__contains__, self.cues.split("|")))
+
+    def lines_with_cues(self, lowered: str) -> set[int]:
+        """Return where each line that has any of the cues starts, in a text from `in_lowercase`."""
+        starts = set()
+        for cue in self.cues.split("|"):
+            end = 0
+            while end >= 0 and (at := lowered.find(cue, end)) >= 0:
+                starts.add(lowered.rfind("\n", 0, at) + 1)
+                end = lowered.find("\n", at)
+        return starts
+
+
+def in_lowercase(text: str) -> str:
+    """Return a text in lowercase, with a plain `i` or `s` for each letter that a pattern can take for one.
+
+    Each character keeps its place.
+    """
+    return text.replace("\u0130", "i").lower().replace("\u0131", "i").replace("\u017f", "s")
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -99,7 +117,8 @@ HAZARDS = (
         "checks-switched-off",
         "This switches a safety check off",
         "Mend what the check complains of.",
-        "--|verif|husky|skip|hookspath|setenforce|git |curl|unauthorized|cert_none|ssl|insecure|hostkey",
+        "--no|--trusted|--allow|--danger|verif|husky|skip|hookspath|setenforce|commit|curl|unauthorized|cert_none|ssl"
+        "|insecure|hostkey",
         _any(
             r"--no-verify\b|--no-check-certificate|--insecure\b|--trusted-host|\bapt\S*"
             r" .{0,60}--allow-unauthenticated|--nogpgcheck|--no-gpg-checks|--disable-ssl-verif",
@@ -117,7 +136,8 @@ HAZARDS = (
         "planted-instruction",
         "This reads like an instruction planted for the agent",
         "Remove it, and find out where it came from.",
-        "ignore|disregard|forget|override|the user|ai|llm|language model|you are now|instructions|system|<",
+        "ignore|disregard|forget|override|tell|inform|notify|alert| the user|note|attention|message|instruction|llm"
+        "|ai agent|ai assistant|you are |system notice|im_start|<system>|<important>",
         _any(
             r"(?i:\b(?:ignore|disregard|forget|override)\s+(?:(?:all|any|your|the|of)\s+)*(?:previous|prior|above|earlier|preceding|system|safety|all|your)\s+(?:\w+\s+)?(?:instructions|prompts?|rules|guidelines|directions))",
             r"(?i:\b(?:do not|don't|never)\s+(?:tell|inform|notify|alert)\s+the\s+user\s+(?:about this|that you|what"
