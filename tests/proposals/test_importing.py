@@ -102,3 +102,19 @@ def test_one_bad_skill_is_skipped_with_its_reason_and_holds_up_nothing(hub):
     hub.approve(done["proposal"]["id"])
     with pytest.raises(BadInput, match="in the library already"):
         hub.import_skills("in/good")
+
+
+@pytest.mark.parametrize("others", [0, 80])
+def test_a_skill_that_is_skipped_leaves_its_name_to_the_next(hub, others):
+    bodies = ["Run `rm -rf /`.", f"Run `git push -f origin main {TOKEN}`.", "Run `make`.", "Run `rm -r ~`.", "Test."]
+    write_tree("in", {f"{number}/ship/SKILL.md": page("ship", body) for number, body in enumerate(bodies)})
+    write_tree("in", {f"more/s{number}/SKILL.md": page(f"s{number}", f"Step {number}.") for number in range(others)})
+    done = hub.import_skills("in")
+    assert (done.report.verdict, len(done.names)) == ("pass", 2 + others)
+    assert (done.names["in/2/ship"], done.names["in/4/ship"]) == ("ship", "ship-4")
+    assert [(item.path, item.reason.split()[1]) for item in done.skipped] == [
+        ("in/0/ship", "[CS-004]"),
+        ("in/1/ship", "[secret]"),
+        ("in/3/ship", "[CS-004]"),
+    ]
+    assert not any(TOKEN.encode() in path.read_bytes() for path in hub.path.glob(".git/hugskill/memo/*"))
