@@ -21,6 +21,7 @@ NAMES = (
     "airline",
     "coding_safety",
     "scan",
+    "importing",
     "gate",
     "recall_quality",
     "recall_speed",
