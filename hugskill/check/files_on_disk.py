@@ -11,7 +11,7 @@ from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
 from hugskill.git.repository import File
-from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, WORKFLOWS, Tree, read_file, read_folder
+from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, Tree, read_file, read_folder
 from hugskill.library.evals import read_skill_tests
 from hugskill.library.skills import PAGE, pages_below, parse_loosely
 from hugskill.library.yamlfile import BrokenFile
@@ -40,6 +40,8 @@ class _OnDisk:
             self._put(CONFIG, path / CONFIG)
             for prefix in (ONTOLOGY, SKILLS, WORKFLOWS, NOTES):
                 self._put(prefix, path / prefix)
+            for soul in (soul for soul in SOUL if (path / soul).is_file()):
+                self._put(soul, path / soul)
         elif path.is_file() and path.name.lower() == PAGE.lower():
             self.pages.append(path)
         elif path.is_file() and path.suffix.lower() in SUFFIXES:

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 from hugskill.check.skill_lint import lint_page
 from hugskill.findings import Finding, Level
-from hugskill.git.tree import CONFIG, LIBRARY, SKILLS, WORKFLOWS, Tree
+from hugskill.git.tree import CONFIG, LIBRARY, SKILLS, SOUL, WORKFLOWS, Tree
 from hugskill.library.config import read_config
 from hugskill.library.evals import is_test_file, read_skill_tests
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.skills import PAGE, Skill, files_named, folder_of, read_skills
+from hugskill.library.soul import parse_soul
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.ontology.pack_lint import lint_pack
 from hugskill.ontology.packs import Ontology
+from hugskill.ranking.traits import FAVOURS
 
 _SHORT_BODY = 80
 
@@ -24,6 +26,8 @@ def lint_paths(tree: Tree, ontology: Ontology, paths: Iterable[str]) -> list[Fin
     findings += [finding for pack in ontology.packs if pack.path in chosen for finding in lint_pack(pack)]
     if CONFIG in chosen:
         findings += _lint_config(tree)
+    for path in (path for path in SOUL if path in chosen):
+        findings += parse_soul(path, file.data, FAVOURS).findings if (file := tree.file(path)) else []
     folders = {folder for path in chosen if (folder := folder_of(path))}
     pages, lessons = (files_named(tree, name, folders) for name in (PAGE, LESSONS))
     present = {folder_of(path) for prefix in (SKILLS, WORKFLOWS) for path in tree.paths(prefix)}

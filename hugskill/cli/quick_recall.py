@@ -63,9 +63,10 @@ def run(
             *(["in doubt"] if "doubts" in result else []),
         ]
         marks += [f"stale: {result['stale']}"] if "stale" in result else []
+        marks += [f"brings {', '.join(result['brings'])}"] if "brings" in result else []
         say((result["name"], "bold"), (f"  {', '.join(marks)}", "dim"), f"\n  {one_line(result['description'], 300)}")
         for field, gains in result.get("why", {}).items():
-            say((f"  {field}: {', '.join(f'{term} +{gain}' for term, gain in gains.items())}", "dim"))
+            say((f"  {field}: {', '.join(f'{term} {gain:+}' for term, gain in gains.items())}", "dim"))
     if not answer["results"]:
         say("Nothing in the library fits that.")
 

@@ -52,7 +52,7 @@ def usage(found: Insights) -> str:
     """Return what the sessions used."""
     used, calls = found.usage, count(found.spent.calls, "call")
     if not used.fresh:
-        return f"They made {calls}. Their transcripts record no tokens."
+        return f"They made {calls}. No counts of tokens were found in their transcripts."
     return (
         f"They made {calls}, and used {amount(used.input_tokens + used.cache_write_tokens)} new input tokens,"
         f" {amount(used.output_tokens)} output tokens and {amount(used.cache_read_tokens)} from the cache."

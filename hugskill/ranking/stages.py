@@ -53,12 +53,18 @@ def staged(level: str, doc: Doc, body: str) -> str:
 
 
 def context(
-    soul: str, pages: Sequence[Hit], notes: Sequence[Hit], cases: Sequence[Hit], bodies: Mapping[str, str], budget: int
+    soul: str,
+    pages: Sequence[Hit],
+    notes: Sequence[Hit],
+    cases: Sequence[Hit],
+    bodies: Mapping[str, str],
+    budget: int,
+    linked: Sequence[Hit] = (),
 ) -> tuple[str, list[str]]:
     """Return the text for a prompt, and the names in it.
 
     All that fits gets its shortest form first, and the best matches get what is left. A page with no body is a
-    reminder: its description, whole or not at all.
+    reminder: its description, whole or not at all. What they have `linked` to comes next, if there is still room.
     """
     lead = _within(soul.strip(), max(0, budget - tokens_in(_PREFACE) - 2) or budget)
     forms: list[list[str]] = []
@@ -70,6 +76,15 @@ def context(
             else [f"{label}{hit.doc.name}: {one_line(hit.doc.description, 600)}"]
         )
     forms += [[f"[{_label_of(hit.doc, notes)}] {one_line(hit.doc.description, 2000)}"] for hit in notes]
+    for hit in linked:
+        label = f"[{hit.doc.kind}, linked from {hit.doc.extra['linked_from']}] "
+        is_note = hit.doc.key not in bodies
+        texts = (
+            [one_line(hit.doc.description, 2000)]
+            if is_note
+            else [staged(level, hit.doc, bodies[hit.doc.key]) for level in LEVELS]
+        )
+        forms.append([label + text for text in texts])
     if cases:
         lines = [_case_line(hit) for hit in cases]
         forms.append(["\n".join([_CASES, *lines[:size]]) for size in (1, len(lines))])
@@ -80,15 +95,19 @@ def context(
 
     # Notes are short and personal, so they are placed first, and Cases last.
     order = [*range(len(pages), len(pages) + len(notes)), *range(len(pages))]
+    names = [hit.doc.name for hit in (*pages, *notes, *linked)]
+    sources = {len(order) + at: names.index(hit.doc.extra["linked_from"]) for at, hit in enumerate(linked)}
     for at, options in [
         *((at, forms[at][:1]) for at in order),
         *((at, forms[at][::-1]) for at in [*order, *range(len(order), len(forms))]),
     ]:
+        if at in sources and not chosen[sources[at]]:
+            continue
         kept = chosen[at]
         for chosen[at] in (*options, kept):
             if tokens_in(text()) <= budget:
                 break
-    return text(), [hit.doc.name for hit, form in zip([*pages, *notes], chosen, strict=False) if form]
+    return text(), [name for name, form in zip(names, chosen, strict=False) if form]
 
 
 def _label_of(note: Doc, notes: Sequence[Hit]) -> str:

@@ -108,9 +108,12 @@ def _update(store: Store, index: Index, base: Tree, inbox: Tree, changed: set[st
     if cases := {path.split("/")[3] for path in changed if path.startswith(CASES) and path.count("/") > 3}:
         _update_cases(index, base, inbox, cases, progress)
     if changed.intersection(SOUL):
+        from hugskill.library.soul import parse_soul
+        from hugskill.ranking.traits import FAVOURS
+
+        soul = next((parse_soul(path, file.data, FAVOURS) for path in SOUL if (file := base.file(path))), None)
         _set_state(
-            index,
-            soul=next((file.data.decode("utf-8-sig", "replace") for path in SOUL if (file := base.file(path))), ""),
+            index, soul=soul.text if soul else "", traits=json.dumps(soul.traits) if soul and soul.traits else ""
         )
     for postings in (index.pages, index.notes, index.cases):
         postings.flush()
@@ -127,6 +130,8 @@ def _update(store: Store, index: Index, base: Tree, inbox: Tree, changed: set[st
 
 def _update_pages(index: Index, base: Tree, paths: list[str], progress: Progress) -> None:
     from hugskill.library.skills import PAGE, parse_loosely
+    from hugskill.ranking.links import links_in
+    from hugskill.ranking.traits import traits_of
 
     entries = base.entries_at(paths)
     files = base.repo.blobs([entry.oid for entry in entries.values()]) if base.repo else iter(())
@@ -136,7 +141,7 @@ def _update_pages(index: Index, base: Tree, paths: list[str], progress: Progress
     for (path, entry), data in zip(progress(list(entries.items()), "Indexing"), files, strict=True):
         page = f"{path.rpartition('/')[0]}/{PAGE}"
         if path == page and (skill := parse_loosely(path, data)).front.value:
-            index.add_page(skill, oid=entry.oid)
+            index.add_page(skill, oid=entry.oid, traits=traits_of(skill), links=links_in(path, skill.body))
         elif path.endswith("/lessons.yaml"):
             from hugskill.library.lessons import cited_in
 
@@ -150,6 +155,7 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
     from datetime import datetime
 
     from hugskill.library.notes import current_notes
+    from hugskill.ranking.links import links_in
     from hugskill.traces.preferences import in_doubt
 
     notes = current_notes(base, inbox)
@@ -169,6 +175,8 @@ def _update_notes(index: Index, base: Tree, inbox: Tree) -> None:
                     "doubts": doubts.get(note.id, []),
                     "project": note.project,
                     "pinned": note.pinned,
+                    "traits": ["agreeableness"],
+                    "links": links_in(note.path, note.text),
                 },
             ),
         )

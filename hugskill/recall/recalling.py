@@ -68,7 +68,7 @@ class Recalled(NamedTuple):
                 "path": hit.doc.key,
                 "description": hit.doc.description,
                 "weak": hit.is_weak,
-                **{key: hit.doc.extra[key] for key in ("stale", "doubts") if hit.doc.extra.get(key)},
+                **{key: hit.doc.extra[key] for key in ("stale", "doubts", "brings") if hit.doc.extra.get(key)},
                 **({"why": reasons(hit)} if explain else {}),
             }
             for hit in self.hits
@@ -114,8 +114,13 @@ class Recaller:
         # A stale Skill is still listed, and no longer put into a prompt.
         offered = [hit for hit in pages if not hit.doc.extra["stale"]]
         budget = stages.BUDGET if request.budget is None else request.budget
-        context, _ = stages.context(state(self.index, "soul"), offered, notes, cases, self._bodies_of(offered), budget)
-        return Recalled(sorted([*pages, *notes], key=lambda hit: -hit.score)[: request.k or DEPTH], cases, context)
+        linked = self._linked([*offered, *notes], request)
+        bodies = self._bodies_of([*offered, *linked])
+        context, names = stages.context(state(self.index, "soul"), offered, notes, cases, bodies, budget, linked)
+        best = sorted([*pages, *notes], key=lambda hit: -hit.score)[: request.k or DEPTH]
+        brought = [(hit.doc.extra["linked_from"], hit.doc.name) for hit in linked if hit.doc.name in names]
+        best = [_with(hit, brings=[name for source, name in brought if source == hit.doc.name]) for hit in best]
+        return Recalled(best, cases, context)
 
     def unasked(
         self, text: str, project: str, budget: int, known: Set[str], opened: float | None
@@ -155,7 +160,13 @@ class Recaller:
             ]
             for hits in (pages, notes)
         )
-        return stages.context((state(self.index, "soul") if opened is None else ""), pages, notes, [], bodies, budget)
+        linked = self._linked(
+            [*(hit for hit in pages if hit.doc.key in bodies), *notes],
+            Request(project=project),
+            {*known, *(hit.doc.name for hit in pages)},
+        )
+        soul = state(self.index, "soul") if opened is None else ""
+        return stages.context(soul, pages, notes, [], bodies | self._bodies_of(linked), budget, linked)
 
     def _found(self, text: str, request: Request) -> tuple[list[Hit], list[Hit], list[Hit]]:
         """Return the pages, the Notes and the like Cases that fit a text."""
@@ -169,11 +180,32 @@ class Recaller:
             hits = self._embedder.blend(text, hits, request.project)
         stale = json.loads(state(index, "stale") or "{}")
         fitting = [hit for hit in index.with_cases(hits, like, request.project) if _meets(hit.doc, request)]
+        notes = self._notes(query, request.project, depth)
+        if traits := state(index, "traits"):
+            from hugskill.ranking.traits import tipped
+
+            fitting, notes = (tipped(hits, json.loads(traits)) for hits in (fitting, notes))
         pages = [_with(hit, stale=stale.get(hit.doc.name)) for hit in workflow_first(fitting, query)[:depth]]
-        return pages, self._notes(query, request.project, depth), like
+        return pages, notes, like
+
+    def _linked(self, hits: list[Hit], request: Request, known: Set[str] = frozenset()) -> list[Hit]:
+        """Return what the strong matches link to, as far as it holds here and is not among them. Links go one deep."""
+        stale = json.loads(state(self.index, "stale") or "{}")
+        found = {hit.doc.name: hit for hit in hits}
+        for source, keys in ((hit.doc, keys) for hit in hits if not hit.is_weak for keys in hit.doc.extra["links"]):
+            docs = (
+                postings.get(key, request.project) for key in keys for postings in (self.index.pages, self.index.notes)
+            )
+            doc = next(filter(None, docs), None)
+            if not doc or doc.name in found or doc.name in known or doc.name in stale:
+                continue
+            if self._is_mine(doc) if doc.kind == "note" else _meets(doc, request) and not doc.extra["by_request"]:
+                found[doc.name] = _with(Hit(doc, 0), linked_from=source.name)
+        return [hit for hit in found.values() if "linked_from" in hit.doc.extra]
 
     def _bodies_of(self, hits: list[Hit]) -> dict[str, str]:
-        return dict(zip((hit.doc.key for hit in hits), self._bodies([hit.doc for hit in hits]), strict=True))
+        docs = [hit.doc for hit in hits if hit.doc.kind != "note"]
+        return dict(zip((doc.key for doc in docs), self._bodies(docs), strict=True))
 
     def _is_mine(self, note: Doc) -> bool:
         return self._lives(note) and (not note.extra["user"] or note.extra["user"] == self.store.repo.identity[1])

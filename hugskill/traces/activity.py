@@ -24,7 +24,7 @@ _EDIT_TOOL = re.compile(
 )
 _LOOK_TOOL = re.compile(
     r"read|readfile|view|viewfile|grep|glob|ls|listdir|listfiles|think|todowrite|todoread|sleep|wait"
-    r"|mcphugskill(?:load|recall)"
+    r"|mcp(?:pluginhugskill)?hugskill(?:load|recall)"
 )
 _HOST_TOOLS = frozenset(tool for host in all_hosts() for tool in host.own_tools)
 _JOBS = {

@@ -7,9 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from hugskill.runs import SHELL, Run
-from hugskill.text import parsed
+from hugskill.text import digest, parsed
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import (
+    dig,
+    keyword_of,
+    name_of,
+    objects,
+    optional_time,
+    text_of,
+    usage_of,
+    without_cached,
+)
 from hugskill.transcripts.readers.atif_links import Trajectory
 from hugskill.transcripts.tool_results import reads_as_error
 
@@ -83,6 +92,9 @@ def _converse(steps: list[dict[str, Any]], unknown: Counter[str]) -> Conversatio
         source, time = keyword_of(step.get("source")) or "untyped", optional_time(step.get("timestamp"))
         if source == "agent":
             conversation.agent(text_of(step.get("message")), time, name_of(step.get("model_name")))
+            conversation.begin_message(object())
+            if usage := usage_of(step.get("metrics"), "prompt_tokens", "completion_tokens", "cached_tokens"):
+                conversation.spend(digest(step), without_cached(usage))
             _act(conversation, step)
         elif source == "user" and not is_handoff:
             conversation.user(_task(step), time)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hugskill.runs import Run, UserMessage
+from hugskill.runs import Run, UserMessage, total_of
 
 _CONTINUATION = re.compile(r"(.+)-cont-(\d{1,6})")
 
@@ -56,7 +56,10 @@ def _order(parts: list[Trajectory]) -> Callable[[Trajectory], tuple[int, int]]:
 
 def _continued(head: Run, rest: Run) -> Run:
     said = (UserMessage(message.after_call + len(head.calls), message.text) for message in rest.user_messages)
+    usage = {**head.usage_by_message, **rest.usage_by_message}
     return head._replace(
+        usage=total_of(usage.values()) if usage else None,
+        usage_by_message=usage,
         calls=head.calls + rest.calls,
         user_messages=(*head.user_messages, *said),
         skills=tuple(dict.fromkeys(head.skills + rest.skills)),

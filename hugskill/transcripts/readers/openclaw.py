@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from hugskill.runs import Run
+from hugskill.text import digest
 from hugskill.transcripts.conversation import Conversation
-from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of
+from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of, usage_of
 from hugskill.transcripts.tool_results import STILL_RUNNING, reads_as_error
 
 _BOOKKEEPING = frozenset(
@@ -98,6 +99,9 @@ def _user(conversation: Conversation, text: str, time: str | None) -> None:
 
 def _assistant(conversation: Conversation, message: dict[str, Any], time: str | None, is_startup: bool) -> None:
     conversation.agent("" if is_startup else text_of(message.get("content")), time, name_of(message.get("model")))
+    if usage := usage_of(message.get("usage"), "input", "output", "cacheRead", "cacheWrite"):
+        conversation.begin_message(name := digest(time, message))
+        conversation.spend(name, usage)
     for block in objects(message.get("content")):
         if block.get("type") == "toolCall":
             conversation.call(block.get("id"), name_of(block.get("name")) or "unknown", block.get("arguments"))
