@@ -1,5 +1,6 @@
 """SOUL.md: the text that opens each context, and the optional traits in its frontmatter."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from hugskill.library.skills import parse_loosely
 from hugskill.text import listed, slug
 
 _KEYS = ("hexaco", "traits")
-_WORDS = {"low": 0.0, "medium": 0.5, "high": 1.0}
+_WORDS = {"low": "0", "medium": "0.5", "high": "1"}
 _LETTERS = "hexaco"
 
 
@@ -32,8 +33,8 @@ def parse_soul(path: str, data: bytes, names: Collection[str]) -> Soul:
     spellings = dict(zip(_LETTERS, names, strict=True)) | {name.partition("-")[0]: name for name in names}
     for written, value in given.items() if isinstance(given, dict) else [(key, None)]:
         name = spellings.get(slug(str(written)).partition("-")[0])
-        level = _WORDS.get(value.lower()) if isinstance(value, str) else value
-        if name and type(level) in (int, float) and level is not None and 0 <= level <= 1:
+        level = _WORDS.get(str(value).lower(), str(value))
+        if name and re.fullmatch(r"0?\.\d+|[01](?:\.0*)?", level):
             traits[name] = float(level)
         else:
             message = f"The trait {written} is not understood, and has no effect."
