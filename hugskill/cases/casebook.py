@@ -14,22 +14,19 @@ from hugskill.cases.case import (
     Case,
     amendment_file,
     as_stored,
-    case_folder,
     read_records,
-    records_in,
     run_file,
-    shard_of,
 )
 from hugskill.cases.case_page import page_file
 from hugskill.cases.endings import judged
 from hugskill.cases.intake import Intake
+from hugskill.cases.stock import Stock
 from hugskill.cases.system_prompts import keep_system_prompts
 from hugskill.cores import on_all_cores
 from hugskill.git.memo import Memo
 from hugskill.git.repository import File, Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
-from hugskill.grouping import grouped
 from hugskill.library.config import Config, read_config
 from hugskill.progress import Progress, no_progress
 from hugskill.text import count
@@ -62,14 +59,10 @@ def changed_cases(
     intake: Intake, base: Tree, inbox: Tree, tally: Counter[str], progress: Progress = no_progress
 ) -> Iterator[Case]:
     """Yield the Cases that these Runs add or update. Only stored ones that open alike are read, a few at a time."""
-    openings = {identity.opening_of(arrival) for arrival in intake.arrivals}
-    found = records_in(base, inbox, shards=sorted({shard_of(case_folder(opening)) for opening in openings}))
-    families = grouped(found, identity.opening_in)
-    for groups in progress(list(batches(identity.related(intake.arrivals), 100)), "Writing"):
-        arrivals = [arrival for group in groups for arrival in group]
-        stored = {
-            name: found[name][0] for key in set(map(identity.opening_of, arrivals)) for name in families.get(key, ())
-        }
+    stock = Stock(intake.arrivals, base, inbox, memo_of(base.repo))
+    for some in progress(list(batches(stock.new_groups(), 100)), "Writing"):
+        arrivals = [arrival for group in some for arrival in group]
+        stored = stock.files_for(arrivals)
         for case in identity.reconcile(arrivals, read_records(base.repo, stored)).values():
             tally["updated" if case.id in stored else "added"] += 1
             yield case
@@ -97,6 +90,7 @@ def ingest(store: Store, intake: Intake, progress: Progress = no_progress) -> In
         files = (file for some in batches(cases, _WRITTEN_AT_ONCE) for file in _files_of(some, store, config))
         if first := next(files, None):
             store.write_inbox(inbox, chain([first], files), f"Ingest {count(len(intake.arrivals), 'Run')}\n")
+        Stock(intake.arrivals, base, store.inbox(), memo_of(store.repo)).note_as_taken_in()
         keep_system_prompts(store, intake.system_prompts)
     return ingested_of(intake, tally)
 

@@ -1,7 +1,7 @@
 """Read transcripts into redacted Runs that know their project and outcome."""
 
+import hashlib
 import os
-import pickle
 import tempfile
 import weakref
 from collections import Counter
@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hugskill.cases.preparing import Prepared, Preparer
+from hugskill.cases.preparing import Prepared, Preparer, unpacked
 from hugskill.errors import BadInput
+from hugskill.git.memo import Memo
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Call, Run, Usage
 from hugskill.text import count, one_line
@@ -32,6 +33,8 @@ class TranscriptSource(NamedTuple):
     outcome: str | None = None
     """For each Run that the `outcomes` table does not name."""
     outcomes: Path | None = None
+    memo: Memo | None = None
+    """Where to keep what came of each file, so that one which has not changed is not read again."""
 
 
 class Spool:
@@ -42,15 +45,14 @@ class Spool:
         weakref.finalize(self, self._file.close)
 
     def keep(self, calls: bytes) -> Callable[[], tuple[Call, ...]]:
-        """Store pickled calls, and return a function that reads them back."""
+        """Store the calls of a prepared Run, and return a function that reads them back."""
         start = self._file.seek(0, os.SEEK_END)
         self._file.write(calls)
-        return partial(self._read, start)
+        return partial(self._read, start, len(calls))
 
-    def _read(self, start: int) -> tuple[Call, ...]:
+    def _read(self, start: int, size: int) -> tuple[Call, ...]:
         self._file.seek(start)
-        calls: tuple[Call, ...] = pickle.load(self._file)
-        return calls
+        return unpacked(self._file.read(size))
 
 
 class Arrival(NamedTuple):
@@ -63,6 +65,8 @@ class Arrival(NamedTuple):
     """The project that the transcript itself names. Unlike the Run's, it is the same on every machine."""
     is_placed: bool
     """Whether the user named the project."""
+    stamp: str = ""
+    """A hash of its calls, if one is known. Equal calls need not have the same."""
 
     @property
     def run(self) -> Run:
@@ -116,7 +120,7 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
     table = read_outcomes(source.outcomes) if source.outcomes else {}
     intake, redactor = Intake(), Redactor()
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
-    preparer = Preparer(source.project, outcome, table, whole)
+    preparer = Preparer(source.project, outcome, table, whole, source.memo or Memo())
     unlisted, unknown, spool = 0, Counter[str](), Spool()
     contents = zip(progress(files, "Reading"), preparer.read(files), strict=True)
     for item, path in joined(contents, intake.skipped, unknown):
@@ -129,7 +133,8 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
             continue
         if ready.system_prompt:
             intake.system_prompts[ready.head.project or ""] = ready.system_prompt
-        intake.arrivals.append(Arrival(ready.head, spool.keep(ready.calls), ready.own_project, bool(source.project)))
+        calls, stamp = spool.keep(ready.calls), hashlib.sha256(ready.calls).hexdigest()
+        intake.arrivals.append(Arrival(ready.head, calls, ready.own_project, bool(source.project), stamp))
     if table and unlisted and not outcome:
         intake.warnings.append(
             f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold each Run's own id,"
@@ -138,7 +143,6 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
     for kind, number in unknown.items():
         intake.unknown_records[one_line(redactor.text(kind), 40)] += number
     intake.redactions += redactor.count
-    intake.system_prompts = {name: Redactor().text(text) for name, text in intake.system_prompts.items()}
     intake.skipped = [Skipped(*map(redactor.message, item)) for item in intake.skipped]
     intake.warnings = list(map(redactor.message, intake.warnings))
     intake.arrivals = _with_parents_projects(intake.arrivals)

@@ -1,21 +1,31 @@
 """Make the Runs of transcripts fit to keep: placed in a project, redacted and clipped. Files are shared among cores."""
 
+import os
 import pickle
+import time
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from isal import isal_zlib
+
 from hugskill.cases.projects import placed, project_of
 from hugskill.cores import on_all_cores
-from hugskill.runs import Outcome, Run, Usage
+from hugskill.git.memo import Memo
+from hugskill.runs import Call, Outcome, Run, Usage
+from hugskill.text import digest
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.files import Contents, contents_of
+from hugskill.transcripts.readers import stores
 from hugskill.transcripts.redaction import Redactor
+from hugskill.transcripts.secrets import find_secrets
 from hugskill.transcripts.sources import STDIN
 
+_COARSEST_CLOCK = 2
+"""In seconds. A file that is newer than this could change again and keep its time."""
 _BYTES_A_SECOND = 10_000_000
 """About how much of a file on disk one core reads."""
 
@@ -26,7 +36,7 @@ class Prepared(NamedTuple):
     head: Run
     """The Run without its calls."""
     calls: bytes | None
-    """Its calls, pickled, or None if it is nested too deeply to keep."""
+    """Its calls, for `unpacked`, or None if it is nested too deeply to keep."""
     own_project: str | None
     system_prompt: str | None
     usage: Mapping[str, Usage]
@@ -36,23 +46,49 @@ class Prepared(NamedTuple):
 
 
 class Preparer:
-    """Prepares Runs, with the project and the outcomes that the user gives them. With `whole`, nothing is clipped."""
+    """Prepares Runs, with the project and the outcomes that the user gives them. With `whole`, nothing is clipped.
 
-    def __init__(self, project: str | None, outcome: Outcome | None, table: Mapping[str, Outcome], whole: bool) -> None:
+    What came of each file is kept in `memo`, and used again while the file has not changed.
+    """
+
+    def __init__(
+        self, project: str | None, outcome: Outcome | None, table: Mapping[str, Outcome], whole: bool, memo: Memo
+    ) -> None:
         from hugskill.transcripts.secrets.screen import Screen
 
-        self._project, self._outcome, self._table, self._whole = project, outcome, table, whole
-        self._redactor, self._locate = Redactor(Screen()), cache(project_of)
+        self._project, self._outcome, self._table, self._whole, self._memo = project, outcome, table, whole, memo
+        self._screen = Screen()
+        self._redactor, self._locate = Redactor(self._screen), cache(project_of)
+        self._safe_prompt = lru_cache(maxsize=16)(Redactor(self._screen).text)
+        self._settings = digest(project, outcome, table, whole, os.environ.get("HOME"), length=32)
 
     def read(self, files: Sequence[Path]) -> Iterator[Contents[Prepared]]:
         """Yield what each file holds, in order."""
+        unread = sum(_size_of(path) for path in files if not self._kept(path, _state_of(path)))
         # A worker has none of this process's open files.
-        is_shared = not any(path == STDIN or path.parts[1:2] in (("dev",), ("proc",)) for path in files)
-        return on_all_cores(self._read, files, sum(map(_size_of, files)) / _BYTES_A_SECOND if is_shared else 0)
+        return on_all_cores(self._read, files, 0 if any(map(_is_open_here, files)) else unread / _BYTES_A_SECOND)
 
     def _read(self, path: Path) -> Contents[Prepared]:
-        contents = contents_of(path)
-        return Contents(list(map(self.prepare, contents.runs)), *contents[1:])
+        if kept := self._kept(path, state := _state_of(path)):
+            return kept
+        found = contents_of(path)
+        contents = Contents(list(map(self.prepare, found.runs)), *found[1:])
+        if state and self._memo.may_write and self._may_keep(path, contents):
+            self._memo.put(("transcript", os.path.abspath(path)), (state, self._settings, contents))
+        return contents
+
+    def _kept(self, path: Path, state: object) -> Contents[Prepared] | None:
+        kept = self._memo.get(("transcript", os.path.abspath(path))) if state else None
+        return kept[2] if kept and kept[:2] == (state, self._settings) else None
+
+    def _may_keep(self, path: Path, contents: Contents[Prepared]) -> bool:
+        """Say whether this rests on the one file alone, and has no secret in the few parts that are not redacted."""
+        if not contents.runs or contents.trajectories or any(run.calls is None for run in contents.runs):
+            return False
+        names = (name for run in contents.runs for name in (run.own_project or "", *run.usage))
+        raw = "\n".join([*contents.reasons, *contents.unknown, *contents.sessions, contents.owner or "", *names])
+        # A database can change in its journal alone.
+        return not stores.is_store(path) and not find_secrets(raw, screen=self._screen)
 
     def prepare(self, run: Run) -> Prepared:
         """Prepare one Run."""
@@ -66,13 +102,31 @@ class Preparer:
             kept = placed(run)._replace(project=project, outcome=given, system_prompt=None, usage_by_message={})
             safe = self._redactor.run(kept)
             safe = safe if self._whole else clip_run(safe)
-            head, calls = safe._replace(calls=()), pickle.dumps(safe.calls)
+            head, calls = safe._replace(calls=()), isal_zlib.compress(pickle.dumps(safe.calls), 1)
         except RecursionError:
             head, calls = Run("", (), run.id), None
+        prompt = run.system_prompt and self._safe_prompt(run.system_prompt)
         redactions = self._redactor.count - before
-        return Prepared(
-            head, calls, run.project, run.system_prompt, run.usage_by_message, redactions, name in self._table
-        )
+        return Prepared(head, calls, run.project, prompt, run.usage_by_message, redactions, name in self._table)
+
+
+def unpacked(calls: bytes) -> tuple[Call, ...]:
+    """Return the calls of a prepared Run."""
+    found: tuple[Call, ...] = pickle.loads(isal_zlib.decompress(calls))
+    return found
+
+
+def _is_open_here(path: Path) -> bool:
+    return path == STDIN or path.parts[1:2] in (("dev",), ("proc",))
+
+
+def _state_of(path: Path) -> tuple[int, ...] | None:
+    """Return numbers that change whenever a file does, or None if there are none to rely on."""
+    with suppress(OSError, ValueError):
+        found = path.stat()
+        if not _is_open_here(path) and time.time() - found.st_mtime > _COARSEST_CLOCK:
+            return found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
+    return None
 
 
 def _size_of(path: Path) -> int:

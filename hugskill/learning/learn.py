@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of
+from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of, memo_of
 from hugskill.cases.intake import Intake, TranscriptSource
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
@@ -74,7 +74,8 @@ def learn(store: Store | None, source: TranscriptSource, dry_run: bool, again: b
 
     # 1. Read the transcripts into redacted Runs.
     queue = Queue(store) if store and not source.paths else None
-    intake = read_runs(store, source, queue, progress)
+    memo = memo_of(store.repo, may_write=bool(target)) if store else None
+    intake = read_runs(store, source._replace(memo=memo), queue, progress)
 
     # One lock covers the rest, so that two learners at once make one Proposal.
     with target.lock() if target else nullcontext():
