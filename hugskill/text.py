@@ -62,7 +62,7 @@ def fenced(text: str, language: str = "text") -> str:
 
 
 def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
+    return max(map(len, re.findall("``*", text))) if "`" in text else 0
 
 
 def unlinked(text: str) -> str:

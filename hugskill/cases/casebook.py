@@ -33,7 +33,7 @@ from hugskill.text import count
 from hugskill.transcripts.fields import outcome_of
 from hugskill.transcripts.files import Skipped
 
-_WRITTEN_AT_ONCE = 600
+_WRITTEN_AT_ONCE = 1500
 
 
 @dataclass(frozen=True)

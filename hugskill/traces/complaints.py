@@ -43,8 +43,8 @@ _UNFORMATTED = re.compile(
     r"|would reformat:? .*|\d+ files? would be reformatted.*|- files were modified by this hook|Diff in \S+.*)"
 )
 _OF_A_COMPILER = re.compile(r"TS\d+|[EC]S?0\d{3}|typecheck")
-_WORTH_READING = re.compile(r"\d[:,]\d|\w:\d|━|✖|error\[|\^-|Diff in|by this hook|(?i:format|style issues)")
-"""Output that does not match this is not searched for complaints, so every layout must match it too."""
+_NUMBERED_PLACE = re.compile(r":\d(?<=\w..)|,\d(?<=\d..)")
+_MARKS = ("━", "✖", "error[", "^-", "Diff in", "by this hook")
 _LONGEST = 400
 
 
@@ -66,13 +66,21 @@ class Complaint(NamedTuple):
 @lru_cache(maxsize=256)
 def complaints_in(output: str) -> list[Complaint]:
     """Return the first complaint under each rule, with each message."""
-    if not _WORTH_READING.search(output):
+    if not _is_worth_reading(output):
         return []
     lines = [line.strip() for line in printable(output).split("\n") if line.strip() and len(line) <= _LONGEST]
     found: dict[tuple[str, str], Complaint] = {}
     for complaint in _read(lines):
         found.setdefault((complaint.rule, complaint.message), complaint)
     return list(found.values())
+
+
+def _is_worth_reading(output: str) -> bool:
+    """Say whether output could have a complaint. Every layout must pass this, since no other output is searched."""
+    if _NUMBERED_PLACE.search(output) or any(mark in output for mark in _MARKS):
+        return True
+    lowered = output.lower()
+    return "format" in lowered or "style issues" in lowered
 
 
 def _read(lines: list[str]) -> Iterator[Complaint]:
@@ -85,7 +93,7 @@ def _read(lines: list[str]) -> Iterator[Complaint]:
             yield Complaint(named["rule"].replace("-", "_"), message, f"{headline}\n{line}")
             headline = ""
         # A task runner puts the name of the task before each line.
-        bare = re.sub(r"^\[[\w:.-]+\] +(?=\S+:\d)", "", line)
+        bare = re.sub(r"^\[[\w:.-]+\] +(?=\S+:\d)", "", line) if line.startswith("[") else line
         found = next(filter(None, (layout.fullmatch(bare) for layout in _LAYOUTS)), None)
         if found and "message" in found.groupdict():
             yield _complaint(found["rule"], found["message"], line)

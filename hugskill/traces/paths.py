@@ -70,7 +70,8 @@ def places_of(step: Step, root: str | None) -> list[Place]:
     else:
         args = step.call.args.items()
         words = [value for key, value in args if _names_a_path(key) and isinstance(value, str) and value]
-    return [Place(word, locate(root, *folders_of(step), word)) for word in words]
+    folders = folders_of(step)
+    return [Place(word, locate(root, *folders, word)) for word in words]
 
 
 @lru_cache(maxsize=1024)

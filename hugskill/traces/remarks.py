@@ -139,6 +139,7 @@ def _in_order(text: str) -> tuple[set[str], set[str]]:
     return (right - left, left - right) if found[0].lower() == "after" else (left - right, right - left)
 
 
+@lru_cache(maxsize=256)
 def changes_the_request(text: str) -> bool:
     """Say whether a message takes back or changes what the user had asked for."""
     return bool(_CHANGED_MIND.search(text))

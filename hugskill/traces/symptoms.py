@@ -30,6 +30,7 @@ _BROKEN_CODE = re.compile(
     r"\b(?:Syntax|Indentation|Name|Reference)Error\b|^\S+[:(]\d+[:,]\d+\)?:? (?:.{0,12}error|[A-Z]+\d+\b)|^error\[",
     re.MULTILINE,
 )
+_LINE_AND_COLUMN = re.compile(r"[:(]\d+[:,]\d")
 _OUTAGE = re.compile(
     r"(?i)rate[ _-]limit|ratelimit(?:ed|error|exceeded)"
     r"|rate exceeded|request rate|slow ?down|throttl|too many (?:requests|clients|connections)"
@@ -93,11 +94,16 @@ def error_line(text: str) -> str:
             if cause := next(filter(_EXCEPTION.fullmatch, lines[at + 1 :]), None):
                 return cause
             break
-    causes = list(filter(_CAUSE.search, lines))
+    causes = list(filter(_names_a_cause, lines))
     # In a short message that only lists things, the line that leads up to them says what is wrong with them.
     leads = [line for line in lines[:1] if line.endswith(":") and " " in line and len(lines) <= _SHORT]
     ranked = chain(filter(_ERROR.search, causes), causes, filter(_ERROR.search, lines), leads, lines[-1:])
     return next(ranked, "").strip()
+
+
+@lru_cache(maxsize=1 << 12)
+def _names_a_cause(line: str) -> bool:
+    return bool(_CAUSE.search(line))
 
 
 def rejected_word(line: str) -> str | None:
@@ -116,8 +122,13 @@ def cause_in_report(text: str) -> str | None:
 
 def telling_lines(text: str) -> list[str]:
     """Return the lines at the margin in which some program, by name, speaks of a fault, or which reject a word."""
-    lines = (printable(line.rstrip()) for line in _AT_THE_MARGIN.findall(text))
-    return [line for line in lines if _CAUSE.search(line) or _MISUSE.search(line) or _NO_RESULTS.search(line)]
+    return list(filter(None, map(_if_telling, _AT_THE_MARGIN.findall(text))))
+
+
+@lru_cache(maxsize=1 << 12)
+def _if_telling(raw: str) -> str | None:
+    line = printable(raw.rstrip())
+    return line if _CAUSE.search(line) or _MISUSE.search(line) or _NO_RESULTS.search(line) else None
 
 
 def is_from_the_shell(line: str) -> bool:
@@ -148,7 +159,10 @@ def lacks_program(line: str, program: str) -> bool:
 @lru_cache(maxsize=256)
 def blames_the_code(text: str) -> bool:
     """Say whether this is a report of failing tests, or of source that does not compile."""
-    return bool(_TEST_REPORT.search(text) or _BROKEN_CODE.search(text))
+    # The patterns are slow, and each of their forms has one of these words.
+    is_report = any(word in text for word in ("fail", "FAIL", "Fail", "not ok", "Assertion", "passed, "))
+    is_fault = "rror" in text or _LINE_AND_COLUMN.search(text)
+    return bool((is_report and _TEST_REPORT.search(text)) or (is_fault and _BROKEN_CODE.search(text)))
 
 
 def is_outage(line: str) -> bool:
@@ -171,6 +185,7 @@ def is_absence(line: str) -> bool:
     return bool(_ABSENT.search(line))
 
 
+@lru_cache(maxsize=1 << 12)
 def is_empty_search(line: str) -> bool:
     """Say whether a result says that a search found nothing."""
     return bool(_NO_RESULTS.search(line))

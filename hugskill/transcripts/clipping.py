@@ -13,6 +13,7 @@ _COMMAND = 8000
 _ARGUMENT = 2000
 _RESULT = 1200
 _FAILED_RESULT = 3000
+_SLACK = 100
 _COMPLAINTS, _UNDER_A_RULE = 20, 2
 
 
@@ -28,7 +29,7 @@ def clip_run(run: Run) -> Run:
 
 def clip(text: str, limit: int, keep: Iterable[str] = ()) -> str:
     """Cut the middle out of a long text, but keep the lines of `keep` that would go with it."""
-    if len(text) <= limit + 100:
+    if len(text) <= limit + _SLACK:
         return text
     head, tail = text[: limit // 2], text[-limit // 2 :]
     mark = f"\n[{len(text) - limit}{CLIPPED}\n"
@@ -41,9 +42,10 @@ def _clip_call(call: Call) -> Call:
     args = _clip_value(call.args, _COMMAND if call.command else _ARGUMENT)
     limit = _FAILED_RESULT if call.failed else _RESULT
     is_long_text = isinstance(call.result, str) and len(call.result) > limit and parsed(call.result) is call.result
-    if is_long_text and (call.failed or call.command):
+    if is_long_text and len(call.result) > limit + _SLACK and (call.failed or call.command):
         return call._replace(args=args, result=clip(call.result, limit, _causes_in(call)))
-    return call._replace(args=args, result=_clip_value(call.result, limit))
+    result = _clip_value(call.result, limit)
+    return call if result is call.result and args == call.args else call._replace(args=args, result=result)
 
 
 def _causes_in(call: Call) -> list[str]:

@@ -68,7 +68,8 @@ class Conversation:
         written, so the highest counts are kept.
         """
         spent = self._spent_in.setdefault(name, self._current(self._now).usage)
-        spent[name] = usage = Usage(*map(max, usage, spent.get(name, usage)))
+        known = spent.get(name, usage)
+        spent[name] = usage = usage if known == usage else Usage(*map(max, usage, known))
         self._tokens[self._message] = usage.fresh
 
     def user(self, text: str, time: str | None = None, author: str | None = None) -> None:

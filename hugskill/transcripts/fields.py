@@ -104,7 +104,7 @@ def text_of(content: Any) -> str:
         return ""
     if not isinstance(content, list):
         return as_text(content)
-    return "\n".join(text for block in content if (text := _block_text(block)))
+    return "\n".join(filter(None, map(_block_text, content)))
 
 
 def _block_text(block: Any) -> str:
@@ -117,13 +117,17 @@ def _block_text(block: Any) -> str:
 
 def name_of(value: Any) -> str | None:
     """Return an id or a name as text, also if it was written as a number, or None if it is empty."""
-    return str(value).strip() or None if isinstance(value, str | int | float) else None
+    if isinstance(value, str):
+        return value.strip() or None
+    return str(value) if isinstance(value, (int, float)) else None
 
 
 def dig(value: Any, *keys: str) -> Any:
     """Follow keys into nested objects, and return None if one is missing."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
     return value
 
 
@@ -134,7 +138,7 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 def usage_of(counts: Any, *names: str) -> Usage | None:
     """Read a host's counts of tokens, whose `names` are in the order of Usage's fields. None if it has none."""
-    values = [counts.get(name) for name in names] if isinstance(counts, dict) else []
+    values = map(counts.get, names) if isinstance(counts, dict) else ()
     numbers = [value if type(value) is int and 0 <= value < 1 << 40 else 0 for value in values]
     return Usage(*numbers) if any(numbers) else None
 

@@ -37,7 +37,7 @@ def lean(record: Record) -> Record:
         return record
     for make_lean in _LEANERS:
         value = make_lean(value)
-    return Record(record.line, value)
+    return record if value is record.value else Record(record.line, value)
 
 
 def objects_in(records: list[Record]) -> list[dict[str, Any]]:

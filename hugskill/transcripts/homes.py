@@ -27,15 +27,16 @@ def hide_homes(text: str) -> str:
 
 
 def _without_homes(text: str, own: str) -> str:
-    """Replace what `_pattern` matches. It is slow to search with, so it starts just before a word that it needs."""
-    parts, at = [], 0
-    while word := _words(own).search(text, at):
+    """Replace what `_pattern` matches. It is slow to search with, so it is tried only where one of `_words` is."""
+    parts, kept, at, words, pattern = [], 0, 0, _words(own), _pattern(own)
+    while word := words.search(text, at):
         start = at + len(text[at : word.start()].rstrip("\\")) - _LONGEST_LEAD
-        if not (home := _pattern(own).search(text, max(at, start))):
-            break
-        parts.append(text[at : home.start()])
-        at = home.end()
-    return "~".join([*parts, text[at:]])
+        end_of_line = text.find("\n", word.end()) % (len(text) + 1)
+        for home in pattern.finditer(text, max(at, start), end_of_line):
+            parts.append(text[kept : home.start()])
+            kept = home.end()
+        at = end_of_line
+    return "~".join([*parts, text[kept:]])
 
 
 @cache

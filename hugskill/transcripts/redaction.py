@@ -12,6 +12,7 @@ from hugskill.transcripts.secrets import Screening, find_secrets
 from hugskill.transcripts.secrets.names import is_secret_field
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OPENS_JSON = re.compile(r"\s*+[{\[]")
 _LABELS = ("name", "key", "Name", "Key")
 _REMEMBERED = 200
 """A string up to this long is searched only once. Keys and short values come again and again."""
@@ -131,8 +132,10 @@ def _json_in(text: str) -> Any:
 
     One with a repeated key is none, since parsing would hide a value.
     """
+    if not _OPENS_JSON.match(text):
+        return None
     try:
-        inner = _DECODER.decode(text) if text.lstrip()[:1] in ("{", "[") else None
+        inner = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
     return None if inner and nests_too_deeply(text, inner) else inner

@@ -14,6 +14,8 @@ def without_elements(text: str, names: str, blanks_too: bool = False) -> str:
     if "</" not in text:
         return text
     last = {found[1]: found.start() for found in re.finditer(f"</({names})>", text)}
+    if not last:
+        return text
     kept, at = [], 0
     for found in re.finditer(f"<({names})>", text):
         if at <= found.start() < last.get(found[1], -1):

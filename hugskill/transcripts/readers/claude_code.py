@@ -67,16 +67,17 @@ def lean(record: dict[str, Any]) -> dict[str, Any]:
 
     A sub-agent's turn is taken out of the `progress` record that holds it.
     """
-    if not {"type", "uuid", "sessionId"} <= record.keys() or "calls" in record:
+    if "uuid" not in record or "sessionId" not in record or "type" not in record or "calls" in record:
         return record
     kept = {key: record[key] for key in _READ if key in record}
     if isinstance(message := record.get("message"), dict):
         kept["message"] = {key: message[key] for key in ("content", "id", "model") if key in message}
         if isinstance(usage := message.get("usage"), dict):
             kept["message"]["usage"] = {key: usage.get(key) for key in _TOKENS}
-    if dig(record, "attachment", "type") == "queued_command":
+    if "attachment" in record and dig(record, "attachment", "type") == "queued_command":
         kept["attachment"] = record["attachment"]
-    if isinstance(turn := dig(record, "data", "message"), dict) and (agent := dig(record, "data", "agentId")):
+    data = record.get("data")
+    if data and isinstance(turn := dig(data, "message"), dict) and (agent := data.get("agentId")):
         return lean({**kept, **turn, "isSidechain": True, "agentId": agent, "data": None})
     return kept
 
@@ -112,7 +113,8 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
         if kind not in ("user", "assistant"):
             if key in threads:
                 _between_turns(threads[key], record)
-            unknown.update([kind] if kind not in _NOT_TURNS else [])
+            if kind not in _NOT_TURNS:
+                unknown[kind] += 1
             continue
         if key not in threads:
             threads[key] = _Thread(Conversation(split=not key), _template(record, session, key))
@@ -137,18 +139,23 @@ def _template(record: dict[str, Any], session: str | None, agent: str) -> Run:
     return run._replace(id=f"{session or 'session'}/agent-{agent}", parent=session) if agent else run
 
 
+def _message_in(record: dict[str, Any]) -> dict[str, Any]:
+    message = record.get("message")
+    return message if isinstance(message, dict) else {}
+
+
 def _assistant(thread: _Thread, record: dict[str, Any]) -> None:
-    conversation, content = thread.conversation, dig(record, "message", "content")
-    model = name_of(dig(record, "message", "model"))
+    conversation, said = thread.conversation, _message_in(record)
+    content, model = said.get("content"), name_of(said.get("model"))
     if model == "<synthetic>":
         return
     if thread.command:
         conversation.user(thread.command, thread.command_time, thread.command_author)
         thread.command = None
     conversation.agent(text_of(content), optional_time(record.get("timestamp")), model)
-    message = name_of(dig(record, "message", "id")) or name_of(record.get("uuid")) or digest(record)
+    message = name_of(said.get("id")) or name_of(record.get("uuid")) or digest(record)
     conversation.begin_message(message)
-    if usage := usage_of(dig(record, "message", "usage"), *_TOKENS):
+    if usage := usage_of(said.get("usage"), *_TOKENS):
         conversation.spend(message, usage)
     for block in objects(content):
         if block.get("type") == "tool_use":
@@ -189,12 +196,14 @@ def _end_background_calls(thread: _Thread, text: str) -> None:
 
 
 def _user(thread: _Thread, record: dict[str, Any]) -> None:
-    content = dig(record, "message", "content")
+    content = _message_in(record).get("content")
     for block in objects(content):
         if block.get("type") == "tool_result":
             _result(thread, block, record)
-    _end_background_calls(thread, text_of(content))
-    text = voices.without_host_text(text_of(content))
+    if not (whole := text_of(content)):
+        return
+    _end_background_calls(thread, whole)
+    text = voices.without_host_text(whole)
     if thread.command and text.startswith("Base directory for this skill:"):
         name, _, request = thread.command[1:].partition(" ")
         thread.conversation.invoke([name], request, thread.command_time, thread.command_author)
