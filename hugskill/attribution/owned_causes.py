@@ -18,7 +18,6 @@ from hugskill.text import as_text, code, count, listed
 from hugskill.traces import symptoms
 from hugskill.traces.achievements import words_in
 from hugskill.traces.recovery import Failure
-from hugskill.traces.remarks import corrections_in
 from hugskill.traces.steps import Words
 
 _VALUE = re.compile(r"`([^`\n]{2,80})`|((?:\w+://)?[\w~@-]*(?:\d|\w[_./:@-]\w)[\w./:@~-]*)")
@@ -245,7 +244,7 @@ class Signals:
         """Yield what a Skill has to answer for in a Run where no call need have failed."""
         project, run = self.project, case.run
         loaded = [name for name in run.skills if name in project.skills]
-        for number in range(len(run.calls)):
+        for number in range(len(run.calls)) if project.guarded or case.outcome == "failure" else ():
             if name := project.guarded.get((case.id, number)):
                 was = "was not heeded" if name in loaded else "was not loaded"
                 yield Attribution(
@@ -259,7 +258,7 @@ class Signals:
                 lacking = f"The loaded Skill {loaded[0]} lacks it" if loaded else "No Skill asks for it"
                 evidence = f"Call {number} skips a check that every successful Run makes. {lacking}: {check}."
                 yield Attribution("skill", "no-check", number, evidence, 0.66 if loaded else 0.54)
-        for correction in corrections_in(run):
+        for correction in case.corrections:
             call = correction.after_call if correction.after_call >= 0 else None
             whose = f"the loaded Skill {loaded[0]} does not say" if loaded else "no Skill says"
             yield Attribution(

@@ -72,7 +72,7 @@ class Case:
         """The name of its project."""
         return self.run.project or ""
 
-    @property
+    @cached_property
     def order(self) -> tuple[str, str, str]:
         """A key that sorts Cases oldest first."""
         return self.run.time or "", self.run.id or "", self.id

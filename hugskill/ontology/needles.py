@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from hugskill.ontology.cel_source import split_at, tokens_of, without_parentheses
 from hugskill.ontology.rules import Rule
+from hugskill.traces.call_index import FOLDER_MARK
 
 Needles = frozenset[str]
 
@@ -16,6 +17,7 @@ _TEXTS = rf"\[ {_TEXT}(?: , {_TEXT})* \]"
 _KEYS = re.compile(rf"{_TEXTS}|\( tool == {_TEXT} \? {_TEXTS} : {_TEXTS} \)")
 _WORDS = re.compile(r"cmd \. (?:operands|paths)|\( cmd \. paths \+ \[ cmd \. path \] \)")
 _IS_A_WORD = re.compile(r"'([\w./=:@+-]+)' in cmd \. (?:operands|flags)", re.ASCII)
+_IS_IN_A_FOLDER = re.compile(r"cwd \. matches \( '\^([\w/-]+)\(/\|\$\)' \)", re.ASCII)
 _LITERAL = r"[\w/~ -]|\[\.\]"
 _PIECE = rf"(?:{_LITERAL}|[$^.]|\\x\{{\w+\}}|\[[\w-]+\]|\((?!\?)(?:[^()\[\\]|\[\.\])*\))[?*+]?"
 
@@ -23,7 +25,8 @@ _PIECE = rf"(?:{_LITERAL}|[$^.]|\\x\{{\w+\}}|\[[\w-]+\]|\((?!\?)(?:[^()\[\\]|\[\
 def needles_of(rule: Rule) -> Needles | None:
     """Return texts such that the Rule finds nothing in a call that has none of them, or None if none are known.
 
-    A call has a text if it is in a string among its arguments, or in a word, flag or path of one of its commands.
+    A call has a text if it is in a string among its arguments, in a word, flag or path of one of its commands, or in
+    its working directory with `FOLDER_MARK` before it.
     """
     if rule.stage != "call" or not rule.when:
         return None
@@ -54,6 +57,8 @@ def _needles_in(source: str, has_command: bool, shell_has_command: bool) -> Need
         return max(filter(None, map(needles, parts)), key=lambda some: min(map(len, some)), default=None)
     if has_command and (word := _IS_A_WORD.fullmatch(" ".join(tokens))):
         return frozenset([word[1]])
+    if folder := _IS_IN_A_FOLDER.fullmatch(" ".join(tokens)):
+        return frozenset([FOLDER_MARK + folder[1]])
     return _needles_in_search(tokens, has_command)
 
 

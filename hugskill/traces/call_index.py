@@ -12,6 +12,9 @@ from hugskill.shell import parse
 from hugskill.shell.command import resolve
 from hugskill.traces.word_filters import ANY_WORD, has_any, words_of
 
+FOLDER_MARK = "\0"
+"""Stands before the working directory in the text of a call."""
+
 
 class CallIndex:
     """The words and the text of each call of a Run. A miner tries many guards on one Case."""
@@ -42,6 +45,7 @@ class CallIndex:
 
 def _texts_in(call: Call) -> Iterator[str]:
     yield from (value for value in call.args.values() if isinstance(value, str))
+    yield FOLDER_MARK + (call.cwd or "")
     if call.command:
         folder = call.args.get("workdir")
         yield _text_of_commands(call.command, folder if isinstance(folder, str) else "")

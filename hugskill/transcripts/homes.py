@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from functools import cache
 
 _USER = r"[\w][\w.@-]*"
@@ -12,8 +13,9 @@ _HOMES = (
     rf"[A-Za-z]:\\+Users\\+(?:{_USER}(?: {_USER})+(?=\\)|{_USER})",
     r"(?:/var)?/root",
 )
+_WORDS = ("/home/", "Users", "/root")
 _LONGEST_LEAD = len("/export/")
-"""The most that stands before one of `_words` in a home folder, backslashes aside."""
+"""The most that stands before one of those words in a home folder, backslashes aside."""
 # Hosts name a project's folder after its path, with hyphens for slashes.
 _FLATTENED = re.compile(r"(?<=[/\\])-(?:home|Users)-[^-/\\\s]+")
 
@@ -27,21 +29,25 @@ def hide_homes(text: str) -> str:
 
 
 def _without_homes(text: str, own: str) -> str:
-    """Replace what `_pattern` matches. It is slow to search with, so it is tried only where one of `_words` is."""
-    parts, kept, at, words, pattern = [], 0, 0, _words(own), _pattern(own)
-    while word := words.search(text, at):
-        start = at + len(text[at : word.start()].rstrip("\\")) - _LONGEST_LEAD
-        end_of_line = text.find("\n", word.end()) % (len(text) + 1)
-        for home in pattern.finditer(text, max(at, start), end_of_line):
-            parts.append(text[kept : home.start()])
-            kept = home.end()
-        at = end_of_line
+    """Replace what `_pattern` matches. It is slow, so it is tried only in lines with a word that it needs."""
+    parts, kept, at = [], 0, 0
+    found = sorted((place, word) for word in (*_WORDS, own) if word for place in _places(word, text))
+    for place, word in found:
+        if place >= at:
+            start = max(at, at + len(text[at:place].rstrip("\\")) - _LONGEST_LEAD)
+            at = text.find("\n", place + len(word)) % (len(text) + 1)
+            for home in _pattern(own).finditer(text, start, at):
+                parts.append(text[kept : home.start()])
+                kept = home.end()
     return "~".join([*parts, text[kept:]])
 
 
-@cache
-def _words(own: str) -> re.Pattern[str]:
-    return re.compile("|".join(["/home/", "Users", "/root", *([re.escape(own)] if own else [])]))
+def _places(word: str, text: str) -> Iterator[int]:
+    """Yield where a word first stands in each line that has it."""
+    at = 0
+    while at >= 0 and (at := text.find(word, at)) >= 0:
+        yield at
+        at = text.find("\n", at + 1)
 
 
 @cache

@@ -5,8 +5,9 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import partial
+from functools import lru_cache, partial
 
+from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, Occurrence, joined
 from hugskill.lessons.cel import as_pattern
 from hugskill.lessons.drafts import NoLesson
@@ -48,13 +49,21 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
             yield since_last_seen(path, below), partial(_advice, mining, known)
 
 
+@lru_cache(maxsize=1 << 14)
 def _above(path: str) -> list[str]:
     return [path[: found.start()] for found in re.finditer("/", path) if found.start()]
 
 
 def _last_shown(project: Project) -> dict[str, tuple[str, str, str]]:
     """Return each path that some call has shown to exist, with the order of the last Case that did."""
-    return {known: case.order for case in project.cases for path in case.paths for known in (path, *_above(path))}
+    shown: dict[str, tuple[str, str, str]] = {}
+    for case in project.cases:
+        shown |= case.once("paths and folders", partial(_shown_by, case))
+    return shown
+
+
+def _shown_by(case: Case) -> dict[str, tuple[str, str, str]]:
+    return dict.fromkeys((known for path in case.paths for known in (path, *_above(path))), case.order)
 
 
 def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Friction) -> Advice:
@@ -63,8 +72,9 @@ def _advice(mining: Mining, known: dict[str, tuple[str, str, str]], friction: Fr
     # Agents open files in the folder above whatever they missed. It counts only if it has what they were guessing at.
     if len(_found_above(wrong, occurrences, known)) < 2:
         ranked = [(path, sessions) for path, sessions in ranked if path != posixpath.dirname(wrong)]
+    name = posixpath.basename(wrong)
     # A name that many folders have, such as that of a manifest, says nothing of which one was meant.
-    namesakes = [path for path in known if posixpath.basename(path) == posixpath.basename(wrong) and path != wrong]
+    namesakes = [path for path in known if path.rpartition("/")[2] == name and path != wrong]
     ranked = [(path, times) for path, times in ranked if path not in namesakes or len(namesakes) <= _FEW_NAMESAKES]
     sessions = len(friction.sessions)
     if not ranked or ranked[0][1] < max(min(2, sessions - 1), _AGREEMENT * sessions):

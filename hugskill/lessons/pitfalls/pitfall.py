@@ -253,13 +253,14 @@ def _has_cleared(pitfall: Pitfall, mistake: Mistake, cases: list[Case]) -> bool:
         orders = [case.order for case in cases if case.id in worked and case.run.time]
     else:
         hit = {sighting.session for sighting in mistake} | {sighting.case.id for sighting in mistake}
-        orders = [case.order for case in cases if case.id not in hit and _works_plainly(case, mistake)]
+        calls = {_essence(sighting.failure.step) for sighting in mistake}
+        orders = [case.order for case in cases if case.id not in hit and _works_plainly(case, calls)]
     return bool(orders) and min(orders) > last
 
 
-def _works_plainly(case: Case, mistake: Mistake) -> bool:
-    calls = {_essence(sighting.failure.step) for sighting in mistake}
-    return any(not step.error and _essence(step) in calls for step in case.steps)
+def _works_plainly(case: Case, calls: set[object]) -> bool:
+    working = case.once("working calls", lambda: {_essence(step) for step in case.steps if not step.error})
+    return not calls.isdisjoint(working)
 
 
 def _essence(step: Step) -> object:
