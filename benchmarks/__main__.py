@@ -8,6 +8,7 @@ from benchmarks.support import ROOT, NoData
 
 NAMES = (
     "ingest",
+    "learning_speed",
     "large_transcript",
     "redaction",
     "histories",
