@@ -1,16 +1,13 @@
 """Work out ahead of time all that cards and miners ask of a Case, so that it can be done on several cores and kept."""
 
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-
-from isal import isal_zlib
 
 from hugskill.cases.cards import card_of
 from hugskill.cases.case import Case, Record, read_records
 from hugskill.cases.endings import judged
 from hugskill.cores import on_all_cores
-from hugskill.git.memo import Memo
+from hugskill.git.memo import Memo, packed, unpacked
 from hugskill.git.repository import Repo
 from hugskill.library.config import Config
 from hugskill.text import digest
@@ -56,7 +53,7 @@ def keep(memo: Memo, case: Case, run_file_id: str) -> None:
     """Keep an analysed Case and its card in the memo, with the object id of the file of its Run."""
     card_of(case, "")
     bare = case.amended(given_outcome=None, ruling=None, amendments=0)
-    memo.put(("case", case.id), (run_file_id, isal_zlib.compress(pickle.dumps(bare), 1)))
+    memo.put(("case", case.id), (run_file_id, packed(bare)))
 
 
 def is_kept(memo: Memo, case_id: str, run_file_id: str) -> bool:
@@ -66,8 +63,8 @@ def is_kept(memo: Memo, case_id: str, run_file_id: str) -> bool:
 
 def read_analysed(repo: Repo | None, memo: Memo, files: Mapping[str, Sequence[Record]]) -> Iterator[Case]:
     """Do as `read_records` does, but take the Runs that the memo has from there, with their analysis."""
-    packed = ((name, _packed(memo, name, records[0][1])) for name, records in files.items())
-    return read_records(repo, files, {name: pickle.loads(isal_zlib.decompress(data)) for name, data in packed if data})
+    kept = ((name, _packed(memo, name, records[0][1])) for name, records in files.items())
+    return read_records(repo, files, {name: unpacked(data) for name, data in kept if data})
 
 
 def _packed(memo: Memo, case_id: str, run_file_id: str) -> bytes:

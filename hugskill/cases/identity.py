@@ -8,6 +8,7 @@ and otherwise from the whole Run, since many Runs can open alike.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from hugskill.cases.archive import Archive
 from hugskill.cases.case import Case
@@ -24,7 +25,12 @@ _FIELDS_IN_AN_ID = Run._fields.index("cwd") + 1
 
 def opening_of(arrival: Arrival) -> str:
     """Return the first part of the id that a Run's Case will have."""
-    return f"case-{digest(arrival.head.task, arrival.head.time, arrival.own_project, length=6)}"
+    return _opening(arrival.head.task, arrival.head.time, arrival.own_project)
+
+
+@lru_cache(maxsize=1 << 12)
+def _opening(task: str, time: str | None, project: str | None) -> str:
+    return f"case-{digest(task, time, project, length=6)}"
 
 
 def opening_in(case_id: str) -> str:

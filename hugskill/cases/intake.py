@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hugskill.cases.preparing import Prepared, Preparer, unpacked
+from hugskill.cases.preparing import Prepared, Preparer
 from hugskill.errors import BadInput
-from hugskill.git.memo import Memo
+from hugskill.git.memo import Memo, unpacked
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Call, Run, Usage
 from hugskill.text import count, one_line
@@ -52,7 +52,8 @@ class Spool:
 
     def _read(self, start: int, size: int) -> tuple[Call, ...]:
         self._file.seek(start)
-        return unpacked(self._file.read(size))
+        calls: tuple[Call, ...] = unpacked(self._file.read(size))
+        return calls
 
 
 class Arrival(NamedTuple):

@@ -1,7 +1,6 @@
 """Make the Runs of transcripts fit to keep: placed in a project, redacted and clipped. Files are shared among cores."""
 
 import os
-import pickle
 import time
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,12 +9,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from isal import isal_zlib
-
 from hugskill.cases.projects import placed, project_of
 from hugskill.cores import on_all_cores
-from hugskill.git.memo import Memo
-from hugskill.runs import Call, Outcome, Run, Usage
+from hugskill.git.memo import Memo, packed
+from hugskill.runs import Outcome, Run, Usage
 from hugskill.text import digest
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.files import Contents, contents_of
@@ -36,7 +33,7 @@ class Prepared(NamedTuple):
     head: Run
     """The Run without its calls."""
     calls: bytes | None
-    """Its calls, for `unpacked`, or None if it is nested too deeply to keep."""
+    """Its calls, packed, or None if it is nested too deeply to keep."""
     own_project: str | None
     system_prompt: str | None
     usage: Mapping[str, Usage]
@@ -102,18 +99,12 @@ class Preparer:
             kept = placed(run)._replace(project=project, outcome=given, system_prompt=None, usage_by_message={})
             safe = self._redactor.run(kept)
             safe = safe if self._whole else clip_run(safe)
-            head, calls = safe._replace(calls=()), isal_zlib.compress(pickle.dumps(safe.calls), 1)
+            head, calls = safe._replace(calls=()), packed(safe.calls)
         except RecursionError:
             head, calls = Run("", (), run.id), None
         prompt = run.system_prompt and self._safe_prompt(run.system_prompt)
         redactions = self._redactor.count - before
         return Prepared(head, calls, run.project, prompt, run.usage_by_message, redactions, name in self._table)
-
-
-def unpacked(calls: bytes) -> tuple[Call, ...]:
-    """Return the calls of a prepared Run."""
-    found: tuple[Call, ...] = pickle.loads(isal_zlib.decompress(calls))
-    return found
 
 
 def _is_open_here(path: Path) -> bool:

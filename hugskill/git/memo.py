@@ -36,8 +36,8 @@ class Memo:
         """Return a slot's value, or None if it is missing or damaged, or another release wrote it."""
         with suppress(OSError):
             data = (self._folder / digest(slot, length=24)).read_bytes() if self._folder else b""
-            if data[:4] == _seal(data[4:]):
-                return pickle.loads(data[4:])
+            if data[:4] == _seal(body := memoryview(data)[4:]):
+                return pickle.loads(body)
         return None
 
     def put(self, slot: object, value: object) -> None:
@@ -56,5 +56,19 @@ class Memo:
         return value
 
 
-def _seal(data: bytes) -> bytes:
+def packed(value: object) -> bytes:
+    """Pickle a large value, and compress it at little cost."""
+    from isal import isal_zlib
+
+    return isal_zlib.compress(pickle.dumps(value), 1)
+
+
+def unpacked(data: bytes) -> Any:
+    """Return the value that `packed` was given."""
+    from isal import isal_zlib
+
+    return pickle.loads(isal_zlib.decompress(data))
+
+
+def _seal(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data, _release()).to_bytes(4)

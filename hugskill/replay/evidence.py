@@ -78,6 +78,7 @@ class Evidence:
         for card in self.cards.values():
             self.projects.setdefault(card.project, []).append(card)
         self._samples: dict[str, list[Card]] = {}
+        self._threads: dict[Projects, list[list[Card]]] = {}
         self._also: frozenset[str] = frozenset()
         self._last: tuple[object, list[Case]] = None, []
 
@@ -141,7 +142,9 @@ class Evidence:
     def within_reach(self, rules: Sequence[Rule], projects: Projects) -> list[Card]:
         """Return the cards of the sessions that have a call which these Rules could be about."""
         masks = {mask for rule in rules for mask in masks_of(rule)}
-        threads = _threads(self.in_scope(projects))
+        if projects not in self._threads:
+            self._threads[projects] = _threads(self.in_scope(projects))
+        threads = self._threads[projects]
         return [card for thread in threads if any(has_any(one.words, masks) for one in thread) for card in thread]
 
     def flagged(self, rules: Sequence[Rule]) -> list[Flagged]:

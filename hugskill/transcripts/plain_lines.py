@@ -4,9 +4,6 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from isal import igzip
-from isal.isal_zlib import IsalError
-
 from hugskill import limits
 from hugskill.transcripts import formats
 from hugskill.transcripts.records import Record
@@ -20,7 +17,7 @@ def plain_records(path: Path) -> list[Record] | None:
     """Return the lean records of such a file, or None for any other, which `records_in` reads and finds fault with."""
     try:
         return list(map(formats.lean, _records(_contents(path)))) or None
-    except (OSError, EOFError, ValueError, RecursionError, IsalError):  # type: ignore[misc]
+    except (OSError, EOFError, ValueError, RecursionError):
         return None
 
 
@@ -31,9 +28,18 @@ def _contents(path: Path) -> bytes:
         return b""
     data = path.read_bytes()
     if data.startswith(GZIP):
-        with igzip.open(io.BytesIO(data)) as packed:  # type: ignore[no-untyped-call]
-            data = packed.read(most + 1)
+        data = _unpacked(data, most + 1)
     return data if len(data) <= most else b""
+
+
+def _unpacked(data: bytes, most: int) -> bytes:
+    from isal import igzip, isal_zlib
+
+    try:
+        with igzip.open(io.BytesIO(data)) as packed:  # type: ignore[no-untyped-call]
+            return bytes(packed.read(most))
+    except isal_zlib.error:  # type: ignore[misc]
+        return b""
 
 
 def _records(data: bytes) -> Iterator[Record]:
