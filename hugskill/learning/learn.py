@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of
+from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of, memo_of
 from hugskill.cases.intake import Intake, TranscriptSource
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
@@ -82,7 +82,8 @@ def learn(
 
     # 1. Read the transcripts into redacted Runs.
     queue = Queue(store) if store and not source.paths else None
-    intake = read_runs(store, source, queue, progress, only_queued)
+    memo = memo_of(store.repo, may_write=bool(target)) if store else None
+    intake = read_runs(store, source._replace(memo=memo), queue, progress, only_queued)
     early = None
     if target and only_queued:
         # In the background, mine before taking the lock. The memo keeps the result, and nobody has to wait for it.
