@@ -13,6 +13,7 @@ NAMES = (
     "redaction",
     "histories",
     "history_guards",
+    "delivery",
     "renamed",
     "repeats",
     "planted",

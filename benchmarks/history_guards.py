@@ -25,7 +25,7 @@ def _text_of(path: Path) -> str:
     return gzip.decompress(path.read_bytes()).decode(errors="replace")
 
 
-def _start_of(path: Path) -> str:
+def start_of(path: Path) -> str:
     found = re.search(r'"(?:timestamp|startTime)": ?"(\d{4}-[^"]+)', _text_of(path))
     return found[1] if found else ""
 
@@ -60,7 +60,7 @@ def _calls_in(path: Path, wanted: set[str]) -> dict[str, str]:
 
 
 def _score(name: str) -> tuple[Counter[str], Counter[str]]:
-    files = sorted(data(f"histories/{name}").iterdir(), key=_start_of)
+    files = sorted(data(f"histories/{name}").iterdir(), key=start_of)
     earlier, later = files[: len(files) // 2], files[len(files) // 2 :]
     lessons = [one for one in reference_of(name)["lessons"] if one["guardable"] and one["kind"] in KINDS]
     calls = {path: _calls_in(path, {call for one in lessons for call in one["calls"]}) for path in files}

@@ -91,7 +91,7 @@ def _print_costs(found: Insights) -> None:
         say(f"     {wording.extent(loss, found)}")
         for label, text in loss.example.items():
             if label != "error" or text[:60] not in loss.summary:
-                say((f"     {label:8}", LABELS[label]), text)
+                say((f"     {label:8}", LABELS.get(label, "dim")), text)
         if loss.lesson:
             say(("     lesson  ", "green"), loss.lesson, (f" (merged, in {loss.skill})" if loss.skill else "", "dim"))
     if rest := found.frictions[_FRICTIONS:]:

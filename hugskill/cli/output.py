@@ -51,6 +51,15 @@ def say(*parts: Part, stderr: bool = False) -> None:
         print(_inert("".join(text for text, _ in styled)), file=stream)
 
 
+def say_lines(lines: Iterable[Sequence[Part]], stderr: bool = False) -> None:
+    """Print many lines, indented, in one go. A report on thousands of files has very many."""
+    parts = [part for line in lines for part in ("\n  ", *line)]
+    if parts and (sys.stderr if stderr else sys.stdout).isatty():
+        say("  ", *parts[1:], stderr=stderr)
+    elif parts:
+        say("  ", "".join(part if isinstance(part, str) else part[0] for part in parts[1:]), stderr=stderr)
+
+
 def _inert(text: str) -> str:
     """Defuse text for the runner of GitHub Actions, which obeys `::` at the start of a line, and `##[` anywhere."""
     if not os.environ.get("GITHUB_ACTIONS"):

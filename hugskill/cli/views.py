@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from hugskill.cli.output import Part, ask, print_findings, say, table_lines, warn, word
+from hugskill.cli.output import Part, ask, print_findings, say, say_lines, table_lines, warn, word
 from hugskill.text import count, one_line
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ def print_report(report: Report, stderr: bool = False) -> None:
     for section in document.sections:
         if section.title:
             say((f"\n{section.title}", "bold"), stderr=stderr)
-        for line in (line for block in section.blocks for line in _lines_of(block)):
-            say("  ", *line, stderr=stderr)
+        for block in section.blocks:
+            say_lines(_lines_of(block), stderr)
     say("\nVerdict: ", word(document.verdict), stderr=stderr)
 
 
@@ -65,8 +65,8 @@ def print_diff(base: Tree, changes: Changes, stderr: bool = False) -> None:
     from hugskill.git.diffs import diffs_of
     from hugskill.reports.proposal import change_of
 
-    for line in (line for diff in diffs_of(base, changes) for line in _lines_of(change_of(diff))):
-        say("  ", *line, stderr=stderr)
+    for diff in diffs_of(base, changes):
+        say_lines(_lines_of(change_of(diff)), stderr)
 
 
 def _lines_of(block: Block) -> Iterator[Sequence[Part]]:

@@ -1,6 +1,6 @@
 """Where a history's sessions lost calls, tokens and time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -13,6 +13,7 @@ from hugskill.runs import Call
 from hugskill.text import code, one_line
 from hugskill.traces.complaints import COMPILING
 from hugskill.traces.setbacks import Setback, Trouble
+from hugskill.traces.splitting import call_steps
 from hugskill.traces.steps import Step
 
 LONGEST_CALL = 600
@@ -43,7 +44,8 @@ class Spent(NamedTuple):
     def on(cls, calls: Iterable[Call]) -> "Spent":
         """Add up these calls."""
         made = list(calls)
-        seconds = sum(min(call.seconds or 0, LONGEST_CALL) for call in made)
+        # A call that was refused took no time. It only waited for the person.
+        seconds = sum(min(call.seconds or 0, LONGEST_CALL) for call in made if not call.blocked)
         return cls(len(made), sum(call.tokens or 0 for call in made), round(seconds))
 
     def plus(self, *others: "Spent") -> "Spent":
@@ -59,7 +61,7 @@ class Loss(NamedTuple):
     sessions: int
     spent: Spent
     example: dict[str, str]
-    """The call that `failed`, its `error`, and what `worked` if a lesson says so."""
+    """The call that `failed`, its `error`, and what `worked` if a lesson says so. Or the one `refused`, and what was `said`."""
     lesson: str | None
     skill: str | None
     """The Skill that has the lesson, if it is merged."""
@@ -87,8 +89,35 @@ def _gone_wrong(cases: Iterable[Case]) -> Iterator[tuple[str, Call]]:
         for number, call in enumerate(case.run.calls):
             if setback := first.get(number):
                 yield _ORDINARY if is_ordinary(setback) else _KIND_OF[setback.trouble], call
-            elif call.blocked in _BLOCKED:
+            elif call.blocked == "hugskill" or _refused_step(call):
                 yield _BLOCKED[call.blocked or ""], call
+
+
+def _refused_step(call: Call) -> Step | None:
+    """Return the work that a person refused in a call. To send back a plan, or to pass over a question, is only talk."""
+    steps = call_steps(call._replace(blocked=None, ok=True, result=None)) if call.blocked == "user" else []
+    return _main_step(steps) if steps and (call.command or not steps[0].only_looks) else None
+
+
+def refusals_of(project: str, cases: Iterable[Case], sessions: Mapping[str, str]) -> Iterator[Loss]:
+    """Yield the commands and tools that people have refused, each with the last reason that one of them gave."""
+    refused = [
+        (step, case, number)
+        for case in cases
+        for number, call in enumerate(case.run.calls)
+        if (step := _refused_step(call))
+    ]
+    for head, same in grouped(refused, lambda one: one[0].head).items():
+        reasons = [
+            (step, said.text) for step, case, at in same for said in case.run.user_messages if said.after_call == at
+        ]
+        step, reason = reasons[-1] if reasons else (same[-1][0], "")
+        example = {
+            label: one_line(text, _EXAMPLE) for label, text in (("refused", step.text), ("said", reason)) if text
+        }
+        spent = Spent.on(case.run.calls[number] for _, case, number in same)
+        spread = len({sessions[case.id] for _, case, _ in same})
+        yield Loss(project, f"A person refuses {code(' '.join(head))}", spread, spent, example, None, None, None)
 
 
 def is_a_loss(kind: str) -> bool:
@@ -178,6 +207,8 @@ def _summary_of(friction: Friction, shown: Occurrence) -> str:
     if friction.trouble is Trouble.RULE:
         checks = grouped(friction.occurrences, lambda one: " ".join(one.step.head))
         return f"{code(max(checks, key=lambda name: len(checks[name])))} complains under {code(friction.cause[1])}"
+    if friction.cause == (Trouble.ABSENT, ""):
+        return "The project's own folder is not there, as when a worktree has been removed"
     if friction.trouble is Trouble.ASTRAY:
         return "A path is not found, because an earlier call has changed the directory"
     return Friction(friction.cause, [shown]).summary

@@ -157,7 +157,8 @@ def _losses(past: Past, merged: list[Taught], refused: dict[str, str]) -> list[L
             calls = frozenset((case.id, number) for case in past.cases for number in one.met_in(case))
             declined.append(Declined(one.lesson.summary, reason, call_refs=calls))
     wanted = [one for one in mined if one.lesson.keys.isdisjoint(refused)]
-    return costs.losses_of(past.project, frictions, merged, wanted, declined)
+    refusals = costs.refusals_of(past.project, past.cases, past.evidence.sessions)
+    return [*costs.losses_of(past.project, frictions, merged, wanted, declined), *refusals]
 
 
 def _ranked(found: Insights) -> Insights:

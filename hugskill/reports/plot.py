@@ -10,7 +10,14 @@ from hugskill.reports.overview import Point
 _MOST_BARS = 40
 _RUNS_A_BAR = 5
 _HOUR, _DAY = 3600, 86400
-_PERIODS = {"hour": _HOUR, "day": _DAY, "week": 7 * _DAY, "four weeks": 28 * _DAY, "year": 364 * _DAY}
+_PERIODS = {
+    "hour": _HOUR,
+    "day": _DAY,
+    "three days": 3 * _DAY,
+    "week": 7 * _DAY,
+    "four weeks": 28 * _DAY,
+    "year": 364 * _DAY,
+}
 
 
 class Event(Protocol):

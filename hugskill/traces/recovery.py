@@ -171,7 +171,10 @@ class _Search:
             return False
         if step.edits != self.step.edits or step.stem[0] in _NEEDS_OPERAND:
             return False
-        if self.is_bookkeeping(step):
+        # To edit the files that a merge has left in conflict goes on with the merge, and is no other way to merge.
+        if self.is_bookkeeping(step) or (
+            step.edits and self.step.stem == ("git",) and "apply" not in self.step.head and step.stem != ("git",)
+        ):
             return False
         if step.command and self.step.command and not (_does_same_job(self.step, step) or self.is_named_for(step)):
             return False

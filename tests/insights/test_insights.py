@@ -46,7 +46,21 @@ def test_good_calls_are_held_until_the_guard_would_have_been_retired():
     assert found.backtest.total.false_holds == 2
     assert found.backtest.holds[0].call == "jest spec/m10.js"
     assert [one.is_retired for one in found.backtest.known] == [True]
-    assert [loss.lesson for loss in found.frictions] == [None]
+
+
+def test_calls_that_people_keep_refusing_are_shown_with_their_words_but_a_plan_sent_back_is_no_loss():
+    def refusing(number):
+        calls = [
+            {**shell(f"git push origin topic/{number}"), "ok": False, "blocked": "user", "seconds": 500},
+            {"tool": "ExitPlanMode", "args": {}, "ok": False, "blocked": "user"},
+        ]
+        return run(number, calls, user_messages=[{"after_call": 0, "text": "I push myself."}])
+
+    found = insights([refusing(1), refusing(2)])
+    [loss] = found.frictions
+    assert loss.summary == "A person refuses `git push origin`"
+    assert loss.example["said"] == "I push myself."
+    assert (found.lost.calls, found.lost.seconds) == (2, 0)
 
 
 def test_the_worst_comes_first_with_its_tokens_and_time_and_failing_tests_are_no_loss():
