@@ -30,8 +30,10 @@ def test_the_readme_takes_a_newcomer_to_a_merged_lesson(home, package_access):
     for day in range(1, 6):
         session = Session(f"s{day}", project, day).user(f"Fix bug {day}").errs(day)
         session.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(project)) / f"s{day}.jsonl")
-    output = run_page(PAGES[0], ROOT, f"{sys.executable} -m venv ~/venv; . ~/venv/bin/activate\n", **package_access)
-    assert output.index("Use `tools/verify`, not `jest`.") < output.index("Nothing was written.")
+    with_pipx = f"{sys.executable} -m venv ~/v; ~/v/bin/pip install -q pipx; PATH=~/.local/bin:~/v/bin:$PATH\n"
+    output = run_page(PAGES[0], ROOT, f"{with_pipx}trap 'command -v hugskill' EXIT\n", **package_access)
+    assert output.endswith(f"{home}/.local/bin/hugskill\n")
+    assert output.index("Use `tools/verify`, not `jest`.") < output.index("Made you a hub")
     assert (project / ".claude/skills/your-project-use-tools-verify/SKILL.md").is_file()
 
 

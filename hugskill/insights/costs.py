@@ -61,7 +61,7 @@ class Loss(NamedTuple):
     sessions: int
     spent: Spent
     example: dict[str, str]
-    """The call that `failed`, its `error`, and what `worked` if a lesson says so. Or the one `refused`, and what was `said`."""
+    """The call that `failed`, its `error` and what `worked`, or the call that was `refused` and what was `said`."""
     lesson: str | None
     skill: str | None
     """The Skill that has the lesson, if it is merged."""
@@ -94,7 +94,7 @@ def _gone_wrong(cases: Iterable[Case]) -> Iterator[tuple[str, Call]]:
 
 
 def _refused_step(call: Call) -> Step | None:
-    """Return the work that a person refused in a call. To send back a plan, or to pass over a question, is only talk."""
+    """Return the work that a person refused in a call. To send back a plan or pass over a question is only talk."""
     steps = call_steps(call._replace(blocked=None, ok=True, result=None)) if call.blocked == "user" else []
     return _main_step(steps) if steps and (call.command or not steps[0].only_looks) else None
 

@@ -164,3 +164,17 @@ def test_the_page_of_the_public_runs_reads_in_light_and_dark_and_on_a_phone(hub,
         browser.execute_script("return [...document.links].filter(a => !document.getElementById(a.hash.slice(1)))")
         == []
     )
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (380, "dark")])
+def test_the_insights_page_has_its_plots_fits_the_screen_and_keeps_text_as_text(browser, hub, learned, width, scheme):
+    hub.approve(learned)
+    hub.ingest(write_runs([run(number, [fails(f"deploy {NASTY}", f"error: {NASTY}")]) for number in (20, 21)]))
+    cli("--hub", hub.path, "insights", "--html", "insights.html")
+    visit(browser, Path("insights.html").read_text(encoding="utf-8"), width, scheme)
+    assert browser.title == "shop · hugskill"
+    assert texts(browser, ".plot .bar")
+    assert "Use tools/verify, not jest" in texts(browser, "#frictions .lesson")[0]
+    assert "too few to tell" in texts(browser, "#payoff .status")
+    assert any("<script>" in text for text in texts(browser, "#frictions dd"))
+    assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth")
