@@ -14,6 +14,8 @@ from benchmarks.support import ROOT, Figure, temporary_hub
 from hugskill import Hub
 from hugskill.git.repository import File, Repo
 from hugskill.hook.main import answer
+from hugskill.library import frontmatter
+from hugskill.library.lessons import Lesson, lessons_file
 
 PROGRAM = [str(Path(sys.executable).with_name("hugskill")), "hook", "claude-code"]
 _ROUNDS = 40
@@ -35,12 +37,26 @@ def _figure(name: str, events: list[dict[str, Any]], target: float = 0, says: st
     return Figure(name, value, f"at most {target} times", whole <= target * bare) if target else Figure(name, value)
 
 
+def _forty_lessons() -> dict[str, File]:
+    """Lessons about other programs and folders, which the hook compares with each call."""
+    summaries = [f"Run `prog{number} build` in `part{number}/src/`" for number in range(40)]
+    lessons = [Lesson("fact", "industry-research", text, (), cause=("error", text)) for text in summaries]
+    page = frontmatter.render(
+        "tips", "Lessons.", {"origin": "learned"}, "\n".join(f"- **{text}.**" for text in summaries)
+    )
+    return {
+        "library/skills/tips/SKILL.md": File(page.encode()),
+        "library/skills/tips/lessons.yaml": lessons_file(lessons),
+    }
+
+
 def _connected(hub: Hub) -> dict[str, str]:
     rules = [
         {"id": f"R-{number}", "tool": f"tool_{number}", "require": f"args.n != {number}"} for number in range(1000)
     ]
     files = {
         "ontology/many.yaml": File(json.dumps({"constraints": rules}).encode()),
+        **_forty_lessons(),
         "ontology/research.yaml": File((ROOT / "ontology/industry-research.yaml").read_bytes()),
     }
     repo, project = Repo(hub.path), hub.path.parent / "project"

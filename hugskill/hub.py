@@ -446,6 +446,12 @@ class Hub:
 
         return events(self._store)
 
+    def unsynced(self) -> list[LogEntry]:
+        """List the team's decisions that agents have from a background fetch, and that `sync` has yet to bring in."""
+        from hugskill.ledger.decisions import only_fetched
+
+        return only_fetched(self._store)
+
     # Test Skills by running them
 
     def replay(

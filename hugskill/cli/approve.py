@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hugskill.cli.options import ByPull, Json, ProposalId, Yes, hub_of
+from hugskill.cli.options import ByPull, Json, ProposalId, Yes, hub_for_deciding
 from hugskill.cli.output import ask, print_json, warn
 from hugskill.cli.views import print_decided, print_report
 
@@ -21,7 +21,7 @@ def command(
         print_report(report, stderr=json)
         return yes or ask(f"Merge {report.proposal.id}?")
 
-    merged = hub_of(context).approve(proposal, None if yes and json else confirm, pr)
+    merged = hub_for_deciding(context).approve(proposal, None if yes and json else confirm, pr)
     if json:
         warn(merged.warnings)
         print_json(merged.to_json())

@@ -69,7 +69,7 @@ def command(
         print_json({**done.to_json(), "proposals": learned.to_json()["proposals"] if learned else []})
     elif not learned:
         say("Then `hugskill doctor` checks each piece.")
-    elif _print_learned(learned) and is_watched and ask("Review them now?"):
+    elif _print_learned(learned, done.hosts[0].project) and is_watched and ask("Review them now?"):
         from hugskill.cli import review
 
         review.command(context)
@@ -85,16 +85,20 @@ def _print_set_up(done: SetUp) -> None:
         print_wired(wired, f"{wired.host} is connected in {wired.root}, as the project {wired.project}.", json=False)
 
 
-def _print_learned(learned: Learned) -> bool:
-    """Print in short what the past has taught, and return whether there is anything to review."""
-    passing = [(report, draft) for report, draft in learned.proposals if report.verdict == "pass"]
-    sessions = count(learned.sessions, "past session")
+def _print_learned(learned: Learned, project: str | None) -> bool:
+    """Print in short what a project's past has taught, and return whether there is anything to review."""
+    passing = [
+        (report, draft)
+        for report, draft in learned.proposals
+        if report.verdict == "pass" and any(lesson.project == project for lesson in draft.lessons)
+    ]
     if not passing:
-        taught = f"There is no new lesson in {sessions} yet" if learned.sessions else "There are no past sessions"
+        has_past = learned.ingested.added or learned.ingested.duplicates
+        taught = "The past sessions teach nothing new yet" if has_past else "There are no past sessions here"
         say(f"\n{taught}. hugskill learns after each session, and tells you when a Proposal waits.")
         return False
     lessons = count(sum(len(draft.lessons) for _, draft in passing), "lesson")
-    say((f"\nFrom {sessions} it proposes {lessons}, in {count(len(passing), 'Proposal')}.", "bold"))
+    say((f"\nFrom the past sessions it proposes {lessons}, in {count(len(passing), 'Proposal')}.", "bold"))
     for report, draft in passing:
         say(f"  {report.proposal.id}")
         for lesson in draft.lessons[:_LESSONS_SHOWN]:

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from hugskill.cli.options import Json, hub_of
-from hugskill.cli.output import print_json, say
+from hugskill.cli.output import print_json, say, warn
+from hugskill.connections import connection_at, data_folder
 from hugskill.hub import Hub
 from hugskill.text import listed
 
@@ -23,14 +24,31 @@ def command(
 ) -> None:
     """Make a hub, in a new repository or at the root of one that you have."""
     started = (Hub(folder) if folder else hub_of(context)).init(workflow or (), github, action)
+    moved = _leave_the_personal_hub(Path(started.hub))
     if json:
         print_json(started.to_json())
         return
     if started.commit:
-        say(f"Made a hub in {started.hub}.\nNext, in a project: hugskill --hub {started.hub} connect")
+        next_step = (
+            "This project now works with it." if moved else f"Next, in a project: hugskill --hub {started.hub} connect"
+        )
+        say(f"Made a hub in {started.hub}.\n{next_step}")
     elif started.workflows:
         say(f"Wrote {listed(started.workflows)}, for you to commit.")
     else:
         say(f"{started.hub} is a hub already.")
     for line in started.warnings:
         say((line, "dim"), stderr=True)
+
+
+def _leave_the_personal_hub(root: Path) -> bool:
+    """Connect a project to the hub that it has just become, so that commands and hooks do not each use another."""
+    connection = connection_at(str(root))
+    if not connection or Path(connection["hub"]).resolve() == root.resolve():
+        return False
+    if Path(connection["hub"]).resolve() != Path(data_folder(), "hub").resolve():
+        warn([f"The agent here still works with {connection['hub']}. To change that, run `hugskill connect`."])
+        return False
+    for host in connection["hosts"]:
+        warn(Hub(root).set_up(root, host).hosts[0].warnings)
+    return True

@@ -33,6 +33,10 @@ def command(
     """Show where sessions lose calls, tokens and time, and what hugskill would have caught. This needs no hub."""
     hub = hub_of(context)
     shared = hub.share_counts() if share else None
+    if shared is not None and not json:
+        say(f"Shared your counts for {count(shared, 'lesson')}.")
+        if not html and not paths:
+            return
     found = hub.insights(paths or (), project)
     if unread := {item.path for item in found.skipped}:
         warn([f"{count(len(unread), 'file')} had no task or could not be read in full; --json says why."])
@@ -45,8 +49,6 @@ def command(
         print_json({**found.to_json(), "html": html and str(html.absolute()), "shared": shared})
         return
     _print(found)
-    if shared is not None:
-        say(f"Shared your counts for {count(shared, 'lesson')}.")
     if html:
         say(f"Wrote {html.absolute().as_uri()}")
 
@@ -100,7 +102,7 @@ def _print_costs(found: Insights) -> None:
             f"\n  … and {len(rest):,} more{f', {taught} with a lesson' if taught else ''}. --html and --json list them."
         )
     if found.commands:
-        say(("\nWhere the time of commands goes", "bold"))
+        say(("\nWhere the time of commands goes", "bold"), (", with any wait for permission", "dim"))
         slowest = list(found.commands.items())[:_COMMANDS]
         for name, spent in slowest:
             say(f"  {wording.duration(spent.seconds):>8}  {name}", (f", {count(spent.calls, 'call')}", "dim"))

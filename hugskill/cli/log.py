@@ -1,12 +1,12 @@
 import typer
 
-from hugskill.cli.options import Json, hub_of
+from hugskill.cli.options import Json, hub_for_deciding
 from hugskill.cli.output import print_json, print_table, say
 
 
 def command(context: typer.Context, json: Json = False) -> None:
     """List approvals, rejections and rollbacks, newest first."""
-    events = hub_of(context).log()
+    events = hub_for_deciding(context).log()
     if json:
         print_json({"log": [event.to_json() for event in events]})
     elif events:

@@ -52,3 +52,14 @@ def hub_of(context: typer.Context) -> Hub:
     """Return the Hub that `--hub` chose."""
     hub: Hub = context.obj
     return hub
+
+
+def hub_for_deciding(context: typer.Context) -> Hub:
+    """Return that Hub, and warn first if the team has decided things that its base branch does not show."""
+    from hugskill.cli.output import warn
+    from hugskill.text import listed
+
+    if events := hub_of(context).unsynced():
+        newest = listed(f"{event.action} {event.id}" for event in events[-3:])
+        warn([f"The team has {newest}, and this clone's base does not show that yet. Run `hugskill sync` first."])
+    return hub_of(context)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hugskill.cli.options import ByPull, hub_of
+from hugskill.cli.options import ByPull, hub_for_deciding
 from hugskill.cli.output import complain, prompt, say
 from hugskill.cli.views import print_decided, print_report
 from hugskill.errors import BadInput, HugskillError
@@ -23,7 +23,7 @@ _CHOICES = ("approve", "reject", "drop a lesson", "edit", "skip", "quit")
 
 def command(context: typer.Context, pr: ByPull = None) -> None:
     """Step through the open Proposals, and approve, reject, edit or skip each, or drop one of its lessons."""
-    hub = hub_of(context)
+    hub = hub_for_deciding(context)
     names = [report.proposal.id for report in sorted(hub.proposals(), key=lambda report: report.verdict != "pass")]
     tally = Counter[str]()
     for number, name in enumerate(names, 1):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hugskill.cli.options import ByPull, Json, ProposalId, Reason, Yes, hub_of
+from hugskill.cli.options import ByPull, Json, ProposalId, Reason, Yes, hub_for_deciding
 from hugskill.cli.output import ask, print_json, warn
 from hugskill.cli.views import print_decided, print_diff
 
@@ -26,7 +26,7 @@ def command(
         print_diff(undo.base, undo.changes, stderr=json)
         return ask(f"Roll back {undo.event.id}?")
 
-    undone = hub_of(context).rollback(proposal, reason, None if yes else confirm, pr)
+    undone = hub_for_deciding(context).rollback(proposal, reason, None if yes else confirm, pr)
     if json:
         warn(undone.warnings)
         print_json(undone.to_json())

@@ -22,6 +22,7 @@ from hugskill.hook.main import SWITCH, is_off
 from hugskill.hook.queueing import SEEN
 from hugskill.hosts.host import Host, Wire
 from hugskill.hosts.registry import all_hosts, host_named
+from hugskill.ledger.decisions import only_fetched
 from hugskill.runs import REFLECT_SKILL, REFUSAL_MARK
 from hugskill.text import count, listed, one_line
 
@@ -73,7 +74,7 @@ def _background(store: Store) -> Iterator[Check]:
     for job, command in ((LEARN, "learn"), (FETCH, "sync"), (REMEMBER, "remember")):
         if fault := text_at(str(stamp_of(store.repo.own_dir, job).with_suffix(".fault"))):
             yield Check(f"background {job}", "todo", one_line(fault, 600), f"Run `hugskill {command}` yourself.")
-    if store.in_force().commit != store.base().commit:
+    if only_fetched(store):
         detail = f"Agents have the team's newest decisions, and your {store.base_name} does not."
         yield Check("team", "todo", detail, "Run `hugskill sync`, or pull.")
 

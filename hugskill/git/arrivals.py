@@ -7,8 +7,8 @@ from hugskill.disk import write_whole
 from hugskill.git.repository import GitError, Repo
 from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SOUL, Conflict, carried_over
 
-FETCHED = "fetched"
-"""In the hub's private folder: the remote's base as the last background fetch found it."""
+FETCHED_REF, FETCHED = "refs/hugskill/fetched", "fetched"
+"""The remote's base as the last background fetch found it. The file, in the hub's private folder, needs no git."""
 _JOINED = "joined"
 
 

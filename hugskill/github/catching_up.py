@@ -75,7 +75,11 @@ def reopen(store: Store, theirs: str, notes: list[str]) -> Iterator[str]:
     for proposal in approved:
         if not repo.is_ancestor(proposal.fork, theirs):
             remade(store, proposal)
-        if not settled_by(store, proposal):
+        if event_before := settled_by(store, proposal):
+            notes.append(
+                f"Your approval of {proposal.id} was not needed: {event_before.by} has {event_before.action} the same."
+            )
+        else:
             yield proposal.id
 
 

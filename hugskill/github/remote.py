@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hugskill.cases.case import Case, case_id_in, read_cases
 from hugskill.errors import BadInput, Refused
 from hugskill.git import transfer
-from hugskill.git.arrivals import note_arrival
+from hugskill.git.arrivals import FETCHED_REF, note_arrival
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Tree
@@ -59,7 +59,8 @@ class Remote:
             transfer.fetch(self.repo, self.name, *specs, shared_counts.REFSPEC, prune=True)
         except GitError as error:
             raise self._unreachable(error) from None
-        self._keep_deleted(before)
+        for ref in before.keys() - self.repo.refs(tracking + PREFIX).keys():
+            self.repo.move_ref(MERGED + before[ref], before[ref], self.repo.resolve(MERGED + before[ref]))
         if base := self.tip(self.store.base_name):
             return base
         raise BadInput(
@@ -68,19 +69,16 @@ class Remote:
         )
 
     def fetch_unattended(self) -> None:
-        """Fetch the base and the Proposals without a question, and let agents have the team's decisions.
+        """Fetch the base and the team's counts without a question, and let agents have the team's decisions.
 
-        No branch of this clone moves.
+        No branch moves, and no remote-tracking one either: `git push --force-with-lease` would take that for seen.
         """
-        tracking, base = f"refs/remotes/{self.name}/", self.store.base_name
-        before = self.repo.refs(tracking + PREFIX)
-        specs = (f"+refs/heads/{name}:{tracking}{name}" for name in (base, f"{PREFIX}*"))
+        base = f"+refs/heads/{self.store.base_name}:{FETCHED_REF}"
         try:
-            transfer.fetch_unattended(self.repo, self.name, *specs, shared_counts.REFSPEC)
+            transfer.fetch_unattended(self.repo, self.name, base, shared_counts.REFSPEC)
         except GitError as error:
             raise self._unreachable(error) from None
-        self._keep_deleted(before)
-        note_arrival(self.repo, self.tip(base))
+        note_arrival(self.repo, self.repo.resolve(FETCHED_REF))
 
     def share_counts(self, counts: Mapping[str, shared_counts.Counts], unattended: bool = False) -> None:
         """Push this clone's counts in place of those that it shared before."""
@@ -94,11 +92,6 @@ class Remote:
     def _unreachable(self, error: GitError) -> BadInput:
         hint = "Check the network, the address and your access."
         return BadInput(f"Cannot fetch from {self.name}: {_said(error)}", hint)
-
-    def _keep_deleted(self, before: dict[str, str]) -> None:
-        """Keep the tips of the Proposals that the remote has deleted, by which a squashed merge is known."""
-        for ref in before.keys() - self.repo.refs(f"refs/remotes/{self.name}/{PREFIX}").keys():
-            self.repo.move_ref(MERGED + before[ref], before[ref], self.repo.resolve(MERGED + before[ref]))
 
     def push(self, commit: str, branch: str, confirm: Confirm) -> list[Case]:
         """Push a commit to a branch once `confirm` has seen the Cases in it, and return the Cases that left."""

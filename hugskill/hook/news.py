@@ -38,21 +38,21 @@ def news(scope: Scope, is_start: bool) -> str:
     unproven = set(_read(state_dir / _UNPROVEN))
     refs = repo.refs(f"refs/heads/{PREFIX}", f"refs/remotes/*/{PREFIX}*")
     names = {ref.partition(f"/{PREFIX}")[2] for ref, tip in refs.items() if tip not in unproven}
-    when, *told = _read(state_dir / _TOLD) or [0]
-    if not names or (names <= set(told) and now - when < _WEEK) or not switches.is_on(repo, switches.NOTIFY):
+    told = {name: when for name, when in _read(state_dir / _TOLD) if now - when < _WEEK}
+    if names <= told.keys() or not switches.is_on(repo, switches.NOTIFY):
         return ""
     from hugskill.git.store import Store
     from hugskill.ledger.open_proposals import open_proposals
 
     try:
-        write_whole(state_dir / _TOLD, json.dumps([now, *sorted(names)]).encode())
+        write_whole(state_dir / _TOLD, json.dumps([(name, told.get(name, now)) for name in sorted(names)]).encode())
     except OSError:
         # What cannot be recorded would be said at every start.
         return ""
     # What the team has decided since this clone last caught up no longer waits.
     team = Store(repo, scope.book.fields["commit"])
     waiting = [one for one in open_proposals(team) if one.id in names and one.tip not in unproven]
-    unheard = [one for one in waiting if one.id not in told or now - when >= _WEEK]
+    unheard = [one for one in waiting if one.id not in told]
     if not unheard:
         return ""
     verb, example = ("waits:", "") if len(waiting) == 1 else ("wait,", " such as")

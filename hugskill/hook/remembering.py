@@ -20,7 +20,10 @@ class Kept(NamedTuple):
 
 
 def remember_from(scope: Scope, prompt: str) -> Kept | None:
-    """Keep the Note that a person's prompt asks for, if it asks for one. It holds in this project."""
+    """Keep the Note that a person's prompt asks for, if it asks for one. It holds in this project.
+
+    It is the first paragraph, since a task may follow.
+    """
     tags = scope.event.host.own_tags
     if "remember" not in prompt.lower() or not (
         asked := re.match(_ASKS, without_elements(prompt, tags) if tags else prompt)
@@ -29,7 +32,7 @@ def remember_from(scope: Scope, prompt: str) -> Kept | None:
     from hugskill.notes.remembering import cleaned, remember
 
     try:
-        text = cleaned(asked[1])
+        text = cleaned(re.split(r"(?<!:)\n\s*\n", asked[1])[0])
     except BadInput as error:
         return Kept(f"nothing was remembered. {error.message} {error.hint}", "hugskill could not keep this as a Note.")
     to_agent = (
@@ -42,5 +45,5 @@ def remember_from(scope: Scope, prompt: str) -> Kept | None:
         start(scope, REMEMBER, given=text)
         return Kept("this will be kept as your Note as soon as the hub is free. `hugskill notes` lists them.", to_agent)
     replaced = "".join(f" It replaces “{one_line(note.text, 80)}”." for note in done.superseded)
-    share = f"To propose it to the team: hugskill notes --share {done.id}"
-    return Kept(f"kept as your Note for {scope.project}.{replaced} {share}", to_agent + replaced)
+    choices = f"`hugskill forget {done.id}` drops it, and `hugskill notes --share {done.id}` proposes it to the team."
+    return Kept(f"kept for {scope.project}: “{one_line(text, 100)}”.{replaced} {choices}", to_agent + replaced)

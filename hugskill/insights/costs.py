@@ -11,7 +11,7 @@ from hugskill.lessons import remedies
 from hugskill.lessons.drafts import Declined
 from hugskill.runs import Call
 from hugskill.text import code, one_line
-from hugskill.traces.complaints import COMPILING
+from hugskill.traces.complaints import COMPILING, FORMATTING
 from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.splitting import call_steps
 from hugskill.traces.steps import Step
@@ -136,6 +136,8 @@ def by_command(cases: Iterable[Case]) -> dict[str, Spent]:
         (" ".join(_main_step(steps).head), steps[0].call)
         for case in cases
         for steps in grouped((step for step in case.steps if step.command), lambda step: step.number).values()
+        # One that only looks is quick, so its time is a wait for permission.
+        if not all(step.only_looks or step.stem == ("cd",) for step in steps)
     )
 
 
@@ -184,11 +186,15 @@ def _loss(project: str, friction: Friction, taught: Taught | None, is_merged: bo
     calls = {one.call_ref: one.step.call for one in friction.occurrences}
     # Of the latest, the shortest call reads best.
     shown = min(
-        friction.occurrences[-5:], key=lambda one: (one.setback.trouble is Trouble.UNMATCHED, len(one.step.text))
+        friction.occurrences[-5:], key=lambda one: (one.setback.trouble is Trouble.UNMATCHED, len(_as_typed(one.step)))
     )
     fix = taught.lesson.fix if taught else None
     worked = remedies.following(fix, shown.case, shown.setback) if fix and fix.kind != remedies.OBEY else None
-    example = {"failed": shown.step.text, "error": shown.setback.said, "worked": worked.text if worked else ""}
+    example = {
+        "failed": _as_typed(shown.step),
+        "error": shown.setback.said,
+        "worked": _as_typed(worked) if worked else "",
+    }
     root = f"{shown.case.run.root}/" if shown.case.run.root else "\0"
     return Loss(
         project,
@@ -202,11 +208,21 @@ def _loss(project: str, friction: Friction, taught: Taught | None, is_merged: bo
     )
 
 
+def _as_typed(step: Step) -> str:
+    """Return a step with the rest of its command line, unless that is too long to show."""
+    return step.call.command if 0 < len(step.call.command) <= _EXAMPLE else step.text
+
+
 def _summary_of(friction: Friction, shown: Occurrence) -> str:
     """Name a Friction by its cause. The example gives the particulars."""
+    if friction.trouble is Trouble.RULE and friction.cause[1].startswith(COMPILING):
+        return f"{code(' '.join(shown.step.head))} is the first to find that the code does not compile"
+    if friction.trouble is Trouble.SLOW:
+        return f"A command line with {code(' '.join(shown.step.head))} runs out of time"
     if friction.trouble is Trouble.RULE:
         checks = grouped(friction.occurrences, lambda one: " ".join(one.step.head))
-        return f"{code(max(checks, key=lambda name: len(checks[name])))} complains under {code(friction.cause[1])}"
+        about = "about formatting" if friction.cause[1] == FORMATTING else f"under {code(friction.cause[1])}"
+        return f"{code(max(checks, key=lambda name: len(checks[name])))} complains {about}"
     if friction.cause == (Trouble.ABSENT, ""):
         return "The project's own folder is not there, as when a worktree has been removed"
     if friction.trouble is Trouble.ASTRAY:

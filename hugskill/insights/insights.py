@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from hugskill.cases.casebook import changed_cases
@@ -100,8 +101,8 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
     )
     if wanted and wanted not in projects:
         raise BadInput(f"There are no Runs of a project called {wanted}.", suggestion(wanted, projects))
-    if not wanted and not source.paths and (here := connection_around(".")) and here["project"] in projects:
-        wanted = here["project"]
+    if store and not wanted and not source.paths:
+        wanted = _connected_as(store)
     found = Insights([wanted] if wanted else projects, has_hub=store is not None, skipped=intake.skipped)
     found.warnings += intake.warnings
     team, refused = teammates_counts(base.repo), decisions.refused_lessons(store) if store else {}
@@ -119,6 +120,12 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
         # A message that two Runs share, as forks of a session do, then counts once.
         found.usage = total_of(intake.usage.values())
     return _ranked(found)
+
+
+def _connected_as(store: Store) -> str | None:
+    """Return the name of the project that the current folder is in, if that is connected to this hub."""
+    here = connection_around(".")
+    return here["project"] if here and Path(here["hub"]).resolve() == store.repo.root.resolve() else None
 
 
 def own_counts(store: Store, progress: Progress) -> dict[str, Counts]:

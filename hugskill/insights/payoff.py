@@ -35,7 +35,7 @@ class Payoff(NamedTuple):
     private: Counts
     """The part of `counts` that only this clone knows, which is what it shares."""
     teammates: int
-    """How many other clones have added their counts."""
+    """How many teammates have added their counts."""
     is_overridden: bool
 
     @property

@@ -16,6 +16,7 @@ PAYOFF_METHOD = (
     "A session had the chance if it ran a program that the lesson names, wrote its kind of file, or worked in its"
     " folder. A lesson is learned when its Friction is frequent, so some fall afterwards is to be expected anyway."
 )
+_WHY_NONE = "A lesson needs several sessions that met the same cause, and a way past it that has worked."
 _VERDICTS = {"better": "less often", "worse": "more often", "too few": "too few to tell"}
 
 
@@ -78,7 +79,7 @@ def backtest(found: Insights) -> list[str]:
     known, total = found.backtest.known, found.backtest.total
     if not known:
         later = any(loss.lesson and not loss.skill for loss in found.frictions)
-        why = "The lessons above rest on the very last sessions." if later else "A lesson needs three sessions or more."
+        why = "The lessons above rest on the very last sessions." if later else _WHY_NONE
         return [f"It would have known no lesson in time for a session, and so held and cost nothing. {why}"]
     first = min(one.after_sessions for one in known)
     opening = (
@@ -129,7 +130,7 @@ def remarks(payoff: Payoff) -> list[str]:
         said.append(
             f"Its guard held a call in {count(holds.held, 'session')}, and was overridden in {holds.overridden}."
         )
-    return [*said, *([f"With the counts of {count(payoff.teammates, 'other clone')}."] if payoff.teammates else [])]
+    return [*said, *([f"With the counts of {count(payoff.teammates, 'teammate')}."] if payoff.teammates else [])]
 
 
 def next_step(found: Insights) -> str:

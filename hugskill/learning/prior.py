@@ -29,7 +29,17 @@ def prior_decisions(store: Store | None, opened: list[Proposal], again: bool, co
     refused = decisions.refused_lessons(store) if store and not again else {}
     still_open = {key for proposal in opened for key in proposal.lessons}
     anew = f"`hugskill {command} --again` proposes it anew."
-    return PriorDecisions({key: f"{why} {anew}" for key, why in refused.items() if key not in still_open}, names)
+    reasons = {key: f"{why} {anew}" for key, why in refused.items() if key not in still_open}
+    return PriorDecisions(reasons | (_decided_by_the_team(store) if store else {}), names)
+
+
+def _decided_by_the_team(store: Store) -> dict[str, str]:
+    """Return why not to propose the lessons that a background fetch has shown to be decided."""
+    return {
+        key: f"The team has {event.action} it, as {event.id}. `hugskill sync` brings that into this clone."
+        for event in decisions.only_fetched(store)
+        for key in event.lessons
+    }
 
 
 class OpenProposals(NamedTuple):

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from hugskill.connections import text_at
+from hugskill.git.arrivals import FETCHED
 from hugskill.git.repository import Commit, File, Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS
@@ -257,6 +259,17 @@ def merges_and_reverts(store: Store) -> list[LogEntry]:
     """Return the merges and rollbacks, oldest first, whether they were made by hugskill, plain git or GitHub."""
     tip = store.base().commit
     return _landed(store.repo, tip) if tip else []
+
+
+def only_fetched(store: Store) -> list[LogEntry]:
+    """Return the team's merges and rollbacks that a background fetch has brought, and that the base still lacks."""
+    base, in_force = store.base().commit, store.in_force().commit
+    if not base or not in_force or base == in_force:
+        return []
+    ours = {event.commit for event in _landed(store.repo, base)}
+    return [
+        event for event in _landed(store.repo, text_at(str(store.repo.own_dir / FETCHED))) if event.commit not in ours
+    ]
 
 
 def plain_commit(store: Store, name: str) -> LogEntry | None:

@@ -1,20 +1,18 @@
 """The counts that teammates have shared about each lesson: hashes and whole numbers, and no text.
 
-Each clone has a ref of its own, outside the branches, so sharing changes nothing in the library and cannot conflict.
+Each teammate has a ref for each machine. It is no branch, so sharing leaves the library alone and cannot conflict.
 """
 
 import json
-import re
-import uuid
+import platform
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hugskill.connections import text_at
-from hugskill.disk import write_whole
 from hugskill.git.repository import File, Repo
 from hugskill.git.tree import Tree
 from hugskill.replay.overrides import Holds
-from hugskill.text import parsed
+from hugskill.text import digest, parsed
+from hugskill.transcripts.homes import this_machine
 
 COUNTS = "refs/hugskill/counts/"
 REFSPEC = f"+{COUNTS}*:{COUNTS}*"
@@ -45,11 +43,11 @@ class Counts(NamedTuple):
 
 
 def own_ref(repo: Repo) -> str:
-    """Return the ref for this clone's counts. Its name is random, and says nothing of the person or the machine."""
-    path = repo.own_dir / "clone-id"
-    if not re.fullmatch("[0-9a-f]{12}", text_at(str(path))):
-        write_whole(path, uuid.uuid4().hex[:12].encode())
-    return COUNTS + text_at(str(path))
+    """Return the ref for this person's counts from this machine.
+
+    A new clone there reads the same transcripts again, so it has the same ref, and they do not count twice.
+    """
+    return COUNTS + digest(repo.identity[1].lower(), this_machine()[1], platform.node())
 
 
 def commit_of(repo: Repo, counts: Mapping[str, Counts]) -> str:
@@ -61,9 +59,8 @@ def commit_of(repo: Repo, counts: Mapping[str, Counts]) -> str:
 def teammates_counts(repo: Repo | None) -> dict[str, list[Counts]]:
     """Return for each lesson's id the counts of each other clone, as they were last fetched."""
     found: dict[str, list[Counts]] = {}
-    own = COUNTS + text_at(str(repo.own_dir / "clone-id")) if repo else ""
     for ref, commit in repo.refs(COUNTS).items() if repo else ():
-        if ref != own and (file := Tree(repo, commit).file(_FILE)):
+        if repo and ref != own_ref(repo) and (file := Tree(repo, commit).file(_FILE)):
             for name, counts in _read(file.data.decode(errors="replace")):
                 found.setdefault(name, []).append(counts)
     return found

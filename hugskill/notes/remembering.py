@@ -10,11 +10,12 @@ from hugskill.check.report import Report
 from hugskill.errors import BadInput
 from hugskill.git.repository import File
 from hugskill.git.store import Store
+from hugskill.git.tree import NOTES
 from hugskill.ledger.receipts import Receipt, change_notes
 from hugskill.library.notes import FORGOTTEN, Note, current_notes, gist_of
 from hugskill.library.schemas import suggestion
 from hugskill.proposals.propose import open_proposal
-from hugskill.text import digest, one_line
+from hugskill.text import count, digest, one_line
 from hugskill.traces.preferences import relation
 from hugskill.transcripts.fields import time_of
 from hugskill.transcripts.redaction import Redactor
@@ -119,6 +120,18 @@ def remember(
             )
         _spend(store, {note.path: note.file(), **_hiding(old)}, f"Remember {note.id}")
     return Remembered(note.id, old, doubts)
+
+
+def carry_over(old: Store, new: Store, old_name: str, project: str) -> int:
+    """Copy the personal Notes that hold in a project to its new hub, where they stay private. Return how many."""
+    own = [note for note in notes(old) if not note.shared and note.applies_to(old_name)]
+    with new.lock():
+        known = {*new.inbox().paths(NOTES)}
+        fresh = [note for note in own if known.isdisjoint([note.path, FORGOTTEN + note.id])]
+        if fresh:
+            files = {note.path: note._replace(project=note.project and project).file() for note in fresh}
+            _spend(new, dict(files), f"Carry over {count(len(fresh), 'Note')}")
+    return len(fresh)
 
 
 def share(store: Store, name: str) -> Remembered:

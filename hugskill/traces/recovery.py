@@ -256,6 +256,9 @@ def _setup_names(step: Step) -> list[Words]:
 
 def _replacement_names(failed: Step, step: Step) -> list[Words]:
     names = _prefixes(step.head, len(step.stem) + (step.stem == failed.stem))
+    if (inner := failed.head[1:]) and step.head[: len(inner)] == inner:
+        # Only a wrapper was left out. What follows the words that failed is each call's own.
+        names = [name for name in names if len(name) <= len(inner)] or names
     if step.command and len(step.stem) == 2 and activity.is_interpreter(step.command.program):
         names.append(step.stem[1:])
     if failed.command and step.command and len(failed.stem) == 1 and _same_arguments(failed, step):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -10,11 +11,12 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from benchmarks.plants import fails, shell
 from hugskill import Hub
 from hugskill.git.store import Store
 from tests.hosts.events import Agent, context_in
 from tests.hosts.waiting import age_stamps, jobs_of, until_idle
-from tests.support import cli, commit, git, merge, mistaken_runs, skill, write_runs, write_tree
+from tests.support import cli, commit, git, merge, mistaken_runs, run, skill, write_runs, write_tree
 
 LESSON = "tools/verify"
 
@@ -62,7 +64,7 @@ def test_the_person_is_reminded_after_a_week_and_never_of_what_is_decided_or_unp
     hub.learn(write_runs(mistaken_runs(6)))
     assert "systemMessage" in _starts(hub, connected, "s2")
     told = hub.path / ".git/hugskill/told.json"
-    told.write_text(json.dumps([time.time() - 8 * 86400, *json.loads(told.read_text())[1:]]))
+    told.write_text(json.dumps([(name, when - 8 * 86400) for name, when in json.loads(told.read_text())]))
     assert "systemMessage" in _starts(hub, connected, "s3")
     told.unlink()
     hub.reject(*hub.proposal_ids())
@@ -223,3 +225,29 @@ def test_a_configured_refspec_moves_no_branch(hub, teammate, learned):
     hub.fetch()
     assert git(hub, "branch", "--list", "mirror") == ""
     assert cli("--hub", hub.path, "recall", "jest", "--json")["results"] == []
+
+
+def test_a_push_with_a_lease_is_still_refused_after_a_background_fetch(hub, teammate, learned):
+    _rolls_back(teammate, learned)
+    hub.fetch()
+    pushed = subprocess.run(
+        ["git", "-C", hub.path, "push", "--force-with-lease", "origin", "main"], capture_output=True
+    )
+    assert b"stale info" in pushed.stderr
+
+
+def test_what_the_team_has_merged_is_not_proposed_again_and_deciding_warns_first(hub, teammate):
+    def runs(start):
+        calls = [fails("pylint src", "sh: 1: pylint: not found"), shell("bin/lint src")]
+        return write_runs([run(number, calls, project="blog") for number in range(start, start + 6)])
+
+    [(report, _)] = teammate.learn(runs(100)).proposals
+    teammate.approve(report.proposal.id)
+    teammate.sync(push=True)
+    hub.fetch()
+    learned = hub.learn(runs(200))
+    assert learned.proposals == []
+    assert any("The team has approved it" in item.reason for item in learned.declined)
+    assert "Run `hugskill sync` first" in cli("--hub", hub.path, "review")
+    hub.sync()
+    assert "warning" not in cli("--hub", hub.path, "review")

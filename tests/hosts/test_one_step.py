@@ -147,3 +147,23 @@ def test_doctor_passes_a_connection_that_the_plugin_serves(project, home):
     cli("connect", "--no-learn")
     assert not (project / ".mcp.json").exists()
     assert [check.name for check in Hub().doctor() if check.status == "fail"] == []
+
+
+def test_a_project_that_becomes_a_hub_is_connected_to_it_and_keeps_its_notes(project):
+    [proposal] = cli("connect", "--json")["proposals"]
+    Hub().approve(proposal["id"])
+    Agent(project).hears("remember: Prices are kept in cents.")
+    said = cli("init", ".")
+    assert "1 Note of your own came along" in said
+    assert f"library/skills/{proposal['id']}" in said
+    assert [note.text for note in Hub().notes()] == ["Prices are kept in cents."]
+    assert Hub().doctor()[0].detail == f"{project} opens."
+
+
+def test_a_second_project_on_the_personal_hub_is_shown_nothing_of_the_first(project, tmp_path):
+    cli("connect")
+    git(tmp_path, "init", "-q", "blog")
+    os.chdir(tmp_path / "blog")
+    assert "There are no past sessions here" in cli("connect")
+    assert "There are no sessions yet" in cli("insights", "--html", "page.html")
+    assert "jest" not in Path("page.html").read_text()

@@ -84,3 +84,11 @@ def test_it_is_shared_by_a_proposal(agent, hub):
     assert [one.shared for one in hub.notes()] == [False]
     hub.approve(proposal["id"])
     assert [(one.text, one.shared) for one in hub.notes()] == [(note.text, True)]
+
+
+def test_a_task_that_follows_in_a_paragraph_of_its_own_is_not_kept(agent, hub):
+    reply = agent.send("UserPromptSubmit", prompt="remember: Prices are kept in cents.\n\nNow fix the login bug.")
+    [note] = hub.notes()
+    assert note.text == "Prices are kept in cents."
+    assert f"“{note.text}”" in reply["systemMessage"]
+    assert f"hugskill forget {note.id}" in reply["systemMessage"]

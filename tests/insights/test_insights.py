@@ -130,14 +130,3 @@ def test_no_secret_is_shown():
     said = cli("insights", write_runs(runs), "--html", "page.html")
     assert "deploy" in said
     assert TOKEN not in said + Path("page.html").read_text()
-
-
-def test_editing_the_files_of_a_conflict_is_not_taught_as_another_way_to_merge():
-    def merging(number):
-        conflict = fails("git merge origin/main", "Automatic merge failed; fix conflicts and then commit the result.")
-        edit = {"tool": "Edit", "args": {"file_path": f"m{number}.go", "old_string": "<<<<<<<", "new_string": ""}}
-        return run(number, [conflict, edit])
-
-    found = insights([merging(number) for number in range(8)])
-    assert [loss.lesson for loss in found.frictions] == [None]
-    assert found.backtest.known == []

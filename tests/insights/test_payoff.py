@@ -8,7 +8,7 @@ import pytest
 from benchmarks.plants import fails, shell
 from hugskill import Hub, Refused
 from hugskill.git.repository import File, Repo
-from tests.support import cli, git, mistake, run, write_runs
+from tests.support import cli, git, mistake, mistaken_runs, run, write_runs
 
 
 def later(hub, calls, count, start=100):
@@ -121,6 +121,7 @@ def teammate(hub, guard, tmp_path):
     git(tmp_path, "clone", "-q", "--bare", hub.path, "team.git")
     git(hub, "remote", "add", "origin", tmp_path / "team.git")
     git(tmp_path, "clone", "-q", "team.git", "other")
+    git(tmp_path / "other", "config", "user.email", "kim@example.com")
     return Hub(tmp_path / "other")
 
 
@@ -158,3 +159,11 @@ def test_a_remote_that_refuses_the_counts_is_named(hub, teammate, tmp_path):
     git(tmp_path / "team.git", "config", "receive.hideRefs", "refs/hugskill")
     with pytest.raises(Refused, match="did not take the counts"):
         hub.share_counts()
+
+
+def test_a_new_clone_on_the_same_machine_does_not_count_its_own_sessions_twice(hub, teammate, tmp_path):
+    hub.share_counts()
+    git(tmp_path, "clone", "-q", "team.git", "again")
+    (again := Hub(tmp_path / "again")).ingest(write_runs(mistaken_runs(6)))
+    again.fetch()
+    assert payoff(again)["before"]["sessions"] == 6

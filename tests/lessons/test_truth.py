@@ -163,3 +163,21 @@ def test_the_report_says_which_kind_of_proof_each_lesson_has():
         for one in report.to_json()["replay"]["lessons"]
     }
     assert proofs == {"pitfall": "replayed", "correction": "attested"}
+
+
+def test_editing_the_files_of_a_conflict_is_not_taught_as_another_way_to_merge():
+    def merging(number):
+        conflict = fails("git merge origin/main", "Automatic merge failed; fix conflicts and then commit the result.")
+        edit = {"tool": "Edit", "args": {"file_path": f"m{number}.go", "old_string": "<<<<<<<", "new_string": ""}}
+        return run(number, [conflict, edit])
+
+    assert passing([merging(number) for number in range(8)]) == []
+
+
+def test_to_drop_a_wrapper_is_not_taught_as_running_the_one_script_that_followed_it():
+    def wrapped(number):
+        refused = fails("wrap bun run lint", "error: unrecognized subcommand 'bun'")
+        return run(number, [refused, shell("bun run lint")])
+
+    [text] = passing([wrapped(number) for number in range(6)])
+    assert text.startswith("Use `bun run`, not `wrap bun run`.")
