@@ -64,6 +64,7 @@ class ProjectLearner:
         self.project, self.prior, self._taken, self._shared = project, prior, taken, shared
         self.result = ProjectDrafts()
         self._proven: list[tuple[Draft, list[Candidate]]] = []
+        self._indexed: tuple[list[Skill], Index] | None = None
 
     def run(self) -> ProjectDrafts:
         """Mine the project, and make drafts of what is found."""
@@ -204,6 +205,12 @@ class ProjectLearner:
             None,
         )
 
+    def _index_of(self, pages: list[Skill]) -> Index:
+        """Return a search index of these pages. The last is kept, since each proven draft is tried on the same."""
+        if self._indexed is None or self._indexed[0] != pages:
+            self._indexed = pages, Index.of(pages)
+        return self._indexed[1]
+
     def _benefits(self, draft: Draft, candidates: list[Candidate], *beside: Draft) -> list[Benefit]:
         """Prove a draft's lessons.
 
@@ -219,7 +226,7 @@ class ProjectLearner:
         }
         needs_recall = any(kind_of(lesson).needs_recall for lesson in draft.lessons)
         recall = RecallComparison(
-            self.project.library.index, Index.of(pages.values() if needs_recall else ()), draft.name
+            self.project.library.index, self._index_of([*pages.values()] if needs_recall else []), draft.name
         )
         trials = [
             try_guard(rules_of(candidate.guard), self.project.cases) if candidate.guard else None
