@@ -1,4 +1,4 @@
-"""Whole `hugskill learn` processes on a real history, beside a process that only unpacks and parses its files."""
+"""Whole `learn` and `insights` processes on a real history, beside a process that only unpacks and parses its files."""
 
 import shutil
 import subprocess
@@ -78,6 +78,14 @@ def measure() -> Iterator[Figure]:
     with temporary_hub() as hub:
         peak = peak_megabytes("-m", "hugskill", "--hub", hub.path, "learn", history, "--project", PROJECT)
     yield Figure("peak memory, with workers", f"{peak:.0f} MB", "under 400 MB", peak < 400)
+    insights = ("-m", "hugskill", "--hub", history / "no hub", "insights", history, "--project", PROJECT)
+    pairs = [(baseline(history), timed(*insights).seconds) for _ in range(ROUNDS)]
+    plain, whole = map(median, zip(*pairs, strict=True))
+    yield Figure(
+        "insights", f"{whole:.1f} s, {whole / plain:.1f} times the baseline", "at most 4 times", whole <= 4 * plain
+    )
+    peak = peak_megabytes(*insights)
+    yield Figure("its peak memory, with workers", f"{peak:.0f} MB", "under 400 MB", peak < 400)
     first, *later = map(median, zip(*(_one_more(history) for _ in range(ROUNDS)), strict=True))
     for name, seconds in zip(("the folder again", "its file alone"), later, strict=True):
         value = f"{seconds:.1f} s, {seconds / first:.0%} of the first learn"

@@ -102,7 +102,7 @@ def _print_costs(found: Insights) -> None:
             f"\n  … and {len(rest):,} more{f', {taught} with a lesson' if taught else ''}. --html and --json list them."
         )
     if found.commands:
-        say(("\nWhere the time of commands goes", "bold"), (", with any wait for permission", "dim"))
+        say(("\nWhere the time of commands goes", "bold"), (", by each one's median", "dim"))
         slowest = list(found.commands.items())[:_COMMANDS]
         for name, spent in slowest:
             say(f"  {wording.duration(spent.seconds):>8}  {name}", (f", {count(spent.calls, 'call')}", "dim"))

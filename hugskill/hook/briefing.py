@@ -13,7 +13,7 @@ from hugskill.hook.news import news
 from hugskill.hook.queueing import enqueue
 from hugskill.hook.remembering import remember_from
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK
+from hugskill.hook.session_log import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK, safe_name
 from hugskill.hook.telling import Teller
 from hugskill.hosts.host import Host
 from hugskill.progress import no_progress
@@ -34,7 +34,7 @@ def brief(scope: Scope) -> dict[str, Any]:
     if is_start:
         _tidy(scope)
     if event.kind == "start" and event.text("source") in ("clear", "compact"):
-        scope.session.append(OFFERED, [time.time(), None, event.agent])
+        scope.session.append(OFFERED, [time.time(), None, event.agent and safe_name(event.agent)])
         teller.forget()
     if event.kind == "prompt":
         if _is_from_a_person(event.host, prompt):
@@ -52,7 +52,7 @@ def brief(scope: Scope) -> dict[str, Any]:
 
 def _recalled(scope: Scope, prompt: str, budget: int) -> str:
     """Return the Skills and Notes for a prompt that this agent has not been offered since its context was emptied."""
-    session, agent = scope.session, scope.event.agent
+    session, agent = scope.session, scope.event.agent and safe_name(scope.event.agent)
     offers = [(when, names) for when, names, *who in session.values(OFFERED) if "".join(who) == agent]
     since = offers[max((at + 1 for at, (_, names) in enumerate(offers) if names is None), default=0) :]
     known = {*scope.book.fields["all tips"], *(name for _, names in since for name in names)}

@@ -29,11 +29,16 @@ def _without_secrets(name: str) -> str:
     return Redactor().text(name)
 
 
+def safe_name(name: str) -> str:
+    """Return an id as it can be kept, in a file or as a file's name."""
+    return file_name(_without_secrets(name))
+
+
 class Session:
     """The log and the marks of one session, in a folder of their own."""
 
     def __init__(self, state_dir: str, name: str) -> None:
-        self.name = file_name(_without_secrets(name))
+        self.name = safe_name(name)
         self.folder = os.path.join(state_dir, SESSIONS, self.name)
 
     def open(self, name: str, flags: int) -> int:
@@ -45,7 +50,7 @@ class Session:
 
     def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
         """Add a record whose `value` the caller has redacted. A newline leads, so that a cut record spoils no other."""
-        fields = (" ".join(_without_secrets(tool).split()), file_name(_without_secrets(call_id)), json.dumps(value))
+        fields = (" ".join(_without_secrets(tool).split()), safe_name(call_id), json.dumps(value))
         file = self.open("log", os.O_APPEND)
         try:
             os.write(file, b"\n" + b"\t".join([kind, *(field.encode(errors="replace") for field in fields)]) + b"\t")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from hugskill.hook import tips
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import TOLD, file_name
+from hugskill.hook.session_log import TOLD, safe_name
 from hugskill.hook.tips import Tip
 from hugskill.runs import Call
 
@@ -22,7 +22,7 @@ class Teller:
 
     def __init__(self, scope: Scope) -> None:
         self._scope, self._budget = scope, scope.book.fields["budget"]
-        self._marks = f"told-{file_name(scope.event.agent)}"
+        self._marks = f"told-{safe_name(scope.event.agent)}"
         by_project = scope.book.fields["tips"]
         data = by_project.get(scope.project, by_project[""]) if by_project else None
         self._tips = [Tip._make(row) for row in marshal.loads(data)] if data else []

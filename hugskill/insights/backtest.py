@@ -14,13 +14,13 @@ from hugskill.cases.case import Case
 from hugskill.friction.clusters import Friction, frictions_of
 from hugskill.hook.compiling import BUDGET
 from hugskill.hook.cues import tips_of
+from hugskill.hook.tips import Tip
 from hugskill.insights.costs import by_kind, is_a_loss
-from hugskill.insights.delivery import told_in
+from hugskill.insights.delivery import Told, told_in
 from hugskill.insights.past import Past, PastSession, Taught, unexplained
 from hugskill.lessons.kind import fewer_sessions
 from hugskill.ontology.recorded_runs import flags_in
 from hugskill.ontology.rules import RuleSet
-from hugskill.progress import Progress
 from hugskill.replay.evidence import CallRef
 from hugskill.text import one_line
 from hugskill.traces.setbacks import Trouble
@@ -57,7 +57,7 @@ class Tally:
         return Tally(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))
 
 
-@dataclass
+@dataclass(eq=False)
 class Known:
     """A lesson that would have been known, from which session on, and what came of it."""
 
@@ -100,6 +100,9 @@ class Backtest:
     known: list[Known] = field(default_factory=list)
     holds: list[FalseHold] = field(default_factory=list)
 
+    def __add__(self, other: "Backtest") -> "Backtest":
+        return Backtest(self.timeline + other.timeline, self.known + other.known, self.holds + other.holds)
+
     @property
     def total(self) -> Tally:
         """The counts of all sessions."""
@@ -111,19 +114,21 @@ class Backtest:
         return {**vars(self.total), "lessons": lessons, "held": holds}
 
 
-def backtest(past: Past, result: Backtest, progress: Progress) -> None:
-    """Add a project's backtest to `result`."""
-    known: list[Known] = []
-    learner, rounds = _Learner(past), _rounds(len(past.sessions))
-    for at, session in enumerate(progress(past.sessions, "Backtest")):
+def backtest(past: Past) -> Backtest:
+    """Go through one project's sessions."""
+    result, learner, rounds = Backtest(), _Learner(past), _rounds(len(past.sessions))
+    budget = past.config.hooks.get("budget", BUDGET)
+    in_force: list[Known] = []
+    tips: list[Tip] = []
+    for at, session in enumerate(past.sessions):
         if at in rounds:
             earlier = [one for one in past.sessions[:at] if one.ended <= session.began]
-            known += [Known(one, at, session.began) for one in learner.more(earlier, [one.taught for one in known])]
-        in_force = [one for one in known if not one.is_retired]
-        result.timeline.append(
-            (session.began, _meet(session, in_force, past.config.hooks.get("budget", BUDGET), result))
-        )
-    result.known += known
+            learned = learner.more(earlier, [one.taught for one in result.known])
+            result.known += [Known(one, at, session.began) for one in learned]
+        if in_force != (now := [one for one in result.known if not one.is_retired]):
+            in_force, tips = now, tips_of((one.taught.skill, [one.taught.lesson]) for one in now)
+        result.timeline.append((session.began, _meet(session, in_force, told_in(session, tips, budget), result)))
+    return result
 
 
 def _rounds(sessions: int) -> set[int]:
@@ -172,19 +177,20 @@ def _family_of(friction: Friction) -> tuple[str, ...]:
     return friction.cause if friction.trouble in (Trouble.ERROR, Trouble.CODE) else friction.cause[:1]
 
 
-def _meet(session: PastSession, known: list[Known], budget: int, result: Backtest) -> Tally:
+def _meet(session: PastSession, known: list[Known], told: Told, result: Backtest) -> Tally:
     """Count what the known lessons would have made of one session."""
     cases = {case.id: case for case in session.cases}
-    tips = tips_of((one.taught.skill, [one.taught.lesson]) for one in known)
-    told = told_in(session, tips, budget)
     repeats, flagged, shown, held = set[CallRef](), set[CallRef](), set[CallRef](), set[CallRef]()
     for one in known:
         lesson = one.taught.lesson
-        tip = next(other.taught.lesson.id for other in known if other.taught.lesson.summary == lesson.summary)
+        # Lessons that say the same are told as one, under the id of any of them.
+        twins = [other.taught.lesson.id for other in known if other.taught.lesson.summary == lesson.summary]
         met = {(case.id, number) for case in session.cases for number in one.taught.met_in(case)}
         failed, worked = _flagged(one, session, met)
         repeats, flagged, held = repeats | met | failed, flagged | failed, held | worked
-        shown |= failed | {(name, number) for name, number in met if told.had_read(cases[name], tip, number)}
+        shown |= failed | {
+            (name, number) for name, number in met for tip in twins if told.had_read(cases[name], tip, number)
+        }
         one.repeats, one.flagged = one.repeats + len(met | failed), one.flagged + len(failed)
         one.false_holds += len(worked)
         result.holds += [FalseHold(_text_of(cases[name], number), lesson.summary) for name, number in sorted(worked)]

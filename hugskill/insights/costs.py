@@ -1,6 +1,7 @@
 """Where a history's sessions lost calls, tokens and time."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import median
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -9,6 +10,7 @@ from hugskill.grouping import grouped
 from hugskill.insights.past import Taught
 from hugskill.lessons import remedies
 from hugskill.lessons.drafts import Declined
+from hugskill.library.lessons import Lesson
 from hugskill.runs import Call
 from hugskill.text import code, one_line
 from hugskill.traces.complaints import COMPILING, FORMATTING
@@ -76,11 +78,8 @@ class Loss(NamedTuple):
 
 def by_kind(cases: Iterable[Case]) -> dict[str, Spent]:
     """Return what the calls that went wrong have cost, by kind. Each call counts once."""
-    return _summed(_gone_wrong(cases))
-
-
-def _summed(named: Iterable[tuple[str, Call]]) -> dict[str, Spent]:
-    return {name: Spent.on(call for _, call in same) for name, same in grouped(named, lambda one: one[0]).items()}
+    kinds = grouped(_gone_wrong(cases), lambda one: one[0])
+    return {kind: Spent.on(call for _, call in same) for kind, same in kinds.items()}
 
 
 def _gone_wrong(cases: Iterable[Case]) -> Iterator[tuple[str, Call]]:
@@ -105,7 +104,8 @@ def refusals_of(project: str, cases: Iterable[Case], sessions: Mapping[str, str]
         (step, case, number)
         for case in cases
         for number, call in enumerate(case.run.calls)
-        if (step := _refused_step(call))
+        # Each refused edit has a reason of its own, so those are no one Friction.
+        if (step := _refused_step(call)) and not (step.edits and not step.command)
     ]
     for head, same in grouped(refused, lambda one: one[0].head).items():
         reasons = [
@@ -131,14 +131,23 @@ def is_ordinary(setback: Setback) -> bool:
 
 
 def by_command(cases: Iterable[Case]) -> dict[str, Spent]:
-    """Return what the shell calls cost, by command. A line with several goes by the last that does any work."""
-    return _summed(
-        (" ".join(_main_step(steps).head), steps[0].call)
+    """Return what the shell calls cost, by command. A line with several goes by the last that does any work.
+
+    A command's time is its median for each call, since a few calls that waited for a person would outweigh the rest.
+    """
+    lines = (
+        steps
         for case in cases
         for steps in grouped((step for step in case.steps if step.command), lambda step: step.number).values()
-        # One that only looks is quick, so its time is a wait for permission.
         if not all(step.only_looks or step.stem == ("cd",) for step in steps)
     )
+    return {
+        name: Spent.on(calls)._replace(
+            seconds=round(len(calls) * min(median(call.seconds or 0 for call in calls), LONGEST_CALL))
+        )
+        for name, same in grouped(lines, lambda steps: " ".join(_main_step(steps).head)).items()
+        for calls in [[steps[0].call for steps in same]]
+    }
 
 
 def _main_step(steps: list[Step]) -> Step:
@@ -188,8 +197,7 @@ def _loss(project: str, friction: Friction, taught: Taught | None, is_merged: bo
     shown = min(
         friction.occurrences[-5:], key=lambda one: (one.setback.trouble is Trouble.UNMATCHED, len(_as_typed(one.step)))
     )
-    fix = taught.lesson.fix if taught else None
-    worked = remedies.following(fix, shown.case, shown.setback) if fix and fix.kind != remedies.OBEY else None
+    worked = _what_worked(taught.lesson, shown) if taught else None
     example = {
         "failed": _as_typed(shown.step),
         "error": shown.setback.said,
@@ -206,6 +214,16 @@ def _loss(project: str, friction: Friction, taught: Taught | None, is_merged: bo
         taught.skill.name if taught and is_merged else None,
         why_none,
     )
+
+
+def _what_worked(lesson: Lesson, one: Occurrence) -> Step | None:
+    """Return the later step that did as a lesson says. To obey a check or go without a tool is no one step."""
+    fix = lesson.fix
+    if not fix or fix.kind == remedies.OBEY or (fix.kind == remedies.GO_WITHOUT and not one.step.command):
+        return None
+    own = (failure.remedies.get(fix) for failure in one.case.failures if failure.step.number == one.step.number)
+    remedy = next(filter(None, own), None)
+    return remedy.step if remedy and not remedy.setup else remedies.following(fix, one.case, one.setback)
 
 
 def _as_typed(step: Step) -> str:

@@ -1,14 +1,17 @@
 """`hugskill insights`: from transcripts and a hub, both optional, to what they cost and what lessons would do."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hugskill.cases.casebook import changed_cases
+from hugskill.cases.casebook import changed_cases, memo_of
 from hugskill.cases.identity import cases_of
 from hugskill.cases.intake import TranscriptSource
 from hugskill.connections import connection_around
+from hugskill.cores import on_all_cores
 from hugskill.errors import BadInput
 from hugskill.friction.clusters import frictions_of
 from hugskill.git.store import Store
@@ -31,6 +34,8 @@ from hugskill.runs import Usage, total_of
 from hugskill.transcripts.files import Skipped
 
 _FEW = 10
+_CASES_A_SECOND = 150
+"""About how many Cases are mined in a second, by which to tell whether a second core pays."""
 
 
 @dataclass
@@ -90,6 +95,7 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
     """
     wanted = None if source.paths else source.project
     source = source if source.paths else source._replace(project=None)
+    source = source._replace(memo=memo_of(store.repo, may_write=False)) if store else source
     intake = read_runs(store, source, Queue(store) if store and not source.paths else None, progress)
     base, inbox = (store.in_force(), store.inbox()) if store else (Tree(), Tree())
     snapshot = Snapshot(base, inbox, list(changed_cases(intake, base, inbox, Counter())), progress)
@@ -114,8 +120,11 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
         # Transcripts that are named are looked at by themselves. Only the payoff draws on all that the hub has.
         own = past.among(read) if source.paths else past
         _add_costs(found, own)
-        found.frictions += _losses(own, [one.taught for one in merged.get(project, [])], refused)
-        backtest(own, found.backtest, progress)
+        jobs = [partial(_losses, own, [one.taught for one in merged.get(project, [])], refused), partial(backtest, own)]
+        results: Iterator[Any] = on_all_cores(lambda job: job(), jobs, len(own.cases) / _CASES_A_SECOND)
+        losses, tested = (result for _, result in zip(progress(jobs, f"Mining {project}"), results, strict=True))
+        found.frictions += losses
+        found.backtest += tested
     if not wanted and found.runs == len(read):
         # A message that two Runs share, as forks of a session do, then counts once.
         found.usage = total_of(intake.usage.values())
