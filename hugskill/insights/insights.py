@@ -1,7 +1,7 @@
 """`hugskill insights`: from transcripts and a hub, both optional, to what they cost and what lessons would do."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -120,8 +120,9 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
         # Transcripts that are named are looked at by themselves. Only the payoff draws on all that the hub has.
         own = past.among(read) if source.paths else past
         _add_costs(found, own)
-        jobs = [partial(_losses, own, [one.taught for one in merged.get(project, [])], refused), partial(backtest, own)]
-        results: Iterator[Any] = on_all_cores(lambda job: job(), jobs, len(own.cases) / _CASES_A_SECOND)
+        taught = [one.taught for one in merged.get(project, [])]
+        jobs: list[Callable[[], Any]] = [partial(_losses, own, taught, refused), partial(backtest, own)]
+        results = on_all_cores(lambda job: job(), jobs, len(own.cases) / _CASES_A_SECOND)
         losses, tested = (result for _, result in zip(progress(jobs, f"Mining {project}"), results, strict=True))
         found.frictions += losses
         found.backtest += tested
