@@ -81,7 +81,10 @@ def test_the_work_of_a_worker_that_dies_is_done_again():
 @pytest.mark.parametrize("interrupt", [False, True])
 def test_workers_end_with_their_parent_and_hold_no_lock(tmp_path, interrupt):
     code = """
+        import signal
         from filelock import FileLock
+        # A shell starts a background job with Ctrl-C ignored, and the tests may be such a job.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             with FileLock(sys.argv[1]):
                 for _ in on_all_cores(time.sleep, [0, 0, 600, 600], 9):
