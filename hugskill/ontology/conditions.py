@@ -18,6 +18,7 @@ _EXTENSIONS: tuple[str, ...] = ("Strings", "Math", "Lists")
 _BUILT_IN = frozenset(
     "all contains double endsWith exists filter has in int map matches size startsWith string type".split()
 )
+_OF_STRINGS = frozenset("charAt indexOf join lastIndexOf lowerAscii replace split substring trim upperAscii".split())
 
 
 class BadCondition(ValueError):
@@ -68,7 +69,10 @@ class Condition:
 
     def __getstate__(self) -> tuple[Any, ...]:
         called = set(re.findall(r"(\w+)\s*\(", self.source))
-        extensions = () if called <= _BUILT_IN else self._extensions
+        # Each extension that the hook loads costs it a millisecond.
+        extensions = (
+            () if called <= _BUILT_IN else ("Strings",) if called <= _BUILT_IN | _OF_STRINGS else self._extensions
+        )
         return self.source, self._variables, extensions, self._fields, self._program.serialize()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

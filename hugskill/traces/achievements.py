@@ -65,6 +65,7 @@ def is_routine(name: Words, is_shell: bool) -> bool:
     return bool(words := words_in(name)) and _ROUTINE_WORDS.issuperset(words) and words != ["search"]
 
 
+@lru_cache(maxsize=4096)
 def only_reads(name: Words) -> bool:
     """Say whether a tool's name says that it looks something up."""
     words = words_in(name)

@@ -1,6 +1,7 @@
 """The Runs from which a procedure's needs and conditions may be drawn."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hugskill.cases.case import Case
@@ -32,7 +33,7 @@ class Precedents(NamedTuple):
             sessions.setdefault(self.session(trace.case), trace)
         jobs: dict[Hashable, Trace] = {}
         for trace in sessions.values():
-            jobs.setdefault(_job(trace), trace)
+            jobs.setdefault(trace.case.once(("job", tuple(trace.names)), partial(_job, trace)), trace)
         return list(jobs.values())
 
 
