@@ -83,11 +83,12 @@ def _lessons_in(base: Tree) -> dict[str, Any]:
         for skill in [parse_loosely(path, file.data)]
     ]
     projects = {"", *(project for skill, _ in pages for project in skill.projects)} if pages else ()
+    tips = {project: tips_of(one for one in pages if one[0].applies_to(project)) for project in projects}
+    every = [tip for own in tips.values() for tip in own]
     return {
-        "tips": {
-            project: marshal.dumps([tuple(tip) for tip in tips_of(one for one in pages if one[0].applies_to(project))])
-            for project in projects
-        },
+        "tips": {project: marshal.dumps([tuple(tip) for tip in own]) for project, own in tips.items()},
+        # A call that has none of these words brings no tip.
+        "cues": sorted({cue for tip in every for cue in (*tip.programs, *tip.folders, *tip.suffixes)}),
         "all tips": [skill.name for skill, own in pages if is_all_tips(skill, own)],
     }
 

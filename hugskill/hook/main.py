@@ -162,7 +162,7 @@ def _before(scope: Scope) -> dict[str, Any]:
     is_lost = fields["on_fault"] == "auto" and any(fits(word, call.tool) for word in fields["lost"])
     if fields["fault"] and (is_lost or fields["on_fault"] == "deny"):
         raise BadInput(fields["fault"])
-    if fields["tips"] and event.host.adds_to_calls:
+    if fields["tips"] and event.host.adds_to_calls and (event.agent or scope.book.may_bring_a_tip(call)):
         from hugskill.hook.telling import Teller
 
         return event.context(Teller(scope).on_a_call(call)) | _warning(scope)

@@ -6,9 +6,10 @@ import sys
 from typing import Any
 
 from hugskill.connections import text_at
-from hugskill.runs import names_of
+from hugskill.runs import Call, names_of
 
 FILE = f"rules-{sys.version_info.major}.{sys.version_info.minor}"
+_CUES_WITHIN = 4000
 
 
 def stamp(git_dir: str, base: str) -> list[Any]:
@@ -61,6 +62,12 @@ class Rulebook:
             fits(pattern, tool) and (projects is None or project is None or project in projects)
             for pattern, projects in marshal.loads(self.fields["enforced"])
         )
+
+    def may_bring_a_tip(self, call: Call) -> bool:
+        """Say whether a call has a word that some lesson waits for. Most have none, and are spared loading those."""
+        texts = (value[:_CUES_WITHIN] for value in call.args.values() if isinstance(value, str))
+        text = " ".join([call.tool, *texts]).replace("\\", "/")
+        return any(cue in text for cue in self.fields["cues"])
 
     def is_watched(self, tool: str) -> bool:
         """Say whether a Rule about later calls looks back at this tool."""
