@@ -74,6 +74,10 @@ class Host:
     replay_preset: Mapping[str, Any] = {}
     """The settings that `agent.preset` stands for, if agent replay can start this host."""
 
+    def tool_named(self, name: str) -> str:
+        """Return a tool's name as Rules know it. That of an MCP server's tool is `mcp__SERVER__TOOL` in every host."""
+        return name
+
     # Where it reads Skills and instructions, relative to a project.
 
     skills_folder = ".agents/skills"
@@ -220,6 +224,11 @@ class Host:
     def files_of(self, transcript: "Path") -> "list[Path]":
         """Return every file of the session whose transcript a hook named."""
         return [transcript]
+
+
+def mcp_name(server: str, tool: str) -> str:
+    """Return the name that Runs and Rules have for an MCP server's tool."""
+    return f"mcp__{server}__{tool}"
 
 
 def text_in(record: Any, *keys: str) -> str | None:

@@ -26,6 +26,10 @@ class OpenClaw(Host):
     log_pattern = "*/sessions/*.jsonl*"
     store_pattern = "*/agent/openclaw-agent.sqlite"
 
+    def tool_named(self, name: str) -> str:
+        """Read `SERVER__TOOL`."""
+        return f"mcp__{name}" if "__" in name.strip("_") and not name.startswith("mcp__") else name
+
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
         """Add the MCP server to the user's config."""
         from pathlib import Path

@@ -8,6 +8,7 @@ from hugskill.text import listed
 
 NAMES = ["claude-code", "codex", "openclaw", "hermes"]
 """Each has a module in this package. Their readers are tried on a transcript in this order."""
+COMING = ["copilot", "gemini", "opencode"]
 
 
 def module_name(name: str) -> str:
@@ -35,7 +36,7 @@ def hosts_with_hooks() -> list[str]:
 
 def index_files() -> dict[str, str]:
     """Return each folder from which a host reads Skills, with the instructions file that lists them."""
-    return {host.skills_folder: host.instruction_files[0] for host in all_hosts()}
+    return {host.skills_folder: host.instruction_files[0] for host in reversed(all_hosts())}
 
 
 def choices(names: list[str]) -> str:
