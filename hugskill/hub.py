@@ -519,7 +519,9 @@ class Hub:
         """Lint these files as they are on disk, which needs no hub, or else the hub's. `fix` mends what it can."""
         from hugskill.check.files_on_disk import lint
 
-        return lint(_paths(paths) or [self._store.repo.root if self._optional_store else self.path], fix)
+        return lint(
+            _paths(paths) or [self._store.repo.root if self._optional_store else self.path], fix, self._optional_store
+        )
 
     def examples(self, paths: Locations = ()) -> dict[str, list[ExampleResult]]:
         """Run the examples in these packs of Rules, or else in the hub's, as they are on disk."""

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from hugskill.check.governance import govern
 from hugskill.check.lint import dangling_members, lint_paths
+from hugskill.check.near_misses import misspelt_names
 from hugskill.check.safety import scan
 from hugskill.check.skill_lint import lint_page, mended
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
 from hugskill.git.repository import File
+from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, Tree, read_file, read_folder
 from hugskill.library.evals import read_skill_tests
 from hugskill.library.skills import PAGE, pages_below, parse_loosely
@@ -70,14 +72,17 @@ class _OnDisk:
         return finding._replace(path=self.origin(finding.path)) if finding.path else finding
 
 
-def lint(paths: Sequence[Path], fix: bool) -> list[Finding]:
-    """Lint hubs, Skills and packs on disk. With `fix`, first mend in place what is safe to mend."""
+def lint(paths: Sequence[Path], fix: bool, store: Store | None = None) -> list[Finding]:
+    """Lint hubs, Skills and packs on disk. With `fix`, first mend in place what is safe to mend.
+
+    The names in packs are compared with the Cases of `store`.
+    """
     disk = _OnDisk(paths)
     if fix:
         for page in (*disk.pages, *(Path(disk.origin(path)) for path in disk.files if path.endswith(f"/{PAGE}"))):
             _mend(page)
         disk = _OnDisk([path if path.exists() else path.with_name(PAGE) for path in paths])
-    findings = lint_paths(disk.tree, disk.ontology, disk.files)
+    findings = lint_paths(disk.tree, disk.ontology, disk.files) + misspelt_names(disk.ontology, store)
     findings += [finding for path, file in disk.files.items() for finding in scan(path, file)]
     if CONFIG in disk.files:
         findings += [*dangling_members(disk.tree), *govern(disk.tree, disk.files, disk.ontology)]

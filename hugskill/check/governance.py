@@ -221,7 +221,7 @@ def _forbidden_commands(page: Skill, rules: list[Rule], advice: _Advice) -> Iter
     alone = {
         rule.id: rule._replace(requirements=needs, projects=None)
         for rule in rules
-        if (rule.selector.commands or SHELL in rule.selector.tools)
+        if SHELL in rule.selector.filed_under
         and (needs := tuple(need for need in rule.requirements if isinstance(need, Forbidden | Holds)))
     }
     chosen, history = RuleSet(alone.values()), History(task=f"{page.name} {page.description}")
@@ -254,7 +254,11 @@ def _forbidden_commands(page: Skill, rules: list[Rule], advice: _Advice) -> Iter
 
 def _wrong_order(page: Skill, rules: list[Rule], advice: _Advice) -> Iterator[Finding]:
     for rule in rules:
-        needs = [need for need in rule.requirements if isinstance(need, After) and not need.prior.edits]
+        needs = [
+            need
+            for need in rule.requirements
+            if isinstance(need, After) and not (need.prior.edits or need.prior.targets)
+        ]
         if not needs or not _always_applies(rule, page):
             continue
         own = [use for use in advice.uses if use.is_one_of(rule.selector) and not use.line.text.startswith("# ")]

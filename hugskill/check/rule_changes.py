@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from hugskill.cases.case import Case
+from hugskill.check.near_misses import near_misses
 from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.ontology.constraints import REQUIREMENTS, names
 from hugskill.ontology.packs import Ontology, is_guard
 from hugskill.ontology.recorded_runs import Flag, flags_in
 from hugskill.ontology.rules import LEVELS, Rule, RuleSet
+from hugskill.ontology.targets import VARIABLES
 from hugskill.replay.evidence import Evidence, logic_of
 from hugskill.text import as_text, count, listed, one_line
 
@@ -59,6 +61,8 @@ def compare_rules(before: Ontology, after: Ontology, evidence: Evidence) -> Rule
         )
         for path in dict.fromkeys(finding.path for finding in before.findings)
     ]
+    unchanged = {pack.path: pack.document.value for pack in before.packs}
+    findings += near_misses([pack for pack in after.packs if unchanged.get(pack.path) != pack.document.value], evidence)
     differing = {name for name in {*old, *new} if _logic(old.get(name, [])) != _logic(new.get(name, []))}
     changed = [rule for side in (old, new) for name in sorted(differing) for rule in side.get(name, ())]
     sides = [RuleSet(rule for rules in side.values() for rule in rules) for side in (old, new)]
@@ -123,6 +127,8 @@ def _logic_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[s
 
 
 def _is_stricter(key: str, was: Any, now: Any) -> bool:
+    if key in VARIABLES and was is not None and now is not None:
+        return _selects_more(names(was), names(now))
     if was is None or now is None:
         return key in (_DEMANDS if was is None else _NARROWERS)
     if key in _WIDER_IS_STRICTER:
@@ -130,6 +136,12 @@ def _is_stricter(key: str, was: Any, now: Any) -> bool:
     if key in ("min", "max"):
         return bool(now > was if key == "min" else now < was)
     return key == "values" and all(value in was for value in now)
+
+
+def _selects_more(was: list[str], now: list[str]) -> bool:
+    """Say whether a list of globs differs only by added globs and dropped exceptions."""
+    kept = [glob for glob in was if glob in now or not glob.startswith("!")]
+    return kept == [glob for glob in now if glob in was or glob.startswith("!")]
 
 
 def _strongest(rules: RuleSet, cases: list[Case]) -> dict[tuple[int, int | None], Flag]:

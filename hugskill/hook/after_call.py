@@ -3,7 +3,7 @@
 from typing import Any
 
 from hugskill.hook.finished_calls import finished_call
-from hugskill.hook.judging import judge_result, redacted, worded
+from hugskill.hook.judging import folder_before, judge_result, redacted, worded
 from hugskill.hook.scope import Scope
 from hugskill.hook.session_log import RAN
 from hugskill.hook.telling import Teller
@@ -24,7 +24,7 @@ def after_call(scope: Scope) -> dict[str, Any]:
     args = map_strings(redacted(call.args), lambda text: clip(text, _WATCHED if call.command else limit))
     result = map_strings(redacted(call.result), lambda text: clip(text, limit))
     findings = judge_result(scope, call)
-    scope.session.append(RAN, [args, result, call.ok], call.tool, scope.event.call_id)
+    scope.session.append(RAN, [args, result, call.ok, *folder_before(scope, call)], call.tool, scope.event.call_id)
     misfit = [f"Do not rely on this result.\n{worded(findings)}"] if findings else []
     lessons = _lessons(scope, call._replace(args=args, result=result)) if scope.event.host.adds_to_calls else []
     return scope.event.context("\n".join(filter(None, [*misfit, *lessons])))

@@ -20,6 +20,7 @@ from hugskill.library.config import read_config
 from hugskill.library.lessons import read_lessons
 from hugskill.library.skills import PAGE, files_named, parse_loosely
 from hugskill.library.yamlfile import BrokenFile
+from hugskill.ontology.host_tools import TOOLS
 from hugskill.ontology.packs import Ontology, is_pack
 from hugskill.ontology.rules import Rule
 from hugskill.ontology.selectors import Selector, is_glob
@@ -67,6 +68,7 @@ def compiled(base: Tree) -> dict[str, Any]:
         "globbed": {tool: rules for tool, rules in pickles.items() if is_glob(tool)},
         "enforced": marshal.dumps([*enforced, *((word, None) for word in lost)]),
         "watched": sorted({tool for rule in rules for selector in _looked_back_at(rule) for tool in _tools(selector)}),
+        "looks back at files": any(selector.targets for rule in rules for selector in _looked_back_at(rule)),
         "fault": _account(faults),
         # The tools that a pack which cannot be loaded may have Rules about.
         "lost": lost,
@@ -94,11 +96,7 @@ def _lessons_in(base: Tree) -> dict[str, Any]:
 
 
 def _tools(selector: Selector) -> set[str]:
-    return {
-        *selector.tools,
-        *([SHELL] if selector.commands else []),
-        *(["*"] if selector.edits and selector.where else []),
-    }
+    return {*selector.filed_under, *(["*"] if selector.edits and selector.where else [])}
 
 
 def _looked_back_at(rule: Rule) -> Iterator[Selector]:
@@ -112,7 +110,8 @@ def _words_in(base: Tree, path: str) -> set[str]:
     file = base.file(path)
     words = set(re.findall(r"(?m)^[^#\n]*", decode(file.data))) if file else set()
     found = {tool_name(word) for line in words for word in re.findall(r"[\w*?-]*[\w*]", line)}
-    return (found - {"*"}) | ({SHELL} if "command" in found else set())
+    covered = {tool for key in found & TOOLS.keys() for tool in (SHELL, *TOOLS[key])}
+    return (found - {"*"}) | covered | ({SHELL} if "command" in found else set())
 
 
 def _account(faults: list[Finding]) -> str:

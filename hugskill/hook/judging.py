@@ -1,10 +1,12 @@
 """The gate, on a live call: with the Rulebook's Rules and the session's history."""
 
 import json
+import os
 import time
 from _pickle import loads  # The pickle module around it takes longer to import than the gate takes to run.
 from typing import Any
 
+from hugskill.connections import upwards
 from hugskill.findings import Finding
 from hugskill.hook.rulebook import Rulebook
 from hugskill.hook.scope import Scope
@@ -48,11 +50,29 @@ class _Logged(PastCall):
 
 
 def _call_in(record: Record) -> Call:
-    return Call(record[1].decode(), *json.loads(record[3]))
+    fields = json.loads(record[3])
+    call = Call(record[1].decode(), *fields[:3])
+    return call._replace(cwd=fields[3]) if len(fields) > 3 else call
 
 
-def _history(project: str, records: list[Record]) -> History:
-    history = History(project)
+def folder_before(scope: Scope, call: Call) -> list[str]:
+    """Return, for the log, the folder in which a finished call began, or nothing if no Rule could ask for it."""
+    if not scope.book.fields["looks back at files"]:
+        return []
+    folder = hide_homes(scope.folder)
+    # The host that says where a session began also keeps a command's `cd`, and reports the folder after it.
+    if "cd " in call.command and scope.event.host.project_variable:
+        from hugskill.ontology.places import before_moves
+
+        folder = before_moves(folder, call.command)
+    return [redacted(folder)]
+
+
+def _history(scope: Scope, records: list[Record]) -> History:
+    history = History(scope.project)
+    # An agent that moves into a submodule or another repository can still name the files of its own project.
+    first = next((one for one in upwards(scope.cwd) if os.path.exists(f"{one}/.git")), scope.cwd)
+    history.roots = tuple(map(hide_homes, dict.fromkeys([scope.checkout, first, os.path.realpath(first)])))
     history.locate(*this_machine())
     ran: dict[bytes, list[PastCall]] = {}
     for number, record in enumerate(records):
@@ -71,7 +91,7 @@ def _history(project: str, records: list[Record]) -> History:
 def judge(scope: Scope, call: Call, rules: RuleSet | None = None) -> Decision:
     """Ask the gate about a call, with the session's history."""
     seen = call._replace(args=map_strings(call.args, hide_homes), result=map_strings(call.result, hide_homes))
-    history = _history(scope.project, scope.session.records())
+    history = _history(scope, scope.session.records())
     return gate(rules or _Rules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
 
 
@@ -103,13 +123,13 @@ def before_call(scope: Scope, call: Call) -> str | None:
 
 
 def _with_those_under_way(scope: Scope, call: Call, rules: RuleSet) -> Decision:
-    records = scope.session.records()
-    history, done = _history(scope.project, records), {record[2] for record in records if record[0] == RAN}
+    records, folder = scope.session.records(), hide_homes(scope.folder)
+    history, done = _history(scope, records), {record[2] for record in records if record[0] == RAN}
     for record in (record for record in records if record[0] == STARTED and record[2] not in done):
         started, args = json.loads(record[3])
         if time.time() - started < _UNDER_WAY_SECONDS:
-            history.add(Call(record[1].decode(), args))
-    return gate(rules, history, call._replace(args=map_strings(call.args, hide_homes)))
+            history.add(Call(record[1].decode(), args)._replace(cwd=folder))
+    return gate(rules, history, call._replace(args=map_strings(call.args, hide_homes), cwd=folder))
 
 
 def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:

@@ -2,16 +2,19 @@
 
 import shlex
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Any, TypeVar
 
 from hugskill.findings import Finding
 from hugskill.library.schemas import suggestion
 from hugskill.library.yamlfile import Where, YamlDocument
 from hugskill.ontology.conditions import BadCondition, Condition, checked_pattern, compiled
+from hugskill.ontology.passages import EachPassage
 from hugskill.ontology.requirements import After, Count, Forbidden, Fresh, Holds, Requirement, UserSaid
 from hugskill.ontology.rules import OUTPUT, Rule, literal, placeholders
 from hugskill.ontology.selectors import Selector
 from hugskill.ontology.shapes import Fits
+from hugskill.ontology.targets import VARIABLES, TargetSelector
 from hugskill.runs import tool_name
 
 Spec = dict[str, Any]
@@ -24,7 +27,7 @@ _VARIABLES = {
     "output": _ALWAYS | {"output"},
 }
 _WORDING = ("id", "mode", "message", "fix", "description")
-REQUIREMENTS = ("forbid", "require", "schema", "after", "fresh", "count", "user_said")
+REQUIREMENTS = ("forbid", "require", "schema", "after", "fresh", "count", "each_passage", "user_said")
 _COMMITTEE = 2
 
 
@@ -84,7 +87,7 @@ class Builder:
     def selector(
         self, where: Where, spec: Spec, variables: frozenset[str], default: Selector | None = None
     ) -> Selector:
-        """Make a Selector of the keys `tool`, `command`, `exact`, `edits` and `where`."""
+        """Make a Selector of the keys `tool`, `command`, `exact`, `edits`, `writes`, `reads`, `fetches` and `where`."""
         commands = []
         for text in names(spec.get("command")):
             try:
@@ -93,23 +96,28 @@ class Builder:
                 self.complain([*where, "command"], "bad-pattern", f"In command: {error}.", "Balance the quotes.")
         bound = self.condition(where, spec, "where", variables | {"prior"})
         tools = [tool_name(tool) for tool in names(spec.get("tool"))]
+        if patterns := {key: names(spec[key]) for key in VARIABLES if key in spec}:
+            return TargetSelector(patterns, Selector(tools, commands, spec.get("exact", False)), bound)
         if default and not (tools or commands or spec.get("edits")):
-            return Selector(default.tools, default.commands, default.exact, where=bound)
+            same = copy(default)
+            same.where = bound
+            return same
         return Selector(tools, commands, spec.get("exact", False), spec.get("edits", False), bound)
 
     def constraint(self, where: Where, spec: Spec) -> Rule:
         """Make the Rule of one item under `constraints`."""
         stage = spec.get("stage", "call")
         selector = self.selector(where, spec, frozenset())
-        variables = _VARIABLES[stage] | ({"cmd"} if selector.commands else set())
+        variables = _VARIABLES[stage] | ({"cmd"} if spec.get("command") else set())
+        variables = variables.union(*(VARIABLES[key] for key in VARIABLES if key in spec))
         if stage == "output":
-            if selector.tools or selector.commands:
+            if selector.filed_under:
                 self.complain(
                     where, "shape", "The final output has no tool or command.", "Remove them, or `stage: output`."
                 )
             selector = Selector([OUTPUT])
-        elif "tool" not in spec and "command" not in spec:
-            fix = "Add `tool` or `command`, or `stage: output` for the final answer."
+        elif "tool" not in spec and "command" not in spec and not selector.targets:
+            fix = "Add `tool`, `command`, `writes`, `reads` or `fetches`, or `stage: output` for the final answer."
             self.complain(where, "shape", f"{spec['id']} does not say which calls it is about.", fix)
         when = self.condition(where, spec, "when", variables)
         return self.rule(
@@ -149,8 +157,14 @@ class Builder:
             yield Fresh(*(self.selector([*where, "fresh", key], fresh[key], variables) for key in ("run", "since")))
         if limits := spec.get("count"):
             counted = self.selector([*where, "count"], limits, variables, default=own)
-            is_own = (counted.tools, counted.commands) == (own.tools, own.commands)
+            is_own = (counted.tools, counted.commands, counted.targets) == (own.tools, own.commands, own.targets)
             yield Count(counted, limits.get("min", 0), limits.get("max"), int(is_own))
+        if each := spec.get("each_passage"):
+            is_answer, place = spec.get("stage") == "output", [*where, "each_passage"]
+            if not is_answer and "writes" not in spec:
+                self.complain(place, "shape", "This Rule has no text to read.", "Add `writes`, or `stage: output`.")
+            about, needs = (self.pattern([*place, key], each[key]) for key in ("with", "needs"))
+            yield EachPassage(about, needs, "output" if is_answer else "content")
         if "user_said" in spec:
             yield UserSaid(self.pattern([*where, "user_said"], spec["user_said"]))
 

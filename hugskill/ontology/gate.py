@@ -1,14 +1,12 @@
 """The only code that judges a call: live, in an audit, and in replay."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from hugskill.findings import Finding
 from hugskill.ontology.conditions import Clipped, Unevaluable
 from hugskill.ontology.history import History, Moment, PastCall
 from hugskill.ontology.rules import LEVELS, OUTPUT, Rule, RuleSet, fill
-from hugskill.ontology.selectors import commands_of
-from hugskill.runs import CLIPPED, SHELL, Call
+from hugskill.runs import SHELL, Call
 from hugskill.text import parsed
 
 GateResult = Literal["allow", "warn", "review", "deny"]
@@ -86,31 +84,23 @@ def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Ca
         # An MCP server's tool that is called `shell` has no commands to match.
         if rule.selector.commands and call.tool != SHELL and not rule.selector.has_tool(call.tool):
             continue
-        finding = _judge_commands(rule, whole) if rule.selector.commands and call.tool == SHELL else _judge(rule, whole)
+        has_parts = rule.selector.targets or (rule.selector.commands and call.tool == SHELL)
+        finding = _judge_parts(rule, whole) if has_parts else _judge(rule, whole)
         if finding and all(rule.id != other.id for other, _ in broken):
             broken.append((rule, finding))
     return broken
 
 
-def _judge_commands(rule: Rule, whole: Moment) -> Finding | None:
+def _judge_parts(rule: Rule, whole: Moment) -> Finding | None:
+    """Judge each command, file or address of the call that the Rule selects, up to the first that breaks it."""
     try:
-        return next(filter(None, (_judge(rule, moment) for moment in _command_moments(rule, whole))), None)
+        return next(filter(None, (_judge(rule, moment) for moment in rule.selector.moments(whole))), None)
     except Unevaluable as error:
         return _finding(rule, whole, str(error), evaluated=False)
 
 
-def _command_moments(rule: Rule, whole: Moment) -> Iterator[Moment]:
-    commands = commands_of(whole.call)
-    for at, command in enumerate(commands):
-        if rule.selector.has_command(command) and not (
-            whole.history.recorded and CLIPPED[:-1] in " ".join(command.argv)
-        ):
-            scope = {**whole.scope, "cmd": command.to_json()}
-            yield Moment(whole.history, whole.call, scope, whole.is_sound, commands[:at])
-
-
 def _judge(rule: Rule, moment: Moment) -> Finding | None:
-    moment.prior = None
+    moment.prior, moment.hint = None, ""
     try:
         for condition in rule.when:
             if not condition.holds(moment.scope, moment.history.recorded):
@@ -132,4 +122,6 @@ def _finding(rule: Rule, moment: Moment, detail: str, evaluated: bool) -> Findin
     message = fill(rule.message, scope)
     if not evaluated and "{detail}" not in rule.message:
         message += f" (The rule could not be evaluated: {detail}.)"
+    elif evaluated and moment.hint:
+        message += f" ({moment.hint})"
     return Finding(rule.id, message, fill(rule.fix, scope), LEVELS[rule.mode], rule.path, rule.line)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from hugskill.runs import Call, names_of
-from hugskill.shell import Command
+from hugskill.shell import Command, flow_of
 from hugskill.text import parsed
 
 
@@ -27,6 +27,14 @@ class PastCall:
             self._view = {"tool": self.call.tool, "args": self.call.args, "result": parsed(self.call.result)}
         return self._view
 
+    def has_worked(self, at: int) -> bool:
+        """Say whether one command of this shell call worked, given that the call as a whole did."""
+        if flow_of(self.call.command).shows_status(at):
+            return True
+        from hugskill.ontology.hidden_failures import has_worked
+
+        return has_worked(self.call, at)
+
 
 class History:
     """The calls of a session so far. `recorded` says that long strings in them may be clipped."""
@@ -36,6 +44,8 @@ class History:
     ) -> None:
         self.project = project
         self.recorded = recorded
+        self.roots: tuple[str, ...] = ()
+        """The top folder of the checkout that the calls run in, and of any other that is the project's too."""
         self.length = 0
         self.by_tool: dict[str, list[PastCall]] = {}
         """The calls that ran."""
@@ -84,7 +94,7 @@ class History:
 class Moment:
     """One call, or one command of a shell call, at the point where a Rule judges it."""
 
-    __slots__ = ("before", "call", "history", "is_sound", "prior", "scope")
+    __slots__ = ("before", "call", "hint", "history", "is_sound", "prior", "scope")
 
     def __init__(
         self,
@@ -99,3 +109,5 @@ class Moment:
         """The commands that come earlier on the same command line."""
         self.prior: dict[str, Any] | None = None
         """The earlier call that a message may speak of."""
+        self.hint = ""
+        """Why an earlier command that seems to meet the Rule does not."""

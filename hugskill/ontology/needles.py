@@ -28,7 +28,7 @@ def needles_of(rule: Rule) -> Needles | None:
     A call has a text if it is in a string among its arguments, in a word, flag or path of one of its commands, or in
     its working directory with `FOLDER_MARK` before it.
     """
-    if rule.stage != "call" or not rule.when:
+    if rule.stage != "call" or not rule.when or rule.selector.targets:
         return None
     of_shell = bool(rule.selector.commands)
     return _needles_in(rule.when[0].source, of_shell and not rule.selector.tools, of_shell)

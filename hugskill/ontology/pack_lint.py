@@ -12,6 +12,7 @@ from hugskill.ontology.packs import Pack
 from hugskill.ontology.request import read_request
 from hugskill.ontology.requirements import Count, Fresh, Holds, Requirement, UserSaid
 from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.ontology.targets import TargetSelector
 from hugskill.runs import SHELL
 from hugskill.text import listed
 
@@ -74,8 +75,10 @@ def _dead_rules(pack: Pack) -> Iterator[Finding]:
 
 
 def _why_dead(rule: Rule) -> str | None:
-    if not rule.selector.tools and not rule.selector.commands:
+    if not rule.selector.filed_under:
         return "it names no tool"
+    if isinstance(rule.selector, TargetSelector) and (reason := rule.selector.why_it_selects_nothing()):
+        return reason
     if spaced := [tool for tool in rule.selector.tools if " " in tool and tool.islower() and rule.stage != "output"]:
         return f"no tool is called `{spaced[0]}`; a shell command goes under `command`"
     if any(word in ("|", "&&", "||", ";", ">") for words in rule.selector.commands for word in words):
@@ -83,7 +86,7 @@ def _why_dead(rule: Rule) -> str | None:
     if any(condition.constant is False for condition in rule.when):
         return "its condition is always false"
     if not rule.requirements:
-        return "it demands nothing; add forbid, require, schema, after, fresh, count or user_said"
+        return "it demands nothing; add forbid, require, schema, after, fresh, count, each_passage or user_said"
     return "what it demands is always met" if all(map(_always_met, rule.requirements)) else None
 
 

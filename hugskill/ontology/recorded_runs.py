@@ -10,6 +10,7 @@ from hugskill.findings import Finding
 from hugskill.ontology.gate import gate, output_call
 from hugskill.ontology.history import History
 from hugskill.ontology.needles import needles_of
+from hugskill.ontology.passages import EachPassage
 from hugskill.ontology.requirements import Forbidden, Holds, UserSaid
 from hugskill.ontology.rules import OUTPUT, Rule, RuleSet
 from hugskill.ontology.selectors import is_glob
@@ -42,7 +43,8 @@ def masks_of(rule: Rule) -> Iterator[int]:
     selector = rule.selector
     if rule.stage == "output" or selector.edits:
         yield 0
-    yield from (bits_of([tool] if not is_glob(tool) else []) for tool in selector.tools)
+    tools = selector.filed_under if selector.targets else selector.tools
+    yield from (bits_of([tool] if not is_glob(tool) else []) for tool in tools)
     for program, *rest in selector.commands:
         words = [*([program.rpartition("/")[2]] if not is_glob(program) else []), *rest]
         yield bits_of(word for word in words if not is_glob(word) and not is_option(word))
@@ -50,7 +52,7 @@ def masks_of(rule: Rule) -> Iterator[int]:
 
 def looks_back(rule: Rule) -> bool:
     """Say whether what a Rule finds in a call may depend on earlier calls."""
-    return not all(isinstance(need, Forbidden | Holds | UserSaid) for need in rule.requirements)
+    return not all(isinstance(need, Forbidden | Holds | UserSaid | EachPassage) for need in rule.requirements)
 
 
 def flags(rules: RuleSet, runs: Sequence[Run], recorded: bool = True) -> Iterator[Flag]:
@@ -108,6 +110,7 @@ def _replayed(run: Run, reached: set[int], history: History, needs_all: bool) ->
     """
     history.begin(run.task)
     history.locate(run.platform, run.machine)
+    history.roots = (run.root,) if run.root else ()
     said = list(run.user_messages)
     for number, call in enumerate(run.calls):
         if number in reached and not call.blocked:

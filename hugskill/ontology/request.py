@@ -40,6 +40,7 @@ def _read(request: Any) -> tuple[History, Call]:
     calls = [call_from_json(call, f"call {at} of `history`") for at, call in enumerate(earlier)]
     history = History(name_of(request.get("project")), str(request.get("task") or ""), calls)
     history.locate(name_of(request.get("platform")), name_of(request.get("machine")))
+    history.roots = (root,) if (root := name_of(request.get("root"))) else ()
     for said in user_messages_from_json(request, len(calls)):
         history.hear(said.text)
     return history, call_from_json(request["call"], "`call`") if has_call else output_call(request["output"])

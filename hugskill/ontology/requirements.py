@@ -57,7 +57,7 @@ class After(NamedTuple):
     def breach(self, moment: Moment) -> str | None:
         """Return how the call falls short of this, or None."""
         trouble: Exception | None = None
-        for _, view in self.prior.earlier(moment):
+        for _, view in self.prior.earlier(moment, proven=True):
             try:
                 if not self.prior.binds(moment, view):
                     continue
@@ -67,6 +67,7 @@ class After(NamedTuple):
                     raise
                 trouble = trouble if isinstance(trouble, Clipped) else error
                 continue
+            moment.hint = ""
             if self.latest is None:
                 return None
             moment.prior = moment.scope["prior"] = view
@@ -85,16 +86,21 @@ class Fresh(NamedTuple):
 
     def breach(self, moment: Moment) -> str | None:
         """Return how the call falls short of this, or None."""
-        changed = _newest(self.since, moment, failed_too=True)
-        if changed is None or (_newest(self.run, moment) or (-1, 0)) > changed:
+        if (changed := _newest(self.since, moment, failed_too=True)) is None:
+            return None
+        passed = _newest(self.run, moment, proven=True)
+        # What a run itself writes, such as its log, does not put it out of date.
+        is_fresh = passed is not None and passed >= changed
+        if is_fresh or (moment.hint and (_newest(self.run, moment) or (-1, 0)) < changed):
+            moment.hint = ""
+        if is_fresh:
             return None
         return f"{self.run} has not passed since {self.since}"
 
 
-def _newest(selector: Selector, moment: Moment, failed_too: bool = False) -> Position | None:
-    return next(
-        (position for position, view in selector.earlier(moment, failed_too) if selector.binds(moment, view)), None
-    )
+def _newest(selector: Selector, moment: Moment, failed_too: bool = False, proven: bool = False) -> Position | None:
+    earlier = selector.earlier(moment, failed_too, proven)
+    return next((position for position, view in earlier if selector.binds(moment, view)), None)
 
 
 class Count(NamedTuple):
@@ -107,7 +113,9 @@ class Count(NamedTuple):
 
     def breach(self, moment: Moment) -> str | None:
         """Return how the call falls short of this, or None."""
-        total = self.own + sum(self.counted.binds(moment, view) for _, view in self.counted.earlier(moment))
+        # A command that may have worked uses up a limit, but does not help to reach one.
+        earlier = self.counted.earlier(moment, proven=self.most is None)
+        total = self.own + sum(self.counted.binds(moment, view) for _, view in earlier)
         if self.least <= total and (self.most is None or total <= self.most):
             return None
         limit = f"at least {self.least}" if total < self.least else f"at most {self.most}"

@@ -8,7 +8,7 @@ from hugskill.findings import Level
 from hugskill.ontology.conditions import Condition
 from hugskill.ontology.requirements import Requirement
 from hugskill.ontology.selectors import Selector, is_glob
-from hugskill.runs import SHELL, names_of
+from hugskill.runs import names_of
 from hugskill.text import as_text, one_line
 
 OUTPUT = "final output"
@@ -50,15 +50,14 @@ class RuleSet:
         self._globbed: list[int] = []
         self._found: dict[tuple[str | None, str, str], tuple[Rule, ...]] = {}
         for at, rule in enumerate(self.rules):
-            tools = {*rule.selector.tools, *([SHELL] if rule.selector.commands else [])}
-            for tool in tools:
+            for tool in rule.selector.filed_under:
                 (self._globbed if is_glob(tool) else self._named.setdefault(tool, [])).append(at)
 
     def about(self, project: str | None, tool: str, stage: str) -> tuple[Rule, ...]:
         """Return the Rules that could speak of a call of this tool, in this project and at this stage."""
         key = (project, tool, stage)
         if key not in self._found:
-            globbed = [at for at in self._globbed if self.rules[at].selector.has_tool(tool)]
+            globbed = [at for at in self._globbed if self.rules[at].selector.may_select(tool)]
             rules = (
                 self.rules[at]
                 for at in sorted({*globbed, *(at for name in names_of(tool) for at in self._named.get(name, ()))})

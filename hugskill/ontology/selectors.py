@@ -6,14 +6,18 @@ from typing import Any
 
 from hugskill.ontology.conditions import Condition, Unevaluable
 from hugskill.ontology.history import Moment, PastCall
-from hugskill.runs import SHELL, Call, names_of
-from hugskill.shell import Command, parse
+from hugskill.runs import CLIPPED, SHELL, Call, names_of
+from hugskill.shell import Command, flow_of, parse
 from hugskill.shell.command import resolve
 from hugskill.text import listed
 
 Position = tuple[int, int]
 """The number of a call, and of a command within it."""
 View = dict[str, Any]
+_CHANGE_THE_SHELL = (".", "cd", "export", "pushd", "set", "source", "unset")
+"""These are followed by `;` or a new line as a matter of course."""
+_HIDDEN = "The exit status of `{:.80}` was hidden, and its output does not show that it worked. Run it by itself."
+_UNGUARDED = "This line would go on even if `{:.80}` failed. Run that first, by itself."
 
 
 def is_glob(name: str) -> bool:
@@ -34,10 +38,17 @@ def commands_of(call: Call) -> tuple[Command, ...]:
     return tuple(command._replace(cwd=resolve(folder, command.cwd)) for command in commands)
 
 
+def newest_first(lists: Iterable[list[PastCall]]) -> Iterator[PastCall]:
+    """Merge the calls of several tools."""
+    import heapq
+
+    return iter(heapq.merge(*map(reversed, lists), key=lambda entry: -entry.number))
+
+
 class Selector:
     """Selects calls of any of `tools`, shell commands that match any of `commands`, and with `edits` any edit."""
 
-    __slots__ = ("_only_tool", "commands", "edits", "exact", "tools", "where")
+    __slots__ = ("_only_tool", "commands", "edits", "exact", "targets", "tools", "where")
 
     def __init__(
         self,
@@ -49,6 +60,8 @@ class Selector:
     ) -> None:
         self.commands, self.exact, self.edits, self.where = tuple(commands), exact, edits, where
         self.tools = tuple(tool for tool in tools if tool != SHELL or not self.commands)
+        self.targets: tuple[Any, ...] = ()
+        """What a `TargetSelector` selects by. It is empty in any other."""
         is_simple = len(self.tools) == 1 and not (self.commands or edits or is_glob(self.tools[0]))
         self._only_tool = self.tools[0] if is_simple else None
 
@@ -59,6 +72,15 @@ class Selector:
             *(["an edit"] if self.edits else []),
         ]
         return listed(names, "or")
+
+    @property
+    def filed_under(self) -> frozenset[str]:
+        """The names and patterns of the tools whose calls it may select, edits aside."""
+        return frozenset({*self.tools, *([SHELL] if self.commands else [])})
+
+    def may_select(self, tool: str) -> bool:
+        """Say whether it may select a call of this tool, edits aside."""
+        return self.has_tool(tool) or (tool == SHELL and bool(self.commands))
 
     def has_tool(self, tool: str) -> bool:
         """Say whether it selects calls of this tool."""
@@ -72,6 +94,27 @@ class Selector:
             self.edits and _activity().command_edits(command)
         )
 
+    def _match(self, command: Command) -> Command | None:
+        """Return this command if it is selected, or else a selected one that an unknown program seems to run."""
+        if self.has_command(command):
+            return command
+        # Several words of a Rule in a row, such as `git push`, are seldom anything but that command.
+        patterns = [words for words in self.commands if len(words) > 1 and words[0] in command.args]
+        if not patterns or self.exact:
+            return None
+        from hugskill.shell.runners import perhaps_run_by
+
+        return next((inner for inner in perhaps_run_by(command) if any(map(inner.matches, patterns))), None)
+
+    def moments(self, whole: Moment) -> Iterator[Moment]:
+        """Yield a Moment for each command of a shell call that it selects."""
+        commands = commands_of(whole.call)
+        for at, command in enumerate(commands):
+            found = self._match(command)
+            if found and not (whole.history.recorded and CLIPPED[:-1] in " ".join(command.argv)):
+                scope = {**whole.scope, "cmd": found.to_json()}
+                yield Moment(whole.history, whole.call, scope, whole.is_sound, commands[:at])
+
     def binds(self, moment: Moment, prior: View) -> bool:
         """Say whether an earlier call meets `where`, which ties it to the call being judged."""
         if self.where is None:
@@ -79,23 +122,25 @@ class Selector:
         moment.scope["prior"] = prior
         return self.where.holds(moment.scope, moment.history.recorded)
 
-    def earlier(self, moment: Moment, failed_too: bool = False) -> Iterator[tuple[Position, View]]:
-        """Yield the matching calls that worked, newest first. `where` is for the caller to apply."""
+    def earlier(
+        self, moment: Moment, failed_too: bool = False, proven: bool = False
+    ) -> Iterator[tuple[Position, View]]:
+        """Yield the matching calls that worked, newest first. `where` is for the caller to apply.
+
+        `proven` leaves out a command whose failure may have been hidden, by a pipe or the like.
+        """
         if self._only_tool:
             for entry in reversed(moment.history.by_name.get(self._only_tool, ())):
                 if (entry.call.ok and moment.is_sound(entry)) or (failed_too and entry.call.tool == SHELL):
                     yield (entry.number, 0), entry.view
             return
-        import heapq
-
-        current = PastCall(moment.history.length, moment.call)
-        yield from self._commands(current, moment.before)
-        lists = [
-            reversed(entries)
-            for tool, entries in moment.history.by_tool.items()
-            if self.edits or self.has_tool(tool) or (tool == SHELL and self.commands)
-        ]
-        for entry in heapq.merge(*lists, key=lambda entry: -entry.number):
+        for position, view in self._commands(PastCall(moment.history.length, moment.call), moment.before):
+            if not proven or _is_waited_for(moment, position[1]):
+                yield position, view
+            else:
+                moment.hint = moment.hint or _UNGUARDED.format(view["cmd"]["text"])
+        by_tool = moment.history.by_tool
+        for entry in newest_first(by_tool[tool] for tool in by_tool if self.edits or self.may_select(tool)):
             call = entry.call
             # A command line can do part of its work before it fails.
             if not (call.ok and moment.is_sound(entry)) and not (failed_too and call.tool == SHELL):
@@ -103,7 +148,11 @@ class Selector:
             if self.has_tool(call.tool) or (self.edits and not call.command and _activity().edits(call)):
                 yield (entry.number, 0), entry.view
             elif call.command and self._may_be_in(call.command):
-                yield from self._commands(entry, _readable_commands(call))
+                for position, view in self._commands(entry, _readable_commands(call)):
+                    if not proven or entry.has_worked(position[1]):
+                        yield position, view
+                    else:
+                        moment.hint = moment.hint or _HIDDEN.format(view["cmd"]["text"])
 
     def _may_be_in(self, line: str) -> bool:
         """Say whether a line could run one of these programs. That saves parsing the many that plainly do not."""
@@ -116,8 +165,15 @@ class Selector:
 
     def _commands(self, entry: PastCall, commands: tuple[Command, ...]) -> Iterator[tuple[Position, View]]:
         for at in range(len(commands) - 1, -1, -1):
-            if self.has_command(commands[at]):
-                yield (entry.number, at), {**entry.view, "cmd": commands[at].to_json()}
+            if found := self._match(commands[at]):
+                yield (entry.number, at), {**entry.view, "cmd": found.to_json()}
+
+
+def _is_waited_for(moment: Moment, at: int) -> bool:
+    """Say whether the command being judged runs only if this earlier one on its line has worked."""
+    if moment.before[at].program in _CHANGE_THE_SHELL:
+        return True
+    return flow_of(moment.call.command).waits_for(len(moment.before), at)
 
 
 def _activity() -> Any:

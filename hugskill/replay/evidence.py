@@ -174,7 +174,7 @@ class Evidence:
 
 def logic_of(rule: Rule) -> object:
     """Return all that decides which calls a Rule flags, and how harshly."""
-    about = [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits")]
+    about = [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits", "targets")]
     return rule.id, rule.spec, rule.mode, rule.stage, sorted(rule.projects or "*"), about
 
 
@@ -209,7 +209,7 @@ def _logic_in(project: str | None, rules: Sequence[Rule]) -> str:
         [
             (
                 rule.stage,
-                [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits")],
+                [getattr(rule.selector, name) for name in ("tools", "commands", "exact", "edits", "targets")],
                 [condition.source for condition in rule.when],
                 [need.condition.source if isinstance(need, Holds) else need for need in rule.requirements],
             )

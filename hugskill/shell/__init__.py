@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from hugskill.shell.command import Command
+from hugskill.shell.flow import Flow
 
-__all__ = ["Command", "parse"]
+__all__ = ["Command", "flow_of", "parse"]
 
 
 def parse(line: str) -> tuple[Command, ...]:
@@ -13,13 +14,20 @@ def parse(line: str) -> tuple[Command, ...]:
     Text that is only quoted, or sits in a here-document, runs nothing. Raises RecursionError for a line that is nested
     hundreds of levels deep, or that expands to far more than its own size.
     """
-    if (commands := _parsed(line)) is None:
+    if (found := _parsed(line)) is None:
         raise RecursionError
-    return commands
+    return found[0]
+
+
+def flow_of(line: str) -> Flow:
+    """Return how the commands that `parse` gives depend on each other's exit status. It raises as `parse` does."""
+    if (found := _parsed(line)) is None:
+        raise RecursionError
+    return found[1]
 
 
 @lru_cache(maxsize=1 << 15)
-def _parsed(line: str) -> tuple[Command, ...] | None:
+def _parsed(line: str) -> tuple[tuple[Command, ...], Flow] | None:
     """Parse a line, or return None if it is too deep.
 
     That is cached too, since every Rule about commands asks again.

@@ -132,7 +132,7 @@ def is_option(word: str) -> bool:
 
 def resolve(cwd: str, word: str) -> str:
     """Return a word as a normalised path. The folder above `~` is taken to be `/home`."""
-    path = word if word.startswith(("/", "~")) else posixpath.join(cwd, word)
+    path = word if word.startswith(("/", "~")) or word[1:3] == ":/" else posixpath.join(cwd, word)
     if not path:
         return ""
     if path == "~" or path.startswith("~/"):

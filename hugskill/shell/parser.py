@@ -8,9 +8,11 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from hugskill.shell.command import Command, resolve
+from hugskill.shell.flow import Flow
 from hugskill.shell.heredocs import with_plain_delimiters
+from hugskill.shell.runners import run_by
 from hugskill.shell.words import Variables, source, value_of, words_of
-from hugskill.shell.wrappers import SHELLS, found_commands, script_of, unwrap
+from hugskill.shell.wrappers import SHELLS, WINDOWS_SHELLS, found_commands, quoted_script, script_of, unwrap
 
 _DEEPEST = 32
 _MOST_COMMANDS, _MOST_STAGES = 10_000, 2000
@@ -21,13 +23,20 @@ _SHORT, _PIECE, _REREAD = 4096, 256, 32_000_000
 _NODE = 10
 """What a visit to a node counts as."""
 _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
+_MAYBE_POWERSHELL = r"[\w~.:]\\(?![|()])|[a-z ]-[A-Z][a-z]|(?i:\$env:|-item|-content|-childitem|-location|invoke-)"
+"""A line without any of this is spared loading what tells for sure."""
+_WINDOWS_PROGRAMS = (".exe", ".cmd")
 
 
-def commands_in(line: str) -> tuple[Command, ...]:
-    """Return the commands of a line. Callers use `shell.parse`, which also caches them."""
+def commands_in(line: str) -> tuple[tuple[Command, ...], Flow]:
+    """Return the commands of a line, and their flow. Callers use `shell.parse`, which also caches them."""
     walk = _Walk(_ALLOWANCE + _GROWTH * len(line))
+    if re.search(_MAYBE_POWERSHELL, line):
+        from hugskill.shell.powershell import is_powershell
+
+        walk.in_powershell = is_powershell(line)
     walk.script(line, _Context())
-    return tuple(walk.commands)
+    return tuple(walk.commands), walk.flow
 
 
 @cache
@@ -59,9 +68,20 @@ class _Walk:
         self.variables = Variables(allowance)
         self.exported: dict[str, str] = {}
         self.cwd = self.former = ""
+        self.flow = Flow()
+        self.in_powershell = False
+
+    def keep(self, command: Command) -> None:
+        """Put a command on the list."""
+        self.commands.append(command)
+        self.flow.add()
 
     def script(self, text: str, context: _Context) -> None:
         """Parse shell source, and visit all of it."""
+        if self.in_powershell:
+            from hugskill.shell.powershell import as_bash
+
+            text = as_bash(text)
         # The grammar ends a command at a continued line that starts with a backslash.
         joined = with_plain_delimiters(text) if "<<" in text else text.replace("\\\n", "")
         data = joined.encode(errors="replace")
@@ -110,37 +130,78 @@ class _Walk:
             case "file_redirect" if source(node).startswith("<"):
                 # `$(< file)` reads a file with no program.
                 reads = tuple(value_of(part, self.variables) for part in node.named_children)
-                self.commands.append(Command(("cat",), {}, source(node), self.cwd, reads, piped=True, via=context.via))
+                self.keep(Command(("cat",), {}, source(node), self.cwd, reads, piped=True, via=context.via))
             case "subshell" | "command_substitution" | "process_substitution":
                 cwd = self.cwd
                 self.children(node, context)
                 self.cwd = cwd
+            case "if_statement" | "while_statement" | "negated_command":
+                self.conditional(node, context)
             case kind if kind not in _LEAVES:
                 self.children(node, context)
 
     def children(self, node: Node, context: _Context) -> None:
-        for child in node.named_children:
-            self.visit(child, context)
+        """Visit the statements of a block, or the parts of anything else."""
+        entry = self.flow.proven
+        for child in node.children:
+            if child.type == "&":
+                self.flow.proven = entry
+            elif child.is_named and child.type != "comment":
+                self.flow.go_on(entry)
+                self.visit(child, context)
+
+    def conditional(self, node: Node, context: _Context) -> None:
+        """Visit an `if`, a `while` or a `!`. Their own status says nothing of the commands inside."""
+        flow, start = self.flow, len(self.commands)
+        entry = given = flow.proven
+        failed, tested = flow.failed, 0
+        for child in node.children:
+            if child.type == "then":
+                given, tested = flow.proven, flow.since(start)
+            elif child.type in ("else_clause", "elif_clause"):
+                flow.proven, flow.failed = entry, failed | tested
+                self.visit(child, context)
+            elif child.is_named:
+                flow.go_on(given)
+                self.visit(child, context)
+        flow.proven, flow.failed = entry, failed
 
     def chain(self, node: Node, context: _Context) -> None:
         """Visit a list of commands. `a && b > f` parses as `(a && b) > f`, yet the redirect belongs to `b` alone."""
-        later: list[Node] = []
+        parts: list[tuple[Node, bool]] = []
         while node.type == "list":
+            is_fallback = any(child.type == "||" for child in node.children)
             node, *rest = node.named_children
-            later += reversed(rest)
-        for part in [node, *reversed(later[1:])]:
-            self.visit(part, _Context(via=context.via))
-        for part in later[:1]:
-            self.visit(part, context)
+            parts += [(part, is_fallback) for part in reversed(rest) if part.type != "comment"]
+        flow, start = self.flow, len(self.commands)
+        entry, failed = flow.proven, flow.failed
+        for left, (part, is_fallback) in reversed(list(enumerate([*parts, (node, False)]))):
+            if_it_worked = flow.proven
+            if is_fallback:
+                flow.proven, flow.failed = entry, failed | flow.since(start)
+            before, count = flow.proven, len(self.commands)
+            self.visit(part, _Context(via=context.via) if left else context)
+            flow.before_last, flow.failed = before, failed
+            if is_fallback:
+                last = self.commands[-1].argv if len(self.commands) > count else ("",)
+                gives_up = last[0] in ("exit", "return", "false") and last[1:] != ("0",)
+                flow.proven = if_it_worked if gives_up else entry
+                flow.settled |= if_it_worked if gives_up and last[0] != "false" else 0
 
     def pipeline(self, stages: list[Node], context: _Context) -> None:
         """Visit each stage of a pipeline, with the earlier ones as what feeds it."""
+        entry = every = self.flow.proven
         for stage in stages[:-1]:
             start = len(self.commands)
             self.visit(stage, context._replace(redirects=(), piped=True))
             context = self.downstream(context, start)
+            # `a && b 2>&1 | c` parses as `(a && b) | c`, yet only `b` is piped.
+            if stage.type == "redirected_statement" and stage.children[0].type == "list":
+                entry = self.flow.before_last
+            every, self.flow.proven = every | self.flow.proven, entry
         for stage in stages[-1:]:
             self.visit(stage, context)
+        self.flow.proven |= every if self.flow.pipes_fail else 0
 
     def downstream(self, context: _Context, start: int) -> _Context:
         """Return the context of whatever reads the output of the commands from `start` on."""
@@ -158,8 +219,14 @@ class _Walk:
         if body := node.child_by_field_name("body"):
             inner = context._replace(redirects=(*redirects, *context.redirects), piped=context.piped or bool(pipes))
             self.visit(body, inner)
+        else:
+            # `> file` empties a file with no program.
+            targets = (one.child_by_field_name("destination") for one in redirects if ">" in source(one)[:2])
+            if writes := tuple(value_of(target, self.variables) for target in targets if target):
+                self.keep(Command((":",), {}, source(node), self.cwd, writes=writes, via=context.via))
         for part in under:
             if part.type == "pipeline":
+                self.flow.proven &= -1 if self.flow.pipes_fail else ~self.flow.since(start)
                 self.visit(part, self.downstream(context, start))
             elif part.type != "file_redirect":
                 self.visit(part, _Context(via=context.via))
@@ -195,11 +262,12 @@ class _Walk:
         if keyword == "export":
             self.exported.update(pairs)
             argv = (keyword, *(f"{name}={value}" for name, value in pairs.items()))
-            self.commands.append(Command(argv, {}, source(node), self.cwd, via=context.via))
+            self.keep(Command(argv, {}, source(node), self.cwd, via=context.via))
 
     def simple(self, node: Node, context: _Context) -> None:
         """Make a Command of a simple command's words, variables and redirections."""
         env, words, redirects = dict(self.exported), [], list(context.redirects)
+        proven = self.flow.proven
         for child in node.named_children:
             if child.type == "variable_assignment":
                 env.update([self.assignment(child, context)])
@@ -228,7 +296,7 @@ class _Walk:
         start = len(self.commands)
         for word in (*words, *targets):
             self.visit(word, _Context(piped=True, via=context.via))
-        fed_by = self.downstream(context, start).fed_by
+        fed_by, self.flow.proven = self.downstream(context, start).fed_by, proven
         if argv := tuple(value for word in words for value in words_of(word, self.variables)):
             self.add(
                 Command(
@@ -255,16 +323,22 @@ class _Walk:
         script = script_of(command)
         inline = bool(script) and command.program in SHELLS and not command.fed_by
         if not inline and not (wrapped and wrapped.transparent):
-            self.commands.append(command)
+            self.keep(command)
         inside = (*command.via, command.program)
-        if wrapped and command.program in ("ssh", "watch"):
+        if inline and (command.reads or command.writes):
+            self.keep(command._replace(argv=(":",), via=inside))
+        if quoted := quoted_script(command):
+            self.nested(quoted, command._replace(via=inside), command.program.lower() in WINDOWS_SHELLS)
+        elif wrapped and command.program in ("ssh", "watch"):
             self.nested(" ".join(wrapped.argv), command._replace(via=inside))
         elif wrapped:
             via = command.via if wrapped.transparent else inside
             fed = command.stdin.split() if command.program == "xargs" else ()
             self.add(command._replace(argv=(*wrapped.argv, *fed), env={**command.env, **wrapped.env}, via=via))
         elif script:
-            self.nested(script, command)
+            self.nested(script, command, self.in_powershell and command.program == "eval")
+        elif command.program == "set":
+            self.flow.set_options(command.args)
         elif command.program in ("cd", "pushd"):
             is_back = command.operands == ["-"]
             self.former, self.cwd = (
@@ -273,13 +347,32 @@ class _Walk:
             )
         elif command.program == "popd":
             self.cwd = self.former
+        elif inner := self.meant_by(command):
+            self.add(inner._replace(via=inside))
         for argv in found_commands(command):
             self.add(command._replace(argv=argv, fed_by=(command.argv,), via=inside))
 
-    def nested(self, script: str, parent: Command) -> None:
+    def meant_by(self, command: Command) -> Command | None:
+        """Return the command that this one stands for: `git` for `git.exe`, `rm` for a cmdlet, or what it runs."""
+        if command.program.lower().endswith(_WINDOWS_PROGRAMS):
+            name = command.program.rpartition("\\")[2][:-4].lower()
+            return command._replace(argv=(name, *command.args)) if name else None
+        if self.in_powershell:
+            from hugskill.shell.cmdlets import CMDLETS, posix_for
+
+            if command.program.lower() in CMDLETS:
+                is_respelled = bool(command.via) and command.via[-1].lower() in CMDLETS
+                return None if is_respelled else posix_for(command)
+        return command._replace(argv=argv) if (argv := run_by(command)) else None
+
+    def nested(self, script: str, parent: Command, in_powershell: bool = False) -> None:
         """Visit a script that a command runs, in a scope of its own."""
-        saved = self.cwd, self.exported, self.variables.values
+        saved = self.cwd, self.exported, self.variables.values, self.in_powershell
+        options = self.flow.stops_at_errors, self.flow.pipes_fail, self.flow.settled
+        self.flow.set_options(parent.args if parent.program in SHELLS else ())
+        self.in_powershell = in_powershell
         self.variables.spend(len(script) + len(self.variables.values))
         self.exported, self.variables.values = dict(parent.env), {**self.variables.values, **parent.env}
         self.script(script, _Context(piped=parent.piped, via=parent.via))
-        self.cwd, self.exported, self.variables.values = saved
+        self.cwd, self.exported, self.variables.values, self.in_powershell = saved
+        self.flow.stops_at_errors, self.flow.pipes_fail, self.flow.settled = options

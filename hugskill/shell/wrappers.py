@@ -6,10 +6,18 @@ from typing import NamedTuple
 from hugskill.shell.command import Command, is_option
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
+WINDOWS_SHELLS = ("cmd", "powershell", "pwsh")
+_SCRIPT_OPTIONS = {
+    **dict.fromkeys(("flock", "powershell", "pwsh", "runuser", "script", "sg"), ("-c", "-command", "--command", "-qc")),
+    "cmd": ("/c", "/k"),
+    "nix-shell": ("--run", "--command"),
+}
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
-class _Wrapper(NamedTuple):
+class Wrapper(NamedTuple):
+    """How a program that runs another takes its own arguments."""
+
     valued: str = ""
     """Its options that take a value as the next word."""
     operands: int = 0
@@ -18,42 +26,42 @@ class _Wrapper(NamedTuple):
     """Whether the command behaves as it would without it."""
 
 
-_CONTAINER = _Wrapper("-e --env -u --user -w --workdir -v --volume -p --name --network --entrypoint", 1)
+_CONTAINER = Wrapper("-e --env -u --user -w --workdir -v --volume -p --name --network --entrypoint", 1)
 _WRAPPERS = {
-    "builtin": _Wrapper(transparent=True),
-    "caffeinate": _Wrapper("-t -w", transparent=True),
-    "command": _Wrapper(transparent=True),
-    "env": _Wrapper("-u --unset -C --chdir", transparent=True),
-    "exec": _Wrapper("-a", transparent=True),
-    "ionice": _Wrapper("-c -n", transparent=True),
-    "nice": _Wrapper("-n --adjustment", transparent=True),
-    "nohup": _Wrapper(transparent=True),
-    "setsid": _Wrapper(transparent=True),
-    "stdbuf": _Wrapper("-i -o -e", transparent=True),
-    "time": _Wrapper("-f -o", transparent=True),
-    "timeout": _Wrapper("-s --signal -k --kill-after", 1, transparent=True),
-    "bundle exec": _Wrapper(),
-    "busybox": _Wrapper(),
-    "chroot": _Wrapper(operands=1),
-    "conda run": _Wrapper("-n --name -p --prefix"),
-    "doas": _Wrapper("-u"),
+    "builtin": Wrapper(transparent=True),
+    "caffeinate": Wrapper("-t -w", transparent=True),
+    "command": Wrapper(transparent=True),
+    "env": Wrapper("-u --unset -C --chdir", transparent=True),
+    "exec": Wrapper("-a", transparent=True),
+    "ionice": Wrapper("-c -n", transparent=True),
+    "nice": Wrapper("-n --adjustment", transparent=True),
+    "nohup": Wrapper(transparent=True),
+    "setsid": Wrapper(transparent=True),
+    "stdbuf": Wrapper("-i -o -e", transparent=True),
+    "time": Wrapper("-f -o", transparent=True),
+    "timeout": Wrapper("-s --signal -k --kill-after", 1, transparent=True),
+    "bundle exec": Wrapper(),
+    "busybox": Wrapper(),
+    "chroot": Wrapper(operands=1),
+    "conda run": Wrapper("-n --name -p --prefix"),
+    "doas": Wrapper("-u"),
     "docker exec": _CONTAINER,
     "docker run": _CONTAINER,
-    "flock": _Wrapper("-w -E", 1),
-    "npx": _Wrapper("-p --package"),
-    "parallel": _Wrapper("-j -S"),
-    "pipenv run": _Wrapper(),
-    "pnpm exec": _Wrapper(),
+    "flock": Wrapper("-w -E", 1),
+    "npx": Wrapper("-p --package"),
+    "parallel": Wrapper("-j -S"),
+    "pipenv run": Wrapper(),
+    "pnpm exec": Wrapper(),
     "podman exec": _CONTAINER,
     "podman run": _CONTAINER,
-    "poetry run": _Wrapper(),
-    "ssh": _Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", 1),
-    "strace": _Wrapper("-e -o -p -s -u"),
-    "sudo": _Wrapper("-u --user -g --group -h -p -C -D -R -T -U"),
-    "uv run": _Wrapper("--with --python -p --project --directory --extra --group"),
-    "watch": _Wrapper("-n --interval"),
-    "xargs": _Wrapper("-I -n -P -L -d -a -s -E"),
-    "xvfb-run": _Wrapper("-s -n -f"),
+    "poetry run": Wrapper(),
+    "ssh": Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", 1),
+    "strace": Wrapper("-e -o -p -s -u"),
+    "sudo": Wrapper("-u --user -g --group -h -p -C -D -R -T -U"),
+    "uv run": Wrapper("--with --python -p --project --directory --extra --group"),
+    "watch": Wrapper("-n --interval"),
+    "xargs": Wrapper("-I -n -P -L -d -a -s -E"),
+    "xvfb-run": Wrapper("-s -n -f"),
 }
 _WRAPPING = frozenset(name.split()[0] for name in _WRAPPERS)
 
@@ -75,11 +83,15 @@ def unwrap(command: Command) -> Wrapped | None:
     )
     if name is None or (name == "command" and command.args[:1] in (("-v",), ("-V",))):
         return None
-    wrapper = _WRAPPERS[name]
+    return after_options(_WRAPPERS[name], command.argv[len(name.split()) :], is_env=name == "env")
+
+
+def after_options(wrapper: Wrapper, args: tuple[str, ...], is_env: bool = False) -> Wrapped | None:
+    """Return the command that follows a wrapper's own options and operands."""
     env: dict[str, str] = {}
-    rest, own = list(command.argv[len(name.split()) :]), wrapper.operands
+    rest, own = list(args), wrapper.operands
     while rest:
-        if name == "env" and rest[0] in ("-S", "--split-string"):
+        if is_env and rest[0] in ("-S", "--split-string"):
             rest[1:2] = "".join(rest[1:2]).split()
         elif rest[0] in wrapper.valued.split():
             del rest[:1]
@@ -91,6 +103,15 @@ def unwrap(command: Command) -> Wrapped | None:
             own -= 1
         del rest[:1]
     return None
+
+
+def quoted_script(command: Command) -> str:
+    """Return the script that a program other than a POSIX shell is given to run, as in `pwsh -Command`."""
+    program = command.program.lower()
+    for at, word in enumerate(command.args if program in _SCRIPT_OPTIONS else (), 1):
+        if word.lower() in _SCRIPT_OPTIONS[program]:
+            return " ".join(command.args[at:] if program in WINDOWS_SHELLS else command.args[at : at + 1])
+    return " ".join(command.args) if program == "powershell" and not command.flags else ""
 
 
 def found_commands(command: Command) -> list[tuple[str, ...]]:

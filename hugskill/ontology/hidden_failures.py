@@ -1,0 +1,93 @@
+"""Tell from a call's output whether a command worked, when a pipe, a fallback or a later command hid its status."""
+
+import re
+
+from hugskill.runs import Call
+from hugskill.shell import Command, flow_of, parse
+from hugskill.text import printable
+from hugskill.traces import symptoms
+
+_ENDING = 12
+"""A program that fails says so within this many lines of its end."""
+_VERDICT = re.compile(
+    r"(?m)^\S*make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |\bELIFECYCLE\b|^Traceback \(most recent|^panic: "
+    r"|^\W*(?:\[\w+\] )?(?i:error|fatal)\b(?:\[\w+\]|\]| \w+\d)?[: ] ?\S"
+    r"|\bERROR task failed|\bFAIL(?:ED|URE)\b|^[A-Z]\w*Error: "
+    r"|(?i:\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status)\W{1,3}[1-9])"
+    r"|(?<![\w.])[1-9]\d* (?:errors?\b(?! and \d+ warnings? potentially)|fail\b|exceptions\b|issues:)"
+    r"|(?i:\b(?:build|command|compilation|tests?) failed\b)|^\W*fail [1-9]"
+)
+"""How build tools, test runners and linters sum up a failure, besides the ways that `symptoms` knows."""
+_SHOW_ALL = frozenset({"cat", "head", "less", "more", "tail", "tee"})
+_PRINT = ("echo", "printf")
+_TO_A_FILE = re.compile(r"(?:\s*2>\s*\S+)?\s*[1&]?>>?\s*([^\s;&|]+)")
+
+
+def has_worked(call: Call, at: int) -> bool:
+    """Say whether the command at this place in a call that worked did so itself. If nothing could show it, no."""
+    commands, flow = parse(call.command), flow_of(call.command)
+    command, later = commands[at], range(at + 1, len(commands))
+    text = printable(symptoms.error_text(call.result))
+    lines = [line.strip() for line in text.splitlines()]
+    for other in later:
+        if commands[other].program in _PRINT and not commands[other].writes and not commands[other].piped:
+            said = " ".join(word for word in commands[other].args if word not in ("-e", "-n")).strip()
+            if (verdict := _told_by(said, lines, flow.waits_for(other, at), flow.is_fallback(other, at))) is not None:
+                return verdict
+            if "$?" in said and other == _next_typed(commands, at) and not command.piped:
+                start, _, end = said.partition("$?")
+                return f"{start}0{end}" in lines
+    if _is_about_files(command):
+        return not any(symptoms.without_shell_prefix(line).startswith(f"{command.program}:") for line in lines)
+    has_fallback = any(flow.is_fallback(other, at) for other in later)
+    if call.result is None:
+        return not (command.piped or has_fallback)
+    filters = [commands[other] for other in later if command.argv in commands[other].fed_by] if command.piped else []
+    return not _is_out_of_sight(command, call.command, filters, lines) and not shows_failure(text)
+
+
+def shows_failure(text: str) -> bool:
+    """Say whether some output reports a failure."""
+    ending = "\n".join(text.rstrip().split("\n")[-_ENDING:])
+    if symptoms.blames_the_code(text) or _VERDICT.search(ending):
+        return True
+    line = symptoms.error_line("\n".join(ending.split("\n")[-3:]))
+    return symptoms.is_plain_error(line)
+
+
+def _told_by(said: str, lines: list[str], if_it_worked: bool, if_it_failed: bool) -> bool | None:
+    """Return what the line's own `&& echo` or `|| echo` says of the command, if anything."""
+    plain = said.partition("$")[0].strip()
+    if not plain or not (if_it_worked or if_it_failed):
+        return None
+    is_printed = any(line == plain or ("$" in said and line.startswith(plain)) for line in lines)
+    return is_printed if if_it_worked else False if is_printed else None
+
+
+def _next_typed(commands: tuple[Command, ...], at: int) -> int | None:
+    """Return the place of the next command that is not merely run by this one."""
+    return next((other for other in range(at + 1, len(commands)) if commands[other].text != commands[at].text), None)
+
+
+def _is_about_files(command: Command) -> bool:
+    """Say whether a command only shows or moves files, so that an error in its output may be a file's own text."""
+    from hugskill.traces import activity
+
+    return activity.is_system_utility(command.program) or activity.only_looks(command) or command.program == "cd"
+
+
+def _is_out_of_sight(command: Command, line: str, filters: list[Command], lines: list[str]) -> bool:
+    """Say whether the end of a command's output, where a failure would show, was thrown away."""
+    rest = line.rpartition(command.text)[2] if command.text else ""
+    if sent := _TO_A_FILE.match(rest):
+        return sent[1] == "/dev/null" or sent[1] not in rest[sent.end() :]
+    if re.match(r"(?:\s*2>\s*\S+)?\s*&(?![&>])", rest):
+        return True
+    for one in filters:
+        limit = next((int(word) for word in re.findall(r"\d{1,9}", " ".join(one.args))), 10)
+        is_cut = one.program == "head" and len(lines) >= limit
+        if is_cut or one.program == "wc" or (one.program not in _SHOW_ALL and not any(lines)):
+            return True
+        if one.writes and one.program != "tee" and not any(lines):
+            return True
+    return False
