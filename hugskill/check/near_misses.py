@@ -13,6 +13,7 @@ from hugskill.ontology.rules import OUTPUT, Rule
 from hugskill.ontology.selectors import Selector, is_glob
 from hugskill.ontology.targets import TargetSelector
 from hugskill.replay.evidence import Evidence
+from hugskill.replay.snapshot import Snapshot
 from hugskill.runs import SHELL, names_of
 from hugskill.traces.word_filters import bits_of, has_any
 
@@ -47,10 +48,8 @@ def misspelt_names(ontology: Ontology, store: Store | None) -> list[Finding]:
     packs = [pack for pack in packs if pack.projects or any(named for rule in pack.rules for named in _tools_in(rule))]
     if not packs or not store:
         return []
-    from hugskill.check.judge import Judge
-
     try:
-        return near_misses(packs, Judge.of(store).evidence)
+        return near_misses(packs, Snapshot.of(store).evidence)
     except HugskillError:
         return []
 

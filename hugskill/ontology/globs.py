@@ -40,9 +40,20 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._globs = [_compiled(choice) for pattern in patterns for choice in choices_in(pattern.strip())][::-1]
+        firsts = {next(part for part in glob.parts if part != "**") for glob in self._globs if not glob.is_exception}
+        self._names = frozenset(first for first in firsts if not _is_wild(first))
+        ends = {first: _plain_ends(first) for first in firsts - self._names}
+        self._starts = tuple(start for start, end in ends.values() if len(start) > len(end))
+        self._ends = tuple(end for start, end in ends.values() if len(start) <= len(end))
 
     def cover(self, place: Place, reach: Reach) -> bool:
         """Say whether a place is selected, under any of its names."""
+        # Most paths have no name with which any of the globs could begin.
+        if () not in place.inside and not any(
+            word in self._names or word.endswith(self._ends) or word.startswith(self._starts) or _is_wild(word)
+            for word in place.absolute
+        ):
+            return False
         return any(self._cover(name, place, reach) for name in place.inside or [None])
 
     def _cover(self, name: Parts | None, place: Place, reach: Reach) -> bool:
@@ -102,7 +113,9 @@ def _matches(glob: _Glob, path: Parts, reach: Reach, is_strict: bool) -> bool:
         for at in range(end):
             places |= {at + 1} if at in places and parts[at] == "**" else set()
         if word == "**" and reach.expands:
-            places |= set() if reach.surely else set(range(min(places), end))
+            # It leads into a folder that the glob spells out, and to any file that the words after it may name.
+            is_a_folder = "**" not in parts and (glob.only_folders or not re.search(r"[.*]", parts[-1]))
+            places |= set() if reach.surely else set(range(min(places), end + is_a_folder))
             continue
         following = set()
         for at in places:
@@ -129,6 +142,11 @@ def _is_wild(word: str) -> bool:
     return "*" in word or "?" in word or "[" in word
 
 
+def _plain_ends(pattern: str) -> tuple[str, str]:
+    """Return what stands before the first wildcard, and after the last."""
+    return re.split(r"[*?\[]", pattern)[0], re.split(r"[*?\]]", pattern)[-1]
+
+
 def _fits(word: str, pattern: str) -> bool:
     """Match one name. Most patterns have at most one star, and need no regular expression."""
     start, star, end = pattern.partition("*")
@@ -146,8 +164,7 @@ def _may_fit(word: str, pattern: str, floats: bool, is_here: bool, is_strict: bo
     if pattern.startswith(".") and not word.startswith("."):
         return False
     if not floats:
-        start, first = (re.split(r"[*?\[]", text)[0] for text in (word, pattern))
-        end, last = (re.split(r"[*?\]]", text)[-1] for text in (word, pattern))
+        (start, end), (first, last) = _plain_ends(word), _plain_ends(pattern)
         starts_agree = start.startswith(first) or first.startswith(start)
         ends_agree = end.endswith(last) or last.endswith(end)
         return starts_agree and ends_agree if _is_wild(pattern) else _fits(pattern, word)

@@ -9,15 +9,19 @@ from hugskill.traces import symptoms
 
 _ENDING = 12
 """A program that fails says so within this many lines of its end."""
-_VERDICT = re.compile(
-    r"(?m)^\S*make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |\bELIFECYCLE\b|^Traceback \(most recent|^panic: "
-    r"|^\W*(?:\[\w+\] )?(?i:error|fatal)\b(?:\[\w+\]|\]| \w+\d)?[: ] ?\S"
-    r"|\bERROR task failed|\bFAIL(?:ED|URE)\b|^[A-Z]\w*Error: "
-    r"|(?i:\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status)\W{1,3}[1-9])"
-    r"|(?<![\w.])[1-9]\d* (?:errors?\b(?! and \d+ warnings? potentially)|fail\b|exceptions\b|issues:)"
-    r"|(?i:\b(?:build|command|compilation|tests?) failed\b)|^\W*fail [1-9]"
+_FAILED = re.compile(
+    r"(?m)^\S*make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |\bELIFECYCLE\b|\bERROR task failed|^\W*(?:\[\S+\] )?FAIL"
+    r"|(?<![\w.])[1-9]\d* (?:tests? |specs? )?(?:fail(?:ed|ing|ures?)?\b|errors?\b|issues:)|^not ok \d|^\W*fail [1-9]"
+    r"|(?i:\bfailures[=:] ?[1-9]|\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status)\W{1,3}[1-9]|\bbuild fail)"
 )
-"""How build tools, test runners and linters sum up a failure, besides the ways that `symptoms` knows."""
+"""How build tools, test runners and linters sum up a failure."""
+_PASSED = re.compile(r"(?m)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|\b0 fail|^(?:ok|OK|PASS)\b|^\W*[✓✔]")
+_COMPLAINT = re.compile(
+    r"(?m)^\S+:\d+:\d+: (?!warning|note|info)|^\W*(?:\[\w+\] )?(?i:error|fatal|panic)\b(?:\[\w+\]|\]| \w+\d)?[: ] ?\S"
+    r"|^[\w.]*(?:Error|Exception|\.error): |\bFAIL(?:ED|URE)\b|(?i:\b(?:checks?|command|compilation|tests?) failed\b)"
+    r"|\bissues found in\b|\bno tests ran\b|^Traceback \(most recent|^\S+ ERROR |\blevel=error\b"
+)
+"""What a program says when something is wrong. Tests that pass print such lines too."""
 _SHOW_ALL = frozenset({"cat", "head", "less", "more", "tail", "tee"})
 _PRINT = ("echo", "printf")
 _TO_A_FILE = re.compile(r"(?:\s*2>\s*\S+)?\s*[1&]?>>?\s*([^\s;&|]+)")
@@ -47,12 +51,14 @@ def has_worked(call: Call, at: int) -> bool:
 
 
 def shows_failure(text: str) -> bool:
-    """Say whether some output reports a failure."""
-    ending = "\n".join(text.rstrip().split("\n")[-_ENDING:])
-    if symptoms.blames_the_code(text) or _VERDICT.search(ending):
+    """Say whether some output reports a failure. An error is overruled by a later line that sums up a success."""
+    ending = "\n".join(line[:400] for line in text.rstrip().split("\n")[-_ENDING:])
+    if _FAILED.search(re.sub(r"(?m)^\W*[✓✔].*", "", ending)) or re.search(r"(?m)^(?:--- )?FAIL\b|^not ok \d", text):
         return True
+    if passes := list(_PASSED.finditer(ending)):
+        text = ending = ending[passes[-1].end() :].partition("\n")[2]
     line = symptoms.error_line("\n".join(ending.split("\n")[-3:]))
-    return symptoms.is_plain_error(line)
+    return bool(_COMPLAINT.search(ending)) or symptoms.blames_the_code(text) or symptoms.is_plain_error(line)
 
 
 def _told_by(said: str, lines: list[str], if_it_worked: bool, if_it_failed: bool) -> bool | None:

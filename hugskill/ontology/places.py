@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hugskill.shell import parse
@@ -26,9 +26,10 @@ class Place(NamedTuple):
     """Its names, if any folder among them may be the root of the checkout."""
 
 
-def place_of(roots: Sequence[str], cwd: str, *moves: str) -> Place:
+@lru_cache(maxsize=1 << 12)
+def place_of(roots: tuple[str, ...], cwd: str, *moves: str) -> Place:
     """Follow folders and then a path, from a working directory that is relative to the first root."""
-    roots = [resolve("", root.replace("\\", "/")) for root in roots]
+    roots = tuple(resolve("", root.replace("\\", "/")) for root in roots)
     path = start = resolve(roots[0] if roots else "", cwd.replace("\\", "/"))
     for move in filter(None, moves):
         move = re.sub(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)", ".", move) if "$" in move else move
@@ -41,7 +42,7 @@ def place_of(roots: Sequence[str], cwd: str, *moves: str) -> Place:
     if is_relative and not path.startswith("../"):
         name = _in_checkout(path)
         return Place(name or ".", (_parts(name),), ("", *_parts(path)))
-    names = [_in_checkout(posixpath.relpath(f"/{path}", f"/{root}")) for root in roots if _holds(root, path)]
+    names = [_in_checkout(path[len(root) :].lstrip("/")) for root in roots if _holds(root, path)]
     if names:
         return Place(names[0] or ".", tuple(map(_parts, names)), _parts(path))
     if any(_holds(path, root) for root in roots):

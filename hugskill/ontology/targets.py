@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from hugskill.ontology.conditions import Condition, Unevaluable
 from hugskill.ontology.globs import Globs, Reach
@@ -11,7 +12,7 @@ from hugskill.ontology.host_tools import TOOLS, addresses_in, files_in, takes_gl
 from hugskill.ontology.places import place_of
 from hugskill.ontology.selectors import Position, Selector, View, commands_of, is_glob, newest_first
 from hugskill.runs import SHELL, Call, names_of
-from hugskill.shell import Command
+from hugskill.shell import Command, parse
 from hugskill.shell.files import FileUse, files_of
 from hugskill.text import listed
 
@@ -111,7 +112,7 @@ class TargetSelector(Selector):
         for at, command in enumerate(commands):
             if self.within and not (self.within.has_tool(SHELL) or self.within.has_command(command)):
                 continue
-            uses = files_of(command) if (self._writes or self._reads) else []
+            uses = _files_on(call.command)[at] if self._writes or self._reads else []
             # Files on another machine are in no checkout here.
             folders = [_ELSEWHERE if "ssh" in command.via else folder, command.cwd]
             views = list(self._files(history, call, uses, folders, Reach(True, surely=surely)))
@@ -146,6 +147,12 @@ class TargetSelector(Selector):
             last = next((pattern for pattern in self._domains if _is_in(domain, pattern.removeprefix("!"))), "!")
             if domain and not last.startswith("!"):
                 yield {**self._blank, "url": address, "domain": "an unknown host" if domain == "$" else domain}
+
+
+@lru_cache(maxsize=1 << 12)
+def _files_on(line: str) -> list[list[FileUse]]:
+    """Return the files of each command of a line. Every Rule about files asks, and again at each later call."""
+    return list(map(files_of, parse(line)))
 
 
 def _is_in(domain: str, pattern: str) -> bool:

@@ -23,7 +23,10 @@ _SHORT, _PIECE, _REREAD = 4096, 256, 32_000_000
 _NODE = 10
 """What a visit to a node counts as."""
 _LEAVES = frozenset({"word", "raw_string", "number", "comment", "heredoc_content", "string_content"})
-_MAYBE_POWERSHELL = r"[\w~.:]\\(?![|()])|[a-z ]-[A-Z][a-z]|(?i:\$env:|-item|-content|-childitem|-location|invoke-)"
+_MAYBE_POWERSHELL = (
+    r"[\w~.:]\\(?![|()])|[a-z ]-[A-Z][a-z]|\$env:|-item|-content|-childitem|-location|invoke-"
+    r"|\b(?:ri|rd|del|gc|iex|irm|iwr|type) "
+)
 """A line without any of this is spared loading what tells for sure."""
 _WINDOWS_PROGRAMS = (".exe", ".cmd")
 

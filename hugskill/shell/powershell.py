@@ -4,7 +4,6 @@ A call does not say which shell it is for, so the line itself has to show that.
 """
 
 import re
-import shlex
 
 from hugskill.shell.cmdlets import CMDLETS
 
@@ -18,6 +17,7 @@ _QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\(?s:.))*+"|(?<!\S)#.*"""
 _SIGNS = (
     r"\$(?i:env):\w|(?<!\S)-Recurse\b|(?<!\S)(?:~|\.\.?|[A-Za-z]:|\$HOME)\\(?:[\w*]|\.\w|\s|$)"
     r"| [\w.-]+(?:\\[\w.-]+)*\\[\w*-]+\.\w+(?!\S)|(?:^|[;|&\n])[ \t]*(?:del|rd|copy|move|type) [^\n;|&\\]*\w\\"
+    r"|(?:^|[;|&\n])[ \t]*(?:(?:ri|rd) [^\n;|&]*(?<= )[-/]|(?:del|gc|iex|irm|iwr) +[^\s=]|type ~)"
 )
 _STATEMENT = r"(?:^|[;|&({=\n])[ \t]*([A-Za-z]+-[A-Za-z]+)(?![\w./-])"
 _HOME = r"(?i)\$env:(?:USERPROFILE|HOME)\b|\$\{env:(?:USERPROFILE|HOME)\}|\$HOME\b|%USERPROFILE%"
@@ -26,6 +26,8 @@ _HOME = r"(?i)\$env:(?:USERPROFILE|HOME)\b|\$\{env:(?:USERPROFILE|HOME)\}|\$HOME
 def is_powershell(line: str) -> bool:
     """Say whether a line has, outside its quotes, a cmdlet, `$env:` or a path with backslashes."""
     if re.search(r"""(?m)@['"]\r?$""", line) and re.search(r"""(?m)^['"]@""", line) and "<<" not in line.split("@")[0]:
+        return True
+    if re.match(r"""[^'<]*(?<!\\)\$env:[A-Za-z]""", line):
         return True
     bare = re.sub(_QUOTED, "''", line.partition("<<")[0])
     names = re.findall(_STATEMENT, bare)
@@ -40,9 +42,9 @@ def as_bash(line: str) -> str:
         text = token[0]
         match token.lastgroup:
             case "here":
-                parts.append(shlex.quote(text[2:-2].strip("\r\n") + "\n"))
+                parts.append(_quoted(text[2:-2].strip("\r\n") + "\n"))
             case "single":
-                parts.append(shlex.quote(text[1:-1].replace("''", "'")))
+                parts.append(_quoted(text[1:-1].replace("''", "'")))
             case "double":
                 inner = _with_variables(text[1:-1])
                 inner = inner.replace("\\", "/") if re.match(r"(?:\$HOME|[~.]|[A-Za-z]:)\\", inner) else inner
@@ -62,6 +64,10 @@ def as_bash(line: str) -> str:
             case _:
                 parts.append(_with_variables(text).replace("\\", "/").replace("$null", "/dev/null").replace("*>", "&>"))
     return _statements("".join(parts))
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
 def _with_variables(text: str) -> str:
