@@ -22,6 +22,7 @@ NAMES = (
     "attribution",
     "airline",
     "coding_safety",
+    "rules",
     "scan",
     "importing",
     "gate",

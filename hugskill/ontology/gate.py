@@ -84,6 +84,7 @@ def _broken(chosen: tuple[Rule, ...], rules: RuleSet, history: History, call: Ca
         # An MCP server's tool that is called `shell` has no commands to match.
         if rule.selector.commands and call.tool != SHELL and not rule.selector.has_tool(call.tool):
             continue
+        whole.hint = ""
         has_parts = rule.selector.targets or (rule.selector.commands and call.tool == SHELL)
         finding = _judge_parts(rule, whole) if has_parts else _judge(rule, whole)
         if finding and all(rule.id != other.id for other, _ in broken):
@@ -100,7 +101,7 @@ def _judge_parts(rule: Rule, whole: Moment) -> Finding | None:
 
 
 def _judge(rule: Rule, moment: Moment) -> Finding | None:
-    moment.prior, moment.hint = None, ""
+    moment.prior = None
     try:
         for condition in rule.when:
             if not condition.holds(moment.scope, moment.history.recorded):

@@ -51,7 +51,7 @@ class Globs:
         # Most paths have no name with which any of the globs could begin.
         if () not in place.inside and not any(
             word in self._names or word.endswith(self._ends) or word.startswith(self._starts) or _is_wild(word)
-            for word in place.absolute
+            for word in (*place.absolute, *place.unplaced[-1:])
         ):
             return False
         return any(self._cover(name, place, reach) for name in place.inside or [None])

@@ -110,4 +110,4 @@ class Moment:
         self.prior: dict[str, Any] | None = None
         """The earlier call that a message may speak of."""
         self.hint = ""
-        """Why an earlier command that seems to meet the Rule does not."""
+        """What the agent needs to be told besides the Rule's message, such as why an earlier run did not count."""

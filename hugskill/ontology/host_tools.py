@@ -31,7 +31,7 @@ def files_in(call: Call) -> Iterator[FileUse]:
     paths = _strings(args, _PATHS)
     if tool in _SEARCHES:
         names = [name for glob in _strings(args, "glob include include_pattern file_glob") for name in choices_in(glob)]
-        names = [name.removeprefix("**/") for name in names if not name.startswith("!")]
+        names = [name.removeprefix("**/") for name in names if name[0:1] != "!" and name not in ("*", "**/*")]
         for path in (paths or _strings(args, "dir_path") or ["."]) if args.get("target") != "files" else ():
             yield from (FileUse(path, is_deep=not names), *(FileUse(f"{path}/{name}") for name in names))
     elif tool in _MANY:

@@ -33,11 +33,13 @@ def place_of(roots: tuple[str, ...], cwd: str, *moves: str) -> Place:
     path = start = resolve(roots[0] if roots else "", cwd.replace("\\", "/"))
     for move in filter(None, moves):
         move = re.sub(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)", ".", move) if "$" in move else move
-        path = resolve(path, move.replace("\\", "/"))
-    if "$" in path and (unknown := re.search(r"(?s).*(?:\$\(.*\)|\$\{?[A-Z_]\w*\}?|\$\{\w+\})(?=/)", path)):
+        path = resolve("" if move.startswith("$") else path, move.replace("\\", "/"))
+    if path.startswith("$"):
         # `$ROOT/src` may be in the checkout, and `$TMPDIR/src` is not.
-        is_scratch = re.search(r"(?i)\$.*te?mp", unknown[0])
-        return Place(path, (), _parts(path), () if is_scratch else _parts(path[unknown.end() :])[-_DEEPEST:])
+        end = path.rfind(")") + 1 if path.startswith("$(") else 0
+        variable, _, rest = path[end:].partition("/")
+        is_scratch = re.search(r"(?i)tmp|temp(?!l)", path[:end] + variable)
+        return Place(path, (), _parts(path), () if is_scratch else _parts(rest or variable or "$")[-_DEEPEST:])
     is_relative = not path.startswith(("/", "~")) and path[1:2] != ":"
     if is_relative and not path.startswith("../"):
         name = _in_checkout(path)

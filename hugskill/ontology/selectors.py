@@ -145,7 +145,7 @@ class Selector:
             # A command line can do part of its work before it fails.
             if not (call.ok and moment.is_sound(entry)) and not (failed_too and call.tool == SHELL):
                 continue
-            if self.has_tool(call.tool) or (self.edits and not call.command and _activity().edits(call)):
+            if self.has_tool(call.tool) or (self.edits and not call.command and _is_an_edit(call)):
                 yield (entry.number, 0), entry.view
             elif call.command and self._may_be_in(call.command):
                 for position, view in self._commands(entry, _readable_commands(call)):
@@ -181,6 +181,12 @@ def _activity() -> Any:
     from hugskill.traces import activity
 
     return activity
+
+
+def _is_an_edit(call: Call) -> bool:
+    from hugskill.ontology.host_tools import files_in
+
+    return _activity().edits(call) or any(use.writes for use in files_in(call))
 
 
 def _readable_commands(call: Call) -> tuple[Command, ...]:

@@ -20,6 +20,7 @@ _FILE = ("file", "content", "content_known")
 VARIABLES = {"writes": _FILE, "reads": _FILE, "fetches": ("url", "domain")}
 """What conditions and messages can read, for each key."""
 _ELSEWHERE = "~/."
+_GUESSED = "That may take in files which this Rule is about. If it does not, name the files one by one."
 _NOUNS = {"writes": "a write to", "reads": "a read of", "fetches": "a request to"}
 
 
@@ -68,7 +69,9 @@ class TargetSelector(Selector):
         """Yield a Moment for each file or address of the call that it selects."""
         commands = commands_of(whole.call) if whole.call.tool == SHELL else ()
         for at, view in self._found(whole.history, whole.call, commands, surely=False):
-            yield Moment(whole.history, whole.call, {**whole.scope, **view}, whole.is_sound, commands[:at])
+            moment = Moment(whole.history, whole.call, {**whole.scope, **view}, whole.is_sound, commands[:at])
+            moment.hint = _GUESSED if view.get("is a guess") else ""
+            yield moment
 
     def earlier(
         self, moment: Moment, failed_too: bool = False, proven: bool = False
@@ -136,8 +139,10 @@ class TargetSelector(Selector):
                 place = place._replace(inside=(), unplaced=()) if _ELSEWHERE in folders[:1] else place
                 is_deep = use.is_deep or use.path.endswith("/")
                 # A search of the whole checkout is too common to count as a read of each file.
-                if globs.cover(place, reach._replace(is_deep=is_deep, from_the_root=use.writes and use.is_deep)):
-                    yield {**self._blank, "file": place.shown, "content": use.content, "content_known": use.is_shown}
+                how = reach._replace(is_deep=is_deep, from_the_root=use.writes and use.is_deep)
+                if globs.cover(place, how):
+                    view = {"file": place.shown, "content": use.content, "content_known": use.is_shown}
+                    yield {**self._blank, **view, "is a guess": not globs.cover(place, how._replace(surely=True))}
 
     def _addresses(self, addresses: list[str]) -> Iterator[View]:
         for address in addresses if self._domains else ():

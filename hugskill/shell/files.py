@@ -111,7 +111,7 @@ def _listed_by(command: Command, at_any_depth: bool) -> list[str]:
         return [f"{start}{between}{name}" for start in args[:end] or ["."] for name in names or ["*"]]
     if command.program in ("grep", "rg") and not {"-l", "--files-with-matches"}.isdisjoint(command.flags):
         search = Arguments(command.args, _SCRIPTED[command.program])
-        names = [name for name in search.values("--include -g --glob") if name[:1] != "!"]
+        names = [name for name in search.values("--include -g --glob") if name[:1] != "!" and name != "*"]
         starts = search.operands[0 if search.has("-e") else 1 :] or ["."]
         below = [f"{start}{between}{name}" for start in starts if "." not in start[1:] for name in names or ["*"]]
         return [*below, *(start for start in starts if "." in start[1:])]
@@ -176,7 +176,7 @@ def _scripted(command: Command) -> Iterator[FileUse]:
         yield from (FileUse(path, True, "\n".join(scripts or args.operands[:1])) for path in paths)
     elif not args.has("--files"):
         is_deep = program in ("rg", "ag") or ("grep" in program and args.has("-r -R --recursive"))
-        names = [name for name in args.values("--include -g --glob") if name[:1] != "!"]
+        names = [name for name in args.values("--include -g --glob") if name[:1] != "!" and name != "*"]
         yield from (FileUse(path, is_deep=is_deep and not names) for path in paths)
         yield from (FileUse(f"{path}/{name}") for name in names for path in paths or ["."])
 

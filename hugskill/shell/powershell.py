@@ -9,11 +9,11 @@ from hugskill.shell.cmdlets import CMDLETS
 
 _TOKEN = re.compile(
     r"""(?P<here>@(?P<quote>['"])\r?\n(?s:.*?)\r?\n(?P=quote)@)|(?P<single>'(?:[^']|'')*+')"""
-    r"""|(?P<double>"(?:[^"`]|`(?s:.)|"")*+")|(?P<joined>`\r?\n)|(?P<escaped>`.)"""
+    r"""|(?P<double>"(?:[^"`]|`(?s:.)|"")*+"?)|(?P<joined>`\r?\n)|(?P<escaped>`.)"""
     r"|(?P<comment>(?<!\S)#.*)|(?P<bracket>[$@]?\(|@?\{|[)}])|(?P<comma>,\s*)"
     r"""|(?P<plain>(?:\$\{[^}\n]*\}|(?![$@][({]|@['"])[^'"`(){},\s])++|(?s:.))"""
 )
-_QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\(?s:.))*+"|(?<!\S)#.*"""
+_QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\(?s:.))*+"?|(?<!\S)#.*"""
 _SIGNS = (
     r"\$(?i:env):\w|(?<!\S)-Recurse\b|(?<!\S)(?:~|\.\.?|[A-Za-z]:|\$HOME)\\(?:[\w*]|\.\w|\s|$)"
     r"| [\w.-]+(?:\\[\w.-]+)*\\[\w*-]+\.\w+(?!\S)|(?:^|[;|&\n])[ \t]*(?:del|rd|copy|move|type) [^\n;|&\\]*\w\\"
@@ -76,7 +76,7 @@ def _with_variables(text: str) -> str:
 
 def _statements(script: str) -> str:
     """Respell how statements begin: assignments, the call operator, a value that is piped, and keywords."""
-    pieces = re.split(r"""('[^']*+'|"(?:[^"\\]|\\(?s:.))*+")""", f"\n{script}")
+    pieces = re.split(r"""('[^']*+'|"(?:[^"\\]|\\(?s:.))*+"?)""", f"\n{script}")
     for at in range(0, len(pieces), 2):
         text = re.sub(r"([;\n][ \t]*)\$(\w+)[ \t]*=[ \t]*(?=[A-Za-z&])", r"\1", pieces[at])
         text = re.sub(r"([;\n][ \t]*)\$(\w+)[ \t]*=[ \t]*", r"\1\2=", text)

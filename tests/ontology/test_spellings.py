@@ -1,4 +1,4 @@
-"""Rules hold however a command is spelled, leave its harmless neighbours alone, and are told of their own misspellings."""
+"""Rules hold however a command is spelled and leave harmless ones alone. A Rule's own misspelling gets a warning."""
 
 import pytest
 

@@ -4,6 +4,8 @@ import json
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.plants import shell, tool
 from hugskill.ontology.globs import Globs, Reach
@@ -83,6 +85,8 @@ cp -r /tmp/gen src/
 mv src/gen/api.py /tmp
 install -m 644 a.py src/gen/a.py
 rm -rf src
+rm src/gen/$NAME/api.py
+cd $root && rm src/gen/api.py
 rm -rf /srv/shop
 rm src/{app,gen}/api.py
 touch "$PWD/src/gen/new.py"
@@ -207,6 +211,28 @@ def test_globs_beyond_gitignore(globs, line, is_seen):
 
 def test_without_a_root_any_folder_of_an_absolute_path_may_be_it():
     assert said(GENERATED, call("Write", file_path=f"/srv/shop/{FILE}")) == [f"/srv/shop/{FILE}"]
+
+
+def test_the_agent_is_told_when_a_match_is_a_guess():
+    assert "name the files one by one" in said(rule(writes="CHANGELOG.md", forbid=True), shell("rm docs/*.md"))[0]
+
+
+def test_a_temporary_file_is_not_in_the_checkout():
+    assert said(rule(writes="*", forbid=True), shell('f=$(mktemp /tmp/a.XXX); echo > "$f"; cd $(mktemp -d); > a')) == []
+
+
+PIECES = (
+    "git checkout mv cp tar sed -i -C -- {} find -name xargs curl -o patch jq --arg Set-Content -Path del Rename-Item"
+    " python -c rtk a.exe * ** [ ] / .. ~ $( ) $x \\ ' \" @' , | ; > && if zip dd of= ssh cmd /c pwsh"
+).split()
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n", "''"])), st.sampled_from([" ", " ", ""]))
+def test_any_line_can_be_judged(pieces, between):
+    line = shell(between.join(pieces))
+    keys = {"writes": ["a/**/[b", "!*.c"], "reads": "/**/.x", "fetches": "*"}
+    text = rule(**keys, fresh={"run": {"command": "git"}, "since": keys})
+    assert decide(text, line, [line]).decision in ("allow", "deny")
 
 
 def test_a_windows_path_is_placed_in_its_checkout():
