@@ -123,11 +123,12 @@ class TargetSelector(Selector):
                 from hugskill.shell.downloads import addresses_of
 
                 views += self._addresses(addresses_of(command))
+            cmd = command.to_json() if views else None
             for view in views:
                 # A runner and the command that it runs have the same redirections.
                 if (key := (command.text, *view.values())) not in seen or not command.via:
                     seen.add(key)
-                    yield at, {**view, "cmd": command.to_json()}
+                    yield at, {**view, "cmd": cmd}
 
     def _files(
         self, history: History, call: Call, uses: list[FileUse], folders: list[str], reach: Reach
