@@ -8,7 +8,7 @@ import re
 from hugskill.shell.cmdlets import CMDLETS
 
 _TOKEN = re.compile(
-    r"""(?P<here>@(?P<quote>['"])\r?\n(?s:.*?)\r?\n(?P=quote)@)|(?P<single>'(?:[^']|'')*+')"""
+    r"""(?P<here>@(?P<quote>['"])\r?\n(?s:.*?)(?:\r?\n(?P=quote)@|\Z))|(?P<single>'(?:[^']|'')*+')"""
     r"""|(?P<double>"(?:[^"`]|`(?s:.)|"")*+"?)|(?P<joined>`\r?\n)|(?P<escaped>`.)"""
     r"|(?P<comment>(?<!\S)#.*)|(?P<bracket>[$@]?\(|@?\{|[)}])|(?P<comma>,\s*)"
     r"""|(?P<plain>(?:\$\{[^}\n]*\}|(?![$@][({]|@['"])[^'"`(){},\s])++|(?s:.))"""
