@@ -45,6 +45,9 @@ def main(names: list[str]) -> int:
     compileall.compile_dir(ROOT / "hugskill", quiet=1)
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOME"] = home
+        # `connect` writes to the user's own settings, which these would find outside that home.
+        for variable in ("CLAUDE_CONFIG_DIR", "XDG_DATA_HOME"):
+            os.environ.pop(variable, None)
         for name in names or NAMES:
             print(f"\n{name}")
             try:

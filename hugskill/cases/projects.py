@@ -6,6 +6,7 @@ from functools import cache
 from glob import escape, glob
 from pathlib import Path
 
+from hugskill.connections import connection_at
 from hugskill.errors import BadInput
 from hugskill.git.repository import Repo
 from hugskill.hosts.registry import all_hosts
@@ -26,9 +27,11 @@ _WORKTREE = re.compile(
 def project_of(cwd: str | None, branch: str | None = None) -> str:
     """Return a folder's project: the name in the git remote, or else that of the repository's folder or its own.
 
-    All the worktrees of a repository are one project.
+    All the worktrees of a repository are one project. One that is connected has the name that it was given then.
     """
     repo = _repository_of(cwd or "", branch)
+    if repo and (connection := connection_at(str(repo.root))):
+        return str(connection["project"])
     place = (repo.remote_url() or str(next(iter(repo.worktrees())))) if repo else _WORKTREE.sub("", cwd or "")
     name = re.split(r"[/\\:]", Redactor().message(place).rstrip("/\\").removesuffix(".git").rstrip("/"))[-1]
     return name or UNKNOWN

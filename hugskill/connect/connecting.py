@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hugskill.cases.projects import project_of
 from hugskill.check.report import Report
-from hugskill.connect.settings_files import Settings, has_plugin, without_empties
+from hugskill.connect.naming import new_name
+from hugskill.connect.settings_files import has_plugin
+from hugskill.connect.this_machine import connected_here, note_connected, note_disconnected, remove_empty_folders
+from hugskill.connect.wiring import Wiring
 from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput, HugskillError
@@ -22,7 +24,7 @@ from hugskill.extras import has_mcp, install_command
 from hugskill.git.store import Store
 from hugskill.hook.compiling import compile_hub
 from hugskill.hook.queueing import SEEN
-from hugskill.hosts.host import Host, Part, Wire
+from hugskill.hosts.host import Host, Wire
 from hugskill.hosts.registry import host_named
 from hugskill.library.marked import MARKDOWN, put_block
 from hugskill.library.skills import PAGE, parse_loosely, read_skills
@@ -91,26 +93,29 @@ def connect(
     """Add hugskill to a host's settings for a project, and export the Skills into it."""
     root = main_checkout(folder)
     old = connection_at(str(root)) or {"hosts": [], "project": None}
-    done = Wired(host.name, root, Redactor().text(project or "") or old["project"] or project_of(str(root)))
-    files: dict[Path, Settings] = {}
+    given = Redactor().text(project or "") or old["project"]
+    name, warning = (given, None) if given else new_name(store, root)
+    wiring = Wiring(host)
+    done = Wired(host.name, root, name, wiring.changes, wiring.todo, [warning] if warning else [])
+    for wire in host.former_wires():
+        wiring.remove(wire, {}, is_connected=True)
     for wire in () if has_plugin(host, root) else host.wires(root, store.repo.root):
         if wire.what == "MCP server" and not has_mcp():
             done.todo.append(f"For the MCP server, run `{install_command('mcp')}`, and connect again.")
-        elif settings := _settings(host, wire, files, done):
-            missing = [part for part in wire.parts if not settings.has(part)]
-            for part in missing:
-                settings.add(part)
-            if missing:
-                done.changes.append((wire.path, f"added the {wire.what}"))
-    contents = {path: files[path].data() for path, _ in done.changes}
-    before = {str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None for path in contents}
+        else:
+            wiring.add(wire)
+    contents = wiring.contents()
+    before = {
+        str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None
+        for path in wiring.changed_settings
+    }
     hosts = sorted({*old["hosts"], host.name})
     connection = {"hub": str(store.repo.root), "project": done.project, "hosts": hosts, "root": str(root)}
     with store.lock():
         _save(root, connection, before | _before(Path(private_folder(str(root)))))
         connected_projects.register(store, str(root))
-    for path, data in contents.items():
-        write_whole(path, data)
+    note_connected(root)
+    _write(contents, root)
     _offer_adoption(store, root / host.skills_folder, done, adopts, progress)
     for exported in connected_projects.export_to(store, connection):
         if exported.written:
@@ -123,16 +128,17 @@ def connect(
     return done
 
 
-def _settings(host: Host, wire: Wire, files: dict[Path, Settings], done: Wired) -> Settings | None:
-    try:
-        return files.get(wire.path) or files.setdefault(wire.path, Settings(wire.path))
-    except BadInput:
-        if not host.settings_may_have_comments:
-            raise
-    # The file may be JSON5, whose comments a rewrite would lose.
-    [part] = wire.parts
-    done.todo.append(f"{wire.path} is not plain JSON. Keep {'.'.join(part.keys)} by hand: {json.dumps(part.value)}")
-    return None
+def _write(contents: dict[Path, bytes | None], root: Path) -> None:
+    """Write each file, or remove it with the folders that this leaves empty."""
+    for path, data in contents.items():
+        if data is not None:
+            write_whole(path, data)
+            continue
+        path.unlink()
+        # Python has put its bytecode beside the plugin for Hermes.
+        for compiled in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
+            compiled.unlink()
+        remove_empty_folders(path.parent / "__pycache__", root if root in path.parents else Path.home())
 
 
 def _offer_adoption(
@@ -170,71 +176,35 @@ def disconnect(host: Host, folder: Path) -> Wired:
     """Take out what `connect` added. It needs no hub, so that it works whatever state that is in."""
     root = main_checkout(folder)
     connection, private = connection_at(str(root)), Path(private_folder(str(root)))
-    done, before = Wired(host.name, root, connection["project"] if connection else None), _before(private)
-    files: dict[Path, Settings] = {}
+    wiring, before = Wiring(host), _before(private)
+    done = Wired(host.name, root, connection["project"] if connection else None, wiring.changes, wiring.todo)
     is_connected = connection is not None and host.name in connection["hosts"]
-    for wire in host.wires(root, root):
-        settings = _settings(host, wire, files, done)
-        if settings and not (wire.is_for_all_projects and (not is_connected or _serves_others(host, root, settings))):
-            present = [
-                part
-                for part in wire.parts
-                if settings.has(part) and _was_added(wire, part, settings, before, is_connected)
-            ]
-            for part in present:
-                settings.remove(part)
-            if present:
-                done.changes.append((wire.path, f"removed the {wire.what}"))
-    for path, data in {path: _restored(files[path], before) for path, _ in done.changes}.items():
+    staying = [host_named(name) for name in (connection["hosts"] if connection else ()) if name != host.name]
+    shared = {wire.path for other in staying for wire in other.wires(root, root)}
+    wires = [wire for wire in (*host.wires(root, root), *host.former_wires()) if wire.path not in shared]
+    for wire in (wire for wire in wires if not wire.is_for_all_projects):
+        wiring.remove(wire, before, is_connected)
+    user_wide = [wire for wire in wires if wire.is_for_all_projects]
+    if connection and is_connected and not _serves_others(host, connection, user_wide, wiring):
+        for wire in user_wide:
+            wiring.remove(wire, before, is_connected)
+    _write(wiring.contents(before), root)
+    for path in wiring.changed_settings:
         before.pop(str(path), None)
-        if data is None:
-            path.unlink()
-        else:
-            write_whole(path, data)
     if connection and is_connected:
         _release(host, root, connection, before, done)
     if done.changes:
-        skills = root / host.skills_folder
-        for folder in (skills, skills.parent, *(path.parent for path in files if root in path.parent.parents)):
-            with suppress(OSError):
-                folder.rmdir()
+        remove_empty_folders(root / host.skills_folder, root)
     return done
 
 
-def _was_added(wire: Wire, part: Part, settings: Settings, before: dict[str, str | None], is_connected: bool) -> bool:
-    """Say whether `connect` added this part. With no record of the file before, only what it would write counts."""
-    if str(wire.path) in before and not wire.is_for_all_projects:
-        return not Settings(wire.path, base64.b64decode(before[str(wire.path)] or "")).has(part)
-    found = settings.at(part)
-    if wire.is_for_all_projects:
-        return part.is_item or list(found.get("args", ()))[:3] == part.value["args"][:3]
-    return not is_connected and (part.value in found if part.is_item else found == part.value)
-
-
-def _serves_others(host: Host, root: Path, settings: Settings) -> bool:
+def _serves_others(host: Host, connection: dict[str, Any], wires: list[Wire], wiring: Wiring) -> bool:
     """Say whether another connected project needs what a host keeps for all of them."""
-    folders = host.projects_in(settings.value)
-    others = [connection_at(folder) for folder in folders or ()]
-    if folders is None:
-        with suppress(HugskillError, TypeError, KeyError):
-            others += connected_projects.connections(Store.open(Path((connection_at(str(root)) or {})["hub"])))
-    return any(other and other["root"] != str(root) and host.name in other["hosts"] for other in others)
-
-
-def _restored(settings: Settings, before: dict[str, str | None]) -> bytes | None:
-    """Return the file as it was, unless someone has changed more in it since. None if there was none."""
-    original = before.get(str(settings.path))
-    data = None if original is None else base64.b64decode(original)
-    new = settings.data()
-    if settings.path.suffix == ".toml" or (settings.path.suffix == ".yaml" and _comments(new) != _comments(data)):
-        return new if new or data is not None else None
-    return (
-        data if without_empties(Settings(settings.path, data or b"").value) == without_empties(settings.value) else new
-    )
-
-
-def _comments(data: bytes | None) -> set[bytes]:
-    return {line.partition(b"#")[2].strip() for line in (data or b"").splitlines()} - {b""}
+    settings = [wiring.settings(wire.path).value for wire in wires if wire.text is None]
+    others = [*connected_here(), *(connection_at(root) for one in settings for root in host.projects_in(one) or ())]
+    with suppress(HugskillError):
+        others += connected_projects.connections(Store.open(Path(connection["hub"])))
+    return any(other and other["root"] != connection["root"] and host.name in other["hosts"] for other in others)
 
 
 def _release(host: Host, root: Path, connection: dict[str, Any], before: dict[str, str | None], done: Wired) -> None:
@@ -258,3 +228,4 @@ def _release(host: Host, root: Path, connection: dict[str, Any], before: dict[st
         (private / name).unlink(missing_ok=True)
     with suppress(OSError):
         private.rmdir()
+    note_disconnected(root)

@@ -10,14 +10,21 @@ from typing import Any
 
 from hugskill.decoding import decode
 from hugskill.errors import BadInput
-from hugskill.hosts.host import Host, Part
+from hugskill.hosts.host import USER_WIDE, Host, Part
 from hugskill.library.marked import COMMENTS, with_block
+
+_OUR_HOOK = rf"hugskill['\"]?(?: --hub .+)? hook [\w-]+(?: {USER_WIDE})?(?: \|\| true)?$"
 
 
 def is_ours(value: Any) -> bool:
     """Say whether a hook's handler runs hugskill, also after a person has changed its path or its timeout."""
     command = value.get("command") if isinstance(value, dict) else None
-    return isinstance(command, str) and bool(re.search(r"hugskill['\"]?(?: --hub .+)? hook [\w-]+$", command))
+    return isinstance(command, str) and bool(re.search(_OUR_HOOK, command))
+
+
+def is_our_server(value: Any) -> bool:
+    """Say whether an MCP server is one that `connect` wrote into a user's own settings."""
+    return [word for word in value.get("args", ()) if word != "-P"][:3] == ["-m", "hugskill", "--hub"]
 
 
 def _matches(item: Any, part: Part) -> bool:
@@ -32,10 +39,13 @@ def _matches(item: Any, part: Part) -> bool:
 
 
 class Settings:
-    """A host's settings file in JSON, YAML or TOML, which is written back in its own layout."""
+    """A host's settings file in JSON, YAML or TOML, which is written back in its own layout.
 
-    def __init__(self, path: Path, data: bytes | None = None) -> None:
-        self.path = path
+    If it `may_have_comments`, it is read as JSON5 too. Such a file is not `is_plain`, and writing it would lose them.
+    """
+
+    def __init__(self, path: Path, data: bytes | None = None, may_have_comments: bool = False) -> None:
+        self.path, self.is_plain, self._may_have_comments = path, True, may_have_comments
         self.text = decode(path.read_bytes() if data is None and path.exists() else data or b"")
         self._write: Callable[[], str] = self._as_json
         try:
@@ -50,7 +60,15 @@ class Settings:
             self._write = self._as_toml
             return tomllib.loads(self.text)
         if self.path.suffix != ".yaml":
-            return json.loads(self.text) if self.text.strip() else {}
+            try:
+                return json.loads(self.text) if self.text.strip() else {}
+            except ValueError:
+                if not self._may_have_comments:
+                    raise
+            import json5
+
+            self.is_plain = False
+            return json5.loads(self.text)
         from ruamel.yaml import YAML
         from ruamel.yaml.error import YAMLError
 
@@ -84,6 +102,34 @@ class Settings:
         """Say whether the file has this part already."""
         found = self.at(part)
         return isinstance(found, list) and any(_matches(item, part) for item in found) if part.is_item else bool(found)
+
+    def lacks(self, part: Part) -> bool:
+        """Say whether the file needs this part added."""
+        return not self.has(part) and (not part.only_extends or bool(self.at(part)))
+
+    def handlers(self, part: Part) -> list[dict[str, Any]]:
+        """Return what the file has for a part that runs hugskill: the handlers of a hook, or an MCP server."""
+        found = self.at(part)
+        if not part.is_item:
+            return [found] if isinstance(found, dict) and "command" in found else []
+        groups = [item for item in found if isinstance(item, dict) and _matches(item, part)] if self.has(part) else []
+        return [handler for group in groups for handler in group.get("hooks", [group]) if is_ours(handler)]
+
+    def renew(self, part: Part) -> bool:
+        """Bring up to date a command that an earlier hugskill wrote, or one from another place. Say if there was one.
+
+        A command that a person has worded in their own way stays.
+        """
+        before = repr(self.at(part))
+        for found in self.handlers(part):
+            if part.is_item:
+                old, new = found["command"], part.value["hooks"][0]["command"]
+                if f"{old} || true" == new or all(" -P -m hugskill " in command for command in (old, new)):
+                    found["command"] = new
+            elif "-m" in part.value.get("args", ()) and is_our_server(found):
+                found["command"] = part.value["command"]
+                found["args"] = ["-P", *found["args"][found["args"].index("-m") :]]
+        return repr(self.at(part)) != before
 
     def add(self, part: Part) -> None:
         """Add a part, with the mappings on the way to it."""
@@ -145,6 +191,12 @@ class Settings:
         except ValueError:
             pass
         raise BadInput(f"{self.path} cannot be changed safely.", "Edit [mcp_servers.hugskill] in it by hand.")
+
+
+def setting(path: str | Path, *keys: str) -> Any:
+    """Return what a settings file has under these keys, or None. With no keys, return all of it."""
+    settings = Settings(Path(path), may_have_comments=True)
+    return settings.at(Part(keys, None)) if keys else settings.value
 
 
 def has_plugin(host: Host, root: Path) -> bool:

@@ -20,14 +20,24 @@ def after_call(scope: Scope) -> dict[str, Any]:
     call = finished_call(scope.event)
     if call.blocked:
         return {}
+    findings = judge_result(scope, call)
+    kept = keep_call(scope, call, scope.event.call_id)
+    misfit = [f"Do not rely on this result.\n{worded(findings)}"] if findings else []
+    if call.tool == scope.event.host.delegating_tool:
+        scope.session.empty_context(scope.event.agent)
+    if not scope.event.is_heard:
+        return {}
+    lessons = _lessons(scope, kept)
+    return scope.event.context("\n".join(filter(None, [*misfit, *lessons])))
+
+
+def keep_call(scope: Scope, call: Call, call_id: str = "") -> Call:
+    """Add a finished call to the session's log, and return it as it is kept there: redacted and clipped."""
     limit = _WATCHED if scope.book.is_watched(call.tool) else _OTHER
     args = map_strings(redacted(call.args), lambda text: clip(text, _WATCHED if call.command else limit))
     result = map_strings(redacted(call.result), lambda text: clip(text, limit))
-    findings = judge_result(scope, call)
-    scope.session.append(RAN, [args, result, call.ok], call.tool, scope.event.call_id)
-    misfit = [f"Do not rely on this result.\n{worded(findings)}"] if findings else []
-    lessons = _lessons(scope, call._replace(args=args, result=result)) if scope.event.host.adds_to_calls else []
-    return scope.event.context("\n".join(filter(None, [*misfit, *lessons])))
+    scope.session.append(RAN, [args, result, call.ok], call.tool, call_id)
+    return call._replace(args=args, result=result)
 
 
 def _lessons(scope: Scope, call: Call) -> list[str]:

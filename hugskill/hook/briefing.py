@@ -7,18 +7,18 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from hugskill.hook.events import notice
+from hugskill.hook.events import HookEvent, notice
 from hugskill.hook.launching import FETCH, LEARN, start_what_is_due
 from hugskill.hook.news import news
 from hugskill.hook.queueing import enqueue
 from hugskill.hook.remembering import remember_from
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import OFFERED, RAN, REPLY, SAID, SESSIONS, TASK, safe_name
+from hugskill.hook.session_log import LACKS_PAST, OFFERED, RAN, REPLY, SAID, SESSIONS, TASK, safe_name
 from hugskill.hook.telling import Teller
-from hugskill.hosts.host import Host
 from hugskill.progress import no_progress
 from hugskill.ranking.stages import tokens_in
 from hugskill.recall.recalling import Recaller
+from hugskill.runs import REFUSAL_MARK
 from hugskill.transcripts.tags import without_elements
 
 _KEPT_SECONDS = 30 * 86400
@@ -30,21 +30,27 @@ def brief(scope: Scope) -> dict[str, Any]:
     event, teller, kept = scope.event, Teller(scope), None
     prompt = event.text("prompt") if event.kind == "prompt" else ""
     # Some hosts have no event for a session's start.
-    is_start = event.kind == "start" or ("start" not in event.host.events.values() and scope.session.mark("begun"))
+    has_start = "start" in event.host.events.values()
+    is_start = event.kind == "start" or (not has_start and scope.session.mark("begun"))
     if is_start:
         _tidy(scope)
+        if event.text("source") in ("resume", "fork", "compact") and not scope.session.records():
+            scope.session.mark(LACKS_PAST)
+    if scope.session.lacks_its_past:
+        from hugskill.hook.inheriting import inherit
+
+        inherit(scope)
     if event.kind == "start" and event.text("source") in ("clear", "compact"):
-        scope.session.append(OFFERED, [time.time(), None, event.agent and safe_name(event.agent)])
-        teller.forget()
+        scope.session.empty_context(event.agent)
     if event.kind == "prompt":
-        if _is_from_a_person(event.host, prompt):
-            _hear(scope, prompt)
-            kept = None if event.agent else remember_from(scope, prompt)
+        if typed := _typed_by_a_person(event, prompt):
+            _hear(scope, typed)
+            kept = remember_from(scope, typed)
         enqueue(scope)
     lessons = teller.on_a_prompt(prompt[:_PROMPT_READ])
     recalled = _recalled(scope, prompt[:_PROMPT_READ], max(0, scope.book.fields["budget"] - tokens_in(lessons)))
     context = "\n\n".join(filter(None, [kept and kept.for_the_agent, recalled, lessons]))
-    if is_start:
+    if is_start or not has_start:
         start_what_is_due(scope, LEARN, FETCH)
     line = kept.for_the_person if kept else news(scope, is_start)
     return event.context(context) | (notice(line) if line else {})
@@ -63,11 +69,15 @@ def _recalled(scope: Scope, prompt: str, budget: int) -> str:
     return context
 
 
-def _is_from_a_person(host: Host, prompt: str) -> bool:
-    """Tell a person's words from a notification or another agent's message, which come as prompts too."""
-    if host.relayed_prompt and re.match(host.relayed_prompt, prompt):
-        return False
-    return bool((without_elements(prompt, host.own_tags) if host.own_tags else prompt).strip())
+def _typed_by_a_person(event: HookEvent, prompt: str) -> str:
+    """Return a prompt without what its host has added, or "" if no person wrote it.
+
+    Notifications, other agents' messages, a sub-agent's task and the hook's own refusals come as prompts too.
+    """
+    host = event.host
+    is_relayed = event.fields.get("is_relayed") or (host.relayed_prompt and re.match(host.relayed_prompt, prompt))
+    typed = (without_elements(prompt, host.own_tags) if host.own_tags else prompt).strip()
+    return "" if event.agent or is_relayed or typed.startswith(REFUSAL_MARK) else typed
 
 
 def _hear(scope: Scope, prompt: str) -> None:
@@ -96,7 +106,8 @@ def _tidy(scope: Scope) -> None:
 
     with suppress(OSError):
         for entry in os.scandir(f"{scope.git_dir}/hugskill/{SESSIONS}"):
-            if entry.name != scope.session.name and time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+            last = os.path.getmtime(log if os.path.exists(log := f"{entry.path}/log") else entry.path)
+            if entry.name != scope.session.name and time.time() - last > _KEPT_SECONDS:
                 shutil.rmtree(entry.path, ignore_errors=True)
     if scope.connection:
         follow_quietly(scope.store, scope.connection["root"], scope.book.fields["commit"])

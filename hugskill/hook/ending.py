@@ -17,13 +17,16 @@ def finish(scope: Scope) -> dict[str, Any]:
     """Queue the transcript, and send a final answer back if it breaks a Rule."""
     event, session = scope.event, scope.session
     enqueue(scope)
-    if event.kind != "stop":
-        if not event.agent:
-            from hugskill.hook.launching import LEARN, start_what_is_due
-
-            start_what_is_due(scope, LEARN)
+    if event.agent:
         return {}
-    output = event.text("last_assistant_message")
+    # In a host with no event for a session's end, any turn may be the last.
+    if event.kind == "end" or "end" not in event.host.events.values():
+        from hugskill.hook.launching import LEARN, start_what_is_due
+
+        start_what_is_due(scope, LEARN)
+    if event.kind == "end":
+        return {}
+    output = event.host.answer_in(event.fields)
     session.append(REPLY, [redacted(output)[-_REPLY_KEPT:]])
     call = output_call(output)
     if not scope.book.pickles(call.tool):
@@ -34,6 +37,6 @@ def finish(scope: Scope) -> dict[str, Any]:
     # An agent that cannot meet a Rule must not be kept going round for ever, and it cannot hurry a sign-off.
     turn = len(session.values(TASK, SAID))
     tries = 1 if decision.decision == "review" else _TRIES
-    if event.host.can_resend_answer and any(session.is_first("stop", turn, attempt) for attempt in range(tries)):
+    if event.is_heard and any(session.is_first("stop", turn, attempt) for attempt in range(tries)):
         return event.refusal(reason)
     return notice(f"the final answer breaks a Rule. {reason}")

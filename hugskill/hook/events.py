@@ -3,23 +3,37 @@
 import os
 from typing import Any
 
-from hugskill.hosts.host import Host
+from hugskill.hosts.host import Host, text_in
 from hugskill.hosts.registry import NAMES, host_named
-from hugskill.runs import REFUSAL_MARK, Call, make_call
+from hugskill.runs import REFUSAL_MARK, SHELL, Call, make_call, tool_name
+
+_PATHS = ("cwd", "began_in", "transcript_path")
 
 
 class HookEvent:
     """A hook's input, in the same form for every host. `host` is the name that the hook was started with."""
 
     def __init__(self, host: str, payload: dict[str, Any]) -> None:
-        name = payload.get("hook_event_name")
-        self.name = name if isinstance(name, str) else ""
-        self.host = _sender(host, self.name)
-        self.kind = self.host.events.get(self.name)
+        self.host = _sender(host, payload)
         self.fields = dict(self.host.fields_of(payload))
-        self.fields |= {key: "" for key in ("cwd", "transcript_path") if not _is_path(self.text(key))}
+        self.fields |= {key: "" for key in _PATHS if not _is_path(self.text(key))}
+        self.name = self.text("hook_event_name")
+        self.kind = self.host.events.get(self.name)
         self.session, self.agent = self.text("session_id"), self.text("agent_id")
-        self.tool, self.call_id = self.text("tool_name"), self.text("tool_use_id")
+        self.tool, self.call_id = self.host.tool_named(self.text("tool_name")), self.text("tool_use_id")
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether text in the reply reaches the model."""
+        return self.name not in self.host.unheard_events
+
+    @property
+    def cwd(self) -> str:
+        """The folder that the agent is in, or the one in which it has asked for this command to run."""
+        asked = text_in(self.fields, "tool_input", self.host.folder_argument) if self.host.folder_argument else None
+        if not asked or not _is_path(asked) or tool_name(self.tool) != SHELL:
+            return self.text("cwd")
+        return os.path.normpath(os.path.join(self.text("cwd"), os.path.expanduser(asked)))
 
     def text(self, key: str) -> str:
         """Return a field if it is a string, and otherwise ""."""
@@ -43,13 +57,16 @@ class HookEvent:
         return self.host.context(self.name, f"<hugskill>\n{text.replace('</hugskill>', '< /hugskill>')}\n</hugskill>")
 
 
-def _sender(named: str, event: str) -> Host:
+def _sender(named: str, payload: dict[str, Any]) -> Host:
     """Return the host that sent an event.
 
     If the hook was started with a wrong name, the event's own name tells, so that a refusal is still understood.
     """
-    names = [named, *NAMES] if named in NAMES else NAMES
-    return next((host for host in map(host_named, names) if event in host.events), host_named(names[0]))
+    names, event = [named, *NAMES] if named in NAMES else NAMES, text_in(payload, "hook_event_name")
+    first = host_named(names[0])
+    if guest := first.guest_in(payload):
+        return host_named(guest)
+    return next((host for host in map(host_named, names) if event in host.events), first)
 
 
 def _is_path(text: str) -> bool:

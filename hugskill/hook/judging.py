@@ -8,7 +8,7 @@ from typing import Any
 from hugskill.findings import Finding
 from hugskill.hook.rulebook import Rulebook
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record
+from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record, marks_of
 from hugskill.ontology.gate import Decision, gate
 from hugskill.ontology.history import History, PastCall
 from hugskill.ontology.requirements import Count
@@ -123,7 +123,8 @@ def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
     lessons = [
         finding
         for finding in decision.findings
-        if finding.level == "warn" and scope.session.is_first(scope.event.agent, finding.rule, call.tool, subject)
+        if finding.level == "warn"
+        and scope.session.is_first(finding.rule, call.tool, subject, folder=marks_of(scope.event.agent))
     ]
     if decision.decision == "review" and not lessons:
         from hugskill.ontology.signoffs import settle

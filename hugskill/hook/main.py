@@ -11,6 +11,7 @@ from hugskill.errors import BadInput, HugskillError
 from hugskill.hook.events import HookEvent, notice
 from hugskill.hook.rulebook import Rulebook, fits
 from hugskill.hook.scope import Scope
+from hugskill.hosts.host import OFF, USER_WIDE
 from hugskill.hosts.registry import NAMES, host_named, hosts_with_hooks
 from hugskill.runs import SHELL, tool_name
 
@@ -23,7 +24,7 @@ _ORDINARY = 1 << 20
 
 def is_off() -> bool:
     """Say whether the user has switched the hooks off in the environment."""
-    return os.environ.get(SWITCH, "").lower() in ("off", "0", "false", "no")
+    return os.environ.get(SWITCH, "").lower() in OFF
 
 
 def run(words: list[str], hub: str | None) -> None:
@@ -53,24 +54,41 @@ def answer(words: list[str], hub: str | None, data: bytes) -> dict[str, Any]:
     """Return the reply to one event. It never raises: a fault has the result that the config gives it."""
     host = next((word for word in words if word in NAMES), "")
     event, scope = HookEvent(host, {}), None
-    is_plugin, words = _PLUGIN in words, [word for word in words if word != _PLUGIN]
+    place = next((word for word in words if word in (_PLUGIN, USER_WIDE)), None)
+    words = [word for word in words if word != place]
     try:
         event = HookEvent(host, _payload(data))
         scope = Scope(event, hub)
+        if not _is_ours_to_answer(scope, host, place):
+            return {}
         if words != [host] or not host or not host_named(host).hooked_events:
             hint = f"Give one of: {', '.join(hosts_with_hooks())}."
             raise BadInput(f"`hook {' '.join(words)}` is not understood.", hint)
         if not event.name or (event.kind in ("before", "after") and not event.tool):
             raise BadInput("The hook's input names no event, or no tool.")
-        if is_plugin and scope.has_own_hooks:
-            return {}
         # The plugin runs in any repository, and one that is a hub must not become the agent's unasked.
-        is_wanted = not is_plugin or scope.connection or os.environ.get("HUGSKILL_HUB")
-        return _handle(scope) if scope.hub and is_wanted else _unconnected(scope, is_plugin)
+        is_wanted = place != _PLUGIN or scope.connection or os.environ.get("HUGSKILL_HUB")
+        return _handle(scope) if scope.hub and is_wanted else _unconnected(scope, place == _PLUGIN)
     except Exception as error:  # noqa: BLE001 - a fault of any kind has the configured result.
         if not event.name:
             event = HookEvent(host, _names_in(data))
         return _fault(event, scope, hub, _cause(error))
+
+
+def _is_ours_to_answer(scope: Scope, named_host: str, place: str | None) -> bool:
+    """Say whether this hook is the one that answers, since a host may run several for one event.
+
+    The project's comes first, then the user's, then the plugin's. In a host that has only borrowed another's settings,
+    its own hook comes first.
+    """
+    if place is None:
+        return scope.event.host.name == named_host or not scope.has_user_hook
+    if scope.has_project_hook:
+        return False
+    if place == _PLUGIN:
+        return not scope.has_user_hook
+    # With a hub in the environment, a server such as Hermes' gateway has Rules wherever it works.
+    return scope.is_connected_to_host or bool(os.environ.get("HUGSKILL_HUB"))
 
 
 def _cause(error: Exception) -> str:
@@ -130,6 +148,8 @@ def _handle(scope: Scope) -> dict[str, Any]:
         from hugskill.hook.after_call import after_call
 
         return after_call(scope)
+    if kind == "compact":
+        scope.session.empty_context(scope.event.agent)
     if kind in ("start", "delegate", "prompt"):
         from hugskill.hook.briefing import brief
 
@@ -154,6 +174,12 @@ def _before(scope: Scope) -> dict[str, Any]:
         if reason:
             return event.refusal(reason)
     fields = scope.book.fields
+    if scope.session.lacks_its_past:
+        from hugskill.hook.inheriting import inherit
+
+        inherit(scope)
+    if call.tool == event.host.delegating_tool:
+        scope.session.empty_context(event.agent)
     if scope.book.pickles(call.tool):
         from hugskill.hook.judging import before_call
 
@@ -162,7 +188,7 @@ def _before(scope: Scope) -> dict[str, Any]:
     is_lost = fields["on_fault"] == "auto" and any(fits(word, call.tool) for word in fields["lost"])
     if fields["fault"] and (is_lost or fields["on_fault"] == "deny"):
         raise BadInput(fields["fault"])
-    if fields["tips"] and event.host.adds_to_calls and (event.agent or scope.book.may_bring_a_tip(call)):
+    if fields["tips"] and event.is_heard and (event.agent or scope.book.may_bring_a_tip(call)):
         from hugskill.hook.telling import Teller
 
         return event.context(Teller(scope).on_a_call(call)) | _warning(scope)

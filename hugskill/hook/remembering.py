@@ -7,7 +7,6 @@ from hugskill.errors import BadInput, HubIsBusy
 from hugskill.hook.launching import REMEMBER, start
 from hugskill.hook.scope import Scope
 from hugskill.text import one_line
-from hugskill.transcripts.tags import without_elements
 
 _ASKS = r"(?is)\s*(?:remember\s*[:：]|[/$]hugskill:remember\b:?)\s*(.*)"
 
@@ -24,10 +23,7 @@ def remember_from(scope: Scope, prompt: str) -> Kept | None:
 
     It is the first paragraph, since a task may follow.
     """
-    tags = scope.event.host.own_tags
-    if "remember" not in prompt.lower() or not (
-        asked := re.match(_ASKS, without_elements(prompt, tags) if tags else prompt)
-    ):
+    if "remember" not in prompt.lower() or not (asked := re.match(_ASKS, prompt)):
         return None
     from hugskill.notes.remembering import cleaned, remember
 

@@ -25,31 +25,46 @@ class Scope:
         """
         self.event = event
         began = os.environ.get(event.host.project_variable) if event.host.project_variable else None
-        folders = [folder for folder in (began, event.text("cwd"), os.getcwd()) if folder]
+        folders = [folder for folder in (began, event.text("began_in"), event.text("cwd"), event.cwd) if folder]
+        folders.append(os.getcwd())
         self.cwd = folders[0]
         self.connection = next(filter(None, map(connection_around, folders)), None)
         connected = self.connection and self.connection["hub"]
         self.hub: str = hub or connected or os.environ.get("HUGSKILL_HUB") or hub_around(self.cwd) or ""
 
     @property
-    def has_own_hooks(self) -> bool:
-        """Whether the host also runs the hook from the project's settings. One event must not be handled twice."""
+    def has_project_hook(self) -> bool:
+        """Whether the host runs the hook for this event from the project's settings."""
         host = self.event.host
         # A host that says where the session began reads the settings of that folder alone.
         folder = self.cwd if host.project_variable else self.checkout
-        settings = text_at(f"{folder}/{host.hooks_file}") if host.hooks_file else ""
-        return f" hook {host.name}" in settings and "hugskill" in settings and f'"{self.event.name}"' in settings
+        return bool(host.hooks_file) and self._has_hook(f"{folder}/{host.hooks_file}")
+
+    @property
+    def has_user_hook(self) -> bool:
+        """Whether the user's own settings have a hook that acts on this event."""
+        path = self.event.host.user_hooks_file()
+        return self.is_connected_to_host and path is not None and self._has_hook(path)
+
+    @property
+    def is_connected_to_host(self) -> bool:
+        """Whether the project was connected to the host that has sent the event."""
+        return self.connection is not None and self.event.host.name in self.connection["hosts"]
+
+    def _has_hook(self, path: str) -> bool:
+        settings, event = text_at(path), self.event
+        return f" hook {event.host.name}" in settings and "hugskill" in settings and f'"{event.name}"' in settings
 
     @property
     def checkout(self) -> str:
         """The top folder of the checkout that the agent works in."""
-        above = upwards(self.event.text("cwd") or self.cwd)
+        above = upwards(self.event.cwd or self.cwd)
         return next((one for one in above if os.path.exists(f"{one}/.git")), self.cwd)
 
     @property
     def folder(self) -> str:
         """The agent's working directory, relative to the root of its checkout."""
-        return relative_to(self.checkout, self.event.text("cwd") or self.cwd)
+        return relative_to(self.checkout, self.event.cwd or self.cwd)
 
     @cached_property
     def git_dir(self) -> str:

@@ -5,10 +5,12 @@ Each record is one write to a file in append mode, so parallel calls and sub-age
 
 import json
 import os
+import time
 from typing import Any
 
 RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED, TOLD = b"c", b"r", b"s", b"t", b"u", b"a", b"o", b"l"
 SESSIONS = "sessions"
+EMPTIED, LACKS_PAST = "emptied", "lacks-its-past"
 _SHORTEST_TOKEN = 15
 
 Record = list[bytes]
@@ -32,6 +34,11 @@ def _without_secrets(name: str) -> str:
 def safe_name(name: str) -> str:
     """Return an id as it can be kept, in a file or as a file's name."""
     return file_name(_without_secrets(name))
+
+
+def marks_of(agent: str) -> str:
+    """Return the folder, in its session's, with the marks of what an agent has been told."""
+    return f"told-{safe_name(agent)}"
 
 
 class Session:
@@ -69,11 +76,24 @@ class Session:
         """Return the values of the records of these kinds."""
         return [json.loads(record[3]) for record in self.records() if record[0] in kinds]
 
-    def is_first(self, *what: Any) -> bool:
+    @property
+    def lacks_its_past(self) -> bool:
+        """Whether it began before its log did, and has yet to read the earlier part from its transcript."""
+        return os.path.exists(f"{self.folder}/{LACKS_PAST}")
+
+    def empty_context(self, agent: str) -> None:
+        """Note that an agent's context was cleared or compacted, so that lessons, fixes and warnings come again."""
+        import shutil
+
+        self.append(OFFERED, [time.time(), None, agent and safe_name(agent)])
+        shutil.rmtree(f"{self.folder}/{marks_of(agent)}", ignore_errors=True)
+        self.mark(f"{marks_of(agent)}/{EMPTIED}")
+
+    def is_first(self, *what: Any, folder: str = ".") -> bool:
         """Set a mark for any values, as `mark` does."""
         from hugskill.text import digest
 
-        return self.mark(f"once-{digest(what, length=20)}")
+        return self.mark(f"{folder}/once-{digest(what, length=20)}")
 
     def mark(self, name: str) -> bool:
         """Set the mark with this file name, and return True for exactly one of all the processes that set it."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from hugskill.hook import tips
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import TOLD, safe_name
+from hugskill.hook.session_log import EMPTIED, TOLD, marks_of
 from hugskill.hook.tips import Tip
 from hugskill.runs import Call
 
@@ -22,16 +22,10 @@ class Teller:
 
     def __init__(self, scope: Scope) -> None:
         self._scope, self._budget = scope, scope.book.fields["budget"]
-        self._marks = f"told-{safe_name(scope.event.agent)}"
+        self._marks = marks_of(scope.event.agent)
         by_project = scope.book.fields["tips"]
         data = by_project.get(scope.project, by_project[""]) if by_project else None
         self._tips = [Tip._make(row) for row in marshal.loads(data)] if data else []
-
-    def forget(self) -> None:
-        """Note that the agent's context was cleared or compacted, so that everything comes again."""
-        import shutil
-
-        shutil.rmtree(f"{self._scope.session.folder}/{self._marks}", ignore_errors=True)
 
     def on_a_prompt(self, prompt: str) -> str:
         """Return the lessons that open the agent's context, unless it has had them, and those about this prompt."""
@@ -40,7 +34,7 @@ class Teller:
         return self._told(lambda untold: tips.for_a_prompt(untold, set(content_words(prompt))))
 
     def on_a_call(self, call: Call) -> str:
-        """Return the lessons about a call. A sub-agent whose start fired no hook gets its opening ones here too."""
+        """Return the lessons about a call, and the opening ones if a start or a compaction could not bring them."""
         is_sub_agent = bool(self._scope.event.agent)
         return self._told(lambda untold: tips.for_a_call(untold, call, is_sub_agent), may_open=is_sub_agent)
 
@@ -64,7 +58,7 @@ class Teller:
             return ""
         marks = self._set_marks()
         untold = [tip for tip in self._tips if tip.id not in marks]
-        is_opening = may_open and _OPENED not in marks and self._mark(_OPENED)
+        is_opening = (may_open or EMPTIED in marks) and _OPENED not in marks and self._mark(_OPENED)
         opening = tips.at_the_start(self._in_force(untold), self._budget) if is_opening else []
         cued = self._in_force([tip for tip in choose(untold) if tip not in opening])
         return tips.worded(self._claim(tips.within([*opening, *cued], self._budget)))

@@ -6,17 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hugskill.hosts.host import (
+    OFF,
     PLUGIN,
     SERVER_BY_NAME,
     Host,
+    Obstacle,
     Part,
     Reply,
     SessionStart,
+    SettingsReader,
     StartReader,
     Wire,
     home_folder,
-    hooks_by_name,
+    home_path,
+    hooks_that_run,
     text_in,
+    user_wide_line,
 )
 
 if TYPE_CHECKING:
@@ -28,6 +33,7 @@ OWN_TAGS = (
 )
 NOTIFICATION = "<task-notification>"
 FROM_AN_AGENT = r"(?:.{0,80}\n)?<(?:teammate|agent|cross-session)-message\b"
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 _LONGEST_FOLDER_NAME = 200
 """Claude Code cuts a longer name here, and adds a hash."""
 
@@ -36,6 +42,7 @@ class ClaudeCode(Host):
     """Claude Code, whose hook protocol is the default one."""
 
     name = "claude-code"
+    file_tools = frozenset({"Edit", "MultiEdit", "NotebookEdit", "Read", "Write"})
     own_tools = frozenset(
         "Agent AskUserQuestion BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillShell LS MultiEdit NotebookEdit"
         " Read Skill Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WebFetch"
@@ -74,9 +81,16 @@ class ClaudeCode(Host):
     how_to_log_in = "Start `claude`, and use /login."
 
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
-        """Add the hooks and the MCP server to the files that a team shares."""
+        """Add the hooks and the MCP server to the files that a team shares, and the hooks to the user's own too.
+
+        Claude Code reads a project's hooks only in the folder where it starts, which may be a subfolder or a worktree.
+        Copilot CLI reads them as well, and would refuse every call of a teammate who has no hugskill.
+        """
+        from pathlib import Path
+
         return [
-            Wire(root / self.hooks_file, "hooks", hooks_by_name(self)),
+            Wire(root / self.hooks_file, "hooks", hooks_that_run(f"hugskill hook {self.name} || true", self)),
+            Wire(Path(self.user_hooks_file()), "hooks", hooks_that_run(user_wide_line(self), self), True),
             Wire(root / ".mcp.json", "MCP server", [Part(("mcpServers", "hugskill"), SERVER_BY_NAME)]),
         ]
 
@@ -85,9 +99,27 @@ class ClaudeCode(Host):
         files = (self.transcripts_folder().parent / "settings.json", root / ".claude/settings.local.json")
         return [(path, ("enabledPlugins", PLUGIN)) for path in files]
 
-    def hook_switches(self, root: "Path") -> "list[tuple[Path, str]]":
-        """Name the shared and the personal settings, since either can switch hooks off."""
-        return [(root / ".claude" / name, "disableAllHooks") for name in ("settings.json", "settings.local.json")]
+    def user_hooks_file(self) -> str:
+        """Return `~/.claude/settings.json`, or that file under CLAUDE_CONFIG_DIR."""
+        return os.path.join(home_path("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+
+    def obstacles(self, root: "Path", setting: SettingsReader) -> Iterator[Obstacle]:
+        """Look for the switches in each level of settings, the strongest first."""
+        managed = [f"{folder}/managed-settings.json" for folder in _MANAGED_FOLDERS]
+        levels = [*managed, root / ".claude/settings.local.json", root / self.hooks_file, self.user_hooks_file()]
+        # In a subfolder the project's shared file is not read, so it cannot make up for a weaker one.
+        for path in levels:
+            if setting(path, "disableAllHooks"):
+                yield Obstacle(f"{path} sets disableAllHooks.", "Remove that.")
+            if str(setting(path, "env", "HUGSKILL_HOOKS")).lower() in OFF:
+                yield Obstacle(f"{path} sets HUGSKILL_HOOKS to off.", "Remove that.")
+        for path in (path for path in managed if setting(path, "allowManagedHooksOnly")):
+            yield Obstacle(f"{path} sets allowManagedHooksOnly.", "Ask whoever manages this machine to add the hooks.")
+
+    def guest_in(self, payload: Mapping[str, Any]) -> str | None:
+        """Know Copilot CLI by the time on its events, and by its transcript where it names one."""
+        transcript = text_in(payload, "transcript_path")
+        return "copilot" if "timestamp" in payload and (not transcript or transcript.endswith("events.jsonl")) else None
 
     def question_command(self, output_of: Callable[[list[str]], str]) -> list[str]:
         """Switch off its tools, MCP servers and Skills, and replace its long prompt about coding."""

@@ -1,21 +1,22 @@
 """Codex: settings in the project, hooks that get no exit code, and one rollout file for each session."""
 
-import json
-import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hugskill.hosts.host import (
     PLUGIN,
     SERVER_BY_NAME,
     Host,
+    Obstacle,
     Part,
     Reply,
     SessionStart,
+    SettingsReader,
     Wire,
     home_folder,
     hooks_by_name,
+    records_with,
     text_in,
 )
 from hugskill.text import parsed
@@ -23,7 +24,6 @@ from hugskill.text import parsed
 if TYPE_CHECKING:
     from pathlib import Path
 
-_TAIL_BYTES = 4_000_000
 _EXIT_CODE_HEADER = r"(?m)^(?:Exit code:?|Process exited with code) (-?\d+)$"
 _FEATURES_WITH_TOOLS = (
     "apps browser_use computer_use goals hooks image_generation multi_agent plugins shell_tool sleep_tool tool_suggest"
@@ -35,6 +35,7 @@ class Codex(Host):
     """OpenAI's Codex CLI."""
 
     name = "codex"
+    file_tools = frozenset({"apply_patch"})
     own_tools = frozenset(
         "apply_patch close_agent grep_files list_dir list_mcp_resources read_mcp_resource request_user_input send_input"
         " spawn_agent tool_search update_plan view_image wait_agent web_search write_stdin".split()
@@ -73,10 +74,27 @@ class Codex(Host):
         """Name the user's config."""
         return [(self.transcripts_folder().parent / "config.toml", ("plugins", PLUGIN, "enabled"))]
 
+    def obstacles(self, root: "Path", setting: SettingsReader) -> Iterator[Obstacle]:
+        """Look for the user's trust in the project, and their approval of the hook before a call."""
+        config = self.transcripts_folder().parent / "config.toml"
+        for path in (config, root / ".codex/config.toml"):
+            if False in (setting(path, "features", "hooks"), setting(path, "features", "codex_hooks")):
+                yield Obstacle(f"{path} switches the feature `hooks` off.", "Remove that.")
+        has_plugin = setting(config, "plugins", PLUGIN, "enabled")
+        if not has_plugin and setting(config, "projects", str(root), "trust_level") != "trusted":
+            yield Obstacle("Codex does not trust this project.", "Start it here, and say so.", config.exists())
+        ours = PLUGIN if has_plugin else str(root / self.hooks_file)
+        states = (setting(config, "hooks", "state") or {}).items()
+        approvals = [state for key, state in states if ours in key and ":pre_tool_use:" in key]
+        if not any(state.get("enabled", True) for state in approvals):
+            yield Obstacle("Codex has no approval of the hook.", "Give it with /hooks in Codex.", config.exists())
+
     def exit_code(self, fields: Mapping[str, Any], output: str) -> int | None:
         """Look for the exit code in the rollout, which has it by now, and then in the header of the output."""
-        for item in _items_of(self.transcript_of(fields), text_in(fields, "tool_use_id") or ""):
-            if isinstance(code := item.get("exit_code"), int):
+        call_id = text_in(fields, "tool_use_id") or ""
+        for record in records_with(call_id, self.transcript_of(fields)):
+            is_its_item = text_in(record, "payload", "item", "id") == call_id
+            if is_its_item and isinstance(code := record["payload"]["item"].get("exit_code"), int):
                 return code
         header = re.search(_EXIT_CODE_HEADER, output[:200])
         return int(header[1]) if header else None
@@ -110,18 +128,6 @@ class Codex(Host):
     def start_in(self, record: Any) -> SessionStart:
         """Read the folder and the branch from the rollout's header."""
         return SessionStart(text_in(record, "payload", "cwd"), text_in(record, "payload", "git", "branch") or None)
-
-
-def _items_of(rollout: str, call_id: str) -> list[dict[str, Any]]:
-    """Return what the end of a rollout records about one call, the newest item first."""
-    if not call_id or not os.path.isfile(rollout):
-        return []
-    with open(rollout, "rb") as file:
-        file.seek(max(0, os.path.getsize(rollout) - _TAIL_BYTES))
-        records = [parsed(line.decode(errors="replace")) for line in file if json.dumps(call_id).encode() in line]
-    return [
-        record["payload"]["item"] for record in reversed(records) if text_in(record, "payload", "item", "id") == call_id
-    ]
 
 
 HOST = Codex()

@@ -13,12 +13,17 @@ from hugskill.runs import Call
 if TYPE_CHECKING:
     from pathlib import Path
 
-EventKind = Literal["start", "delegate", "prompt", "before", "after", "stop", "end"]
-"""A session or a sub-agent starts, a prompt is sent, a call will run or has run, the agent answers, or it all ends."""
+EventKind = Literal["start", "delegate", "prompt", "before", "after", "compact", "stop", "end"]
+"""A session or a sub-agent starts, a prompt is sent, a call will run or has run, the agent's context is shortened, the
+agent answers, or it all ends."""
 
 HOOK_SECONDS = 60
 """How long a host is told to wait for the hook."""
+OFF = ("off", "0", "false", "no")
 PLUGIN = "hugskill@hugskill"
+_TAIL_BYTES = 4_000_000
+USER_WIDE = "--user-wide"
+"""Tells the hook that it was set up for all of a user's folders, and is to act only in the connected ones."""
 SERVER_BY_NAME = {"command": "hugskill", "args": ["mcp"]}
 """The MCP server for settings in a project. A team may share those, so they hold no path of one machine."""
 
@@ -29,20 +34,36 @@ class Part(NamedTuple):
     keys: tuple[str, ...]
     value: Any
     is_item: bool = False
+    only_extends: bool = False
+    """Whether the item is wanted only in a list that has others, as one of the plugins that a user allows."""
 
 
 class Wire:
-    """One thing that `connect` adds to one of a host's settings files."""
+    """One thing that `connect` adds to one of a host's settings files, or a file of hugskill's own with this `text`."""
 
     # A NamedTuple would compile the quoted `Path`, and starting the compiler costs every hook over a millisecond.
     def __init__(
         self,
         path: "Path",
-        what: Literal["hooks", "MCP server", "skills folder"],
+        what: Literal["hooks", "MCP server", "skills folder", "plugin"],
         parts: list[Part],
         is_for_all_projects: bool = False,
+        text: str | None = None,
     ) -> None:
         self.path, self.what, self.parts, self.is_for_all_projects = path, what, parts, is_for_all_projects
+        self.text = text
+
+
+class Obstacle(NamedTuple):
+    """Something in a host's settings that keeps the hook from running. If it is not certain, it may do so."""
+
+    detail: str
+    fix: str
+    is_certain: bool = True
+
+
+SettingsReader = Callable[..., Any]
+"""Returns what a settings file has under some keys, or None: `setting(path, "hooks", "enabled")`."""
 
 
 class SessionStart(NamedTuple):
@@ -71,6 +92,8 @@ class Host:
     """What the commands and stored Runs call it."""
     own_tools: frozenset[str] = frozenset()
     """The tools that come with the host. How to use them is nothing that a project can teach."""
+    file_tools: frozenset[str] = frozenset()
+    """Those with which it reads and writes files. A Rule that names only other hosts' never fires in it."""
     replay_preset: Mapping[str, Any] = {}
     """The settings that `agent.preset` stands for, if agent replay can start this host."""
 
@@ -108,9 +131,13 @@ class Host:
         """Return what `connect` adds to the host's settings for the project at `root`."""
         raise NotImplementedError
 
-    def hook_switches(self, root: "Path") -> "list[tuple[Path, str]]":
-        """Return each settings file and key with which a user can switch all hooks off."""
+    def former_wires(self) -> list[Wire]:
+        """Return what an earlier hugskill added to the host's settings, and `connect` now takes out."""
         return []
+
+    def obstacles(self, root: "Path", setting: SettingsReader) -> Iterator[Obstacle]:
+        """Yield whatever keeps the host from running a hook that is set up for the project at `root`."""
+        yield from ()
 
     def projects_in(self, settings: Mapping[str, Any]) -> list[str] | None:
         """Return the folders of all projects that a user-wide settings file serves, or None if it does not say."""
@@ -132,19 +159,32 @@ class Host:
     hooked_events: tuple[str, ...] = ()
     """The events for which `connect` installs the hook."""
     hooks_file: str | None = None
-    """Where in a project `connect` installs it. The plugin's hook stands down for one that is there."""
+    """Where in a project `connect` installs it. A hook for all folders stands down for one that is there."""
+    shell_tool = "Bash"
+    folder_argument: str | None = None
+    """The argument with which a call of the shell names the folder to run in."""
+    delegating_tool: str | None = None
+    """The tool that starts a sub-agent, in a host whose events do not say which agent they are from."""
     project_variable: str | None = None
     """The environment variable that tells a hook in which folder the session began."""
-    can_resend_answer = True
-    """Whether the hook can keep the agent from stopping, so that it mends a final answer that breaks a Rule."""
-    adds_to_calls = True
-    """Whether what the hook says before or after a call reaches the model."""
+    unheard_events: tuple[str, ...] = ()
+    """The events at which the hook can add no text for the model, and cannot send a final answer back."""
+    answers_escape = ""
+    """Says which final answers cannot be sent back, if there are any."""
     own_tags: str | None = None
     """A pattern for the names of the elements that the host adds to what a person typed."""
     relayed_prompt: str | None = None
     """A pattern for the start of a prompt that is a notification, or another agent's message."""
     gives_bare_output = False
     """Whether the hook gets only what a command printed, with nothing that says whether it worked."""
+
+    def guest_in(self, payload: Mapping[str, Any]) -> str | None:
+        """Return the name of another host that has sent this event, because it reads this host's settings."""
+        return None
+
+    def user_hooks_file(self) -> str | None:
+        """Return the user's own settings file in which `connect` installs the hook, if it uses one."""
+        return None
 
     def fields_of(self, payload: dict[str, Any]) -> dict[str, Any]:
         """Return a hook's input under the field names that `hook.events.HookEvent` reads."""
@@ -157,6 +197,10 @@ class Host:
             blocked = "user" if fields.get("is_interrupt") else None
             return call._replace(result=error if isinstance(error, str) else "", ok=False, blocked=blocked)
         return call._replace(result=fields.get("tool_response"))
+
+    def answer_in(self, fields: Mapping[str, Any]) -> str:
+        """Return the final answer that a `stop` event is about."""
+        return text_in(fields, "last_assistant_message") or ""
 
     def exit_code(self, fields: Mapping[str, Any], output: str) -> int | None:
         """Find the exit code that belongs to a bare output, if the host keeps it anywhere."""
@@ -238,19 +282,72 @@ def text_in(record: Any, *keys: str) -> str | None:
     return record if isinstance(record, str) else None
 
 
-def home_folder(variable: str, default: str) -> "Path":
+def home_path(variable: str, default: str) -> str:
     """Return the folder that an environment variable names, or else the folder `default` in the user's home."""
+    return os.path.expanduser(os.environ.get(variable) or os.path.join("~", default))
+
+
+def home_folder(variable: str, default: str) -> "Path":
+    """Return `home_path` as a Path."""
     from pathlib import Path
 
-    return Path(os.path.expanduser(os.environ.get(variable) or Path.home() / default))
+    return Path(home_path(variable, default))
+
+
+def records_with(text: str, log: str) -> list[Any]:
+    """Return the records near the end of a file of JSON lines that hold `text` as a string, the newest first."""
+    import json
+
+    from hugskill.text import parsed
+
+    if not text or not os.path.isfile(log):
+        return []
+    with open(log, "rb") as file:
+        file.seek(max(0, os.path.getsize(log) - _TAIL_BYTES))
+        return [parsed(line.decode(errors="replace")) for line in file if json.dumps(text).encode() in line][::-1]
+
+
+def session_in(store: "str | Path", fields: Mapping[str, Any]) -> str:
+    """Return the path that names an event's session in a database of many."""
+    from urllib.parse import quote
+
+    session = text_in(fields, "session_id")
+    return f"{store}/{quote(session, safe='', errors='replace')}" if session else ""
+
+
+def hooks_that_run(command: str, host: Host, timeout: int = HOOK_SECONDS) -> list[Part]:
+    """Return the hooks that run a command at each event, in the form that Claude Code began."""
+    handler = {"type": "command", "command": command, "timeout": timeout}
+    return [Part(("hooks", event), {"hooks": [dict(handler)]}, is_item=True) for event in host.hooked_events]
 
 
 def hooks_by_name(host: Host) -> list[Part]:
     """Return the hooks for settings in a project, which call `hugskill` by name."""
-    handler = {"type": "command", "command": f"hugskill hook {host.name}", "timeout": HOOK_SECONDS}
-    return [Part(("hooks", event), {"hooks": [handler]}, is_item=True) for event in host.hooked_events]
+    return hooks_that_run(f"hugskill hook {host.name}", host)
+
+
+def by_path(*words: str) -> list[str]:
+    """Return a hugskill command that needs no PATH. With -P, Python imports nothing from the folder that it runs in."""
+    return [sys.executable, "-P", "-m", "hugskill", *words]
+
+
+def user_wide_line(host: Host) -> str:
+    """Return the hook as a line for a shell. Some hosts refuse every call if it fails, as when hugskill is removed."""
+    import shlex
+
+    return f"{shlex.join(by_path('hook', host.name, USER_WIDE))} || true"
 
 
 def server_by_path(hub: "Path") -> dict[str, Any]:
     """Return the MCP server for settings in the user's home, with the full paths of this Python and of the hub."""
-    return {"command": sys.executable, "args": ["-m", "hugskill", "--hub", str(hub), "mcp"]}
+    command, *args = by_path("--hub", str(hub), "mcp")
+    return {"command": command, "args": args}
+
+
+def plugin_source(host: Host, *files: str) -> str:
+    """Return a plugin's source from files in `plugins/`, with the command that runs this hugskill's hook."""
+    import json
+    from importlib.resources import files as package_files
+
+    text = "\n".join((package_files("hugskill.hosts.plugins") / name).read_text(encoding="utf-8") for name in files)
+    return text.replace('["hugskill", "hook"]', json.dumps(by_path("hook", host.name, USER_WIDE)))

@@ -1,4 +1,4 @@
-"""Run the real Claude Code or Codex with an empty home, a made-up key, and no network but a scripted model."""
+"""Run a real host with an empty home, a made-up key, and no network but a scripted model."""
 
 import json
 import os
@@ -9,30 +9,8 @@ import tempfile
 from pathlib import Path
 
 from tests.hosts import scripted_model
+from tests.hosts.recipes import CODEX_CONFIG, ENVIRONMENTS, PLACES, command_of, settings_of
 from tests.support import write_tree
-
-URL = f"http://127.0.0.1:{scripted_model.PORT}"
-CLAUDE_ENV = {
-    "ANTHROPIC_BASE_URL": URL,
-    "ANTHROPIC_API_KEY": "made-up",
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "DISABLE_AUTOUPDATER": "1",
-}
-CODEX_CONFIG = f"""
-model = "scripted"
-model_provider = "scripted"
-check_for_update_on_startup = false
-mcp_optional_startup_grace_ms = 30000
-[analytics]
-enabled = false
-[features]
-plugins = false
-[model_providers.scripted]
-name = "scripted"
-base_url = "{URL}/v1"
-env_key = "SCRIPTED_KEY"
-wire_api = "responses"
-"""
 
 
 def beside_model(script, command, cwd, env):
@@ -48,7 +26,9 @@ def beside_model(script, command, cwd, env):
 
 
 def clean_env(programs):
-    folders = [Path(sys.executable).parent, programs, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
+    """`programs` is the folder with the real `claude` and `codex`. The other hosts are installed beside it."""
+    others = [programs.parents[1] / folder for folder in ("hosts/node_modules/.bin", "node/bin")]
+    folders = [Path(sys.executable).parent, programs, *others, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
     Path("tmp").mkdir(exist_ok=True)
     own = {name: os.environ[name] for name in ("HOME", "HUGSKILL_BACKGROUND") if name in os.environ}
     return {**own, "PATH": os.pathsep.join(map(str, folders)), "TMPDIR": os.path.abspath("tmp")}
@@ -59,16 +39,19 @@ def host_env(programs, host, codex_config=""):
     env = clean_env(programs)
     if host == "codex":
         write_tree(env["HOME"], {".codex/config.toml": CODEX_CONFIG + codex_config})
-    return env | ({"SCRIPTED_KEY": "made-up"} if host == "codex" else CLAUDE_ENV)
+    return env | ENVIRONMENTS[host]
 
 
-def run_agent(programs, host, project, task, script):
-    """The requests that reached the model."""
+def point_at_model(host, project):
+    """Give a host the settings that it needs for the scripted model. That comes before `connect`, as a user's do."""
+    write_tree(os.environ["HOME"], settings_of(host, project))
+
+
+def run_agent(programs, host, project, task, script, *more, **variables):
+    """The requests that reached the model, without side questions such as for a title."""
     env = host_env(programs, host, f'[projects.{json.dumps(str(project))}]\ntrust_level = "trusted"\n')
-    if host == "codex":
-        command = ["codex", "exec", "--json", "-s", "workspace-write", "--dangerously-bypass-hook-trust", task]
-    else:
-        command = ["claude", "-p", task, "--permission-mode", "default", "--allowedTools", "Bash,Skill,mcp__hugskill"]
-    done, requests = beside_model(script, [programs / command[0], *command[1:]], project, env)
+    name, *words = command_of(host, task)
+    program = programs.parents[1] / PLACES[host] / name
+    done, requests = beside_model(script, [program, *words, *more], project, env | {"PWD": str(project)} | variables)
     assert done.returncode == 0, done.stdout + done.stderr
-    return requests
+    return [request for request in requests if json.loads(request).get("tools")]

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.hosts.rig import CLAUDE_ENV, URL, beside_model, clean_env
+from tests.hosts.recipes import CLAUDE_ENV, URL
+from tests.hosts.rig import beside_model, clean_env
 from tests.support import commit, merge, skill
 
 PROVIDER = f'{{name="scripted",base_url="{URL}/v1",env_key="SCRIPTED_KEY",wire_api="responses"}}'
