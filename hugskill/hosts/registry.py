@@ -6,9 +6,8 @@ from hugskill.errors import BadInput
 from hugskill.hosts.host import Host
 from hugskill.text import listed
 
-NAMES = ["claude-code", "codex", "openclaw", "hermes"]
+NAMES = ["claude-code", "codex", "openclaw", "hermes", "copilot", "gemini", "opencode"]
 """Each has a module in this package. Their readers are tried on a transcript in this order."""
-COMING = ["copilot", "gemini", "opencode"]
 
 
 def module_name(name: str) -> str:

@@ -101,6 +101,9 @@ def edits(call: Call) -> bool:
     """Say whether a call changes files of the project, as far as its text shows."""
     if call.command:
         return any(map(command_edits, commands(call)))
+    if call.tool in ("create", "replace"):
+        # A team's own agent may have tools of these names that have nothing to do with files.
+        return "file_text" in call.args or "old_string" in call.args
     return bool(_EDIT_TOOL.fullmatch(_plain(call.tool))) and call.args.get("command") != "view"
 
 

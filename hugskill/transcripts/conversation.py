@@ -11,6 +11,7 @@ from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.marks import users_words, without_context
 from hugskill.transcripts.skill_loads import loaded_by
 from hugskill.transcripts.tasks import Turn, acceptance_in, starts_new_task
+from hugskill.transcripts.tool_results import STILL_RUNNING
 
 
 @dataclass
@@ -43,6 +44,8 @@ class Conversation:
         """Those numbers for each id."""
         self._calls_made = 0
         self._answered: dict[str, tuple[_Task, int]] = {}
+        self._running: dict[str | None, tuple[_Task, int]] = {}
+        """The commands that have not exited, by the host's name for each process."""
         self._last_time: str | None = None
         self._cut_short = False
         self._cleared = False
@@ -71,6 +74,11 @@ class Conversation:
         known = spent.get(name, usage)
         spent[name] = usage = usage if known == usage else Usage(*map(max, usage, known))
         self._tokens[self._message] = usage.fresh
+
+    def spend_in_all(self, name: str, usage: Usage) -> None:
+        """Say what the whole conversation cost, where a host counts no finer. The first task bears it, and no call."""
+        self._current(None)
+        self._tasks[0].usage[name] = usage
 
     def user(self, text: str, time: str | None = None, author: str | None = None) -> None:
         """Take a message in the user's role. One with an `author` is no person's: it can set a task, and no more."""
@@ -163,6 +171,37 @@ class Conversation:
                 result=without_context(result), ok=ok, blocked=blocked, seconds=self._since(task.made[index][1])
             )
             task.skills += loaded_by(call) if call.worked else []
+
+    def refuse(self, call_id: Any, result: str, reason: str = "") -> None:
+        """Answer a call that the user rejected or cut short, with what they typed as they did so."""
+        self.result(call_id, result, False, "user")
+        if reason.strip():
+            self.remark(reason.strip())
+        else:
+            self.interrupt()
+
+    def tool_of(self, call_id: Any) -> str | None:
+        """Return the tool of the call that was last answered under this id."""
+        place = self._answered.get(str(call_id))
+        return place[0].calls[place[1]].tool if place else None
+
+    def leave_running(self, call_id: Any, process: str | None) -> None:
+        """Note that the command which was last answered under this id has not exited."""
+        if place := self._answered.get(str(call_id)):
+            self._running[process] = place
+            self.follow(process, "", None)
+
+    def follow(self, process: str | None, output: str, exit_code: int | None) -> bool:
+        """Add to the result of a command that was left running, and end it if it has exited. False if there is none."""
+        if process not in self._running:
+            return False
+        task, index = self._running[process] if exit_code is None else self._running.pop(process)
+        call, output = task.calls[index], without_context(output).rstrip()
+        before = str(call.result).removesuffix(STILL_RUNNING).rstrip()
+        # Some hosts give only what is new, and some all of the output again.
+        parts = ("" if output.startswith(before) else before, output, STILL_RUNNING if exit_code is None else "")
+        task.calls[index] = call._replace(result="\n".join(filter(None, parts)), ok=not exit_code)
+        return True
 
     def abandon_calls(self) -> None:
         """Stop waiting for the results of the calls made so far."""

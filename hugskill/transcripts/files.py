@@ -11,7 +11,7 @@ from hugskill.runs import Run
 from hugskill.transcripts import formats
 from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.plain_lines import plain_records
-from hugskill.transcripts.readers import atif, atif_links, stores
+from hugskill.transcripts.readers import atif, atif_links, gemini, stores
 from hugskill.transcripts.records import BadDocument, Record, records_in
 from hugskill.transcripts.sources import STDIN, blocks_of
 
@@ -136,6 +136,7 @@ def _contents(path: Path, reasons: _Reasons, unknown: Counter[str]) -> Contents[
             trajectories = [part for value in values for part in atif.read(value, path, unknown)]
         else:
             runs = formats.runs_in(records, reasons.append, unknown)
+            runs = [gemini.with_surroundings(run, path) if run.host == "gemini" else run for run in runs]
         owner = next((name_of(value.get("sessionId")) for value in values if value.get("isSidechain")), None)
     more = [f"and {reasons.unnamed} more lines"] if reasons.unnamed else []
     sessions = frozenset(run.session for run in runs if run.session)

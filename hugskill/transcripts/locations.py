@@ -1,8 +1,6 @@
 """Find a project's transcripts among those that the hosts keep on this machine."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,6 +10,7 @@ from pathlib import Path
 from hugskill.errors import BadInput
 from hugskill.hosts.host import Host, SessionStart
 from hugskill.hosts.registry import all_hosts
+from hugskill.transcripts.packing import DAMAGE, packing_of, unpacking
 from hugskill.transcripts.readers import stores
 from hugskill.transcripts.records import read_records
 
@@ -48,10 +47,8 @@ def _start_of(host: Host, log: Path) -> SessionStart:
     """Read from the first lines of a log where its session began."""
     if not os.path.isfile(log):
         return SessionStart()
-    with (
-        suppress(OSError, EOFError, zlib.error, BadInput),
-        (gzip.open if log.suffix == ".gz" else open)(log, "rb") as file,
-    ):
+    with suppress(*DAMAGE, EOFError, BadInput), log.open("rb") as raw:
+        file = unpacking(raw, packing) if (packing := packing_of(raw.peek())) else raw
         lines = islice(iter(lambda: file.readline(1 << 22), b""), host.lines_to_start)
         for line in (line.decode(errors="replace") for line in lines):
             for record in read_records(line, lambda _: None):

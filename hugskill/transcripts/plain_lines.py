@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hugskill import limits
 from hugskill.transcripts import formats
+from hugskill.transcripts.packing import DAMAGE, packing_of, unpacking
 from hugskill.transcripts.records import Record
-from hugskill.transcripts.sources import GZIP, STDIN
+from hugskill.transcripts.sources import STDIN
 
 _LARGEST = 16 * limits.MIB
 _ALL_BUT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[{")
@@ -17,7 +18,7 @@ def plain_records(path: Path) -> list[Record] | None:
     """Return the lean records of such a file, or None for any other, which `records_in` reads and finds fault with."""
     try:
         return list(map(formats.lean, _records(_contents(path)))) or None
-    except (OSError, EOFError, ValueError, RecursionError):
+    except (*DAMAGE, EOFError, ValueError, RecursionError):
         return None
 
 
@@ -27,12 +28,12 @@ def _contents(path: Path) -> bytes:
     if path == STDIN or not path.is_file() or path.stat().st_size > most:
         return b""
     data = path.read_bytes()
-    if data.startswith(GZIP):
-        data = _unpacked(data, most + 1)
+    if packing := packing_of(data):
+        data = _gunzipped(data, most + 1) if packing == "gzip" else unpacking(io.BytesIO(data), packing).read(most + 1)
     return data if len(data) <= most else b""
 
 
-def _unpacked(data: bytes, most: int) -> bytes:
+def _gunzipped(data: bytes, most: int) -> bytes:
     from isal import igzip, isal_zlib
 
     try:

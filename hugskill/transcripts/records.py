@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from hugskill import limits
@@ -27,6 +28,14 @@ class Record(NamedTuple):
 
     line: int
     value: Any
+
+
+def split_before(
+    records: list[dict[str, Any]], is_header: Callable[[dict[str, Any]], bool]
+) -> list[list[dict[str, Any]]]:
+    """Split the records of files that were joined end to end, each of which opens with a header."""
+    starts = sorted({0, *(at for at, record in enumerate(records) if is_header(record)), len(records)})
+    return [records[start:end] for start, end in pairwise(starts)]
 
 
 def read_records(text: str, skip: Callable[[str], None]) -> Iterator[Record]:

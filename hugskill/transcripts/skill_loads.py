@@ -9,7 +9,7 @@ from hugskill.shell import Command, parse
 from hugskill.transcripts.fields import name_of
 
 _PAGE = re.compile(r"(?:^|/)(?:skills|workflows)/(?:[^/]+/)*?([^/*?${]+)/SKILL\.md$")
-_LOADER = re.compile(r"(?i)skill|skill_view|(?:mcp_+)?(?:plugin_\w+_)?hugskill(?:_+|[./])load")
+_LOADER = re.compile(r"(?i)skill|skill_view|activate_skill|(?:mcp_+)?(?:plugin_\w+_)?hugskill(?:_+|[./])load")
 _READER = re.compile(r"(?i)read|read_?(?:text_)?file|view|view_?file")
 _PRINTERS = frozenset("awk bat cat gc get-content head less more nl sed tail type".split())
 

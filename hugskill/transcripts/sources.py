@@ -1,10 +1,8 @@
-"""The text of a transcript, a block at a time: from a file or standard input, and unpacked if it is gzip."""
+"""The text of a transcript, a block at a time: from a file or standard input, and unpacked if it is packed."""
 
-import gzip
 import io
 import os
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,12 +11,12 @@ from typing import BinaryIO
 from hugskill import limits
 from hugskill.decoding import decode_stream
 from hugskill.errors import BadInput
+from hugskill.transcripts.packing import DAMAGE, packing_of, unpacking
 from hugskill.transcripts.readers import stores
 
 STDIN = Path("-")
 _CHUNK = 1 << 20
-GZIP = b"\x1f\x8b"
-_OTHER_PACKING = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
+_OTHER_PACKING = {b"PK\x03\x04": "zip", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
 _SPLIT = "split it into smaller files"
 
 Skip = Callable[[str], None]
@@ -45,15 +43,16 @@ def blocks_of(path: Path, skip: Skip) -> Iterator[str | None]:
 
 def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
     head = file.read(_CHUNK)
-    is_packed = head.startswith(GZIP)
+    packing = packing_of(head)
     size = parts = 0
-    for chunk in _unpacked(head, file, skip) if is_packed else chain([head], iter(lambda: file.read(_CHUNK), b"")):
+    plain = chain([head], iter(lambda: file.read(_CHUNK), b""))
+    for chunk in _unpacked(_Rewound(head, file), packing, skip) if packing else plain:
         if not size:
             _require_text(chunk)
         size += len(chunk)
         parts += sum(chunk.count(mark) for mark in b"\n[{" if mark in chunk)
         if size > limits.TRANSCRIPT:
-            raise BadInput(f"{'unpacked, ' if is_packed else ''}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
+            raise BadInput(f"{'unpacked, ' if packing else ''}it is {limits.over(limits.TRANSCRIPT)}; {_SPLIT}")
         if parts > limits.PARTS:
             raise BadInput(f"it is over the limit of {limits.PARTS:,} lines and opening brackets; {_SPLIT}")
         yield chunk
@@ -62,7 +61,7 @@ def _chunks(file: BinaryIO, skip: Skip) -> Iterator[bytes]:
 def _require_text(head: bytes) -> None:
     if head.startswith(stores.MAGIC):
         raise BadInput("a SQLite database can be read only as a plain file; save it, and give its path")
-    packing = next((name for magic, name in _OTHER_PACKING.items() if head.startswith(magic)), None)
+    packing = next((name for magic, name in _OTHER_PACKING.items() if head.startswith(magic)), packing_of(head))
     if packing or head[257:263] in (b"ustar\0", b"ustar "):
         raise BadInput(f"packed with {packing or 'tar'}; unpack it first")
 
@@ -79,19 +78,19 @@ class _Rewound(io.BytesIO):
         return head + self._rest.read(-1 if size is None or size < 0 else size - len(head))
 
 
-def _unpacked(head: bytes, rest: BinaryIO, skip: Skip) -> Iterator[bytes]:
+def _unpacked(file: BinaryIO, packing: str, skip: Skip) -> Iterator[bytes]:
     chunk = bytearray()
     try:
-        with gzip.open(_Rewound(head, rest)) as packed:
+        with unpacking(file, packing) as packed:
             while piece := packed.read1(_CHUNK):
                 chunk += piece
                 if len(chunk) >= _CHUNK:
                     yield bytes(chunk)
                     chunk.clear()
     except EOFError:
-        skip("the gzip data is truncated; what came before the cut was read")
-    except (OSError, zlib.error) as error:
-        raise BadInput(f"the gzip data is damaged ({error})") from None
+        skip(f"the {packing} data is truncated; what came before the cut was read")
+    except DAMAGE as error:
+        raise BadInput(f"the {packing} data is damaged ({error})") from None
     yield bytes(chunk)
 
 

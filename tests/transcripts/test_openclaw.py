@@ -62,4 +62,4 @@ def test_the_store_gives_the_same_runs_and_names_what_it_cannot_read():
     session, skipped = pi_session(TASK, *pi_call("a", "ok")), []
     openclaw_store(Path("agent.sqlite"), [*session, None])
     assert read_file(Path("agent.sqlite"), skipped) == read(lines(*session))[0]
-    assert [item.reason for item in skipped] == ['session "p1": 1 event compressed or damaged']
+    assert [item.reason for item in skipped] == ['session "p1": 1 event damaged or over the limit']

@@ -241,11 +241,10 @@ def _result(thread: _Thread, block: dict[str, Any], record: dict[str, Any]) -> N
     elif not failed and (started := _IN_BACKGROUND.match(text)):
         thread.background[started[1]] = call_id, text
         text = f"{text}\n{STILL_RUNNING}"
-    conversation.result(call_id, text, not failed, blocked)
-    if reason:
-        conversation.remark(reason)
-    elif blocked == "user":
-        conversation.interrupt()
-    elif not failed and str(call_id) in thread.questions:
+    if blocked == "user":
+        conversation.refuse(call_id, text, reason or "")
+    else:
+        conversation.result(call_id, text, not failed, blocked)
+    if not failed and str(call_id) in thread.questions:
         for answer in voices.typed_answers(text, thread.questions.pop(str(call_id))):
             conversation.remark(answer)

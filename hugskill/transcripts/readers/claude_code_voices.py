@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from hugskill.hosts.claude_code import FROM_AN_AGENT, NOTIFICATION, OWN_TAGS
-from hugskill.transcripts.fields import dig, objects
+from hugskill.transcripts.fields import dig
+from hugskill.transcripts.questions import typed_among
 from hugskill.transcripts.tags import inside, without_elements
 
 _FROM_AN_AGENT = re.compile(FROM_AN_AGENT)
@@ -43,10 +44,7 @@ def reason_in(rejection: str) -> str | None:
 
 def typed_answers(result: str, asked: Any) -> list[str]:
     """Return what a person typed in answer to questions. An option that they picked is in the agent's words."""
-    options = (option for question in objects(dig(asked, "questions")) for option in objects(question.get("options")))
-    labels = {str(option.get("label")) for option in options}
-    parts = (part.strip() for found in _ANSWER.finditer(result[:20_000]) for part in found.groups() if part)
-    return list(dict.fromkeys(part for part in parts if part not in labels and not set(part.split(", ")) <= labels))
+    return typed_among((part for found in _ANSWER.finditer(result[:20_000]) for part in found.groups()), asked)
 
 
 def endings_in(text: str) -> Iterator[tuple[str, str, bool]]:

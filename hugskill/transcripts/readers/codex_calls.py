@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from hugskill.runs import SHELL, tool_name
+from hugskill.shell import parse
 from hugskill.text import parsed
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, name_of, text_of
@@ -18,12 +19,14 @@ _PATCHES = ("FileChange", "patch_apply_end")
 ENDS = (*_COMMANDS, *_PATCHES, "McpToolCall", "mcp_tool_call_end")
 _SCRIPT_FLAG = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da)?sh|pwsh|powershell)(?:\.exe)? (?:-\w+ )?-(?:l?c|Command)$")
 _TUNING = ("login", "yield_time_ms", "max_output_tokens", "tty", "type")
+_SHELL_PROGRAM = re.compile(r"(?:.*/)?(?:(?:ba|z|da|k|fi|a)?sh|pwsh|nix-shell)")
 
 
 class Calls:
     """Adds a rollout's calls to a Conversation.
 
-    What a poll of a running command brings goes to that command's result.
+    What a poll of a running command brings goes to that command's result. What is typed into a running shell is a
+    shell call.
     """
 
     def __init__(self, conversation: Conversation, items: list[dict[str, Any]]) -> None:
@@ -33,6 +36,9 @@ class Calls:
         self._answered = {_id_of(item) for item in items if item.get("type") in OUTPUTS}
         self._polls: dict[str | None, dict[str, Any]] = {}
         self._running: dict[str | None, tuple[str | None, str]] = {}
+        self._shells: dict[str | None, str] = {}
+        """The calls that opened a shell, each with what has been typed into it since the last line's end."""
+        self._typed: set[str | None] = set()
 
     def call(self, item: dict[str, Any]) -> None:
         """Take an item that makes a call."""
@@ -41,6 +47,11 @@ class Calls:
             self._polls[_id_of(item)] = args
             if not args.get("chars"):
                 return
+            if command := self._entered(self._running[name_of(args["session_id"])][0], text_of(args["chars"])):
+                tool, args = SHELL, {"command": command}
+                self._typed.add(_id_of(item))
+        elif tool == SHELL and _opens_a_shell(text_of(args.get("command") or args.get("cmd"))):
+            self._shells[_id_of(item)] = ""
         self._conversation.call(_id_of(item), tool, args)
         if item["type"] in HOSTED:
             self._conversation.result(_id_of(item), "", item.get("status") != "failed")
@@ -54,7 +65,10 @@ class Calls:
             self._follow(poll, ending)
             if not poll.get("chars"):
                 return
-            ending = ending._replace(ok=not ending.blocked)
+            # A shell does not say how the commands that are typed into it end.
+            is_unknown = call_id in self._typed and not ending.blocked
+            text = f"{ending.text}\n{STILL_RUNNING}" if is_unknown else ending.text
+            ending = ending._replace(text=text, ok=not ending.blocked)
         elif ending.process:
             self._running[ending.process] = call_id, ending.text
             ending = ending._replace(text=f"{ending.text}\n{STILL_RUNNING}")
@@ -84,6 +98,14 @@ class Calls:
             if event.get("exit_code") in range(126):
                 self._conversation.revise(call_id, text_in(event) or text, not has_failed(event))
 
+    def _entered(self, opener: str | None, chars: str) -> str:
+        """Return the whole lines that these keys complete in a shell, or "" if they go to some other program."""
+        if opener not in self._shells:
+            return ""
+        typed = (self._shells[opener] + chars).rpartition("\x03")[2].replace("\r\n", "\n").replace("\r", "\n")
+        lines, _, self._shells[opener] = typed.rpartition("\n")
+        return lines.strip()
+
     def _follow(self, poll: dict[str, Any], ending: Ending) -> None:
         process = name_of(poll["session_id"])
         if ending.blocked or process not in self._running:
@@ -95,6 +117,22 @@ class Calls:
         # A server that the agent stops with Ctrl-C has neither failed nor shown that it would pass.
         is_open = bool(ending.process) or "\x03" in text_of(poll.get("chars"))
         self._conversation.revise(call_id, f"{text}\n{STILL_RUNNING}" if is_open else text, is_open or ending.ok)
+
+
+def _opens_a_shell(line: str) -> bool:
+    """Say whether a command line ends in a shell that reads what is typed, as `bash -i` and `ssh host` do."""
+    if "sh" not in line and "su" not in line:
+        return False
+    try:
+        commands = [command for command in parse(line) if not command.via]
+    except RecursionError:
+        return False
+    if not commands:
+        return False
+    last = commands[-1]
+    words = [word for word in last.argv if not word.startswith("-")]
+    is_login = words[:1] in (["ssh"], ["su"]) or words in (["sudo"], ["sudo", "su"])
+    return is_login or any(map(_SHELL_PROGRAM.fullmatch, words[-1:])) or words[-1:] == ["shell"]
 
 
 def _id_of(item: dict[str, Any]) -> str | None:

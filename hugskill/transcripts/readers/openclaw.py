@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 from typing import Any
 
 from hugskill.runs import Run
 from hugskill.text import digest
 from hugskill.transcripts.conversation import Conversation
 from hugskill.transcripts.fields import dig, keyword_of, name_of, objects, optional_time, text_of, usage_of
-from hugskill.transcripts.tool_results import STILL_RUNNING, reads_as_error
+from hugskill.transcripts.readers.openclaw_calls import Calls
+from hugskill.transcripts.records import split_before
 
 _BOOKKEEPING = frozenset(
     "bashexecution branch_summary branchsummary compaction compactionsummary custom custom_message hookmessage label"
@@ -23,7 +23,6 @@ _ENVELOPE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _SKILL = re.compile(r'<skill name="([^"]+)".*\n</skill>(.*)|Use the "([^"]+)" skill for this request\.(.*)', re.DOTALL)
-_ABORTED = re.compile(r"(?:^|\n)(?:Command|Operation) aborted$|^Skipped due to queued user message")
 
 
 def recognises(value: dict[str, Any]) -> bool:
@@ -36,18 +35,22 @@ def recognises(value: dict[str, Any]) -> bool:
 def read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     """Return the Runs of each session in the records."""
     records = [{**record, "type": keyword_of(record.get("type"))} for record in records]
-    starts = sorted({0, *(at for at, record in enumerate(records) if record.get("type") == "session"), len(records)})
-    return [run for start, end in pairwise(starts) for run in _read(records[start:end], unknown)]
+    sessions = split_before(records, lambda record: record["type"] == "session")
+    return [run for session in sessions for run in _read(session, unknown)]
 
 
 def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
     header = records[0] if records[0].get("type") == "session" else {}
     conversation = Conversation(split=True)
+    calls = Calls(conversation, objects([record.get("message") for record in records]))
     is_startup = is_chore = False
     for record in _last_branch([record for record in records if record is not header]):
         message, time = record.get("message"), optional_time(record.get("timestamp"))
         kind = keyword_of(dig(message, "role") if record.get("type") == "message" else record.get("type")) or "untyped"
-        if kind not in ("user", "assistant", "toolresult") or not isinstance(message, dict):
+        conversation.move_to(time, None)
+        if kind == "custom" and isinstance(message, dict) and not is_chore:
+            calls.nested(message)
+        elif kind not in ("user", "assistant", "toolresult") or not isinstance(message, dict):
             unknown.update([kind] if kind not in _BOOKKEEPING else [])
         elif kind == "user":
             text = _ENVELOPE.sub("", text_of(message.get("content"))).strip()
@@ -58,9 +61,10 @@ def _read(records: list[dict[str, Any]], unknown: Counter[str]) -> list[Run]:
             elif not is_chore:
                 _user(conversation, text, time)
         elif kind == "toolresult":
-            _result(conversation, message)
+            calls.result(message)
         elif not is_chore and not _is_mirror(record):
             _assistant(conversation, message, time, is_startup)
+            calls.make(message)
     session = name_of(header.get("id"))
     # The file that a session was forked from is named `<time>_<id>.jsonl`.
     origin = name_of(header.get("parentSession") or header.get("branchedFrom"))
@@ -102,19 +106,5 @@ def _assistant(conversation: Conversation, message: dict[str, Any], time: str | 
     if usage := usage_of(message.get("usage"), "input", "output", "cacheRead", "cacheWrite"):
         conversation.begin_message(name := digest(time, message))
         conversation.spend(name, usage)
-    for block in objects(message.get("content")):
-        if block.get("type") == "toolCall":
-            conversation.call(block.get("id"), name_of(block.get("name")) or "unknown", block.get("arguments"))
     if message.get("stopReason") == "aborted":
-        conversation.interrupt()
-
-
-def _result(conversation: Conversation, message: dict[str, Any]) -> None:
-    text, details = text_of(message.get("content")), message.get("details")
-    status = dig(details, "status")
-    failed = bool(message.get("isError")) or status in ("error", "failed") or reads_as_error(details)
-    blocked = "user" if failed and _ABORTED.search(text) else "host" if status == "approval-pending" else None
-    text = f"{text}\n{STILL_RUNNING}" if status == "running" else text
-    conversation.result(message.get("toolCallId"), text, not failed and not blocked, blocked)
-    if blocked == "user":
         conversation.interrupt()

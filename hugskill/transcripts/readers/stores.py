@@ -1,29 +1,29 @@
-"""The SQLite stores of Hermes and OpenClaw, opened read-only. `STORE/ID` names one session in a store."""
+"""The SQLite stores of Hermes, OpenClaw and OpenCode. `STORE/ID` names one session in a store."""
 
+import io
 import json
-import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from hugskill import limits
 from hugskill.errors import BadInput
+from hugskill.grouping import grouped
 from hugskill.runs import Run
 from hugskill.text import count, parsed
-from hugskill.transcripts.fields import dig, name_of, objects
-from hugskill.transcripts.readers import hermes, openclaw
+from hugskill.transcripts.fields import dig, name_of
+from hugskill.transcripts.packing import DAMAGE, unpacking
+from hugskill.transcripts.readers import hermes, openclaw, opencode
+from hugskill.transcripts.readers.database import Database, Row, opened
 
 MAGIC = b"SQLite format 3\0"
-_FAMILY = """
-    WITH RECURSIVE family(id) AS (
-        SELECT ?
-        UNION SELECT parent_session_id FROM sessions JOIN family USING (id)
-        UNION SELECT sessions.id FROM sessions JOIN family ON parent_session_id = family.id
-    )
-    SELECT * FROM sessions WHERE id IN family
-"""
+_HERMES, _OPENCLAW, _OPENCODE = ("sessions", "messages"), ("transcript_events",), ("session", "message", "part")
+"""The tables by which each host's store is known."""
+
+Skip = Callable[[str], None]
 
 
 def is_store(path: Path) -> bool:
@@ -34,68 +34,93 @@ def is_store(path: Path) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def read(path: Path, skip: Callable[[str], None], unknown: Counter[str]) -> list[Run]:
+def read(path: Path, skip: Skip, unknown: Counter[str]) -> list[Run]:
     """Return the Runs of a whole store, or of the one session that the path names."""
     store, session = (path, None) if path.is_file() else (path.parent, unquote(path.name))
-    with _opened(store) as database:
-        if _has(database, "transcript_events"):
+    with opened(store) as database:
+        if database.has(*_OPENCLAW):
             names = [session] if session else list(_openclaw_folders(database))
-            return [run for name in names for run in openclaw.read(_events(database, name, skip), unknown)]
-        if not _has(database, "sessions") or not _has(database, "messages"):
-            raise BadInput("a SQLite database, but not a store of Hermes or OpenClaw sessions")
-        sessions = _rows(database, _FAMILY, session) if session else _rows(database, "SELECT * FROM sessions")
-        if session and not sessions:
-            raise BadInput(f"{store.name} has no such session")
+            return [run for name in names for run in openclaw.read(_openclaw_events(database, name, skip), unknown)]
+        if database.has(*_OPENCODE):
+            names = [session] if session else list(_opencode_folders(database))
+            families = (database.family("session", "parent_id", name) for name in names)
+            exports = ([_opencode_export(database, row, skip) for row in family] for family in families)
+            return [run for family in exports for run in opencode.read(family, unknown)]
+        if not database.has(*_HERMES):
+            raise BadInput("a SQLite database, but not a store of Hermes, OpenClaw or OpenCode sessions")
+        sessions = database.family("sessions", "parent_session_id", session)
         query = "SELECT * FROM messages WHERE session_id = ?"
-        return hermes.read([{**row, "messages": _rows(database, query, row.get("id"))} for row in sessions], unknown)
+        return hermes.read([{**row, "messages": database.rows(query, row.get("id"))} for row in sessions], unknown)
 
 
 def folders_of_sessions(store: Path) -> dict[Path, str | None]:
     """Return each session that is not part of another, with its working directory."""
-    with _opened(store) as database:
-        if _has(database, "transcript_events"):
+    with opened(store) as database:
+        if database.has(*_OPENCLAW):
             folders = _openclaw_folders(database)
+        elif database.has(*_OPENCODE):
+            folders = _opencode_folders(database)
         else:
-            rows = _rows(database, "SELECT * FROM sessions") if _has(database, "messages") else []
-            names = {row.get("id") for row in rows}
-            folders = {
-                str(row.get("id")): name_of(row.get("cwd") or row.get("git_repo_root"))
-                for row in rows
-                if row.get("parent_session_id") not in names
-            }
+            rows = database.rows("SELECT * FROM sessions") if database.has(*_HERMES) else []
+            folders = {str(row.get("id")): hermes.folder_of(row) for row in _roots(rows, "parent_session_id")}
     return {store / quote(name, safe=""): folder for name, folder in folders.items()}
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    # With no log beside it nobody has the store open, and SQLite need not make lock files there.
-    is_live = any(Path(f"{path.resolve()}-{suffix}").exists() for suffix in ("wal", "journal"))
-    address = f"{path.resolve().as_uri()}?mode=ro" + ("&immutable=1" if not is_live else "")
-    try:
-        with closing(sqlite3.connect(address, uri=True)) as database:
-            database.row_factory = sqlite3.Row
-            database.text_factory = lambda data: data.decode(errors="replace")
-            yield database
-    except sqlite3.Error as error:
-        raise BadInput(f"the database cannot be read ({error}); if the agent is running, read it again later") from None
+def _roots(sessions: list[Row], parent_column: str) -> list[Row]:
+    names = {row.get("id") for row in sessions}
+    return [row for row in sessions if row.get(parent_column) not in names]
 
 
-def _rows(database: sqlite3.Connection, query: str, *values: Any) -> list[dict[str, Any]]:
-    return [dict(row) for row in database.execute(query, values)]
+def _report_damage(session: Any, lost: int, noun: str, skip: Skip) -> None:
+    if lost:
+        skip(f"session {json.dumps(str(session))}: {count(lost, noun)} damaged or over the limit")
 
 
-def _has(database: sqlite3.Connection, table: str) -> bool:
-    return bool(_rows(database, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", table))
+def _openclaw_folders(database: Database) -> dict[str, str | None]:
+    rows = database.rows("SELECT *, min(seq) FROM transcript_events GROUP BY session_id")
+    return {str(row["session_id"]): name_of(dig(parsed(_openclaw_text(row)), "cwd")) for row in rows}
 
 
-def _openclaw_folders(database: sqlite3.Connection) -> dict[str, str | None]:
-    rows = _rows(database, "SELECT session_id, event_json, min(seq) FROM transcript_events GROUP BY session_id")
-    return {str(row["session_id"]): name_of(dig(parsed(row["event_json"]), "cwd")) for row in rows}
-
-
-def _events(database: sqlite3.Connection, session: str, skip: Callable[[str], None]) -> list[dict[str, Any]]:
-    rows = _rows(database, "SELECT event_json FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
-    events = objects([parsed(row["event_json"]) for row in rows])
-    if lost := len(rows) - len(events):
-        skip(f"session {json.dumps(session)}: {count(lost, 'event')} compressed or damaged")
+def _openclaw_events(database: Database, session: str, skip: Skip) -> list[Row]:
+    rows = database.rows("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
+    events, size = [], 0
+    for text in map(_openclaw_text, rows):
+        if (size := size + len(text)) > limits.TRANSCRIPT:
+            break
+        if isinstance(event := parsed(text), dict):
+            events.append(event)
+    _report_damage(session, len(rows) - len(events), "event", skip)
     return events
+
+
+def _openclaw_text(row: Row) -> str:
+    """Return the JSON of an event, or "" if it cannot be had. A long event is kept as a zstd frame."""
+    if isinstance(text := row.get("event_json"), str):
+        return text
+    if isinstance(frame := row.get("event_zstd"), bytes):
+        with suppress(EOFError, *DAMAGE), unpacking(io.BytesIO(frame), "zstd") as file:
+            if len(data := file.read(limits.LINE + 1)) <= limits.LINE:
+                return data.decode(errors="replace")
+    return ""
+
+
+def _opencode_folders(database: Database) -> dict[str, str | None]:
+    rows = database.rows("SELECT id, parent_id, directory FROM session")
+    return {str(row["id"]): name_of(row["directory"]) for row in _roots(rows, "parent_id")}
+
+
+def _opencode_export(database: Database, session: Row, skip: Skip) -> Row:
+    """Return a session in the shape that `opencode export` gives it."""
+    name = session["id"]
+    messages = database.rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", name)
+    parts = database.rows("SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id", name)
+    for row in (*messages, *parts):
+        row["data"] = parsed(row["data"])
+    _report_damage(name, sum(not isinstance(row["data"], dict) for row in (*messages, *parts)), "row", skip)
+    parts_of = grouped(parts, lambda part: part["message_id"])
+    return {
+        "info": {**session, "parentID": session["parent_id"], "permission": parsed(session.get("permission"))},
+        "messages": [
+            {"info": row["data"], "parts": [part["data"] for part in parts_of.get(row["id"], ())]} for row in messages
+        ],
+    }
