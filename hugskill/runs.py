@@ -170,7 +170,8 @@ def make_call(tool: str, args: dict[str, Any]) -> Call:
         import shlex
 
         command = shlex.join(map(str, command))
-    return Call(SHELL, {"command": command, **{name: args[name] for name in args if name != key}})
+    rest = {"workdir" if name == "dir_path" else name: args[name] for name in args if name != key}
+    return Call(SHELL, {"command": command, **rest})
 
 
 def relative_to(root: str, path: str) -> str:

@@ -26,8 +26,9 @@ _READING_WORDS = frozenset(
 
 def name_of(step: Step) -> Words:
     """Return the name of a step in a procedure: a sub-agent's type, or else the step's first words."""
-    if step.call.tool in ("Agent", "Task"):
-        return (f"{AGENT}{step.call.args.get('subagent_type') or 'general-purpose'}",)
+    if step.call.tool in ("Agent", "Task", "task", "invoke_agent"):
+        kinds = filter(None, map(step.call.args.get, ("subagent_type", "agent_type", "agent_name")))
+        return (f"{AGENT}{next(kinds, 'general-purpose')}",)
     return step.head
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hugskill.runs import CLIPPED
 from hugskill.text import digest
 from hugskill.traces import activity
-from hugskill.traces.steps import Step
+from hugskill.traces.steps import Step, whole_file
 
 _SUFFIXES = (".py", ".sh", ".js", ".rb", ".pl")
 _TOKEN = re.compile(r"""\"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*|\w+|\S""")
@@ -52,9 +52,9 @@ def helpers_in(steps: list[Step]) -> list[Helper]:
 
 def _contents(step: Step) -> Iterator[tuple[str, str]]:
     """Yield a whole file that this step wrote or printed."""
-    args, command = step.call.args, step.command
+    command = step.command
     if command is None:
-        pairs = [(args.get("file_path") or args.get("path"), args.get("content"))] if step.edits else []
+        pairs = [whole] if (whole := whole_file(step)) else []
     elif command.program == "cat" and command.stdin and ">>" not in step.call.command:
         pairs = [(path, command.stdin.rstrip("\n") + "\n") for path in command.writes]
     else:

@@ -11,7 +11,7 @@ from hugskill.runs import Run
 from hugskill.text import as_text
 from hugskill.traces import activity, paths
 from hugskill.traces.achievements import AGENT, is_routine, method_steps, name_of
-from hugskill.traces.steps import Step, Words
+from hugskill.traces.steps import Step, Words, whole_file
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^\s/?#]+)([^\s?#]*)")
 _PATCHED = re.compile(r"\*\*\* (Add|Update) File: ([^\s\\\"]+)")
@@ -85,9 +85,10 @@ def _moves_in(step: Step, root: str | None, is_methodical: bool) -> Iterator[Mov
         yield fetch
     elif (name := name_of(step)[0]).startswith(AGENT):
         yield Move(((Verb.AGENT.value, name.removeprefix(AGENT)),), step)
-    elif call.tool == "Skill":
-        yield Move(((Verb.SKILL.value, as_text(call.args.get("skill") or call.args.get("command") or "?")),), step)
-    elif not command and re.fullmatch("(?i)web_?search", call.tool):
+    elif call.tool in ("Skill", "skill", "activate_skill"):
+        skill = call.args.get("skill") or call.args.get("command") or call.args.get("name")
+        yield Move(((Verb.SKILL.value, as_text(skill or "?")),), step)
+    elif not command and re.fullmatch("(?i)(?:google_)?web_?search", call.tool):
         yield Move(((Verb.SEARCH.value, call.tool),), step)
     elif written := list(_written(step, root)):
         for path, is_whole in written:
@@ -113,7 +114,7 @@ def _written(step: Step, root: str | None) -> Iterator[tuple[str, bool]]:
     elif patched := _PATCHED.findall(as_text(step.call.args)):
         files = [(path, action == "Add") for action, path in patched]
     else:
-        files = [(place.written, "content" in step.call.args) for place in paths.places_of(step, root)]
+        files = [(place.written, bool(whole_file(step))) for place in paths.places_of(step, root)]
     located = ((paths.locate(root, *paths.folders_of(step), path), is_whole) for path, is_whole in files)
     yield from ((path, is_whole) for path, is_whole in located if _lasts(path))
 

@@ -12,7 +12,7 @@ from hugskill.traces.steps import Step
 
 _WORKTREE = re.compile(r"^(?:.*/)?[^/]*worktrees/[^/]+(?:/|$)")
 _PATH = re.compile(r"[\w.~/@][^\s$`'\"<>|{}()*?\[\]:=]*")
-_PATTERN_KEYS = {"Glob": "pattern", "Grep": "glob"}
+_PATTERN_KEYS = {"Glob": "pattern", "Grep": "glob", "glob": "pattern"}
 _NEED_THEIR_OPERANDS = frozenset({"cat", "cd", "head", "ls", "nl", "sed", "stat", "tail", "wc"})
 _LISTED = 200
 

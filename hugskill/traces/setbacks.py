@@ -45,9 +45,13 @@ HOOKED = (("git", "commit"), ("git", "push"))
 """The commands that run a project's hooks."""
 
 _TOO_LARGE = re.compile(r"(?i)exceeds? (?:the )?maximum|too (?:large|big|long)")
-_TIMED_OUT = re.compile(r"(?im)^(?:Exit code \d+\n)?command timed out\b.*")
+_TIMED_OUT = re.compile(
+    r"(?im)^(?:Exit code \d+\n)?command timed out\b.*"
+    r"|^(?:command was automatically cancelled|\w+ tool terminated command) [^.\n]*timeout (?:of )?[\d.]+ \w+"
+)
 _BY_A_HOOK = re.compile(
-    r"(?is).{0,60}?(?:PreToolUse\S*|blocked by \w* ?hook)(?: hook)?(?: \w+)?:? *(?:\[.*?\]:)?\s*(.+)"
+    r"(?is).{0,60}?(?:PreToolUse\S*|blocked by \w* ?hook|^Tool execution blocked)"
+    r"(?: hook)?(?: \w+)?:? *(?:\[.*?\]:)?\s*(.+)"
 )
 _IN_ITS_PLACE = re.compile(r"([\w-]+: [^\n]{0,60}\b(?:blocked|denied|refused)\. [^\n]{20,500})\s*$")
 _NO_REASON = re.compile(r"(?i)(?:denied )?this tool\.?|no stderr output|")

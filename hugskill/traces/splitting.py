@@ -73,7 +73,7 @@ def shows_no_outcome(call: Call) -> bool:
 
 def did_fail(call: Call) -> bool:
     """Say whether a call failed, also where a pipe or a fallback hid its exit status, or searched files in vain."""
-    found_nothing = call.tool in ("Glob", "Grep") and symptoms.is_empty_search(as_text(call.result)[:80])
+    found_nothing = call.tool.lower() in ("glob", "grep") and symptoms.is_empty_search(as_text(call.result)[:80])
     return call.failed or found_nothing or any(step.error for step in call_steps(call))
 
 

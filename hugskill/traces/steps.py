@@ -71,9 +71,17 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
+def whole_file(step: Step) -> tuple[str, Any] | None:
+    """Return the path and the content, if a step is a call of a host's tool that writes a whole file."""
+    args = step.call.args
+    if not step.edits or step.command or not args.keys() & {"content", "file_text"}:
+        return None
+    path = args.get("file_path") or args.get("filePath") or args.get("path")
+    return str(path or ""), args.get("content", args.get("file_text"))
+
+
 def own_files(steps: Sequence[Step]) -> set[str]:
     """Return the names of files that the agent wrote. Running one of them is no lesson about the project."""
     paths = [path for step in steps if step.command for path in activity.written_by(step.command)]
-    created = [step for step in steps if step.edits and not step.command and "content" in step.call.args]
-    paths += [str(step.call.args.get("file_path") or step.call.args.get("path")) for step in created]
+    paths += [whole[0] for step in steps if (whole := whole_file(step))]
     return {posixpath.basename(path) for path in paths}

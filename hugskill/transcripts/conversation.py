@@ -23,12 +23,18 @@ class _Task:
     skills: list[str] = field(default_factory=list)
     reply: str = ""
     """What the agent has said since its last call."""
+    is_answered: bool = False
+    """Whether the model ended its turn, if only with an empty message."""
     model: str | None = None
     asked_by: str | None = None
     ended: str | None = None
     made: list[tuple[object, str | None]] = field(default_factory=list)
     """For each call, the model message that made it, and when."""
     usage: dict[str, Usage] = field(default_factory=dict)
+
+    @property
+    def is_a_run(self) -> bool:
+        return bool(self.calls or self.reply or self.is_answered)
 
 
 class Conversation:
@@ -126,6 +132,10 @@ class Conversation:
         task.ended = time or task.ended
         self._last_time = time or self._last_time
 
+    def end_turn(self) -> None:
+        """Note that the model has answered. The task is then a Run, even if the answer is empty."""
+        self._current(None).is_answered = True
+
     def skill(self, name: str) -> None:
         """Note that a Skill was put before the agent."""
         self._current(None).skills.append(name)
@@ -210,8 +220,8 @@ class Conversation:
 
     def runs(self, template: Run) -> list[Run]:
         """Return the Runs so far. The fields that turns do not give come from `template`."""
-        tasks = [task for task in self._tasks if task.calls or task.reply]
-        for idle in (task for task in self._tasks if tasks and not (task.calls or task.reply)):
+        tasks = [task for task in self._tasks if task.is_a_run]
+        for idle in (task for task in self._tasks if tasks and not task.is_a_run):
             # A task that was cut short before the agent acted is no Run, and has still cost something.
             tasks[-1].usage.update(idle.usage)
         return [

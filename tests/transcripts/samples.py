@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+from hugskill.transcripts.packing import zstd
+
 TIME = "2026-03-01T10:00:00Z"
 
 
@@ -79,12 +81,13 @@ def hermes_store(path, *sessions):
     path.parent.mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(path)
     database.executescript(
-        "PRAGMA journal_mode = WAL; CREATE TABLE sessions (id, started_at, cwd, parent_session_id, end_reason);"
+        "PRAGMA journal_mode = WAL; CREATE TABLE sessions (id, started_at, cwd, parent_session_id, end_reason,"
+        " system_prompt);"
         "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, tool_call_id);"
     )
     for session in sessions:
-        fields = [session.get(key) for key in ("id", "started_at", "cwd", "parent_session_id", "end_reason")]
-        database.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", fields)
+        keys = ("id", "started_at", "cwd", "parent_session_id", "end_reason", "system_prompt")
+        database.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", [session.get(key) for key in keys])
         for message in session["messages"]:
             fields = [message.get(key) for key in ("role", "content", "tool_calls", "tool_call_id")]
             database.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)", [session["id"], *fields])
@@ -95,9 +98,12 @@ def hermes_store(path, *sessions):
 def openclaw_store(path, *sessions):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute("CREATE TABLE transcript_events (session_id, seq, event_json)")
-        rows = [(log[0]["id"], at, entry and json.dumps(entry)) for log in sessions for at, entry in enumerate(log)]
-        database.executemany("INSERT INTO transcript_events VALUES (?, ?, ?)", rows)
+        database.execute("CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd)")
+        for log in sessions:
+            for at, entry in enumerate(log):
+                text = entry and json.dumps(entry)
+                stored = (None, zstd.compress(text.encode())) if text and len(text) >= 1024 else (text, None)
+                database.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (log[0]["id"], at, *stored))
 
 
 def trajectory(name, *steps, **fields):

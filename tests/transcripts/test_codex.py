@@ -1,9 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from hugskill.traces import activity
-from tests.support import read, write_tree
+from hugskill.transcripts.locations import transcripts_of
+from hugskill.transcripts.packing import zstd
+from tests.support import cli, read, write_tree
 from tests.transcripts.samples import codex_call, codex_header, codex_item, codex_says, exited, lines, rollout, summary
 
 PATCH = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\n"
@@ -105,3 +108,35 @@ def test_a_sub_agent_belongs_to_the_session_that_started_it():
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "root"}}}
     run = only_run(codex_header("root"), codex_says("assistant", "Done"), source=source)
     assert (run.id, run.session, run.parent) == ("c1", "root", "root")
+
+
+def typed_into(program, *keys):
+    opened = codex_call("open", "exec_command", {"cmd": program, "tty": True}, exited(None, "$ "))
+    typed = (codex_call(chars, "write_stdin", {"session_id": 7, "chars": chars}, exited(None, "hm")) for chars in keys)
+    return [*opened, *(record for call in typed for record in call)]
+
+
+@pytest.mark.parametrize("program", ["bash", "cd web && /bin/zsh -il", "docker exec -it db sh", "ssh builder"])
+def test_what_is_typed_into_a_shell_is_a_command_whose_exit_is_unknown(program):
+    run = only_run(*typed_into(program, "oops\x03git pu", "sh\r"))
+    assert summary(run)[-1] == ("git push", "hm\n[still running]", True)
+
+
+@pytest.mark.parametrize("program", ["python3", "bash install.sh", "git push"])
+def test_what_is_typed_into_another_program_is_no_command(program):
+    assert only_run(*typed_into(program, "yes\n")).calls[-1].tool == "write_stdin"
+
+
+def test_audit_finds_a_forbidden_command_that_was_typed_into_a_shell(hub):
+    write_tree(Path(), {"rollout.jsonl": lines(*rollout(*typed_into("bash", "git push --force origin main\n")))})
+    [finding] = cli("--hub", hub.path, "audit", "rollout.jsonl", "--json", code=1)["findings"]
+    assert finding["call"] == 1
+
+
+def test_a_compressed_rollout_is_found_and_read(home, tmp_path):
+    text = lines(*rollout(codex_says("assistant", "Done."), cwd=tmp_path / "shop"))
+    path = home / ".codex/sessions/2026/rollout-1.jsonl.zst"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(zstd.compress(text.encode()))
+    assert transcripts_of([tmp_path / "shop"]) == [path]
+    assert read(path.read_bytes()) == read(text)

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from hugskill.runs import Usage
 from hugskill.transcripts.files import read_file
+from hugskill.transcripts.locations import transcripts_of
 from tests.support import read
 from tests.transcripts.samples import hermes_call, hermes_session, hermes_store, lines, says, sharegpt, summary, tagged
 
@@ -85,3 +87,56 @@ def test_sharegpt_pairs_in_order_and_ignores_tags_in_the_prompt_and_in_thoughts(
     [run, again], _ = read(lines(sharegpt(*turns, completed=True), longer))
     assert summary(run) == [(commands[0], "said", True), ("make", "no rule", False)]
     assert (run.output, run.outcome, run.session) == ("Done.", "unknown", again.session)
+
+
+def test_an_mcp_result_is_unwrapped_and_so_is_a_call_through_tool_call():
+    paid = hermes_call("a", {"result": '{"paid": true}'}, "mcp__shop__get_order", n=1)
+    [bridged, failed] = hermes_call("b", {"error": "no such order"}, "tool_call", arguments={"n": 0})
+    bridged["tool_calls"] = [{"id": "b", "name": "tool_call", "arguments": {"name": "mcp__shop__x", "arguments": {}}}]
+    [run], _ = read(hermes_session(TASK, *paid, bridged, failed))
+    assert summary(run) == [("mcp__shop__get_order", '{"paid": true}', True), ("mcp__shop__x", "no such order", False)]
+
+
+@pytest.mark.parametrize(
+    ("later", "result", "ok"),
+    [
+        ([], "Started\n[still running]", True),
+        (hermes_call("w", {"status": "exited", **FAILED}, "process", session_id="p1"), "Started\nno rule", False),
+        (
+            [says("user", "[IMPORTANT: Background process p1 exited (exit code 2).\nCommand: make\nOutput:\nno rule]")],
+            "Started\nno rule",
+            False,
+        ),
+    ],
+    ids=["never ends", "polled", "notified"],
+)
+def test_a_background_commands_first_exit_code_is_not_its_own(later, result, ok):
+    started = hermes_call("make", {"output": "Started", "session_id": "p1", "pid": 9, "exit_code": 0})
+    [run], _ = read(hermes_session(TASK, *started, *later))
+    assert summary(run)[0] == ("make", result, ok)
+    assert all(call.worked for call in run.calls[1:])
+
+
+def test_a_sub_agents_task_and_report_are_no_persons_words():
+    report = says("user", "[ASYNC DELEGATION COMPLETE — d1]\nNo, it is elsewhere")
+    child = hermes_session(says("user", "Look"), *hermes_call("ls", "a"), name="h2", source="subagent")
+    sessions = hermes_session(TASK, *hermes_call("pwd", "/"), report), {**child, "parent_session_id": "h1"}
+    (main, helper), _ = read(lines(*sessions))
+    assert main.user_messages == ()
+    assert (helper.parent, helper.session, helper.asked_by) == ("h1", "h1", "agent")
+
+
+def test_a_sessions_tokens_are_counted_once_and_no_call_bears_them():
+    counts = {"input_tokens": 60, "output_tokens": 10, "cache_read_tokens": 40, "api_call_count": 3}
+    turns = [TASK, *hermes_call("ls", "a"), says("user", "Now the docs"), *hermes_call("pwd", "/")]
+    (first, second), _ = read(hermes_session(*turns, **counts))
+    assert (first.usage, second.usage) == (Usage(60, 10, 40, 0, 3), None)
+    assert first.calls[0].tokens is None
+
+
+def test_a_session_with_no_cwd_is_found_by_its_system_prompt(home, tmp_path):
+    prompt = f"You are Hermes.\nCurrent working directory: {tmp_path / 'shop'}\n\nMore"
+    ours, other = hermes_session(TASK, *hermes_call("ls", "a"), system_prompt=prompt), hermes_session(TASK, name="h2")
+    hermes_store(home / ".hermes/state.db", ours, other).close()
+    [path] = transcripts_of([tmp_path / "shop"])
+    assert [run.cwd for run in read_file(path, [])] == [str(tmp_path / "shop")]

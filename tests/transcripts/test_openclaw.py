@@ -1,5 +1,10 @@
+import json
 from pathlib import Path
 
+import pytest
+
+from hugskill import limits
+from hugskill.runs import Call
 from hugskill.transcripts.files import read_file
 from tests.support import read
 from tests.transcripts.samples import lines, openclaw_store, pi_call, pi_session, says, summary
@@ -63,3 +68,62 @@ def test_the_store_gives_the_same_runs_and_names_what_it_cannot_read():
     openclaw_store(Path("agent.sqlite"), [*session, None])
     assert read_file(Path("agent.sqlite"), skipped) == read(lines(*session))[0]
     assert [item.reason for item in skipped] == ['session "p1": 1 event damaged or over the limit']
+
+
+def test_a_long_event_is_unpacked_and_read_whole():
+    output = "\n".join(map(str, range(2000)))
+    openclaw_store(Path("agent.sqlite"), pi_session(TASK, *pi_call("seq", output)))
+    [run] = read_file(Path("agent.sqlite"), [])
+    assert summary(run) == [("seq", output, True)]
+
+
+def test_an_event_that_unpacks_to_more_than_the_limit_costs_only_itself(monkeypatch):
+    monkeypatch.setattr(limits, "LINE", 2000)
+    openclaw_store(Path("agent.sqlite"), pi_session(TASK, *pi_call("a", "x" * 3000), *pi_call("b", "ok")))
+    [run] = read_file(Path("agent.sqlite"), skipped := [])
+    assert summary(run) == [("a", None, "host"), ("b", "ok", True)]
+    assert [item.reason for item in skipped] == ['session "p1": 1 event damaged or over the limit']
+
+
+def tool(name, arguments, text, **fields):
+    call = {"type": "toolCall", "id": "c", "name": name, "arguments": arguments}
+    return [says("assistant", [call]), says("toolResult", text, toolCallId="c", **fields)]
+
+
+def nested(name, text):
+    inner = {"parentToolCallId": "c", "toolCallId": "c:1", "toolName": name, "result": {"content": text}}
+    return says("custom", "", customType="openclaw.nested-tool.v1", details=inner)
+
+
+@pytest.mark.parametrize("has_details", [True, False])
+def test_a_wrapped_call_is_named_as_the_inner_tool_and_has_its_result(has_details):
+    envelope = {
+        "tool": {"name": "shop__get_order"},
+        "result": {"content": [{"type": "text", "text": '{"paid": true}'}]},
+    }
+    text, wrapped = f"SECURITY NOTICE\n{json.dumps(envelope)}\n<<<END>>>", {"id": "mcp:shop:shop__get_order"}
+    call, result = tool("tool_call", {**wrapped, "args": {"n": 1}}, text, details=envelope if has_details else {})
+    [run], _ = read(lines(*pi_session(TASK, call, nested("shop__get_order", "the same"), result)))
+    assert run.calls == (Call("mcp__shop__get_order", {"n": 1}, '{"paid": true}'),)
+
+
+def test_a_call_that_a_script_made_is_a_call():
+    call, result = tool("tool_search_code", {"code": "…"}, "done")
+    [run], _ = read(lines(*pi_session(TASK, call, nested("shop__refund", "refunded"), result)))
+    assert summary(run) == [("tool_search_code", "done", True), ("mcp__shop__refund", "refunded", True)]
+
+
+@pytest.mark.parametrize(("reason", "blocked"), [("[hugskill] R1: No.", "hugskill"), ("Not here.", "host")])
+def test_a_call_that_a_hook_refused_is_blocked_also_inside_the_wrapper(reason, blocked):
+    refusal = {"content": reason, "details": {"status": "blocked"}}
+    direct = pi_call("rm x", reason, details=refusal["details"], isError=True)
+    wrapped = tool("tool_call", {"id": "shop__refund"}, "…", details={"result": refusal}, isError=True)
+    [run], _ = read(lines(*pi_session(TASK, *direct, *wrapped)))
+    assert summary(run) == [("rm x", reason, blocked), ("mcp__shop__refund", reason, blocked)]
+
+
+def test_a_background_command_ends_as_its_poll_says():
+    started = pi_call("make", "Running", details={"status": "running", "sessionId": "p"})
+    poll = tool("process", {"action": "poll"}, "no rule", details={"sessionId": "p", "exitCode": 2})
+    [run], _ = read(lines(*pi_session(TASK, *started, *poll)))
+    assert summary(run) == [("make", "Running\nno rule", False), ("process", "no rule", True)]

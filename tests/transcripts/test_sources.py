@@ -4,14 +4,23 @@ from pathlib import Path
 import pytest
 
 from hugskill import limits
+from hugskill.transcripts.packing import zstd
 from tests.support import Session, cli, read
 from tests.transcripts.samples import codex_item, codex_says, lines, pi_session, rollout, says
 
 SESSION = Session().user("Fix the cart").bash("ls").says("Done.").text
 
 
-def test_gzip_is_recognised_by_content():
-    assert read(gzip.compress(SESSION.encode("utf-16"))) == read(SESSION)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("pack", [gzip.compress, zstd.compress], ids=["gzip", "zstd"])
+def test_packing_is_recognised_by_content(pack, encoding):
+    assert read(pack(SESSION.encode(encoding))) == read(SESSION)
+
+
+def test_a_cut_off_zstd_gives_what_came_before_the_cut():
+    runs, [reason] = read(zstd.compress(SESSION.encode()) + zstd.compress(SESSION.encode())[:20])
+    assert runs == read(SESSION)[0]
+    assert reason.startswith("the zstd data is truncated")
 
 
 def test_a_cut_off_gzip_gives_what_it_holds():
@@ -24,10 +33,12 @@ def test_a_cut_off_gzip_gives_what_it_holds():
     [
         (gzip.compress(b" " * (3 << 20)), "unpacked, it is over the limit of 1 MiB"),
         (b"\x1f\x8b" + bytes(range(99)), "damaged"),
+        (zstd.compress(b" " * (3 << 20)), "unpacked, it is over the limit of 1 MiB"),
+        (b"\x28\xb5\x2f\xfd" + b"\xff" * 99, "the zstd data is damaged"),
         (b"PK\x03\x04rest", "packed with zip"),
         (lines({"hook_event_name": "Stop", "session_id": "s"}), "hook payloads"),
     ],
-    ids=["bomb", "damaged", "zip", "hooks"],
+    ids=["bomb", "damaged", "zstd bomb", "damaged zstd", "zip", "hooks"],
 )
 def test_what_cannot_be_opened_is_named(content, cause, monkeypatch):
     monkeypatch.setattr(limits, "TRANSCRIPT", 1 << 20)

@@ -88,7 +88,7 @@ class _Thread:
         self._author = author
         self._model: str | None = None
         self._called: set[str | None] = set()
-        """The ids of the calls that have no result yet, and of those that the user made."""
+        """The ids of the calls that have no result yet. One that the user made is put here to be passed over."""
         self._permissions: dict[str | None, Any] = {}
         self._hooks_reasons: set[str] = set()
 
@@ -143,6 +143,8 @@ class _Thread:
                 self.conversation.spend(name, without_cached(usage))
         for request in objects(data.get("toolRequests")):
             self._call(request)
+        if not data.get("toolRequests"):
+            self.conversation.end_turn()
 
     def _call(self, data: Event) -> None:
         """Take a call, which is recorded both when the model asks for it and when it starts."""
