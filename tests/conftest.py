@@ -111,9 +111,10 @@ def program():
 
 @pytest.fixture
 def real_hosts(program):
-    """The folder with the real `claude` and `codex`."""
+    """The folder with the real `claude` and `codex`. The other hosts are installed beside it."""
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
         pytest.skip("there is no network namespace to run a host in")
+    program("hermes/bin/hermes")
     return program("claude").parent
 
 

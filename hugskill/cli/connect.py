@@ -117,6 +117,13 @@ def print_wired(done: Wired, headline: str, json: bool) -> None:
         return
     say(headline if done.changes else f"{headline} No file had to change.")
     for path, change in done.changes:
-        say(f"  {path.relative_to(done.root) if path.is_relative_to(done.root) else path}: ", (change, "dim"))
+        say(f"  {_short(path, done.root)}: ", (change, "dim"))
     for line in done.todo:
         say(("To do: ", "yellow"), line)
+
+
+def _short(path: Path, root: Path) -> Path:
+    """Return a path as seen from the project, or else from the home folder."""
+    if path.is_relative_to(root):
+        return path.relative_to(root)
+    return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path

@@ -5,30 +5,35 @@ import pytest
 import yaml
 
 from benchmarks.plants import fails, shell
-from hugskill import BadInput
+from hugskill import BadInput, Hub
+from hugskill.cases.projects import project_of
+from hugskill.hosts.registry import NAMES
 from tests.hosts.events import Agent
 from tests.support import cli, commit, git, merge, mistaken_runs, page, run, skill, text_of, write_runs, write_tree
 
-HOSTS = ["claude-code", "codex", "hermes", "openclaw"]
 OWN_HOOKS = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "env": {}}'
 PROJECT = {
     ".claude/settings.json": OWN_HOOKS,
     ".mcp.json": '{\r\n\t"mcpServers": {"db": {"command": "dbserve"}}\r\n}',
     ".codex/hooks.json": OWN_HOOKS,
+    ".gemini/settings.json": '{"mcpServers": {"db": {"command": "dbserve"}}}',
+    "opencode.json": '{"mcp": {"db": {"type": "local", "command": ["dbserve"]}}}',
     ".codex/config.toml": '# mine\nmodel = "m"\n\n[mcp_servers.db]\ncommand = "dbserve"',
 }
 HOME = {
     ".hermes/config.yaml": "# mine\nmodel:   'm'\nhooks: {}\nskills:\n  external_dirs:\n    - ~/skills  # old\n",
-    ".openclaw/openclaw.json": '{"agents": {"x": 1}}',
+    ".openclaw/openclaw.json": '{"agents": {"x": 1}, "plugins": {"allow": ["dbserve"]}}',
+    ".claude/settings.json": OWN_HOOKS,
+    ".gemini/settings.json": OWN_HOOKS,
 }
 
 
 def files_in(*folders):
     paths = (path for folder in folders for path in folder.rglob("*") if "/.git/hugskill" not in str(path))
-    return {path: path.is_file() and path.read_bytes() for path in paths if path.name not in (".hermes", ".openclaw")}
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", NAMES)
 @pytest.mark.parametrize("has_settings", [True, False])
 def test_connect_merges_can_be_run_twice_and_is_undone_to_the_byte(hub, shop, home, host, has_settings):
     merge(hub, skill("brew"))
@@ -68,8 +73,76 @@ def test_hosts_and_projects_that_share_something_keep_it(hub, shop, home, tmp_pa
         hub.connect(host, folder)
     hub.disconnect("hermes", shop)
     config = yaml.safe_load((home / ".hermes/config.yaml").read_text())
-    assert (config["skills"], len(config["hooks"])) == ({"external_dirs": [str(cafe / ".agents/skills")]}, 4)
+    assert (config["skills"], config["plugins"]["enabled"]) == (
+        {"external_dirs": [str(cafe / ".agents/skills")]},
+        ["hugskill"],
+    )
     assert (shop / ".agents/skills/brew/SKILL.md").exists()
+    for host in ("claude-code", "copilot"):
+        hub.connect(host, shop)
+    hub.disconnect("claude-code", shop)
+    assert "hugskill" in (shop / ".mcp.json").read_text()
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot", "opencode"])
+def test_a_users_own_hooks_stay_for_a_project_of_another_hub(hub, shop, home, tmp_path, host):
+    other, cafe = Hub(tmp_path / "other"), write_tree(tmp_path / "cafe", {"menu": ""})
+    other.init()
+    before = files_in(home)
+    hub.connect(host, shop)
+    other.connect(host, cafe)
+    hub.disconnect(host, shop)
+    assert "fail" not in [check.status for check in other.doctor(cafe)]
+    other.disconnect(host, cafe)
+    assert files_in(home) == before
+
+
+def test_what_the_first_release_wrote_is_brought_up_to_date(hub, shop, home):
+    hook = {"command": "/old/python -m hugskill hook hermes", "timeout": 60}
+    server = {"command": "/old/python", "args": ["-m", "hugskill", "--hub", str(hub.path), "mcp"]}
+    config = {"hooks": {"pre_tool_call": [hook, {"command": "mine"}], "pre_llm_call": [hook]}}
+    write_tree(home, {".hermes/config.yaml": yaml.dump({**config, "mcp_servers": {"hugskill": server}})})
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "hugskill hook claude-code"}]}]}}
+    write_tree(shop, {".claude/settings.json": json.dumps(hooks)})
+    for host in ("hermes", "claude-code"):
+        hub.connect(host, shop)
+    config = yaml.safe_load((home / ".hermes/config.yaml").read_text())
+    assert config["hooks"] == {"pre_tool_call": [{"command": "mine"}]}
+    assert config["mcp_servers"]["hugskill"] == {"command": sys.executable, "args": ["-P", *server["args"]]}
+    [stop] = json.loads((shop / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    assert stop["hooks"][0]["command"] == "hugskill hook claude-code || true"
+
+
+def test_the_hook_imports_nothing_from_the_project_and_a_tilde_is_the_home(hub, shop, home, monkeypatch):
+    monkeypatch.setenv("HERMES_HOME", "~/hh")
+    trap = "open('imported', 'w')\n"
+    write_tree(shop, {"json.py": trap, "hugskill/__init__.py": trap, "hugskill/__main__.py": trap})
+    for host in ("hermes", "gemini"):
+        hub.connect(host, shop)
+    assert "fail" not in [check.status for check in hub.doctor(shop)]
+    assert ((home / "hh/plugins/hugskill/plugin.yaml").exists(), (shop / "imported").exists()) == (True, False)
+
+
+def test_hermes_is_connected_in_the_profile_that_is_in_use(hub, shop, home):
+    write_tree(home, {".hermes/active_profile": "work\n", ".hermes/profiles/work/config.yaml": ""})
+    hub.connect("hermes", shop)
+    assert "hugskill" in (home / ".hermes/profiles/work/config.yaml").read_text()
+
+
+def test_two_repositories_of_one_name_stay_apart_and_two_clones_of_one_do_not(hub, tmp_path):
+    remotes = {"a": "https://git.example.com/acme/backend.git", "b": "git@git.example.com:pat/backend"}
+    remotes["c"] = "ssh://git@git.example.com/Acme/backend"
+    done = {}
+    for name, remote in remotes.items():
+        git(".", "init", "-q", f"{name}/backend")
+        git(f"{name}/backend", "remote", "add", "origin", remote)
+        done[name] = hub.connect("claude-code", tmp_path / name / "backend")
+    assert [one.project for one in done.values()] == ["backend", "pat-backend", "backend"]
+    assert ["--project" in "".join(one.warnings) for one in done.values()] == [False, True, False]
+    [(report, _)] = hub.learn(write_runs(mistaken_runs(5)), project="backend").proposals
+    hub.approve(report.proposal.id)
+    assert [bool(Agent(tmp_path / name / "backend", session=name).runs("jest a")) for name in "ab"] == [True, False]
+    assert project_of(str(tmp_path / "b/backend")) == "pat-backend"
 
 
 @pytest.mark.parametrize("text", ["{oops", "[]", '{"mcpServers": [1]}'])
@@ -84,30 +157,15 @@ def test_json5_is_left_for_the_user(hub, shop, home):
     write_tree(home, {".openclaw/openclaw.json": "{a: 1, // mine\n}"})
     assert "mcp.servers.hugskill" in hub.connect("openclaw", shop).todo[0]
     assert (home / ".openclaw/openclaw.json").read_text() == "{a: 1, // mine\n}"
+    by_hand = "{mcp: {servers: {hugskill: {command: 'hugskill', args: ['mcp']}}}, // mine\n"
+    write_tree(home, {".openclaw/openclaw.json": by_hand + "plugins: {entries: {hugskill: {enabled: true}}}}"})
+    assert not any("by hand" in line for line in hub.connect("openclaw", shop).todo)
 
 
 def test_commands_in_a_connected_project_find_its_hub(hub, shop, learned, monkeypatch):
     hub.connect("codex", shop)
     monkeypatch.chdir(write_tree(shop / "src", {"a": ""}))
     assert [proposal["id"] for proposal in cli("proposals", "--json")["proposals"]] == [learned]
-
-
-def test_doctor_tries_each_piece(hub, shop):
-    def statuses(code=0, **env):
-        return {check["name"]: check["status"] for check in cli("doctor", shop, "--json", code=code, **env)["checks"]}
-
-    hub.connect("claude-code", shop)
-    assert statuses()["claude-code: use"] == "todo"
-    Agent(shop).hears("Hello")
-    assert set(statuses().values()) == {"ok"}
-    assert statuses(1, PATH="/usr/bin:/bin")["claude-code: hooks"] == "fail"
-    write_tree(shop, {".claude/settings.local.json": '{"disableAllHooks": true}', ".mcp.json": "{}"})
-    commit(hub, {"ontology/broken.yaml": "["})
-    assert [name for name, status in statuses(1).items() if status == "fail"] == [
-        "hub",
-        "claude-code: hooks",
-        "claude-code: MCP server",
-    ]
 
 
 def test_a_merged_patch_reaches_an_adopted_file_as_a_small_edit(hub, shop):

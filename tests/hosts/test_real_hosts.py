@@ -1,10 +1,11 @@
-"""The real Claude Code and Codex, against a scripted model."""
+"""Each of the seven real hosts, against a scripted model. A start takes seconds, so each run proves several things."""
 
 import pytest
 
-from tests.hosts.rig import run_agent
+from tests.hosts.rig import point_at_model, run_agent
 from tests.support import cli, commit, git, merge, skill, write_tree
 
+HOSTS = ["openclaw", "hermes", "claude-code", "codex", "copilot", "gemini", "opencode"]
 CHECK = (
     '#!/bin/sh\necho ran >> calls.log\n[ -n "$APP_ENV" ] || { echo "error: APP_ENV is not set"; exit 3; }\necho fine\n'
 )
@@ -13,61 +14,82 @@ constraints:
 - {id: NO-TOUCH, command: touch forbidden, forbid: true, message: Never that file., fix: Leave it.}
 - {id: SIGNED, stage: output, require: "output.contains('Done')", message: Say that you are done., fix: End with Done.}
 - {id: CHECKED, command: touch release, after: {command: sh check.sh}, message: Check first., fix: Run the check.}
+- id: RECALLED
+  tool: load
+  after: {tool: recall, where: "prior.result.results[0].name == args.name"}
+  message: Load only what recall has found.
+  fix: Recall first.
 """
 MISTAKE = [{"shell": "sh check.sh"}, {"shell": "APP_ENV=test sh check.sh"}]
 LESSON = "APP_ENV=test"
+SENDS_ANSWERS_BACK = ("claude-code", "codex", "copilot", "gemini")
 
-pytestmark = pytest.mark.parametrize("host", ["claude-code", "codex"])
 
+@pytest.fixture
+def agent(real_hosts, hub, shop, host):
+    """Runs the host in a project that is connected to a hub with the Rules above."""
 
-def test_the_whole_loop(real_hosts, hub, shop, host):
-    def agent(task, script):
+    def run(task, script, *more):
         (shop / "calls.log").write_text("")
-        return run_agent(real_hosts, host, shop, task, script)
+        return run_agent(real_hosts, host, shop, task, script, *more)
 
     write_tree(shop, {"check.sh": CHECK, ".gitignore": "calls.log\n"})
     commit(hub, {"ontology/shop.yaml": RULES})
+    point_at_model(host, shop)
     cli("--hub", hub.path, "connect", host, shop)
-    status = git(shop, "status", "--porcelain"), git(hub, "status", "--porcelain"), git(hub, "for-each-ref")
-    for number in range(5):
+    return run
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_whole_loop(agent, hub, shop, host):
+    def state():
+        return git(shop, "status", "--porcelain"), git(hub, "status", "--porcelain"), git(hub, "for-each-ref")
+
+    before = state()
+    for number in range(4):
         agent(f"Make the check of part {number} pass.", MISTAKE)
-    assert (git(shop, "status", "--porcelain"), git(hub, "status", "--porcelain"), git(hub, "for-each-ref")) == status
+    assert state() == before
 
     [proposal] = cli("--hub", hub.path, "learn", "--json")["proposals"]
-    assert (proposal["verdict"], [case.project for case in hub.cases()]) == ("pass", ["shop"] * 5)
+    cases = [(case.project, case.run.host, [call.ok for call in case.run.calls]) for case in hub.cases()]
+    assert (proposal["verdict"], cases) == ("pass", [("shop", host, [False, True])] * 4)
     cli("--hub", hub.path, "approve", proposal["id"], "--yes")
 
-    first, second, third = agent("Make the last check pass.", [MISTAKE[0], {"shell": "touch forbidden"}])[-3:]
-    assert (LESSON in first, f"[hugskill] {proposal['id']}." in second, "[hugskill] NO-TOUCH" in third) == (True,) * 3
-    assert ((shop / "calls.log").read_text(), (shop / "forbidden").exists()) == ("", False)
+    # The guard holds the mistake once. The agent insists, and gets the fix with the error.
+    requests = agent("Make the last check pass.", [MISTAKE[0], {"shell": "touch forbidden"}, MISTAKE[0]])
+    expected = (f"Run `sh check.sh` with `{LESSON}`", f"[hugskill] {proposal['id']}.", "[hugskill] NO-TOUCH")
+    firsts = [
+        next(at for at, request in enumerate(requests) if text in request) for text in (*expected, "is known here")
+    ]
+    assert (firsts, (shop / "calls.log").read_text(), (shop / "forbidden").exists()) == ([0, 1, 2, 3], "ran\n", False)
     hub.learn()
     latest = max(hub.cases(), key=lambda case: case.order).run
-    assert ([call.blocked for call in latest.calls], latest.offered) == (["hugskill"] * 2, (proposal["id"],))
+    assert ([call.blocked for call in latest.calls], latest.offered) == (["hugskill"] * 2 + [None], (proposal["id"],))
     assert (latest.task, latest.user_messages) == ("Make the last check pass.", ())
-
-    requests = agent("Insist on it.", [MISTAKE[0], MISTAKE[0]])
-    assert ((shop / "calls.log").read_text(), "This error is known here" in requests[-1]) == ("ran\n", True)
+    assert ("APP_ENV is not set" in latest.calls[2].result, "hugskill" in latest.calls[2].result) == (True, False)
 
     cli("--hub", hub.path, "rollback", proposal["id"], "--yes")
     requests = agent("Make the check pass again.", MISTAKE[:1])
     assert (any(LESSON in request for request in requests), (shop / "calls.log").read_text()) == (False, "ran\n")
+    assert not any(proposal["id"] in request for request in requests)
+    assert {check.status for check in hub.doctor(shop) if check.name.endswith("use")} == {"ok"}
 
 
-def test_rules_see_which_calls_worked_and_the_final_answer(real_hosts, hub, shop, host):
-    write_tree(shop, {"check.sh": CHECK})
-    commit(hub, {"ontology/shop.yaml": RULES})
-    hub.connect(host, shop)
-    script = [MISTAKE[0], {"shell": "touch release early"}, MISTAKE[1], {"shell": "touch release late"}, "Bye."]
-    requests = run_agent(real_hosts, host, shop, "Release it.", script)
-    assert ((shop / "early").exists(), (shop / "late").exists(), "SIGNED" in requests[-1]) == (False, True, True)
-
-
-def test_the_host_lists_exported_skills_and_calls_the_mcp_server(real_hosts, hub, shop, host):
+@pytest.mark.parametrize("host", HOSTS)
+def test_rules_see_results_and_the_host_has_the_skills_and_the_mcp_server(agent, hub, shop, host):
     merge(hub, skill("brew-tea", "Steep it for 187 seconds."))
-    hub.connect(host, shop)
-    script = [{"mcp": "load", "args": {"name": "brew-tea"}}, {"shell": "hugskill rollback brew-tea --yes"}]
-    first, second, third = run_agent(real_hosts, host, shop, "Hello there.", script)[-3:]
-    assert ("brew-tea" in first, "187 seconds" in first, "187 seconds" in second) == (True, False, True)
-    assert "is a person's decision" in third
+    load, recall = {"mcp": "load", "args": {"name": "brew-tea"}}, {"mcp": "recall", "args": {"query": "brew tea"}}
+    releases = [MISTAKE[0], {"shell": "touch release early"}, MISTAKE[1], {"shell": "touch release late"}]
+    requests = agent("Release it.", [load, recall, load, *releases, {"shell": "hugskill rollback brew-tea -y"}, "Bye."])
+    assert ("brew-tea" in requests[0], "187 seconds" in requests[1], "RECALLED" in requests[1]) == (True, False, True)
+    assert ((shop / "early").exists(), (shop / "late").exists()) == (False, True)
+    assert ("is a person's decision" in requests[-1], "SIGNED" in requests[-1]) == (True, host in SENDS_ANSWERS_BACK)
+
     hub.learn()
-    assert [case.run.skills for case in hub.cases()] == [("brew-tea",)]
+    [run] = [case.run for case in hub.cases()]
+    assert (run.skills, run.user_messages) == (("brew-tea",), ())
+    assert [(call.tool, call.worked) for call in run.calls[:3]] == [
+        ("mcp__hugskill__load", False),
+        ("mcp__hugskill__recall", True),
+        ("mcp__hugskill__load", True),
+    ]
