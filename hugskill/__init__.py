@@ -12,21 +12,26 @@ from hugskill.errors import Refused as Refused
 if TYPE_CHECKING:
     from hugskill.hub import Hub as Hub
     from hugskill.results import *  # noqa: F403
+    from hugskill.sessions.guarding import guard as guard
+    from hugskill.sessions.referee import Ruling as Ruling
+    from hugskill.sessions.session import Session as Session
+
+_HOMES = {"Hub": "hub", "Ruling": "sessions.referee", "Session": "sessions.session", "guard": "sessions.guarding"}
 
 former_names.install()
 
 
 def __getattr__(name: str) -> Any:
-    """Load `Hub` and the result types at first use, since the hook imports this package on every call of an agent."""
-    if name == "Hub":
-        return import_module("hugskill.hub").Hub
+    """Load the API at first use, since the hook imports this package on every call of an agent."""
+    if name in _HOMES:
+        return getattr(import_module(f"hugskill.{_HOMES[name]}"), name)
     if name == "__all__":
         return [
             "BadInput",
-            "Hub",
             "HugskillError",
             "Inconclusive",
             "Refused",
+            *_HOMES,
             *import_module("hugskill.results").__all__,
         ]
     if name[:1].isupper() and name in (results := import_module("hugskill.results")).__all__:

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         Replayed,
         Report,
         Review,
+        Run,
         SetUp,
         Shown,
         Started,
@@ -55,6 +56,8 @@ if TYPE_CHECKING:
         Undo,
         Wired,
     )
+    from hugskill.sessions.rules_in_force import RulesInForce
+    from hugskill.sessions.session import Session
 
 Location = str | os.PathLike[str]
 Locations = Location | Iterable[Location]
@@ -130,6 +133,7 @@ class Hub:
         )
         self.path = done.hub.path
         vars(self).pop("_store", None)
+        vars(self).pop("_in_force", None)
         return done
 
     def disconnect(self, host: str, folder: Location = ".") -> Wired:
@@ -159,6 +163,19 @@ class Hub:
         from hugskill.export.destinations import export_at
 
         return export_at(self._store, Path(folder), project, index if isinstance(index, bool) else Path(index), budget)
+
+    # Run your own agent
+
+    def session(self, task: str, project: str | None = None, **fields: Any) -> Session:
+        """Begin one task of your own agent. The Run is kept on leaving `with` or `async with`.
+
+        `project` is by default that of the working directory. `fields` are the Run's `id`, `session`, `parent`,
+        `host`, `model`, `system_prompt`, `asked_by` and `cwd`. Give all tasks of one conversation the same `session`.
+        """
+        from hugskill.sessions.keeping import begun
+        from hugskill.sessions.session import Session
+
+        return Session(self._store, self._in_force, begun(task, project, fields), self._keep)
 
     # Learn from Runs
 
@@ -236,11 +253,9 @@ class Hub:
 
     def record(self, run: Mapping[str, Any]) -> Card:
         """Keep one Run, given in hugskill's own format, as a private Case."""
-        from hugskill.cases.recording import record
+        from hugskill.cases.recording import run_of
 
-        card = record(self._store, run)
-        self._update_index()
-        return card
+        return self._keep(run_of(run))
 
     def cards(self, project: str | None = None) -> list[Card]:
         """List a few facts about each Case, oldest first, as `hugskill cases` does."""
@@ -495,7 +510,7 @@ class Hub:
         """
         from hugskill.ontology.hub_gate import ask
 
-        return ask(self._store, request)
+        return ask(self._store, request, self._in_force.for_the_gate)
 
     def audit(self, paths: Locations, project: str | None = None) -> Audit:
         """Show which calls in these transcripts the Rules would have held. Nothing is stored."""
@@ -720,6 +735,12 @@ class Hub:
 
         return Store.open(self.path)
 
+    @cached_property
+    def _in_force(self) -> RulesInForce:
+        from hugskill.sessions.rules_in_force import RulesInForce
+
+        return RulesInForce(self._store)
+
     @property
     def _optional_store(self) -> Store | None:
         from hugskill.git.store import NoHub
@@ -732,6 +753,13 @@ class Hub:
         from hugskill.cases.intake import take_in
 
         return take_in(source, self._progress, whole).require_runs()
+
+    def _keep(self, run: Run) -> Card:
+        from hugskill.cases.recording import record
+
+        card = record(self._store, run)
+        self._update_index()
+        return card
 
     def _with_model_review(self, report: Report) -> Report:
         from hugskill.check.model_review import reviewed
@@ -756,6 +784,8 @@ class Hub:
         """Bring recall and every connected project level with a base branch that has moved. Return the warnings."""
         from hugskill.connect.refreshing import follow
 
+        if "_in_force" in vars(self):
+            self._in_force.distrust()
         self._update_index()
         return follow(self._store)
 

@@ -8,19 +8,30 @@ from hugskill.cases.cards import Card
 from hugskill.cases.intake import Arrival, Intake
 from hugskill.errors import BadInput
 from hugskill.git.store import Store
+from hugskill.runs import Run
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.readers.native import run_from_json
 from hugskill.transcripts.redaction import Redactor
 
 
-def record(store: Store, fields: Mapping[str, Any]) -> Card:
-    """Redact one Run, given in hugskill's own format, and keep it as a private Case."""
+def run_of(fields: Mapping[str, Any]) -> Run:
+    """Read one Run that is given in hugskill's own format."""
     try:
-        run = run_from_json(dict(fields))
+        return run_from_json(dict(fields))
     except BadInput as error:
         raise BadInput(f"This is not a Run: {error.message}.", error.hint) from None
-    safe = clip_run(Redactor().run(projects.placed(run)._replace(project=run.project or projects.UNKNOWN)))
-    arrivals = [Arrival(safe._replace(calls=()), lambda: safe.calls, run.project, False)]
-    casebook.ingest(store, Intake(arrivals))
+
+
+def made_safe(run: Run) -> Run:
+    """Return a Run as it can be kept: placed in its checkout, redacted and clipped."""
+    return clip_run(Redactor().run(projects.placed(run)._replace(project=run.project or projects.UNKNOWN)))
+
+
+def record(store: Store, run: Run) -> Card:
+    """Redact one Run, and keep it as a private Case."""
+    safe = made_safe(run)
+    arrivals = [Arrival(safe._replace(calls=(), system_prompt=None), lambda: safe.calls, run.project, False)]
+    prompts = {safe.project: safe.system_prompt} if safe.project and safe.system_prompt else {}
+    casebook.ingest(store, Intake(arrivals, system_prompts=prompts))
     archive = casebook.archive_of(store)
     return archive.cards[identity.cases_of(arrivals, archive)[0]]

@@ -1,6 +1,6 @@
 """The gate of a hub: for one live call, and over recorded Runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,25 +68,33 @@ class Audit:
         }
 
 
-def _rules(store: Store) -> tuple[RuleSet, list[str]]:
+def merged_rules(store: Store) -> tuple[RuleSet, list[str]]:
     """Return the merged Rules, which alone hold, and a warning for each pack that is edited and not yet merged."""
     base = store.in_force()
     read_config(base)
+    return Ontology(base).rules, unmerged_edits(store)
+
+
+def unmerged_edits(store: Store) -> list[str]:
+    """Return a warning for each pack that is edited in the hub's checkout."""
     pending = filter(is_pack, Checkout(store.repo.root).uncommitted([ONTOLOGY]))
-    return Ontology(base).rules, [
-        f"Your changes to {path} do not hold until they are proposed and approved." for path in pending
-    ]
+    return [f"Your changes to {path} do not hold until they are proposed and approved." for path in pending]
 
 
-def ask(store: Store, request: Mapping[str, Any]) -> Answer:
-    """Judge the call or the final output of one request."""
-    history, call = read_request(request)
-    rules, warnings = _rules(store)
-    decision = gate(rules, history, call)
-    # A finding can quote the call.
+def redacted_findings(decision: Decision) -> Decision:
+    """Return a Decision with no secret in its findings, which can quote the call."""
     hide = Redactor().message
     findings = tuple(one._replace(message=hide(one.message), fix=hide(one.fix)) for one in decision.findings)
-    decision = decision._replace(findings=findings)
+    return decision._replace(findings=findings)
+
+
+def ask(
+    store: Store, request: Mapping[str, Any], rules_of: Callable[[Store], tuple[RuleSet, list[str]]] = merged_rules
+) -> Answer:
+    """Judge the call or the final output of one request. `rules_of` can be a quicker way to the merged Rules."""
+    history, call = read_request(request)
+    rules, warnings = rules_of(store)
+    decision = redacted_findings(gate(rules, history, call))
     if decision.decision == "review":
         return Answer(*settle(store, history.project, call, decision), warnings)
     return Answer(decision, None, warnings)
@@ -94,7 +102,7 @@ def ask(store: Store, request: Mapping[str, Any]) -> Answer:
 
 def audit(store: Store, intake: Intake) -> Audit:
     """Run the gate over every call of these Runs."""
-    rules, warnings = _rules(store)
+    rules, warnings = merged_rules(store)
     runs = [arrival.run for arrival in intake.arrivals]
     found = sorted(flags(rules, runs, recorded=False), key=lambda flag: flag.run)
     return Audit(runs, found, intake.skipped, warnings)

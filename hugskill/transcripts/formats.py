@@ -9,7 +9,7 @@ from hugskill.errors import BadInput
 from hugskill.hosts.registry import NAMES, module_name
 from hugskill.runs import Run
 from hugskill.transcripts.fields import objects
-from hugskill.transcripts.readers import anthropic, mini_swe, native, openai_chat, otel, sharegpt, tau
+from hugskill.transcripts.readers import anthropic, langchain, mini_swe, native, openai_chat, otel, sharegpt, tau
 from hugskill.transcripts.records import Record
 
 Reader = Callable[[Any, Counter[str]], list[Run]]
@@ -22,6 +22,7 @@ _LEANERS = [log.lean for log in _LOGS if hasattr(log, "lean")]
 # Formats in which one JSON value holds whole Runs. The more particular ones come first.
 _DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
     (sharegpt.recognises, sharegpt.read),
+    (langchain.recognises, langchain.read),
     (native.recognises, lambda value, _: native.read(value)),
     (tau.recognises, tau.read),
     (mini_swe.recognises, lambda value, _: mini_swe.read(value)),
@@ -57,7 +58,7 @@ def runs_in(records: list[Record], skip: Callable[[str], None], unknown: Counter
             if any(map(log.recognises, values)):
                 return list(log.read(values, unknown))
     items = [(f"line {record.line}", record.value) for record in records]
-    if 2 * sum("role" in value for value in values) > len(values):
+    if 2 * sum("role" in value or langchain.is_message(value) for value in values) > len(values):
         items = [("line 1", values)]
     elif len(items) == 1 and isinstance(whole := items[0][1], list):
         items = [(f"item {number}", value) for number, value in enumerate(whole, 1)]
