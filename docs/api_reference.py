@@ -1,4 +1,4 @@
-"""Print docs/api.md from the source of `Hub` and of the types that it returns."""
+"""Print docs/api.md from the source of `Hub`, of `Session`, and of the types that they return."""
 
 import ast
 import inspect
@@ -19,6 +19,10 @@ def _signature(function: ast.FunctionDef) -> str:
     return f"({ast.unparse(function.args).removeprefix('self').removeprefix(', ')}) -> {ast.unparse(function.returns)}"
 
 
+def _function(title: str, function: ast.FunctionDef) -> list[str]:
+    return [f"### `{title}`", f"```python\n{function.name}{_signature(function)}\n```", ast.get_docstring(function)]
+
+
 def _hub() -> list[str]:
     source = inspect.getsource(hugskill.Hub)
     [tree] = ast.parse(source).body
@@ -27,8 +31,7 @@ def _hub() -> list[str]:
     lines = ["## Hub", f"```python\nHub{_signature(init).removesuffix(' -> None')}\n```", ast.get_docstring(tree)]
     for method in (method for method in methods if not method.name.startswith("_")):
         lines += [f"## {headings.pop(line)}" for line in list(headings) if line < method.lineno]
-        lines += [f"### `Hub.{method.name}`", f"```python\n{method.name}{_signature(method)}\n```"]
-        lines.append(ast.get_docstring(method))
+        lines += _function(f"Hub.{method.name}", method)
     return lines
 
 
@@ -55,11 +58,22 @@ def _type(name: str) -> list[str]:
     return [f"### `{name}`", inspect.getdoc(kind) + has_json, "\n".join(table)]
 
 
+def _session() -> list[str]:
+    [tree] = ast.parse(inspect.getsource(hugskill.Session)).body
+    [guard] = ast.parse(inspect.getsource(hugskill.guard)).body
+    methods = [node for node in tree.body if isinstance(node, ast.FunctionDef) and not node.decorator_list]
+    lines = ["## Sessions", *_type("Session")]
+    for method in (method for method in methods if not method.name.startswith("_")):
+        lines += _function(f"Session.{method.name}", method)
+    return [*lines, *_function("guard", guard), *_type("Ruling")]
+
+
 def reference() -> str:
     errors = ("HugskillError", "BadInput", "Refused", "Inconclusive")
     parts = [
         INTRODUCTION,
         *_hub(),
+        *_session(),
         "## Errors",
         *(part for name in errors for part in (f"### `{name}`", inspect.getdoc(getattr(hugskill, name)))),
         "## Results",

@@ -47,19 +47,19 @@ class Adviser:
         told = (name for _, names in self._place.session.values(session_log.TOLD) for name in names)
         return list(dict.fromkeys([*self._recalled, *told]))
 
-    def on_prompts(self, *prompts: str) -> str:
-        """Return what fits each prompt, within the budget for each. An empty one stands for the session's start."""
-        parts, now = [], time.time()
-        recaller = Recaller(self._place.store, None, no_progress)
+    def on_a_prompt(self, prompt: str) -> str:
+        """Return what fits a prompt. The first is also the session's start, and has the budgets of both events."""
+        prompt, teller, now = prompt[:_PROMPT_READ], self._teller(), time.time()
+        events, fields = [prompt] if self._opened else ["", prompt], self._place.book.fields
+        lessons = "\n\n".join(filter(None, map(teller.on_a_prompt, events)))
+        budget = max(0, len(events) * fields["budget"] - tokens_in(lessons))
+        # One recall serves both, so that a pinned Skill which fits the task comes whole. No folder of Skills has it.
+        recaller, known = Recaller(self._place.store, None, no_progress), {*fields["all tips"], *self._recalled}
         with closing(recaller.index.db):
-            for prompt in (prompt[:_PROMPT_READ] for prompt in prompts):
-                lessons, fields = self._teller().on_a_prompt(prompt), self._place.book.fields
-                budget, known = max(0, fields["budget"] - tokens_in(lessons)), {*fields["all tips"], *self._recalled}
-                recalled, names = recaller.unasked(prompt, self._place.project, budget, known, self._opened)
-                self._recalled += names
-                self._opened = self._opened or now
-                parts += [recalled, lessons]
-        return "\n\n".join(filter(None, parts))
+            recalled, names = recaller.unasked(prompt, self._place.project, budget, known, self._opened)
+        self._recalled += names
+        self._opened = self._opened or now
+        return "\n\n".join(filter(None, [recalled, lessons]))
 
     def on_a_result(self, call: Call) -> list[str]:
         """Return the fixes for a finished call's error, and the lessons about its program and its files."""

@@ -237,12 +237,12 @@ class Session:
             if self._context is None and not self._has_ended:
                 with self._faults_logged():
                     self._in_force.now()
-                self._context = self._context_for("", self._run.task)
+                self._context = self._context_for(self._run.task)
                 self._unseen = self._adviser.offered
 
-    def _context_for(self, *prompts: str) -> str:
+    def _context_for(self, prompt: str) -> str:
         with self._faults_logged():
-            return _marked(self._adviser.on_prompts(*prompts))
+            return _marked(self._adviser.on_a_prompt(prompt))
         return ""
 
     def _call(self, tool: str, args: Any) -> Call:
