@@ -180,7 +180,7 @@ def test_skills_and_notes_come_once_when_they_fit(hub):
 
 
 def test_a_pinned_skill_is_named_in_any_task_and_comes_whole_in_one_that_it_fits(hub):
-    fields = {"description": "Use when deploying a canary.", "pinned": "'true'", "projects": "shop"}
+    fields = {"description": "Use when deploying a canary.", "pinned": "'true'", "project": "shop"}
     merge(hub, skill("deploy-canary", "Ship to one node.", **fields))
     other, fitting = (hub.session(task, "shop").context for task in ("Fix the cart", "Deploy a canary"))
     assert "deploy-canary" in other

@@ -19,6 +19,7 @@ from langgraph.graph import MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 
 from hugskill import Usage, UserMessage, guard
+from hugskill.transcripts.readers import langchain
 from tests.support import read
 
 
@@ -128,3 +129,8 @@ def test_a_summary_is_no_persons_words():
 def test_a_message_of_an_unknown_type_is_counted(hub, tmp_path):
     (tmp_path / "chat.json").write_text(json.dumps([*dumped(chat()), {"type": "hologram", "content": ""}]))
     assert hub.ingest("chat.json").unknown_records == {"hologram": 1}
+
+
+@pytest.mark.parametrize("more", [{}, {"type": "message"}, {"additional_kwargs": {}}])
+def test_the_chat_messages_of_other_libraries_are_not_taken_for_langchains(more):
+    assert not langchain.recognises([{"role": "user", "content": "Hello", **more}])

@@ -46,9 +46,11 @@ def recognises(value: Any) -> bool:
 
 def is_message(value: Any) -> bool:
     """Say whether a value is one message. Other formats have these types too, but none with LangChain's own fields."""
+    if not isinstance(value, dict) or not isinstance(kind := value.get("type"), str):
+        return False
     message = _message(value)
-    is_marked = dig(value, "lc") or "additional_kwargs" in message.fields or message.kind in ("human", "ai")
-    return bool(is_marked and message.kind in _KINDS and "content" in message.fields)
+    is_marked = kind in ("constructor", "human", "ai") or "additional_kwargs" in message.fields
+    return is_marked and message.kind in _KINDS and "content" in message.fields
 
 
 def read(value: Any, unknown: Counter[str]) -> list[Run]:
