@@ -1,5 +1,6 @@
 """Tell one session's agent the Skills, Notes and lessons that the hook would, each only once."""
 
+import os
 import tempfile
 import time
 from contextlib import closing
@@ -40,6 +41,11 @@ class Adviser:
     def folder(self) -> str:
         """The working directory, relative to the root of its checkout."""
         return self._place.folder
+
+    @property
+    def roots(self) -> list[str]:
+        """The top folder of the checkout, and its real path if a link leads there."""
+        return list(dict.fromkeys([self._place.checkout, os.path.realpath(self._place.checkout)]))
 
     @property
     def offered(self) -> list[str]:

@@ -24,9 +24,9 @@ from hugskill.sessions.referee import LOG, Referee, Ruling, cause_of
 from hugskill.sessions.rules_in_force import RulesInForce
 from hugskill.sessions.values import call_of, plain
 from hugskill.text import as_text
-from hugskill.transcripts.fields import outcome_of, time_of, usage_of
+from hugskill.transcripts.fields import outcome_of, text_of, time_of, usage_of
 from hugskill.transcripts.homes import hide_homes
-from hugskill.transcripts.marks import without_context
+from hugskill.transcripts.marks import users_words, without_context
 from hugskill.transcripts.skill_loads import loaded_by
 
 _TRIES = 2
@@ -43,10 +43,11 @@ class Session:
 
     def __init__(self, store: Store, in_force: RulesInForce, start: Run, keep: Callable[[Run], Card]) -> None:
         self._store, self._in_force, self._run, self._keep = store, in_force, start, keep
+        self._adviser = Adviser(store, in_force, start.project or "", start.cwd or "")
         history = History(start.project, hide_homes(start.task))
         history.locate(start.platform, start.machine)
+        history.roots = tuple(map(hide_homes, self._adviser.roots))  # type: ignore[attr-defined, unused-ignore]
         self._referee = Referee(store, in_force, history)
-        self._adviser = Adviser(store, in_force, start.project or "", start.cwd or "")
         self._cwd = hide_homes(self._adviser.folder) or None
         self._lock = threading.RLock()
         self._calls: list[Call] = []
@@ -130,9 +131,11 @@ class Session:
         with self._lock:
             self._require_open()
             self._prepare()
-            said = UserMessage(len(self._calls) - 1, without_context(text if isinstance(text, str) else str(text)))
+            # A refused answer goes back to the model in the user's role, and is still not the user's words.
+            if not (said := UserMessage(len(self._calls) - 1, users_words(text_of(plain(text))))).text:
+                return ""
             self._run = self._run._replace(user_messages=(*self._run.user_messages, said))
-            self._referee.history.hear(hide_homes(said.text))
+            self._referee.history.hear(said.text)
             self._answers_sent_back = 0
             return self._context_for(said.text)
 

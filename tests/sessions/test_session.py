@@ -148,6 +148,8 @@ def test_a_final_answer_goes_back_twice_for_each_message_of_the_user(ruled):
         rulings = [session.check_output("I guarantee it.") for _ in range(3)]
         assert [ruling.retry for ruling in rulings] == [True, True, False]
         assert not any(rulings)
+        session.user_said(rulings[0].message)
+        assert not session.check_output("I guarantee it.").retry
         session.user_said("And now?")
         assert session.check_output("I guarantee it.").retry
         assert session.check_output("I will try.").allowed
