@@ -139,8 +139,13 @@ def objects(value: Any) -> list[dict[str, Any]]:
 def usage_of(counts: Any, *names: str) -> Usage | None:
     """Read a host's counts of tokens, whose `names` are in the order of Usage's fields. None if it has none."""
     values = map(counts.get, names) if isinstance(counts, dict) else ()
-    numbers = [value if type(value) is int and 0 <= value < 1 << 40 else 0 for value in values]
+    numbers = list(map(_count_of, values))
     return Usage(*numbers) if any(numbers) else None
+
+
+def _count_of(value: Any) -> int:
+    number = int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 20 else value
+    return int(number) if type(number) in (int, float) and 0 <= number < 1 << 40 else 0
 
 
 def without_cached(usage: Usage) -> Usage:

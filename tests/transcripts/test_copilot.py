@@ -129,6 +129,12 @@ def test_tokens_are_counted_once_whichever_way_they_are_recorded():
     assert only_run(answer, end, end).usage == Usage(60, 10, 40)
 
 
+@pytest.mark.parametrize("spelled", [float, str])
+def test_counts_are_read_however_a_converter_spelled_them(spelled):
+    record = event("session.usage_record", usage={name: spelled(count) for name, count in COUNTS.items()})
+    assert only_run(record, *bash("ls")).usage == Usage(60, 10, 40)
+
+
 def test_a_task_is_kept_if_the_answer_is_empty():
     assert only_run(event("assistant.message", content="", toolRequests=[])).task == "Fix the cart"
 

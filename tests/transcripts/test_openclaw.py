@@ -107,6 +107,12 @@ def test_a_wrapped_call_is_named_as_the_inner_tool_and_has_its_result(has_detail
     assert run.calls == (Call("mcp__shop__get_order", {"n": 1}, '{"paid": true}'),)
 
 
+def test_an_mcp_tools_json_is_its_result_once():
+    blocks = [{"type": "text", "text": text} for text in ('structuredContent:\n{"paid": true}', '{"paid":true}')]
+    [run], _ = read(lines(*pi_session(TASK, *tool("shop__get_order", {}, blocks))))
+    assert summary(run) == [("mcp__shop__get_order", '{"paid": true}', True)]
+
+
 def test_a_call_that_a_script_made_is_a_call():
     call, result = tool("tool_search_code", {"code": "…"}, "done")
     [run], _ = read(lines(*pi_session(TASK, call, nested("shop__refund", "refunded"), result)))

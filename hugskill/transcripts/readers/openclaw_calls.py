@@ -15,6 +15,7 @@ Message = dict[str, Any]
 
 _WRAPPER = "tool_call"
 _NESTED = "openclaw.nested-tool"
+_STRUCTURED = "structuredContent:\n"
 _ABORTED = re.compile(r"(?:^|\n)(?:Command|Operation) aborted$|^Skipped due to queued user message")
 
 
@@ -56,7 +57,7 @@ class Calls:
         self._answer(call_id, result, bool(message.get("isError")))
 
     def _answer(self, call_id: Any, result: Any, is_error: bool) -> None:
-        conversation, text, details = self._conversation, text_of(dig(result, "content")), dig(result, "details")
+        conversation, text, details = self._conversation, _text_in(result), dig(result, "details")
         status, process = dig(details, "status"), name_of(dig(details, "sessionId"))
         failed = is_error or status in ("error", "failed") or reads_as_error(details)
         if status in ("blocked", "approval-pending") or (is_error and not status and is_denial(text)):
@@ -70,6 +71,12 @@ class Calls:
             conversation.result(call_id, text, not failed)
             if status == "running" and conversation.tool_of(call_id) == SHELL:
                 conversation.leave_running(call_id, process or f"call {call_id}")
+
+
+def _text_in(result: Any) -> str:
+    """Return a result's text. Of an MCP tool that gave JSON it is that alone, so that Rules can read its fields."""
+    first = text_of(objects(content := dig(result, "content"))[:1])
+    return first.removeprefix(_STRUCTURED) if first.startswith(_STRUCTURED) else text_of(content)
 
 
 def _nested_in(message: Message) -> Message:
