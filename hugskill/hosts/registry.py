@@ -6,7 +6,7 @@ from hugskill.errors import BadInput
 from hugskill.hosts.host import Host
 from hugskill.text import listed
 
-NAMES = ["claude-code", "codex", "openclaw", "hermes", "copilot", "gemini", "opencode"]
+NAMES = ["claude-code", "codex", "openclaw", "hermes", "copilot", "gemini", "opencode", "cursor"]
 """Each has a module in this package. Their readers are tried on a transcript in this order."""
 
 

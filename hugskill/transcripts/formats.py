@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from hugskill.errors import BadInput
@@ -17,7 +18,8 @@ Reader = Callable[[Any, Counter[str]], list[Run]]
 UNKNOWN = "not a known transcript format; docs/formats.md lists them"
 # Formats in which a Run is spread over records: each host's own, and OpenTelemetry's. Such a module has `recognises`
 # and `read`, and may have `lean`.
-_LOGS = [*(import_module(f"hugskill.transcripts.readers.{module_name(name)}") for name in NAMES), otel]
+_HOSTS_READERS = [f"hugskill.transcripts.readers.{module_name(name)}" for name in NAMES]
+_LOGS = [*map(import_module, filter(find_spec, _HOSTS_READERS)), otel]
 _LEANERS = [log.lean for log in _LOGS if hasattr(log, "lean")]
 # Formats in which one JSON value holds whole Runs. The more particular ones come first.
 _DOCUMENTS: tuple[tuple[Callable[[Any], bool], Reader], ...] = (
