@@ -5,7 +5,7 @@ from typing import Any
 
 from hugskill.hosts.host import Host, text_in
 from hugskill.hosts.registry import NAMES, host_named
-from hugskill.runs import REFUSAL_MARK, SHELL, Call, make_call, tool_name
+from hugskill.runs import REFUSAL_MARK, Call, make_call
 
 _PATHS = ("cwd", "began_in", "transcript_path")
 
@@ -28,12 +28,10 @@ class HookEvent:
         return self.name not in self.host.unheard_events
 
     @property
-    def cwd(self) -> str:
-        """The folder that the agent is in, or the one in which it has asked for this command to run."""
-        asked = text_in(self.fields, "tool_input", self.host.folder_argument) if self.host.folder_argument else None
-        if not asked or not _is_path(asked) or tool_name(self.tool) != SHELL:
-            return self.text("cwd")
-        return os.path.normpath(os.path.join(self.text("cwd"), os.path.expanduser(asked)))
+    def workdir(self) -> str:
+        """The folder in which the agent has asked for this command to run, or ""."""
+        asked = text_in(self.call.args, "workdir") if self.tool else None
+        return os.path.join(self.text("cwd"), os.path.expanduser(asked)) if asked and _is_path(asked) else ""
 
     def text(self, key: str) -> str:
         """Return a field if it is a string, and otherwise ""."""

@@ -25,7 +25,7 @@ class Scope:
         """
         self.event = event
         began = os.environ.get(event.host.project_variable) if event.host.project_variable else None
-        folders = [folder for folder in (began, event.text("began_in"), event.text("cwd"), event.cwd) if folder]
+        folders = [folder for folder in (began, event.text("began_in"), event.text("cwd"), event.workdir) if folder]
         folders.append(os.getcwd())
         self.cwd = folders[0]
         self.connection = next(filter(None, map(connection_around, folders)), None)
@@ -58,13 +58,14 @@ class Scope:
     @property
     def checkout(self) -> str:
         """The top folder of the checkout that the agent works in."""
-        above = upwards(self.event.cwd or self.cwd)
+        folders = filter(None, (self.event.text("cwd") or self.cwd, self.event.workdir))
+        above = (one for folder in folders for one in upwards(folder))
         return next((one for one in above if os.path.exists(f"{one}/.git")), self.cwd)
 
     @property
     def folder(self) -> str:
         """The agent's working directory, relative to the root of its checkout."""
-        return relative_to(self.checkout, self.event.cwd or self.cwd)
+        return relative_to(self.checkout, self.event.text("cwd") or self.cwd)
 
     @cached_property
     def git_dir(self) -> str:

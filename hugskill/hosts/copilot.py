@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from hugskill.connections import text_at, upwards
 from hugskill.hosts.host import (
     HOOK_SECONDS,
     SERVER_BY_NAME,
@@ -23,6 +24,7 @@ from hugskill.hosts.host import (
     user_wide_line,
 )
 from hugskill.runs import SHELL, Call
+from hugskill.text import parsed
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -93,6 +95,9 @@ class Copilot(Host):
         fields, tool = dict(payload), text_in(payload, "tool_name") or ""
         is_patch = tool == "Edit" and not text_in(payload, "tool_input", "path")
         fields["tool_name"] = "apply_patch" if is_patch else _OWN_NAMES.get(tool, tool)
+        if "-" in tool and (names := [name for name in _servers(payload) if tool.startswith(f"{name}-")]):
+            server = max(names, key=len)
+            fields["tool_name"] = mcp_name(server, tool.removeprefix(f"{server}-"))
         if parent := text_in(payload, "parent_agent_id"):
             fields["session_id"] = parent
             # Its start has no name, and its end has that of the session's own last answer.
@@ -127,7 +132,7 @@ class Copilot(Host):
         return super().transcript_of(fields) or (own if os.path.exists(own) else "")
 
     def tool_named(self, name: str) -> str:
-        """Read `SERVER-TOOL`. A server's name often has a hyphen, and a tool's seldom."""
+        """Read `SERVER-TOOL`. Of a server that is not known, the name is likelier to have a hyphen than the tool's."""
         server, _, tool = name.rpartition("-")
         return mcp_name(server, tool) if server and not name.startswith("mcp__") else name
 
@@ -138,6 +143,16 @@ class Copilot(Host):
     def start_in(self, record: Any) -> SessionStart:
         """Read the folder and the branch from `session.start`."""
         return SessionStart(text_in(record, "data", "context", "cwd"), text_in(record, "data", "context", "branch"))
+
+
+def _servers(payload: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the names of the MCP servers that the user and the project have, and that of its own."""
+    folders = upwards(text_in(payload, "cwd") or ".")
+    in_project = (f"{folder}/{name}" for folder in folders for name in (".mcp.json", ".github/mcp.json"))
+    yield "github-mcp-server"
+    for path in (f"{home_path('COPILOT_HOME', '.copilot')}/mcp-config.json", *in_project):
+        if "\0" not in path and isinstance(config := parsed(text_at(path)), dict):
+            yield from config.get("mcpServers") or config
 
 
 HOST = Copilot()

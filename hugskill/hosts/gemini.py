@@ -43,6 +43,7 @@ class Gemini(Host):
     file_tools = frozenset({"read_file", "read_many_files", "replace", "write_file"})
     own_tools = frozenset(
         "activate_skill enter_plan_mode get_internal_docs google_web_search grep_search invoke_agent list_directory"
+        " complete_task list_background_processes read_background_output"
         " read_many_files replace save_memory search_file_content update_topic write_todos".split()
     )
     instruction_files = ("GEMINI.md",)
@@ -61,7 +62,6 @@ class Gemini(Host):
     unheard_events = ("BeforeTool",)
     project_variable = "GEMINI_PROJECT_DIR"
     shell_tool = "run_shell_command"
-    folder_argument = "dir_path"
     delegating_tool = "invoke_agent"
     own_tags = "hook_context"
 
@@ -97,6 +97,11 @@ class Gemini(Host):
             nearest = max((path for path in places if root.is_relative_to(path)), key=len, default=None)
             if nearest is None or places[nearest] == "DO_NOT_TRUST":
                 yield Obstacle("Gemini does not trust this folder.", "Use /permissions in it here.", bool(levels))
+
+    def fields_of(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """Name an MCP server's tool by the two names that the event has apart."""
+        server, tool = (text_in(payload, "mcp_context", key) for key in ("server_name", "tool_name"))
+        return {**payload, "tool_name": mcp_name(server, tool)} if server and tool else payload
 
     def answer_in(self, fields: Mapping[str, Any]) -> str:
         """Return the last message alone. The event joins all of the turn's, with any answer that was sent back."""

@@ -58,7 +58,6 @@ class Hermes(PluginHost):
     unheard_events = ("pre_tool_call", "post_tool_call", "post_llm_call")
     answers_escape = "Hermes can be made to mend a final answer only in a turn that has edited code."
     shell_tool = "terminal"
-    folder_argument = "workdir"
     relayed_prompt = r"\s*\[(?:IMPORTANT: Background process|ASYNC DELEGATION|SYSTEM:)"
     store_pattern = _STORE
     shares_one_transcript = True

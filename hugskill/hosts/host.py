@@ -161,8 +161,6 @@ class Host:
     hooks_file: str | None = None
     """Where in a project `connect` installs it. A hook for all folders stands down for one that is there."""
     shell_tool = "Bash"
-    folder_argument: str | None = None
-    """The argument with which a call of the shell names the folder to run in."""
     delegating_tool: str | None = None
     """The tool that starts a sub-agent, in a host whose events do not say which agent they are from."""
     project_variable: str | None = None

@@ -40,7 +40,7 @@ class OpenClaw(PluginHost):
     file_tools = frozenset({"apply_patch", "edit", "read", "write"})
     own_tools = frozenset(
         "edit find grep ls memory_get memory_search read session_status sessions_history sessions_list sessions_spawn"
-        " web_fetch write".split()
+        " tool_describe tool_search_code web_fetch write".split()
     )
 
     by_hand = "Restart OpenClaw's gateway. Lessons reach the agents whose workspace is in this project."
@@ -57,7 +57,6 @@ class OpenClaw(PluginHost):
     unheard_events = ("before_tool_call", "after_tool_call")
     answers_escape = "OpenClaw does not mend a final answer in a turn that has run commands."
     shell_tool = "exec"
-    folder_argument = "workdir"
     log_pattern = "*/sessions/*.jsonl*"
     store_pattern = f"*/{_STORE}"
 

@@ -31,7 +31,9 @@ class OpenCode(PluginHost):
 
     name = "opencode"
     file_tools = frozenset({"apply_patch", "edit", "read", "write"})
-    own_tools = frozenset("codesearch list lsp multiedit plan_enter plan_exit question webfetch websearch".split())
+    own_tools = frozenset(
+        "codesearch invalid list lsp multiedit plan_enter plan_exit question webfetch websearch".split()
+    )
     by_hand = "Restart OpenCode."
     needs_hugskill_on_path = True
     settings_may_have_comments = True
@@ -47,7 +49,6 @@ class OpenCode(PluginHost):
     unheard_events = ("tool.execute.before", "tool.error", "session.idle")
     answers_escape = "OpenCode cannot be made to mend a final answer."
     shell_tool = "bash"
-    folder_argument = "workdir"
     store_pattern: str = "opencode*.db"
     shares_one_transcript = True
 

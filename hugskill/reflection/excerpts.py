@@ -25,7 +25,7 @@ def call_line(case: Case, call: Call, width: float) -> str:
 
 def short_call(call: Call, width: float) -> str:
     """Return the start of a command, or a tool with only the name of its file."""
-    path = call.args.get("file_path") or call.args.get("path")
+    path = call.args.get("file_path") or call.args.get("filePath") or call.args.get("path")
     return one_line(
         call.command or f"{call.tool} {posixpath.basename(path) if isinstance(path, str) else ''}", int(width)
     )

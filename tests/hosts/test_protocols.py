@@ -15,7 +15,7 @@ from tests.support import commit, write_tree
 RULES = """
 constraints:
 - {id: ASKED, tool: cancel, user_said: "\\\\byes\\\\b"}
-- {id: HERE, command: make, when: "cwd == 'docs'", forbid: true}
+- {id: HERE, command: make, when: "cmd.cwd.endsWith('docs') && !cmd.cwd.contains('docs/')", forbid: true}
 """
 EVENTS = {
     "claude-code": ("UserPromptSubmit", "PreToolUse"),
@@ -72,6 +72,14 @@ def test_only_what_a_person_typed_is_the_users_word(send, host, fields):
 )
 def test_a_rule_knows_an_mcp_tool_by_its_own_name_in_every_host(send, host, name):
     assert "ASKED" in send(host, EVENTS[host][1], tool_name=name)
+
+
+def test_a_name_is_split_where_the_host_says_that_the_servers_ends(shop):
+    write_tree(shop, {".mcp.json": '{"mcpServers": {"my": {}, "my-shop": {}}}'})
+    from_copilot = {"cwd": str(shop / "src"), "tool_name": "my-shop-get-order"}
+    from_gemini = {"tool_name": "mcp_my_shop_get", "mcp_context": {"server_name": "my_shop", "tool_name": "get"}}
+    assert HookEvent("copilot", from_copilot).tool == "mcp__my-shop__get-order"
+    assert HookEvent("gemini", from_gemini).tool == "mcp__my_shop__get"
 
 
 @pytest.mark.parametrize(

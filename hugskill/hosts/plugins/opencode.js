@@ -1,6 +1,13 @@
 export const Hugskill = async ({ client, directory }) => {
   const answers = new Map();
   const roots = new Map();
+  let servers = [];
+
+  // An MCP server's tool is SERVER_TOOL, and either name can have underscores of its own.
+  function nameOf(tool) {
+    const server = servers.find((name) => tool.startsWith(`${name}_`));
+    return server ? `mcp__${server}__${tool.slice(server.length + 1)}` : tool;
+  }
 
   // A sub-agent has a session of its own. It shares the history of the one that a person began.
   async function rootOf(id) {
@@ -20,6 +27,8 @@ export const Hugskill = async ({ client, directory }) => {
   }
 
   return {
+    config: async ({ mcp }) => void (servers = Object.keys(mcp ?? {}).sort((a, b) => b.length - a.length)),
+
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const prompt = textOf(parts.filter((part) => !part.synthetic));
       const earlier = await client.session.messages({ path: { id: sessionID }, query: { limit: 1 } });
@@ -30,7 +39,8 @@ export const Hugskill = async ({ client, directory }) => {
     },
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      const reply = await send("tool.execute.before", sessionID, { tool_name: tool, tool_input: args, tool_use_id: callID });
+      const call = { tool_name: nameOf(tool), tool_input: args, tool_use_id: callID };
+      const reply = await send("tool.execute.before", sessionID, call);
       if (reply.decision === "block") throw new Error(reply.reason);
     },
 
@@ -38,7 +48,7 @@ export const Hugskill = async ({ client, directory }) => {
     "tool.execute.after": async ({ tool, sessionID, callID, args }, output) => {
       const failed = output?.isError || (tool === "bash" && output?.metadata?.exit !== 0);
       const { context } = await send("tool.execute.after", sessionID, {
-        tool_name: tool,
+        tool_name: nameOf(tool),
         tool_input: args,
         tool_use_id: callID,
         result: output?.output ?? textOf(output?.content),
@@ -53,7 +63,7 @@ export const Hugskill = async ({ client, directory }) => {
     event: async ({ event: { type, properties } }) => {
       const { part, sessionID } = properties ?? {};
       if (type === "message.part.updated" && part.state?.status === "error" && !part.state.error.includes("[hugskill]")) {
-        const call = { tool_name: part.tool, tool_input: part.state.input, tool_use_id: part.callID };
+        const call = { tool_name: nameOf(part.tool), tool_input: part.state.input, tool_use_id: part.callID };
         await send("tool.error", part.sessionID, { ...call, result: part.state.error, status: "error" });
       } else if (type === "session.compacted") {
         await send(type, sessionID);

@@ -178,7 +178,7 @@ def _guards(wrong: str, occurrences: list[Occurrence], once_there: list[str]) ->
     # A plain word can also name something deeper down, so it counts only right below the root.
     starts = [*(["^|/"] if "/" in wrong or "." in wrong else []), *([] if "/" in wrong else [tops])]
     spared = "".join(f" && !§.endsWith({cel_text(known)})" for known in once_there[:_SPARED])
-    keys = '(tool == "Glob" ? ["path", "pattern"] : ["file_path", "path", "glob"])'
+    keys = '(tool == "Glob" ? ["path", "pattern"] : ["file_path", "filePath", "path", "glob"])'
     for start in starts:
         test = f"§.matches({cel_text(f'({start}){path}(/|$)')}){spared}"
         of_tools = f"{keys}.exists(k, k in args && type(args[k]) == string && {test.replace('§', 'args[k]')})"

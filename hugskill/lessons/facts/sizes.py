@@ -53,7 +53,8 @@ def _of_file(mining: Mining, friction: Friction) -> Advice:
         raise NoLesson("It has stopped being true: the file has since been read whole.")
     pattern = cel_text(f"(^|/){as_pattern(path.lstrip('/'))}$")
     whole = " && ".join(f"!({cel_text(name)} in args)" for name in _RANGES)
-    named = f'["file_path", "path"].exists(k, k in args && type(args[k]) == string && args[k].matches({pattern}))'
+    keys = '["file_path", "filePath", "path"]'
+    named = f"{keys}.exists(k, k in args && type(args[k]) == string && args[k].matches({pattern}))"
     return Advice(
         f"Search {code(path, 200)} first, and read it {_how(friction)}",
         f"It is too large for {code(tool)} to take whole.",
