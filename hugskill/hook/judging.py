@@ -10,7 +10,7 @@ from hugskill.connections import upwards
 from hugskill.findings import Finding
 from hugskill.hook.rulebook import Rulebook
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record
+from hugskill.hook.session_log import RAN, REFUSED, SAID, STARTED, TASK, Record, marks_of
 from hugskill.ontology.gate import Decision, gate
 from hugskill.ontology.history import History, PastCall
 from hugskill.ontology.requirements import Count
@@ -60,8 +60,7 @@ def folder_before(scope: Scope, call: Call) -> list[str]:
     if not scope.book.fields["looks back at files"]:
         return []
     folder = hide_homes(scope.folder)
-    # The host that says where a session began also keeps a command's `cd`, and reports the folder after it.
-    if "cd " in call.command and scope.event.host.project_variable:
+    if "cd " in call.command and scope.event.host.follows_cd:
         from hugskill.ontology.places import before_moves
 
         folder = before_moves(folder, call.command)
@@ -143,7 +142,8 @@ def held_for(scope: Scope, call: Call, decision: Decision) -> str | None:
     lessons = [
         finding
         for finding in decision.findings
-        if finding.level == "warn" and scope.session.is_first(scope.event.agent, finding.rule, call.tool, subject)
+        if finding.level == "warn"
+        and scope.session.is_first(finding.rule, call.tool, subject, folder=marks_of(scope.event.agent))
     ]
     if decision.decision == "review" and not lessons:
         from hugskill.ontology.signoffs import settle
