@@ -22,7 +22,7 @@ from hugskill.transcripts.homes import hide_homes, this_machine
 _UNDER_WAY_SECONDS = 60
 
 
-class _Rules(RuleSet):
+class CompiledRules(RuleSet):
     """Loads a tool's Rules when they are first asked for."""
 
     def __init__(self, book: Rulebook) -> None:
@@ -91,18 +91,18 @@ def judge(scope: Scope, call: Call, rules: RuleSet | None = None) -> Decision:
     """Ask the gate about a call, with the session's history."""
     seen = call._replace(args=map_strings(call.args, hide_homes), result=map_strings(call.result, hide_homes))
     history = _history(scope, scope.session.records())
-    return gate(rules or _Rules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
+    return gate(rules or CompiledRules(scope.book), history, seen._replace(cwd=hide_homes(scope.folder)))
 
 
 def judge_result(scope: Scope, call: Call) -> list[Finding]:
     """Return what the Rules about results find wrong with a finished call."""
-    rules = RuleSet(_Rules(scope.book).about(scope.project, call.tool, "result"))
+    rules = RuleSet(CompiledRules(scope.book).about(scope.project, call.tool, "result"))
     return [finding for finding in judge(scope, call, rules).findings if finding.level != "log"] if rules.rules else []
 
 
 def before_call(scope: Scope, call: Call) -> str | None:
     """Return the reason for refusing a call, or None if it may run."""
-    rules = _Rules(scope.book)
+    rules = CompiledRules(scope.book)
     capped = [
         rule._replace(requirements=caps)
         for rule in rules.about(scope.project, call.tool, "call")
@@ -114,8 +114,7 @@ def before_call(scope: Scope, call: Call) -> str | None:
 
     # A limit must also count the calls that have been let through and are not yet done.
     with FileLock(f"{scope.session.folder}/lock", timeout=10):
-        decision = judge(scope, call, rules)
-        decision = decision if decision.decision != "allow" else _with_those_under_way(scope, call, RuleSet(capped))
+        decision = judge(scope, call, rules).joined(_with_those_under_way(scope, call, RuleSet(capped)))
         if not (reason := held_for(scope, call, decision)):
             scope.session.append(STARTED, [time.time(), redacted(call.args)], call.tool, scope.event.call_id)
         return reason
@@ -123,8 +122,14 @@ def before_call(scope: Scope, call: Call) -> str | None:
 
 def _with_those_under_way(scope: Scope, call: Call, rules: RuleSet) -> Decision:
     records, folder = scope.session.records(), hide_homes(scope.folder)
-    history, done = _history(scope, records), {record[2] for record in records if record[0] == RAN}
-    for record in (record for record in records if record[0] == STARTED and record[2] not in done):
+    history, under_way = _history(scope, records), list[Record]()
+    # Some hosts give calls no id. A result then ends the oldest call of its tool.
+    for record in records:
+        if record[0] == STARTED:
+            under_way.append(record)
+        elif record[0] == RAN and (ended := next((one for one in under_way if one[1:3] == record[1:3]), None)):
+            under_way.remove(ended)
+    for record in under_way:
         started, args = json.loads(record[3])
         if time.time() - started < _UNDER_WAY_SECONDS:
             history.add(Call(record[1].decode(), args)._replace(cwd=folder))

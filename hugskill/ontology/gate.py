@@ -28,6 +28,12 @@ class Decision(NamedTuple):
         levels = [finding.level for finding in self.findings]
         return next((level for level in _DECISIONS if level in levels), "allow")
 
+    def joined(self, other: "Decision") -> "Decision":
+        """Return it with what another decision on the same call has found about further Rules."""
+        known = {finding.rule for finding in self.findings}
+        more = (finding for finding in other.findings if finding.rule not in known)
+        return Decision((*self.findings, *more), max(self.signoffs, other.signoffs))
+
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
         return {"decision": self.decision, "findings": [finding.to_json() for finding in self.findings]}

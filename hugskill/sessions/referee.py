@@ -101,7 +101,7 @@ class Referee:
             if isinstance(need, Count) and need.most is not None
         ]
         if limits and self._under_way:
-            decision = _joined(decision, gate(RuleSet(limits), self._with_those_under_way(), call))
+            decision = decision.joined(gate(RuleSet(limits), self._with_those_under_way(), call))
         ruling = self._held(call, decision) if decision.findings else _ALLOWED
         if limits and ruling.allowed:
             self._under_way.append((time.monotonic(), call))
@@ -150,12 +150,6 @@ def _is_lost(loaded: Loaded, call: Call) -> bool:
     """Say whether a call is refused because some file of the hub is broken."""
     policy, lost = loaded.book.fields["on_fault"], loaded.book.fields["lost"]
     return call.tool != OUTPUT and (policy == "deny" or (policy == "auto" and any(fits(w, call.tool) for w in lost)))
-
-
-def _joined(first: Decision, second: Decision) -> Decision:
-    known = {finding.rule for finding in first.findings}
-    more = (finding for finding in second.findings if finding.rule not in known)
-    return Decision((*first.findings, *more), max(first.signoffs, second.signoffs))
 
 
 def _unchecked(cause: str) -> Ruling:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from hugskill.connections import text_at
 from hugskill.git.store import Store
 from hugskill.git.tree import ONTOLOGY
-from hugskill.hook.judging import _Rules
+from hugskill.hook.judging import CompiledRules
 from hugskill.hook.rulebook import Rulebook, stamp
 from hugskill.ontology.hub_gate import merged_rules, unmerged_edits
 from hugskill.ontology.rules import RuleSet
@@ -88,7 +88,7 @@ class RulesInForce:
             from hugskill.hook.compiling import compile_hub
 
             book = compile_hub(str(self._root))
-        return Loaded(book, _Rules(book))
+        return Loaded(book, CompiledRules(book))
 
 
 def _states_below(folder: Path) -> list[tuple[Any, ...]]:

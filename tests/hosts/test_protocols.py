@@ -95,6 +95,17 @@ def test_a_command_is_judged_in_the_folder_that_it_names(send, shop, host, tool,
     assert [held(str(shop), "docs"), held(str(shop), "."), held("/", f"{shop}/docs")] == [True, False, True]
 
 
+def test_calls_under_way_count_for_a_limit_with_no_ids_and_after_a_warning(send, hub):
+    rules = [
+        {"id": "TWICE", "tool": "pay", "count": {"max": 2}},
+        {"id": "SURE", "tool": "pay", "forbid": True, "mode": "warn"},
+    ]
+    commit(hub, {"ontology/pay.yaml": json.dumps({"constraints": rules})})
+    assert ["SURE" in send("gemini", "BeforeTool", tool_name="pay") for _ in range(2)] == [True, False]
+    send("gemini", "AfterTool", tool_name="pay", tool_response={"llmContent": "paid"})
+    assert ["TWICE" in send("gemini", "BeforeTool", tool_name="pay") for _ in range(2)] == [False, True]
+
+
 def gemini(text):
     return {"tool_response": {"llmContent": f"<untrusted_context>\n{text}\n</untrusted_context>"}}
 

@@ -14,6 +14,7 @@ constraints:
 - {id: NO-TOUCH, command: touch forbidden, forbid: true, message: Never that file., fix: Leave it.}
 - {id: SIGNED, stage: output, require: "output.contains('Done')", message: Say that you are done., fix: End with Done.}
 - {id: CHECKED, command: touch release, after: {command: sh check.sh}, message: Check first., fix: Run the check.}
+- {id: GENERATED, writes: gen/, forbid: true, message: "{file} is generated."}
 - id: RECALLED
   tool: load
   after: {tool: recall, where: "prior.result.results[0].name == args.name"}
@@ -23,6 +24,21 @@ constraints:
 MISTAKE = [{"shell": "sh check.sh"}, {"shell": "APP_ENV=test sh check.sh"}]
 LESSON = "APP_ENV=test"
 SENDS_ANSWERS_BACK = ("claude-code", "codex", "copilot", "gemini")
+
+
+def writing(host, path):
+    """The turn with which a host's own tool writes a file."""
+    if host == "codex":
+        return {"shell": f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch\nEND"}
+    tool, place, text = {
+        "claude-code": ("Write", "file_path", "content"),
+        "copilot": ("create", "path", "file_text"),
+        "gemini": ("write_file", "file_path", "content"),
+        "hermes": ("write_file", "path", "content"),
+        "openclaw": ("write", "path", "content"),
+        "opencode": ("write", "filePath", "content"),
+    }[host]
+    return {"tool": tool, "args": {place: str(path), text: "x"}}
 
 
 @pytest.fixture
@@ -80,7 +96,9 @@ def test_rules_see_results_and_the_host_has_the_skills_and_the_mcp_server(agent,
     merge(hub, skill("brew-tea", "Steep it for 187 seconds."))
     load, recall = {"mcp": "load", "args": {"name": "brew-tea"}}, {"mcp": "recall", "args": {"query": "brew tea"}}
     releases = [MISTAKE[0], {"shell": "touch release early"}, MISTAKE[1], {"shell": "touch release late"}]
-    requests = agent("Release it.", [load, recall, load, *releases, {"shell": "hugskill rollback brew-tea -y"}, "Bye."])
+    refused = [writing(host, shop / "gen/api.py"), {"shell": "hugskill rollback brew-tea -y"}]
+    requests = agent("Release it.", [load, recall, load, *releases, *refused, "Bye."])
+    assert ("gen/api.py is generated" in requests[-1], (shop / "gen").exists()) == (True, False)
     assert ("brew-tea" in requests[0], "187 seconds" in requests[1], "RECALLED" in requests[1]) == (True, False, True)
     assert ((shop / "early").exists(), (shop / "late").exists()) == (False, True)
     assert ("is a person's decision" in requests[-1], "SIGNED" in requests[-1]) == (True, host in SENDS_ANSWERS_BACK)
