@@ -125,7 +125,8 @@ def _hooks(host: Host, root: Path, folder: Path, wires: list[Wire]) -> Iterator[
     lines: dict[bool, list[str]] = {False: [], True: []}
     for wire in wires:
         if wire.text is not None:
-            if (text := text_at(str(wire.path))) != wire.text:
+            # The path of Python may differ. Whether it works is tried below.
+            if probes.without_command(text := text_at(str(wire.path))) != probes.without_command(wire.text):
                 state = "is not what this hugskill writes" if text else "is missing"
                 problems.append(Check("hooks", "fail", f"{wire.path} {state}.", again))
             lines[True] += probes.hook_lines_in(text)

@@ -18,6 +18,8 @@ from hugskill.text import one_line, parsed
 _SECONDS = 60
 _FORBIDDEN = "hugskill approve ID"
 _JUDGED = "is a person's decision"
+_PLUGINS_COMMAND = r"COMMAND = (\[.*\])"
+_COPILOTS_COMMAND = r'"bash": (".*")'
 _MCP_PROBE = """
 import anyio, sys
 from mcp import Client, StdioServerParameters
@@ -33,9 +35,14 @@ anyio.run(main)
 
 def hook_lines_in(text: str) -> list[str]:
     """Return the hook's command as a line for a shell, from one of hugskill's own files. Most have none."""
-    if command := re.search(r"(?m)^(?:const )?COMMAND = (\[.*\])", text):
+    if command := re.search(_PLUGINS_COMMAND, text):
         return [shlex.join(json.loads(command[1]))]
-    return [json.loads(line) for line in re.findall(r'"bash": (".*")', text)[:1]]
+    return [json.loads(line) for line in dict.fromkeys(re.findall(_COPILOTS_COMMAND, text))]
+
+
+def without_command(text: str) -> str:
+    """Return one of hugskill's own files without the hook's command."""
+    return re.sub(f"{_PLUGINS_COMMAND}|{_COPILOTS_COMMAND}", "", text)
 
 
 def fault_of_hooks(host: Host, lines: list[str], folder: Path) -> str | None:

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from hugskill import limits
 from hugskill.runs import Call
 from hugskill.transcripts.files import read_file
+from hugskill.transcripts.readers.stores import folders_of_sessions
 from tests.support import read
 from tests.transcripts.samples import lines, openclaw_store, pi_call, pi_session, says, summary
 
@@ -68,6 +71,22 @@ def test_the_store_gives_the_same_runs_and_names_what_it_cannot_read():
     openclaw_store(Path("agent.sqlite"), [*session, None])
     assert read_file(Path("agent.sqlite"), skipped) == read(lines(*session))[0]
     assert [item.reason for item in skipped] == ['session "p1": 1 event damaged or over the limit']
+
+
+def test_a_sub_agent_belongs_to_the_session_that_had_its_parents_key_at_the_time():
+    store = Path("agent.sqlite")
+    openclaw_store(store, pi_session(TASK, *pi_call("a", "ok")))
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute(
+            "INSERT INTO transcript_events (session_id, seq, event_json)"
+            " SELECT 'kid', seq, replace(event_json, '\"p1\"', '\"kid\"') FROM transcript_events"
+        )
+        database.execute("CREATE TABLE session_windows (session_id, session_key, created_at, spawned_by)")
+        windows = [("p1", "main", 1, None), ("kid", "sub", 2, "main"), ("p2", "main", 3, None)]
+        database.executemany("INSERT INTO session_windows VALUES (?, ?, ?, ?)", windows)
+    assert list(folders_of_sessions(store)) == [store / "p1"]
+    runs = [(run.id, run.parent, run.asked_by) for run in read_file(store / "p1", [])]
+    assert runs == [("p1", None, None), ("kid", "p1", "agent")]
 
 
 def test_a_long_event_is_unpacked_and_read_whole():

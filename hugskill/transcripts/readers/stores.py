@@ -3,7 +3,7 @@
 import io
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,8 +39,7 @@ def read(path: Path, skip: Skip, unknown: Counter[str]) -> list[Run]:
     store, session = (path, None) if path.is_file() else (path.parent, unquote(path.name))
     with opened(store) as database:
         if database.has(*_OPENCLAW):
-            names = [session] if session else list(_openclaw_folders(database))
-            return [run for name in names for run in openclaw.read(_openclaw_events(database, name, skip), unknown)]
+            return list(_openclaw_runs(database, session, skip, unknown))
         if database.has(*_OPENCODE):
             names = [session] if session else list(_opencode_folders(database))
             families = (database.family("session", "parent_id", name) for name in names)
@@ -57,7 +56,8 @@ def folders_of_sessions(store: Path) -> dict[Path, str | None]:
     """Return each session that is not part of another, with its working directory."""
     with opened(store) as database:
         if database.has(*_OPENCLAW):
-            folders = _openclaw_folders(database)
+            folders, parents = _openclaw_folders(database), _openclaw_parents(database)
+            folders = {name: folder for name, folder in folders.items() if parents.get(name) not in folders}
         elif database.has(*_OPENCODE):
             folders = _opencode_folders(database)
         else:
@@ -74,6 +74,33 @@ def _roots(sessions: list[Row], parent_column: str) -> list[Row]:
 def _report_damage(session: Any, lost: int, noun: str, skip: Skip) -> None:
     if lost:
         skip(f"session {json.dumps(str(session))}: {count(lost, noun)} damaged or over the limit")
+
+
+def _openclaw_runs(database: Database, session: str | None, skip: Skip, unknown: Counter[str]) -> Iterator[Run]:
+    """Yield the Runs of every session, or of one session and its sub-agents."""
+    parents = _openclaw_parents(database)
+    for name in dict.fromkeys([session, *parents]) if session else _openclaw_folders(database):
+        lineage = [name]
+        while (above := parents.get(lineage[-1])) and above not in lineage:
+            lineage.append(above)
+        if not session or session in lineage:
+            for run in openclaw.read(_openclaw_events(database, name, skip), unknown):
+                yield run._replace(session=lineage[-1], parent=lineage[1], asked_by="agent") if lineage[1:] else run
+
+
+def _openclaw_parents(database: Database) -> dict[str, str]:
+    """Return the session that started each sub-agent.
+
+    A sub-agent names its parent by a key, which stands for one session after another. The one of that time is meant.
+    """
+    rows = database.rows("SELECT * FROM session_windows ORDER BY created_at") if database.has("session_windows") else []
+    latest: dict[str, str] = {}
+    parents = {}
+    for row in rows:
+        if key := name_of(row.get("spawned_by")):
+            parents[str(row["session_id"])] = latest.get(key, key)
+        latest[str(row.get("session_key"))] = str(row["session_id"])
+    return parents
 
 
 def _openclaw_folders(database: Database) -> dict[str, str | None]:
