@@ -1,6 +1,5 @@
 """`connect` and `disconnect`. Every settings file is read and checked before the first is written."""
 
-import base64
 import json
 import shutil
 from collections.abc import Callable
@@ -12,8 +11,16 @@ from typing import Any
 from hugskill.check.report import Report
 from hugskill.connect.naming import new_name
 from hugskill.connect.settings_files import has_plugin
-from hugskill.connect.this_machine import connected_here, note_connected, note_disconnected, remove_empty_folders
-from hugskill.connect.wiring import Wiring
+from hugskill.connect.this_machine import (
+    connected_here,
+    drop_original,
+    keep_original,
+    note_connected,
+    note_disconnected,
+    originals_of,
+    remove_empty_folders,
+)
+from hugskill.connect.wiring import Wiring, encoded
 from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput, HugskillError
@@ -105,16 +112,16 @@ def connect(
         else:
             wiring.add(wire)
     contents = wiring.contents()
-    before = {
-        str(path): base64.b64encode(path.read_bytes()).decode() if path.exists() else None
-        for path in wiring.changed_settings
-    }
+    user_wide = _user_wide_files(host, root).intersection(wiring.changed_settings)
+    before = {str(path): encoded(path) for path in wiring.changed_settings if path not in user_wide}
     hosts = sorted({*old["hosts"], host.name})
     connection = {"hub": str(store.repo.root), "project": done.project, "hosts": hosts, "root": str(root)}
     with store.lock():
         _save(root, connection, before | _before(Path(private_folder(str(root)))))
         connected_projects.register(store, str(root))
     note_connected(root)
+    for path in user_wide:
+        keep_original(path)
     _write(contents, root)
     _offer_adoption(store, root / host.skills_folder, done, adopts, progress)
     for exported in connected_projects.export_to(store, connection):
@@ -126,6 +133,10 @@ def connect(
         done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
     done.todo.append(host.by_hand if not has_plugin(host, root) else host.by_hand_with_plugin)
     return done
+
+
+def _user_wide_files(host: Host, root: Path) -> set[Path]:
+    return {wire.path for wire in host.wires(root, root) if wire.is_for_all_projects}
 
 
 def _write(contents: dict[Path, bytes | None], root: Path) -> None:
@@ -181,16 +192,21 @@ def disconnect(host: Host, folder: Path) -> Wired:
     is_connected = connection is not None and host.name in connection["hosts"]
     staying = [host_named(name) for name in (connection["hosts"] if connection else ()) if name != host.name]
     shared = {wire.path for other in staying for wire in other.wires(root, root)}
-    wires = [wire for wire in (*host.wires(root, root), *host.former_wires()) if wire.path not in shared]
-    for wire in (wire for wire in wires if not wire.is_for_all_projects):
-        wiring.remove(wire, before, is_connected)
-    user_wide = [wire for wire in wires if wire.is_for_all_projects]
-    if connection and is_connected and not _serves_others(host, connection, user_wide, wiring):
-        for wire in user_wide:
-            wiring.remove(wire, before, is_connected)
-    _write(wiring.contents(before), root)
+    wires = [wire for wire in host.wires(root, root) if wire.path not in shared]
+    user_wide, files = [wire for wire in wires if wire.is_for_all_projects], _user_wide_files(host, root)
+    # The first release kept the user's own files with each project.
+    before = {path: data for path, data in before.items() if Path(path) not in files}
+    originals = before | originals_of(files)
+    is_last = connection is not None and is_connected and not _serves_others(host, connection, user_wide, wiring)
+    for wire in (wire for wire in wires if is_last or wire not in user_wide):
+        wiring.remove(wire, originals, is_connected)
+    for wire in host.former_wires() if is_last else ():
+        wiring.remove(wire, {}, is_connected)
+    _write(wiring.contents(originals), root)
     for path in wiring.changed_settings:
         before.pop(str(path), None)
+    for path in files if is_last else ():
+        drop_original(path)
     if connection and is_connected:
         _release(host, root, connection, before, done)
     if done.changes:

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from hugskill.cases.projects import find_transcripts
 from hugskill.connect import probes
+from hugskill.connect.connecting import main_checkout
 from hugskill.connect.settings_files import Settings, has_plugin, setting
-from hugskill.connections import CONNECTION, connection_around, private_folder, text_at
+from hugskill.connections import CONNECTION, connection_around, git_dir_of, private_folder, text_at, upwards
 from hugskill.errors import HugskillError
 from hugskill.export.copies import Copies
 from hugskill.extras import has_mcp, install_command
@@ -65,7 +66,10 @@ def examine(folder: Path, hub: Path) -> list[Check]:
     checks += _near_names(rules, project)
     binding = [rule for rule in rules if rule.mode in ("enforce", "review") and project in (rule.projects or [project])]
     for host in map(host_named, connection["hosts"]):
-        found = [*_wires(host, root, folder.resolve(), Path(place)), *_skills(host, root, fields["commit"])]
+        found = [
+            *_wires(host, main_checkout(root), folder.resolve(), Path(place)),
+            *_skills(host, root, fields["commit"]),
+        ]
         found += [*_rules_that_escape(host, binding), _use(host, root, store)]
         checks += [check._replace(name=f"{host.name}: {check.name}") for check in found]
     return [*checks, *_background(store)]
@@ -101,7 +105,7 @@ def _wires(host: Host, root: Path, folder: Path, hub: Path) -> Iterator[Check]:
     hooks = [wire for wire in wires if wire.what in ("hooks", "plugin")]
     for group in filter(None, [hooks, *([wire] for wire in wires if wire not in hooks)]):
         try:
-            yield from _hooks(host, root, folder, group) if group is hooks else [_other_wire(host, root, group[0])]
+            yield from _hooks(host, root, folder, hub, group) if group is hooks else [_other_wire(host, root, group[0])]
         except HugskillError as error:
             yield Check("hooks" if group is hooks else group[0].what, "fail", error.message, error.hint)
 
@@ -115,7 +119,7 @@ def _settings(host: Host, root: Path, wire: Wire) -> Settings:
     return settings
 
 
-def _hooks(host: Host, root: Path, folder: Path, wires: list[Wire]) -> Iterator[Check]:
+def _hooks(host: Host, root: Path, folder: Path, hub: Path, wires: list[Wire]) -> Iterator[Check]:
     """Yield whatever keeps the hooks from refusing a call, or else that they do."""
     again = f"Run `hugskill connect {host.name}`."
     problems = [
@@ -141,12 +145,15 @@ def _hooks(host: Host, root: Path, folder: Path, wires: list[Wire]) -> Iterator[
         for part in (part for part in wire.parts if host.events.get(part.keys[-1]) == "before"):
             handlers = [handler for handler in settings.handlers(part) if not handler.get("async")]
             lines[wire.is_for_all_projects] += [handler["command"] for handler in handlers]
+    for line in (line for line in (*lines[False], *lines[True]) if probes.names_another_hub(line, hub)):
+        problems.append(Check("hooks", "fail", f"`{line}` asks another hub than {hub}.", "Take --hub out of it."))
     if not any(problem.status == "fail" for problem in problems):
         below = next((one for one in sorted(root.iterdir()) if one.is_dir() and not (one / ".git").exists()), root)
         for place in dict.fromkeys([root, folder, below]):
-            # A host that says where it began reads a project's hooks only there.
-            own = lines[False] if place == root or not host.project_variable or has_plugin(host, root) else []
-            if fault := probes.fault_of_hooks(host, own or lines[True], place):
+            # A host that says where it began reads a project's hooks only there, and another at the checkout's top.
+            top = place if host.project_variable else next(filter(git_dir_of, upwards(str(place))), root)
+            has_own = has_plugin(host, root) or Path(top, host.hooks_file or "").exists()
+            if fault := probes.fault_of_hooks(host, [*(lines[False] if has_own else ()), *lines[True]], place):
                 problems.append(Check("hooks", "fail", fault, f"Put hugskill on the agent's PATH. {again}"))
                 break
     yield from problems or [Check("hooks", "ok", "They refuse a forbidden call, at the top of the project and below.")]
@@ -165,6 +172,8 @@ def _other_wire(host: Host, root: Path, wire: Wire) -> Check:
     command = [*(program if isinstance(program, list) else [program]), *server.get("args", ())]
     if fault := probes.fault_of_server(command, root):
         return Check(wire.what, "fail", fault, f"Put hugskill on the agent's PATH. {again}")
+    if "args" in server and wire.is_for_all_projects and server["args"][-2:] != wire.parts[0].value["args"][-2:]:
+        return Check(wire.what, "todo", "It serves another hub, and the host has only one for all projects.", again)
     return Check(wire.what, "ok", f"`{' '.join(command)}` answers.")
 
 

@@ -45,6 +45,12 @@ def without_command(text: str) -> str:
     return re.sub(f"{_PLUGINS_COMMAND}|{_COPILOTS_COMMAND}", "", text)
 
 
+def names_another_hub(line: str, hub: Path) -> bool:
+    """Say whether a hook's command has a --hub of its own, which is not this one."""
+    named = re.search(r"""--hub[ =]["']?(.+?)["']? hook """, line)
+    return named is not None and Path(os.path.expandvars(named[1])).expanduser().resolve() != hub.resolve()
+
+
 def fault_of_hooks(host: Host, lines: list[str], folder: Path) -> str | None:
     """Send a forbidden call to the hooks that a host would run in a folder, and say why none refuses it, if so."""
     name = next(name for name in host.hooked_events if host.events[name] == "before")

@@ -127,8 +127,7 @@ class Settings:
                 if f"{old} || true" == new or all(" -P -m hugskill " in command for command in (old, new)):
                     found["command"] = new
             elif "-m" in part.value.get("args", ()) and is_our_server(found):
-                found["command"] = part.value["command"]
-                found["args"] = ["-P", *found["args"][found["args"].index("-m") :]]
+                found.update(part.value)
         return repr(self.at(part)) != before
 
     def add(self, part: Part) -> None:

@@ -3,6 +3,7 @@
 import base64
 import json
 from pathlib import Path
+from typing import Any
 
 from hugskill.connect.settings_files import Settings, is_our_server, without_empties
 from hugskill.hosts.host import Host, Part, Wire
@@ -80,31 +81,51 @@ class Wiring:
         """Return each changed file's new bytes, or None if it is to go. With `originals`, those are given back."""
         files = [self._settings[path] for path in self.changed_settings]
         return self._own_files | {
-            one.path: one.data() if originals is None else _restored(one, originals.get(str(one.path))) for one in files
+            one.path: one.data() if originals is None else _restored(one, originals) for one in files
         }
 
 
+def encoded(path: Path) -> str | None:
+    """Return a file as `Originals` has it."""
+    return base64.b64encode(path.read_bytes()).decode() if path.exists() else None
+
+
 def _was_added(wire: Wire, part: Part, settings: Settings, originals: Originals, is_connected: bool) -> bool:
-    """Say whether `connect` added this part. With no record of the file before, only what it would write counts."""
-    if str(wire.path) in originals and not wire.is_for_all_projects:
-        return not Settings(wire.path, base64.b64decode(originals[str(wire.path)] or "")).has(part)
+    """Say whether a part that a file has was added by `connect`, and not by the user or a teammate."""
     found = settings.at(part)
-    if wire.is_for_all_projects:
-        return wire.what != "MCP server" or is_our_server(found)
-    if is_connected or not part.is_item:
-        return not is_connected and found == part.value
-    # An earlier hugskill wrote the same hook without its ending.
-    return json.dumps(part.value).replace(" || true", "") in json.dumps(found).replace(" || true", "")
+    # These name a path of this machine, as only `connect` does.
+    if wire.what == "skills folder":
+        return True
+    if wire.what == "MCP server" and wire.is_for_all_projects:
+        return is_our_server(found)
+    if str(wire.path) in originals:
+        return not Settings(wire.path, base64.b64decode(originals[str(wire.path)] or "")).has(part)
+    # With no record of it, `connect` has not changed a project's file: the part came with the repository.
+    if wire.is_for_all_projects or is_connected:
+        return wire.is_for_all_projects
+    # In a clone that was never connected, `disconnect` takes out just what `connect` writes, or once wrote.
+    ours, theirs = (json.dumps(value).replace(" || true", "") for value in (part.value, found))
+    return ours in theirs if part.is_item else ours == theirs
 
 
-def _restored(settings: Settings, original: str | None) -> bytes | None:
+def _restored(settings: Settings, originals: Originals) -> bytes | None:
     """Return the file as it was, unless someone has changed more in it since. None if there was none."""
+    original, new = originals.get(str(settings.path)), settings.data()
     data = None if original is None else base64.b64decode(original)
-    new = settings.data()
     if settings.path.suffix == ".toml" or (settings.path.suffix == ".yaml" and _comments(new) != _comments(data)):
         return new if new or data is not None else None
-    return (
-        data if without_empties(Settings(settings.path, data or b"").value) == without_empties(settings.value) else new
+    if data is None and settings.path.is_symlink():
+        return new
+    return data if _only_lacks_empties(settings.value, Settings(settings.path, data or b"").value) else new
+
+
+def _only_lacks_empties(now: Any, before: Any) -> bool:
+    """Say whether settings are as they were, but for the empty lists and mappings that went with our parts."""
+    if not isinstance(now, dict) or not isinstance(before, dict):
+        return bool(now == before)
+    gone = {key: value for key, value in before.items() if key not in now}
+    return not without_empties(gone) and all(
+        key in before and _only_lacks_empties(now[key], before[key]) for key in now
     )
 
 

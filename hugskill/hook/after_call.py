@@ -1,11 +1,12 @@
 """After a call: keep it for the Rules, check its result, and give the fix for a known error."""
 
+import os
 from typing import Any
 
 from hugskill.hook.finished_calls import finished_call
 from hugskill.hook.judging import folder_before, judge_result, redacted, worded
 from hugskill.hook.scope import Scope
-from hugskill.hook.session_log import RAN
+from hugskill.hook.session_log import EMPTIED, RAN, marks_of
 from hugskill.hook.telling import Teller
 from hugskill.runs import Call
 from hugskill.text import map_strings
@@ -27,7 +28,7 @@ def after_call(scope: Scope) -> dict[str, Any]:
         scope.session.empty_context(scope.event.agent)
     if not scope.event.is_heard:
         return {}
-    lessons = _lessons(scope, kept)
+    lessons = [_standing_context(scope), *_lessons(scope, kept)]
     return scope.event.context("\n".join(filter(None, [*misfit, *lessons])))
 
 
@@ -38,6 +39,16 @@ def keep_call(scope: Scope, call: Call, call_id: str = "") -> Call:
     result = map_strings(redacted(call.result), lambda text: clip(text, limit))
     scope.session.append(RAN, [args, result, call.ok, *folder_before(scope, call)], call.tool, call_id)
     return call._replace(args=args, result=result)
+
+
+def _standing_context(scope: Scope) -> str:
+    """Return the Notes and Skills that open a session, once after a compaction at which the hook was not heard."""
+    marks = marks_of(scope.event.agent)
+    if not os.path.exists(f"{scope.session.folder}/{marks}/{EMPTIED}") or not scope.session.mark(f"{marks}/briefed"):
+        return ""
+    from hugskill.hook.briefing import recalled_for
+
+    return recalled_for(scope, "", scope.book.fields["budget"])
 
 
 def _lessons(scope: Scope, call: Call) -> list[str]:

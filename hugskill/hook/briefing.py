@@ -40,7 +40,7 @@ def brief(scope: Scope) -> dict[str, Any]:
         from hugskill.hook.inheriting import inherit
 
         inherit(scope)
-    if event.kind == "start" and event.text("source") in ("clear", "compact"):
+    if event.kind == "start" and event.text("source") in event.host.forgets_after:
         scope.session.empty_context(event.agent)
     if event.kind == "prompt":
         if typed := _typed_by_a_person(event, prompt):
@@ -48,7 +48,7 @@ def brief(scope: Scope) -> dict[str, Any]:
             kept = remember_from(scope, typed)
         enqueue(scope)
     lessons = teller.on_a_prompt(prompt[:_PROMPT_READ])
-    recalled = _recalled(scope, prompt[:_PROMPT_READ], max(0, scope.book.fields["budget"] - tokens_in(lessons)))
+    recalled = recalled_for(scope, prompt[:_PROMPT_READ], max(0, scope.book.fields["budget"] - tokens_in(lessons)))
     context = "\n\n".join(filter(None, [kept and kept.for_the_agent, recalled, lessons]))
     if is_start or not has_start:
         start_what_is_due(scope, LEARN, FETCH)
@@ -56,7 +56,7 @@ def brief(scope: Scope) -> dict[str, Any]:
     return event.context(context) | (notice(line) if line else {})
 
 
-def _recalled(scope: Scope, prompt: str, budget: int) -> str:
+def recalled_for(scope: Scope, prompt: str, budget: int) -> str:
     """Return the Skills and Notes for a prompt that this agent has not been offered since its context was emptied."""
     session, agent = scope.session, scope.event.agent and safe_name(scope.event.agent)
     offers = [(when, names) for when, names, *who in session.values(OFFERED) if "".join(who) == agent]

@@ -30,6 +30,7 @@ class CompiledRules(RuleSet):
         self._sets: dict[str, RuleSet] = {}
 
     def about(self, project: str | None, tool: str, stage: str) -> tuple[Rule, ...]:
+        """Return the Rules about this tool at this stage."""
         if tool not in self._sets:
             placed = dict(pair for data in self._book.pickles(tool) for pair in loads(data))
             self._sets[tool] = RuleSet(placed[at] for at in sorted(placed))

@@ -9,7 +9,9 @@ from hugskill.errors import BadInput
 from hugskill.hook.events import HookEvent
 from hugskill.hook.rulebook import Rulebook, stamp
 from hugskill.hook.session_log import Session
+from hugskill.hosts.host import text_in
 from hugskill.runs import relative_to
+from hugskill.text import parsed
 
 if TYPE_CHECKING:
     from hugskill.git.store import Store
@@ -26,7 +28,10 @@ class Scope:
         self.event = event
         began = os.environ.get(event.host.project_variable) if event.host.project_variable else None
         folders = [folder for folder in (began, event.text("began_in"), event.text("cwd"), event.workdir) if folder]
-        folders.append(os.getcwd())
+        try:
+            folders.append(os.getcwd())
+        except FileNotFoundError:
+            folders = folders or ["/"]
         self.cwd = folders[0]
         self.connection = next(filter(None, map(connection_around, folders)), None)
         connected = self.connection and self.connection["hub"]
@@ -52,8 +57,16 @@ class Scope:
         return self.connection is not None and self.event.host.name in self.connection["hosts"]
 
     def _has_hook(self, path: str) -> bool:
-        settings, event = text_at(path), self.event
-        return f" hook {event.host.name}" in settings and "hugskill" in settings and f'"{event.name}"' in settings
+        """Say whether a settings file has a hook of hugskill's for this event, and its program can be found."""
+        settings, ending = parsed(text_at(path)), f" hook {self.event.host.name}"
+        hooks = settings.get("hooks") if isinstance(settings, dict) else None
+        groups = hooks.get(self.event.name) if isinstance(hooks, dict) else None
+        for group in (one for one in groups if isinstance(one, dict)) if isinstance(groups, list) else ():
+            for handler in group.get("hooks") or [group] if group.get("matcher") in (None, "", "*", ".*") else ():
+                line = text_in(handler, "command") or text_in(handler, "bash") or ""
+                if "hugskill" in line and ending in line and (not line.startswith("hugskill ") or _is_on_path()):
+                    return True
+        return False
 
     @property
     def checkout(self) -> str:
@@ -117,3 +130,9 @@ class Scope:
         with suppress(OSError), open(self.session.open("project", os.O_EXCL), "wb") as file:
             file.write(project.encode(errors="surrogateescape"))
         return project
+
+
+def _is_on_path() -> bool:
+    return any(
+        os.access(f"{folder}/{name}", os.X_OK) for folder in os.get_exec_path() for name in ("hugskill", "hugskill.exe")
+    )

@@ -1,5 +1,6 @@
 """Codex: settings in the project, hooks that get no exit code, and one rollout file for each session."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,12 @@ from hugskill.hosts.host import (
     SettingsReader,
     Wire,
     home_folder,
+    home_path,
     hooks_by_name,
+    hooks_that_run,
     records_with,
     text_in,
+    user_wide_line,
 )
 from hugskill.text import parsed
 
@@ -64,11 +68,21 @@ class Codex(Host):
     how_to_log_in = "Run `codex login`."
 
     def wires(self, root: "Path", hub: "Path") -> list[Wire]:
-        """Add the hooks and the MCP server to the files that a team shares."""
+        """Add the hooks and the MCP server to the files that a team shares, and the hooks to the user's own too.
+
+        Those serve a worktree in which the project's file is not committed.
+        """
+        from pathlib import Path
+
         return [
             Wire(root / self.hooks_file, "hooks", hooks_by_name(self)),
+            Wire(Path(self.user_hooks_file()), "hooks", hooks_that_run(user_wide_line(self), self), True),
             Wire(root / ".codex/config.toml", "MCP server", [Part(("mcp_servers", "hugskill"), SERVER_BY_NAME)]),
         ]
+
+    def user_hooks_file(self) -> str:
+        """Return `~/.codex/hooks.json`, or that file under CODEX_HOME."""
+        return os.path.join(home_path("CODEX_HOME", ".codex"), "hooks.json")
 
     def plugin_switches(self, root: "Path") -> "list[tuple[Path, tuple[str, ...]]]":
         """Name the user's config."""
@@ -83,11 +97,13 @@ class Codex(Host):
         has_plugin = setting(config, "plugins", PLUGIN, "enabled")
         if not has_plugin and setting(config, "projects", str(root), "trust_level") != "trusted":
             yield Obstacle("Codex does not trust this project.", "Start it here, and say so.", config.exists())
-        ours = PLUGIN if has_plugin else str(root / self.hooks_file)
         states = (setting(config, "hooks", "state") or {}).items()
-        approvals = [state for key, state in states if ours in key and ":pre_tool_use:" in key]
-        if not any(state.get("enabled", True) for state in approvals):
-            yield Obstacle("Codex has no approval of the hook.", "Give it with /hooks in Codex.", config.exists())
+        approved = [key for key, state in states if ":pre_tool_use:" in key and state.get("enabled", True)]
+        fix = "Give it with /hooks in Codex."
+        if not any((PLUGIN if has_plugin else str(root / self.hooks_file)) in key for key in approved):
+            yield Obstacle("Codex has no approval of the hook.", fix, config.exists())
+        elif not has_plugin and not any(self.user_hooks_file() in key for key in approved):
+            yield Obstacle("Codex has no approval of the hook that serves worktrees.", fix, is_certain=False)
 
     def exit_code(self, fields: Mapping[str, Any], output: str) -> int | None:
         """Look for the exit code in the rollout, which has it by now, and then in the header of the output."""

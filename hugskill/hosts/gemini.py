@@ -60,6 +60,7 @@ class Gemini(Host):
     }
     hooked_events = tuple(events)
     unheard_events = ("BeforeTool",)
+    forgets_after = ("clear", "resume")
     project_variable = "GEMINI_PROJECT_DIR"
     shell_tool = "run_shell_command"
     delegating_tool = "invoke_agent"
@@ -126,7 +127,8 @@ class Gemini(Host):
         lines = status[0] if status else ""
         has_failed = re.search(_BAD_STATUS, lines) or re.match(_DID_NOT_END, text)
         is_ok = is_ok and not has_failed and not call.args.get("is_background")
-        return call._replace(result=text.removesuffix(lines).removeprefix("Output: "), ok=is_ok)
+        output = text.removesuffix(lines).removeprefix("Output: ")
+        return call._replace(result="" if output == "(empty)" else output, ok=is_ok)
 
     def refusal(self, kind: EventKind | None, reason: str) -> dict[str, Any]:
         """Return the reply that keeps a call from running, or sends an answer back."""

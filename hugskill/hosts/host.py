@@ -169,6 +169,8 @@ class Host:
     """The environment variable that tells a hook in which folder the session began."""
     unheard_events: tuple[str, ...] = ()
     """The events at which the hook can add no text for the model, and cannot send a final answer back."""
+    forgets_after: tuple[str, ...] = ("clear", "compact")
+    """The sources of a session's start after which the model no longer has what the hook told it."""
     answers_escape = ""
     """Says which final answers cannot be sent back, if there are any."""
     own_tags: str | None = None

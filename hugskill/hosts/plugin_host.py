@@ -18,7 +18,8 @@ class PluginHost(Host):
         """Read the result, and the status that says whether the call worked or was blocked."""
         if fields.get("status") == "blocked":
             return call._replace(ok=False, blocked="host")
-        return call._replace(result=fields.get("result"), ok=fields.get("status") != "error")
+        result = fields.get("result")
+        return call._replace(result="" if result == "(no output)" else result, ok=fields.get("status") != "error")
 
     def refusal(self, kind: EventKind | None, reason: str) -> dict[str, Any]:
         """Return the reply that blocks a call, or sends an answer back."""

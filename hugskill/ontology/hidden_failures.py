@@ -1,6 +1,7 @@
 """Tell from a call's output whether a command worked, when a pipe, a fallback or a later command hid its status."""
 
 import re
+from collections.abc import Sequence
 
 from hugskill.runs import Call
 from hugskill.shell import Command, flow_of, parse
@@ -23,6 +24,7 @@ _COMPLAINT = re.compile(
 )
 """What a program says when something is wrong. Tests that pass print such lines too."""
 _SHOW_ALL = frozenset({"cat", "head", "less", "more", "tail", "tee"})
+_SEARCHES = frozenset({"egrep", "fgrep", "grep", "rg"})
 _PRINT = ("echo", "printf")
 _TO_A_FILE = re.compile(r"(?:\s*2>\s*\S+)?\s*[1&]?>>?\s*([^\s;&|]+)")
 
@@ -46,14 +48,21 @@ def has_worked(call: Call, at: int) -> bool:
     has_fallback = any(flow.is_fallback(other, at) for other in later)
     if call.result is None:
         return not (command.piped or has_fallback)
-    filters = [commands[other] for other in later if command.argv in commands[other].fed_by] if command.piped else []
-    return not _is_out_of_sight(command, call.command, filters, lines) and not shows_failure(text)
+    # What later commands print can push a failure away from the end.
+    if any(command.argv not in one.fed_by for one in commands[at + 1 :]) and _sums_up_a_failure(text):
+        return False
+    return not _is_out_of_sight(command, call.command, commands[at + 1 :], lines) and not shows_failure(text)
+
+
+def _sums_up_a_failure(text: str) -> bool:
+    lines = (line[:400] for line in text.split("\n"))
+    return any(_FAILED.search(line) and not re.match(r"\W*[✓✔]", line) for line in lines)
 
 
 def shows_failure(text: str) -> bool:
     """Say whether some output reports a failure. An error is overruled by a later line that sums up a success."""
     ending = "\n".join(line[:400] for line in text.rstrip().split("\n")[-_ENDING:])
-    if _FAILED.search(re.sub(r"(?m)^\W*[✓✔].*", "", ending)) or re.search(r"(?m)^(?:--- )?FAIL\b|^not ok \d", text):
+    if _sums_up_a_failure(ending) or re.search(r"(?m)^(?:--- )?FAIL\b|^not ok \d", text):
         return True
     if passes := list(_PASSED.finditer(ending)):
         text = ending = ending[passes[-1].end() :].partition("\n")[2]
@@ -82,18 +91,32 @@ def _is_about_files(command: Command) -> bool:
     return activity.is_system_utility(command.program) or activity.only_looks(command) or command.program == "cd"
 
 
-def _is_out_of_sight(command: Command, line: str, filters: list[Command], lines: list[str]) -> bool:
+def _is_out_of_sight(command: Command, line: str, later: Sequence[Command], lines: list[str]) -> bool:
     """Say whether the end of a command's output, where a failure would show, was thrown away."""
-    rest = line.rpartition(command.text)[2] if command.text else ""
+    before, _, rest = line.rpartition(command.text) if command.text else ("", "", "")
     if sent := _TO_A_FILE.match(rest):
-        return sent[1] == "/dev/null" or sent[1] not in rest[sent.end() :]
+        readers = [one for one in later if sent[1] != "/dev/null" and sent[1] in (*one.args, *one.reads)]
+        return not any(_would_show_a_failure(one, lines) for one in readers)
     if re.match(r"(?:\s*2>\s*\S+)?\s*&(?![&>])", rest):
         return True
-    for one in filters:
-        limit = next((int(word) for word in re.findall(r"\d{1,9}", " ".join(one.args))), 10)
-        is_cut = one.program == "head" and len(lines) >= limit
-        if is_cut or one.program == "wc" or (one.program not in _SHOW_ALL and not any(lines)):
-            return True
-        if one.writes and one.program != "tee" and not any(lines):
-            return True
-    return False
+    if (variable := re.search(r"(\w+)=\"?\$\(\s*$", before[-200:])) and not re.search(rf"\$\{{?{variable[1]}\b", rest):
+        return True
+    filters = [one for one in later if command.argv in one.fed_by] if command.piped else []
+    return not all(_would_show_a_failure(one, lines) for one in filters)
+
+
+def _would_show_a_failure(viewer: Command, lines: list[str]) -> bool:
+    """Say whether a program that is given some output lets the report of a failure through."""
+    words = " ".join(viewer.args)
+    if viewer.program == "head":
+        limit = next((int(word) for word in re.findall(r"(?<![^\s=n-])\d{1,9}\b", words)), 10)
+        return len(lines) < limit and not re.search(r"(?<!\S)(?:-c|--bytes)", words)
+    if viewer.program in _SHOW_ALL:
+        return viewer.program == "tee" or not viewer.writes or any(lines)
+    if viewer.program == "wc" or not any(lines):
+        return False
+    if viewer.program in _SEARCHES:
+        flags = "".join(word for word in viewer.args if re.fullmatch(r"-[A-Za-z]+", word))
+        # A search must look for failures, or else only leave out other things.
+        return not set(flags) & set("clqo") and bool(re.search(r"(?i)fail|error", words)) != ("v" in flags)
+    return not (viewer.program == "sed" and "-n" in viewer.args)

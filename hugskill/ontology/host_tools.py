@@ -21,7 +21,10 @@ TOOLS = {
     "fetches": tuple(_FETCHERS.split()),
 }
 """The tools that each key of a Rule covers, besides the shell. An MCP server's tool of the same name counts too."""
-_PATHS = "file_path filePath path notebook_path absolute_path target_file file paths source destination"
+_PATHS = (
+    "file_path filePath path notebook_path absolute_path target_file file filename file_name filepath"
+    " paths source destination"
+)
 _TEXTS = ("content", "file_text", "new_string", "newString", "new_str", "newText", "new_source", "insert_text")
 
 

@@ -101,7 +101,9 @@ def guard(
         # This awaits nothing, so that a call which has run is recorded even if its task is being cancelled.
         return attempt.returned(result)
 
-    return guarded_async if inspect.iscoroutinefunction(function) else guarded
+    # A plain decorator may stand between this one and an async function.
+    is_async = any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function))))
+    return guarded_async if is_async else guarded
 
 
 def bound(session: Session, function: Function) -> Function:

@@ -261,6 +261,8 @@ class _Walk:
         pairs = dict(
             self.assignment(part, context) for part in node.named_children if part.type == "variable_assignment"
         )
+        for part in (part for part in node.named_children if part.type != "variable_assignment"):
+            self.visit(part, _Context(piped=True, via=context.via))
         self.variables.values.update(pairs)
         if keyword == "export":
             self.exported.update(pairs)

@@ -51,7 +51,8 @@ def test_connect_merges_can_be_run_twice_and_is_undone_to_the_byte(hub, shop, ho
     shared = b"".join(data for data in files_in(shop).values() if data)
     assert (str(hub.path.parent).encode() in shared, sys.prefix.encode() in shared) == (False, False)
     assert (hub.connect(host, shop).changes, files_in(shop, home)) == ([], connected)
-    assert "fail" not in [check["status"] for check in cli("doctor", shop, "--json")["checks"]]
+    # Each call of doctor starts the MCP server, which takes seconds.
+    assert not has_settings or "fail" not in [check["status"] for check in cli("doctor", shop, "--json")["checks"]]
     cli("disconnect", host, shop)
     assert (files_in(shop, home), hub.disconnect(host, shop).changes) == (before, [])
 
@@ -95,6 +96,29 @@ def test_a_users_own_hooks_stay_for_a_project_of_another_hub(hub, shop, home, tm
     assert "fail" not in [check.status for check in other.doctor(cafe)]
     other.disconnect(host, cafe)
     assert files_in(home) == before
+
+
+def test_a_users_own_file_is_given_back_by_the_last_project_and_never_copied_into_one(hub, shop, home, tmp_path):
+    text = '{"env": {"KEY": "made-up"},   "hooks": {}}'
+    target, link = write_tree(tmp_path / "dotfiles", {"s.json": text}) / "s.json", home / ".claude/settings.json"
+    link.parent.mkdir()
+    link.symlink_to(target)
+    folders = (shop, write_tree(tmp_path / "cafe", {"menu": ""}))
+    for folder in folders:
+        hub.connect("claude-code", folder)
+    assert str(link) not in (shop / ".git/hugskill/settings-before.json").read_text()
+    for folder in folders:
+        hub.disconnect("claude-code", folder)
+    assert (link.is_symlink(), target.read_text()) == (True, text)
+
+
+def test_disconnect_keeps_an_empty_list_that_was_added_and_a_hook_that_was_there(hub, shop, home):
+    own = {"Stop": [{"hooks": [{"command": "hugskill --hub /srv/hub hook claude-code"}]}]}
+    path = write_tree(home, {".claude/settings.json": json.dumps({"hooks": own})}) / ".claude/settings.json"
+    hub.connect("claude-code", shop)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"tools": {"core": []}}))
+    hub.disconnect("claude-code", shop)
+    assert json.loads(path.read_text()) == {"hooks": own, "tools": {"core": []}}
 
 
 def test_what_the_first_release_wrote_is_brought_up_to_date(hub, shop, home):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.hosts.events import Agent
-from tests.support import cli, commit, write_tree
+from tests.support import cli, commit, git, write_tree
 
 
 def change(path, **more):
@@ -33,7 +33,8 @@ def test_doctor_tries_each_piece(hub, shop):
     assert statuses()["claude-code: use"] == "todo"
     Agent(shop).hears("Hello")
     assert set(statuses().values()) == {"ok"}
-    assert statuses(1, PATH="/usr/bin:/bin")["claude-code: hooks"] == "fail"
+    without_path = statuses(1, PATH="/usr/bin:/bin")
+    assert (without_path["claude-code: hooks"], without_path["claude-code: MCP server"]) == ("ok", "fail")
     write_tree(shop, {".claude/settings.local.json": '{"disableAllHooks": true}', ".mcp.json": "{}"})
     commit(hub, {"ontology/broken.yaml": "["})
     assert [name for name, status in statuses(1).items() if status == "fail"] == [
@@ -91,6 +92,17 @@ def test_it_runs_the_command_that_the_file_holds_and_connect_mends_that(quickly,
     assert "/moved/" in failures(hub, shop)
     hub.connect("gemini", shop)
     assert failures(hub, shop) == ""
+
+
+def test_a_hook_that_asks_another_hub_is_a_failure_and_a_worktree_is_none(quickly, hub, shop):
+    git(shop, "commit", "-q", "--allow-empty", "-m", "Begin")
+    git(shop, "worktree", "add", "-q", "../side")
+    for host in ("claude-code", "codex"):
+        hub.connect(host, shop)
+    assert failures(hub, shop.parent / "side") == ""
+    path = shop / ".claude/settings.json"
+    path.write_text(path.read_text().replace("hugskill hook", "hugskill --hub /srv/other hook"))
+    assert "asks another hub" in failures(hub, shop)
 
 
 def test_a_plugin_that_is_gone_is_a_failure(quickly, hub, shop, home):

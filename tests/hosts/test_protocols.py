@@ -124,6 +124,8 @@ def copilot(text):
         ("gemini", gemini("Output: Exit Code: 3\nfine\nProcess Group PGID: 7"), "Exit Code: 3\nfine", True),
         ("gemini", gemini("Output: a\nSignal: 9\nProcess Group PGID: 7"), "a", False),
         ("gemini", gemini("Command moved to background (PID: 7)."), "Command moved to background (PID: 7).", False),
+        ("gemini", gemini("Output: (empty)\nProcess Group PGID: 7"), "", True),
+        ("opencode", {"status": "ok", "result": "(no output)"}, "", True),
         ("hermes", {"status": "ok", "result": '{"output": "no", "exit_code": 3}'}, "no", False),
     ],
 )
@@ -138,6 +140,9 @@ def test_of_the_hooks_that_a_host_runs_for_one_event_exactly_one_answers(send, h
         return ["ASKED" in send(host, EVENTS[host][1], *flag, tool_name="cancel", **fields) for flag in flags]
 
     assert answering("claude-code") == [True, False, False]
+    with monkeypatch.context() as without_hugskill:
+        without_hugskill.setenv("PATH", "/usr/bin:/bin")
+        assert answering("claude-code")[1:] == [True, False]
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(write_tree(shop / "src", {"a": ""})))
     assert answering("claude-code")[1:] == [True, False]
     from_copilot = {"timestamp": "2026-03-01T10:00:00Z"}
@@ -171,6 +176,23 @@ def test_warnings_and_fixes_come_again_after_compaction(hub, learned, send, host
     assert (told(), told()) == ((True, True), (False, False))
     send(host, compaction, source="compact")
     assert told() == (True, True)
+
+
+def test_notes_come_again_with_the_first_result_after_a_compaction_and_when_gemini_resumes(send, hub):
+    hub.remember("Prices are kept in cents.", project="shop")
+    result = {"tool_name": "read", "status": "ok", "result": "x"}
+    told = [send("opencode", "chat.message", prompt="Hello"), send("opencode", "tool.execute.after", **result)]
+    send("opencode", "session.compacted")
+    told += [send("opencode", "tool.execute.after", **result) for _ in range(2)]
+    told += [send("gemini", "SessionStart", source="resume")]
+    assert ["in cents" in text for text in told] == [True, False, True, False, True]
+
+
+def test_a_hook_whose_own_folder_is_gone_still_judges(send, tmp_path, monkeypatch):
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir(tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    assert "ASKED" in send("claude-code", "PreToolUse", tool_name="cancel")
 
 
 def test_a_session_that_is_still_in_use_is_not_dropped_for_its_age(send, hub, shop):

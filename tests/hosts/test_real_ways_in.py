@@ -49,6 +49,13 @@ def test_a_host_that_starts_in_a_subfolder_or_a_worktree_runs_the_hook(
     assert ("NO-TOUCH" in requests[-1], made(shop), [case.project for case in hub.cases()]) == (True, [], ["shop"])
 
 
+def test_codex_runs_the_hook_in_a_worktree_that_lacks_the_projects_file(real_hosts, connect, shop):
+    connect("codex")
+    git(shop, "worktree", "add", "-q", "../side")
+    requests = run_agent(real_hosts, "codex", shop.parent / "side", "Do it.", [FORBIDDEN])
+    assert ("NO-TOUCH" in requests[-1], made(shop.parent / "side")) == (True, [])
+
+
 @pytest.mark.parametrize("has_own_hooks", [False, True])
 def test_copilot_with_claude_codes_settings_is_held_to_the_rules_once(real_hosts, connect, hub, shop, has_own_hooks):
     connect("claude-code")

@@ -209,6 +209,11 @@ def test_globs_beyond_gitignore(globs, line, is_seen):
     assert bool(said(rule(writes=globs, forbid=True), shell(line), root="/srv/shop")) == is_seen
 
 
+def test_a_file_that_is_read_inside_an_export_is_seen():
+    rules = "constraints: [{id: R, reads: .env, forbid: true}]"
+    assert decide(rules, shell("export $(cat .env | xargs)")).decision == "deny"
+
+
 def test_without_a_root_any_folder_of_an_absolute_path_may_be_it():
     assert said(GENERATED, call("Write", file_path=f"/srv/shop/{FILE}")) == [f"/srv/shop/{FILE}"]
 

@@ -10,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import wraps
 from typing import Annotated
 
 import pytest
@@ -229,3 +230,13 @@ def test_an_example_is_refused_mends_its_way_and_is_the_one_in_the_manual(hub, n
     assert [call.blocked or call.tool for call in calls(hub)] == ["hugskill", "get_order", "refund"]
     agent = example.read_text().split('"""\n\n', 1)[1].partition("\n\nif __name__")[0]
     assert f"```python\n{agent}```" in (ROOT / "docs/python.md").read_text()
+
+
+def test_an_async_tool_under_a_plain_decorator_is_recorded_when_it_has_run(hub):
+    async def verify():
+        raise ValueError("unknown")
+
+    guarded = guard(wraps(verify)(lambda: verify()))
+    with hub.session("Verify it.") as session, pytest.raises(ValueError, match="unknown"):
+        asyncio.run(guarded())
+    assert [call.ok for case in hub.cases() if case.id == session.case.id for call in case.run.calls] == [False]

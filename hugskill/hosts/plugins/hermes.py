@@ -13,6 +13,7 @@ from typing import Any
 COMMAND = ["hugskill", "hook"]
 _SUMMARY = "[CONTEXT COMPACTION"
 
+_first_ids: dict[str, str] = {}
 _parents: dict[str, str] = {}
 _sessions_by_task: dict[str, str] = {}
 _for_next_result: dict[str, str] = {}
@@ -33,8 +34,12 @@ def register(ctx: Any) -> None:
 
 
 def _session_of(event: dict[str, Any]) -> str:
-    """Return an event's session. A call from inside `execute_code` names only its task."""
-    return event.get("session_id") or _sessions_by_task.get(event.get("task_id") or "", "")
+    """Return an event's session. A call from inside `execute_code` names only its task.
+
+    A session that got a new id when it was compacted keeps its first one here.
+    """
+    session = event.get("session_id") or _sessions_by_task.get(event.get("task_id") or "", "")
+    return _first_ids.get(session, session)
 
 
 def _send(name: str, event: dict[str, Any], **fields: Any) -> dict[str, Any]:
@@ -72,7 +77,7 @@ def _on_prompt(**event: Any) -> str | None:
     # After some turns Hermes reviews the session by itself, under the same id and with a prompt that nobody typed.
     if threading.current_thread().name == "bg-review":
         _reviews.add(event["task_id"])
-    _sessions_by_task[event["task_id"]] = event["session_id"]
+    _sessions_by_task[event["task_id"]] = _session_of(event)
     message = event["user_message"]
     if isinstance(message, list):
         message = "\n".join(block.get("text", "") for block in message if isinstance(block, dict))
@@ -84,9 +89,8 @@ def _on_request(**event: Any) -> None:
     """Notice that the context was compacted, for which Hermes has no event: the request has a new summary."""
     texts = (message.get("content") for message in event.get("request_messages") or () if isinstance(message, dict))
     summary = next((hash(text) for text in texts if isinstance(text, str) and _SUMMARY in text), 0)
-    session, before = event["session_id"], _sessions_by_task.get(event["task_id"], event["session_id"])
-    _sessions_by_task[event["task_id"]] = session
-    if summary != _summaries.setdefault(before, summary):
+    session = _first_ids[event["session_id"]] = _sessions_by_task.get(event["task_id"], _session_of(event))
+    if summary != _summaries.setdefault(session, summary):
         _summaries[session] = summary
         _send("compacted", event)
 
@@ -106,8 +110,8 @@ def _after_call(**event: Any) -> None:
 
 def _add_to_result(**event: Any) -> str | None:
     """Add what waits to a result. One that is JSON stays so, since Hermes parses it."""
-    result = event["result"]
-    if not isinstance(result, str) or not (context := _for_next_result.pop(event["session_id"], "")):
+    result, is_read_by_code = event["result"], not event["session_id"]
+    if is_read_by_code or not isinstance(result, str) or not (context := _for_next_result.pop(_session_of(event), "")):
         return None
     try:
         return json.dumps({**json.loads(result), "hugskill": context}, ensure_ascii=False)
@@ -124,5 +128,6 @@ def _after_answer(**event: Any) -> None:
 
 
 def _on_sub_agent(**event: Any) -> None:
-    if event["parent_session_id"] and event["parent_session_id"] != event["child_session_id"]:
-        _parents[event["child_session_id"]] = event["parent_session_id"]
+    parent = _session_of({"session_id": event["parent_session_id"]})
+    if parent and parent != event["child_session_id"]:
+        _parents[event["child_session_id"]] = parent
