@@ -8,10 +8,12 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from hugskill.extras import install_command
+from hugskill.model.headers import withhold_account
 from hugskill.text import one_line
 
 _OVERLONG = re.compile(
@@ -41,22 +43,17 @@ def reply_of(settings: Mapping[str, Any], system: str, prompt: str, schema: dict
         sdk = import_module(protocol)
     except ImportError:
         raise Unavailable(f"the {protocol} package is missing; run `{install_command(protocol)}`") from None
-    ask = _openai if protocol == "openai" else _anthropic
+    key = _key(settings)
     client = (sdk.OpenAI if protocol == "openai" else sdk.Anthropic)(
-        api_key=_key(settings),
+        api_key=key,
         base_url=settings.get("base_url")
         or {"openai": "https://api.openai.com/v1"}.get(protocol, "https://api.anthropic.com"),
         timeout=settings.get("seconds", 120),
         max_retries=settings.get("retries", 2),
+        http_client=sdk.DefaultHttpxClient(event_hooks={"request": [partial(withhold_account, protocol, key)]}),
     )
     try:
-        try:
-            return ask(client, settings, system, prompt, schema)
-        except (sdk.BadRequestError, sdk.UnprocessableEntityError) as error:
-            if _OVERLONG.search(str(error)):
-                raise
-            # Not every server can hold a reply to a schema. The prompt states it too.
-            return ask(client, settings, system, prompt, None)
+        return _ask_until_accepted(sdk, client, settings, system, prompt, schema)
     except sdk.APIStatusError as error:
         said = one_line(str(error.message).replace(client.api_key, "[key]"), 200)
         if error.status_code == 413 or (error.status_code == 400 and _OVERLONG.search(str(error))):
@@ -74,6 +71,29 @@ def reply_of(settings: Mapping[str, Any], system: str, prompt: str, schema: dict
         client.close()
 
 
+def _ask_until_accepted(
+    sdk: Any, client: Any, settings: Mapping[str, Any], system: str, prompt: str, schema: dict[str, Any] | None
+) -> str:
+    """Ask the question, and ask it another way if the server refuses the name of the limit or the schema."""
+    # OpenAI's own reasoning models refuse the older name, and many other servers know only that.
+    limit_name = "max_tokens" if "base_url" in settings else "max_completion_tokens"
+    while True:
+        try:
+            if settings["protocol"] == "openai":
+                return _openai(client, settings, system, prompt, schema, limit_name)
+            return _anthropic(client, settings, system, prompt, schema)
+        except (sdk.BadRequestError, sdk.UnprocessableEntityError) as error:
+            if _OVERLONG.search(str(error)):
+                raise
+            if limit_name == "max_tokens" and "max_completion_tokens" in str(error):
+                limit_name = "max_completion_tokens"
+            elif schema:
+                # Not every server can hold a reply to a schema. The prompt states it too.
+                schema = None
+            else:
+                raise
+
+
 def _key(settings: Mapping[str, Any]) -> str:
     """Return the API key. A provider's usual one goes only to that provider, unless the config names it."""
     name = settings.get("key_env") or (None if "base_url" in settings else f"{settings['protocol'].upper()}_API_KEY")
@@ -82,11 +102,12 @@ def _key(settings: Mapping[str, Any]) -> str:
     return os.environ[name] if name else "no-key-is-needed"
 
 
-def _openai(client: Any, settings: Mapping[str, Any], system: str, prompt: str, schema: dict[str, Any] | None) -> str:
+def _openai(
+    client: Any, settings: Mapping[str, Any], system: str, prompt: str, schema: dict[str, Any] | None, limit_name: str
+) -> str:
     shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}}
     options = {
-        # OpenAI's own reasoning models refuse the older name, and other servers know only that.
-        "max_tokens" if "base_url" in settings else "max_completion_tokens": settings.get("max_tokens", _TOKENS),
+        limit_name: settings.get("max_tokens", _TOKENS),
         **({"response_format": shape} if schema else {}),
     }
     messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]

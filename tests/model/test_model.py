@@ -4,10 +4,12 @@ import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.plants import tool
+from hugskill.model.headers import withhold_account
 from tests.reflection.history import GUARDED, transfers
 from tests.support import TOKEN, cli, commit, mistaken_runs, run, skill, text_of, write_runs
 
@@ -55,11 +57,8 @@ def provider(request, hub):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        settings = {
-            "protocol": scripted.protocol,
-            "name": "scribe",
-            "base_url": f"http://127.0.0.1:{server.server_port}",
-        }
+        scripted.address = f"http://127.0.0.1:{server.server_port}"
+        settings = {"protocol": scripted.protocol, "name": "scribe", "base_url": scripted.address}
         scripted.configure = lambda **more: commit(
             hub, {"hugskill.yaml": json.dumps({"format": 1, "model": settings | more})}
         )
@@ -144,6 +143,67 @@ def test_when_it_fails_that_is_said_and_learning_goes_on(hub, provider, reply, w
 def test_it_asks_again_after_a_rate_limit_or_a_refused_schema(hub, provider, first):
     provider.replies = [first, wording(hub)]
     assert (BODY in learned(hub)[0], len(provider.requests)) == (True, 2)
+
+
+NEWER_LIMIT = (400, "Unsupported parameter: 'max_tokens' is not supported here. Use 'max_completion_tokens' instead.")
+NO_SCHEMA = (400, "response_format is not supported")
+
+
+@pytest.mark.parametrize("refusals", [[NEWER_LIMIT], [NEWER_LIMIT, NO_SCHEMA], [NO_SCHEMA, NEWER_LIMIT]])
+def test_a_server_that_asks_for_max_completion_tokens_is_asked_again_that_way(hub, provider, refusals):
+    provider.configure(max_tokens=700)
+    provider.replies = [*refusals, wording(hub)]
+    assert BODY in learned(hub)[0]
+    first, *_, last = (json.loads(request.partition("\n\n")[2]) for request in provider.requests)
+    assert first["max_tokens"] == 700
+    assert last["max_completion_tokens"] == 700
+    assert "max_tokens" not in last
+    assert ("response_format" in last) == (NO_SCHEMA not in refusals)
+
+
+def test_a_server_that_refuses_every_way_of_asking_is_given_up_on(hub, provider):
+    provider.replies = [wording(hub) and NEWER_LIMIT]
+    assert "it answered 400" in learned(hub)[1]
+    assert len(provider.requests) == 3
+
+
+@both
+def test_another_server_gets_the_configured_key_and_nothing_of_the_providers_account(hub, provider, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "AUTH_TOKEN", "ORG_ID", "ORGANIZATION_ID", "PROJECT_ID", "WORKSPACE_ID"):
+        monkeypatch.setenv(f"{provider.protocol.upper()}_{name}", f"private-{name}")
+    custom = "X-Team: private-team\nauthorization: Bearer private-token\nx-api-key: private-key"
+    monkeypatch.setenv(f"{provider.protocol.upper()}_CUSTOM_HEADERS", custom)
+    monkeypatch.setenv("GATEWAY_KEY", "key-of-the-gateway")
+    provider.configure(key_env="GATEWAY_KEY")
+    provider.replies = [wording(hub)]
+    assert BODY in learned(hub)[0]
+    [request] = provider.requests
+    assert "private-" not in request
+    expected = {"openai": "authorization: bearer", "anthropic": "x-api-key:"}[provider.protocol]
+    assert f"{expected} key-of-the-gateway\n" in request.lower()
+
+
+@both
+def test_a_login_in_the_servers_address_is_sent(hub, provider):
+    provider.configure(base_url=provider.address.replace("//", "//sam:pw@"))
+    provider.replies = [wording(hub)]
+    learned(hub)
+    assert "Basic c2FtOnB3" in provider.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("host", "is_told"),
+    [
+        ("api.openai.com", True),
+        ("eu.api.openai.com", True),
+        ("api.openai.com.example", False),
+        ("api.anthropic.com", False),
+    ],
+)
+def test_only_the_providers_own_api_is_told_the_organisation(host, is_told):
+    unsent = SimpleNamespace(url=SimpleNamespace(host=host, userinfo=b""), headers={"openai-organization": "org-1"})
+    withhold_account("openai", "key", unsent)
+    assert ("openai-organization" in unsent.headers) == is_told
 
 
 def test_a_local_command_is_a_model_too(hub):
