@@ -12,7 +12,7 @@ jobs:
     timeout-minutes: 60
     strategy:
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -27,3 +27,5 @@ jobs:
           HUGSKILL_PACKAGES="bubblewrap openssh-server" .ci/programs
       - run: make lint
       - run: env -u CI make test
+      - if: matrix.python == '3.11'
+        run: env -u CI make test-lowest TESTS=@.ci/version-tests.txt

@@ -1,7 +1,7 @@
 """Keep a provider's account out of the requests that go to another server.
 
 The SDKs turn variables of the environment into headers: an organisation, a project, a second key, or any header at all.
-Which variables they read changes with their versions, so the headers that may go are listed, and not those that may not.
+Which ones they read changes with their versions, so the headers that may go are listed, and not those that may not.
 """
 
 from typing import Any
