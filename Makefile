@@ -4,6 +4,8 @@ FUZZ_SECONDS ?= 60
 # What pytest is given, such as one file, or `@FILE` for a list. The default is the whole suite.
 TESTS ?=
 BIN := $(VENV)/bin
+# A worker that has finished takes tests from one that has not.
+PYTEST = -m pytest -n auto --dist worksteal $(TESTS)
 LOWEST := .venvs/lowest
 NEWEST := .venvs/newest
 # The newest Python for which cel-expr-python has wheels. Without micromamba, set NEWEST_PYTHON to the path of one.
@@ -39,13 +41,13 @@ demo: $(VENV)/.installed
 	$(BIN)/hugskill demo
 
 test: $(VENV)/.installed
-	$(BIN)/python -m pytest -n auto $(TESTS)
+	$(BIN)/python $(PYTEST)
 
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/python -m pytest -n auto $(TESTS)
+	$(LOWEST)/bin/python $(PYTEST)
 
 test-newest: $(NEWEST)/.installed
-	$(NEWEST)/bin/python -m pytest -n auto $(TESTS)
+	$(NEWEST)/bin/python $(PYTEST)
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from hugskill import Hub
 from hugskill.replay.sandbox.jobs import Job
 from hugskill.replay.sandbox.runner import NoSandbox, Sandbox
+from tests.copies import done_once
 from tests.support import ROOT, git, mistaken_runs, write_runs
 
 DATA = os.environ.get("HUGSKILL_DATA") and os.path.abspath(os.environ["HUGSKILL_DATA"])
@@ -59,15 +60,15 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def hub(tmp_path):
-    made = Hub(tmp_path / "hub")
-    made.init()
-    return made
+    done_once("init", tmp_path / "hub", lambda: Hub(tmp_path / "hub").init())
+    return Hub(tmp_path / "hub")
 
 
 @pytest.fixture
 def learned(hub):
     """The id of a passing Proposal, learned from six Runs."""
-    [(report, _)] = hub.learn(write_runs(mistaken_runs(6))).proposals
+    runs = write_runs(mistaken_runs(6))
+    [(report, _)] = done_once("learn", hub.path, lambda: hub.learn(runs)).proposals
     assert report.verdict == "pass"
     return report.proposal.id
 

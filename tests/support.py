@@ -5,21 +5,25 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 from benchmarks import support
 from benchmarks.plants import fails, shell
 from hugskill import Hub
+from hugskill.cli.overview import COMMANDS
 from hugskill.git.repository import File
 from hugskill.ontology.gate import gate
 from hugskill.ontology.packs import parse_pack
 from hugskill.ontology.request import read_request
 from hugskill.ontology.rules import RuleSet
 from hugskill.transcripts.files import read_file
+from tests.warm_start import LONGEST_INPUT, run_warm
 
 ROOT = support.ROOT
 TOKEN = "ghp_" + "Qm7Zt4Lk9Xw2Vb8Nc5Rd1Yh6Js3Fp0GaEuTi"
+_STARTED_COLD = set()
 
 
 def run(number, calls, **fields):
@@ -139,10 +143,24 @@ def start(*args, **env):
 
 def cli(*args, stdin="", code=0, **env):
     """Run the real program. Gives its JSON with --json, and else all that it printed."""
-    process = start(*args, **env)
-    out, err = process.communicate(stdin)
-    assert (process.returncode, "Traceback" in err) == (code, False), out + err
+    words, variables = list(map(str, args)), {**os.environ, **env}
+    if len(stdin) > LONGEST_INPUT or _needs_a_cold_start(words, variables):
+        process = start(*args, **env)
+        out, err = process.communicate(stdin)
+        exit_code = process.returncode
+    else:
+        exit_code, out, err = run_warm(words, variables, stdin)
+    assert (exit_code, "Traceback" in err) == (code, False), out + err
     return json.loads(out) if "--json" in args else out + err
+
+
+def _needs_a_cold_start(words, variables):
+    """Say whether a command must start in a new interpreter, as each one does the first time, to test its imports."""
+    command = next((word for word in words if any(word in names for names in COMMANDS.values())), None)
+    is_first = command not in _STARTED_COLD
+    _STARTED_COLD.add(command)
+    is_read_at_start = any(name.startswith(("PYTHON", "LC_ALL", "LANG", "TZ", "LD_PRELOAD")) for name in variables)
+    return is_first or is_read_at_start or threading.current_thread() is not threading.main_thread()
 
 
 def free_port():

@@ -30,7 +30,7 @@ def test_the_readme_takes_a_newcomer_to_a_merged_lesson(home, package_access):
     for day in range(1, 6):
         session = Session(f"s{day}", project, day).user(f"Fix bug {day}").errs(day)
         session.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(project)) / f"s{day}.jsonl")
-    with_pipx = f"{sys.executable} -m venv ~/v; ~/v/bin/pip install -q pipx; PATH=~/.local/bin:~/v/bin:$PATH\n"
+    with_pipx = "export PATH=~/.local/bin:$PATH PIPX_DEFAULT_BACKEND=pip PIP_COMPILE=false\n"
     output = run_page(PAGES[0], ROOT, f"{with_pipx}trap 'command -v hugskill' EXIT\n", **package_access)
     assert output.endswith(f"{home}/.local/bin/hugskill\n")
     assert output.index("Use `tools/verify`, not `jest`.") < output.index("Made you a hub")

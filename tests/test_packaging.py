@@ -25,16 +25,17 @@ def test_an_installed_copy_works_away_from_the_checkout(package_access, source):
         shutil.copy(ROOT / name, "source")
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Release"]):
         git("source", *step)
-    run(sys.executable, "-m", "venv", "venv")
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    install = [sys.executable, "-m", "pip", "--python", "venv", "install", "-q", "--no-compile"]
     if source == "wheel":
-        run("venv/bin/pip", "wheel", "-q", "--no-deps", "./source")
+        run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "./source")
         [wanted] = Path().glob("*.whl")
         names = zipfile.ZipFile(wanted).namelist()
         assert {f"{path.relative_to('source')}" for path in Path("source/hugskill").rglob("*.*")} <= set(names)
         assert ("hugskill/py.typed" in names, any(name.endswith("/LICENSE") for name in names)) == (True, True)
     else:
         wanted = f"git+{Path('source').absolute().as_uri()}"
-    run("venv/bin/pip", "install", "-q", wanted)
+    run(*install, wanted, "pip")
     shutil.rmtree("source")
 
     assert "Reverted in" in run("env", f"TMPDIR={os.getcwd()}", "venv/bin/hugskill", "demo")

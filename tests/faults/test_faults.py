@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from hugskill import Hub, Refused
+from tests.copies import contents_of
 from tests.faults.rig import copy, prepare, state, verify
 from tests.support import ROOT, git, merge, mistaken_runs, skill, start, write_runs, write_tree
 
@@ -50,9 +51,13 @@ def test_a_killed_command_is_whole_or_absent(name):
     command(copy("template", "place"))
     steps, after = run_until(command, place := copy("template", "place")), state(place)
     weights = [12 if step in WRITING else 1 for step in steps]
+    verified = []
     for point in chance.choices(range(len(steps)), weights, k=POINTS[name]):
         run_until(command, place := copy("template", "place"), point, chance.uniform(0, 0.008))
-        verify(place, command, before, after)
+        # Many kills leave the very same files, and those need to be verified only once.
+        if (left := contents_of(place)) not in verified:
+            verify(place, command, before, after)
+            verified.append(left)
     assert before != after
 
 

@@ -71,6 +71,7 @@ def test_the_actions_steps_install_and_check_on_a_shallow_clone(hub, learned, pa
     commit(hub, {f"{module}.py": "open('owned', 'w')" for module in ("venv", "pip", "hugskill", "sitecustomize")})
     git(hub, "switch", "-q", "main")
     env = {**os.environ, **package_access, **job(hub, name, '"; touch owned; "'), "GITHUB_ACTION_PATH": str(ROOT)}
+    env["PIP_COMPILE"] = "false"
     action = yaml.safe_load((ROOT / "action.yml").read_text())
     values = {f"inputs.{key}": spec["default"] for key, spec in action["inputs"].items()}
     values |= {"runner.temp": os.path.abspath("runner"), "steps.python.outputs.python-path": sys.executable}
