@@ -6,13 +6,15 @@ import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
-import pytest
-
 from tests.support import ROOT, cli, git
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works_away_from_the_checkout(package_access, source):
+def files_of(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_an_installed_copy_works_away_from_the_checkout(package_access):
     def run(*command, code=0):
         done = subprocess.run(
             command, env={**os.environ, **package_access}, capture_output=True, text=True, stdin=subprocess.DEVNULL
@@ -25,17 +27,17 @@ def test_an_installed_copy_works_away_from_the_checkout(package_access, source):
         shutil.copy(ROOT / name, "source")
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Release"]):
         git("source", *step)
+    pip = [sys.executable, "-m", "pip"]
+    run(*pip, "wheel", "-q", "--no-deps", "./source")
+    run(*pip, "wheel", "-q", "--no-deps", "--wheel-dir", "from-git", f"git+{Path('source').absolute().as_uri()}")
+    [wheel] = Path().glob("*.whl")
+    files = files_of(wheel)
+    assert files_of(Path("from-git", wheel)) == files
+    assert {f"{path.relative_to('source')}" for path in Path("source/hugskill").rglob("*.*")} <= set(files)
+    assert "hugskill/py.typed" in files
+    assert any(name.endswith("/LICENSE") for name in files)
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
-    install = [sys.executable, "-m", "pip", "--python", "venv", "install", "-q", "--no-compile"]
-    if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "./source")
-        [wanted] = Path().glob("*.whl")
-        names = zipfile.ZipFile(wanted).namelist()
-        assert {f"{path.relative_to('source')}" for path in Path("source/hugskill").rglob("*.*")} <= set(names)
-        assert ("hugskill/py.typed" in names, any(name.endswith("/LICENSE") for name in names)) == (True, True)
-    else:
-        wanted = f"git+{Path('source').absolute().as_uri()}"
-    run(*install, wanted, "pip")
+    run(*pip, "--python", "venv", "install", "-q", "--no-compile", wheel, "pip")
     shutil.rmtree("source")
 
     assert "Reverted in" in run("env", f"TMPDIR={os.getcwd()}", "venv/bin/hugskill", "demo")
