@@ -169,7 +169,7 @@ def test_the_packs_past_a_hubs_limit_are_named(monkeypatch):
 )
 @pytest.mark.parametrize(
     ("value", "cause"),
-    [(lambda: json.dumps("x" * 65 * MIB), "over the limit of 64 MiB"), (lambda: "[" * 5000 + "]" * 5000, "too deeply")],
+    [(lambda: json.dumps("x" * 65 * MIB), "over the limit of 64 MiB"), (lambda: "[" * MIB + "]" * MIB, "too deeply")],
     ids=["large", "deep"],
 )
 def test_the_hook_keeps_its_outcome_for_a_fault(hub, policy, event, tool, is_denied, value, cause):

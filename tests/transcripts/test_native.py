@@ -53,7 +53,7 @@ def test_times_are_read_as_utc(time):
         ('{"task": "x", "calls": [], "time": "01/02/2026"}', "unclear"),
         ('{"task": "x", "calls": [{"tool": "t", "ok": "maybe"}]}', "true or false"),
         ("42", "not a JSON object"),
-        ("[" * 5000, "nested too deeply"),
+        pytest.param("[" * 500_000, "nested too deeply", id="deep"),
     ],
 )
 def test_a_bad_line_costs_only_that_line(bad, cause):
