@@ -12,7 +12,7 @@ def done_once(name, folder, work):
     If work of this name has been done before, from the same files and the same git config, the files that it left are
     copied in and its result is returned. So a fixture that has changed the folder first gets the work done afresh.
     """
-    key = name, contents_of(folder), (Path.home() / ".gitconfig").read_bytes()
+    key = name, _contents_of(folder), (Path.home() / ".gitconfig").read_bytes()
     if key in _DONE:
         shutil.copytree(_DONE[key][0], folder, dirs_exist_ok=True, copy_function=_replace)
     else:
@@ -21,7 +21,7 @@ def done_once(name, folder, work):
     return _DONE[key][1]
 
 
-def contents_of(folder):
+def _contents_of(folder):
     """Return every path below a folder, with the bytes of those that are files."""
     return frozenset((path.relative_to(folder), path.is_file() and path.read_bytes()) for path in folder.rglob("*"))
 

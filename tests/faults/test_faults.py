@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from hugskill import Hub, Refused
-from tests.copies import contents_of
+from tests.conftest import IN_CI
 from tests.faults.rig import copy, prepare, state, verify
 from tests.support import ROOT, git, merge, mistaken_runs, skill, start, write_runs, write_tree
 
 POINTS = {"ingest": 30, "learn": 30, "approve": 45, "rollback": 45, "remember": 25, "export": 25}
+"""How many times CI kills each command. Elsewhere every fifth of these points is tried."""
 WRITING = {"fast-import", "update-ref", "merge", "update-index", "os.rename", "os.remove"}
 
 
@@ -51,13 +52,9 @@ def test_a_killed_command_is_whole_or_absent(name):
     command(copy("template", "place"))
     steps, after = run_until(command, place := copy("template", "place")), state(place)
     weights = [12 if step in WRITING else 1 for step in steps]
-    verified = []
-    for point in chance.choices(range(len(steps)), weights, k=POINTS[name]):
+    for point in chance.choices(range(len(steps)), weights, k=POINTS[name])[:: 1 if IN_CI else 5]:
         run_until(command, place := copy("template", "place"), point, chance.uniform(0, 0.008))
-        # Many kills leave the very same files, and those need to be verified only once.
-        if (left := contents_of(place)) not in verified:
-            verify(place, command, before, after)
-            verified.append(left)
+        verify(place, command, before, after)
     assert before != after
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from hugskill import Hub, Refused
+from tests.conftest import IN_CI
 from tests.support import git, mistaken_runs, page, skill, write_runs, write_tree
 
 NAMES = st.sampled_from(["deploy", "ship"])
@@ -116,4 +117,4 @@ class HubModel(RuleBasedStateMachine):
 
 
 def test_random_commands_keep_to_the_model():
-    run_state_machine_as_test(HubModel, settings=settings(max_examples=12, stateful_step_count=25))
+    run_state_machine_as_test(HubModel, settings=settings(max_examples=12 if IN_CI else 4, stateful_step_count=25))
