@@ -83,6 +83,8 @@ def test_everyday_git_is_a_playbook_only_with_something_of_the_projects_own():
 def test_a_value_that_later_sessions_have_dropped_is_not_taught():
     [page] = playbooks([*pushes("--draft --base staging")[:4], *pushes("--draft --base next")[4:]])
     assert "--draft --base <name>" in page
+    [page] = playbooks([*pushes("--draft --base staging")[:4], *pushes("--draft")[4:]])
+    assert ("--draft" in page, "--base" in page) == (True, False)
 
 
 def test_a_person_can_ask_for_one_from_too_few_sessions(hub):

@@ -89,7 +89,19 @@ class _SharedStep:
         ]
         settings = Counter(pair for moves in self.runs for pair in moves[0].variables.items())
         usual = (f"{key}={value}" for (key, value), times in settings.items() if times >= SHARED * len(runs))
-        return " ".join([*usual, *map(self._unless_outdated, shared_command(runs).split(" "))])
+        words: list[str] = []
+        for word in shared_command(runs).split(" "):
+            current = self._unless_outdated(word)
+            if current != word and words and words[-1].startswith("--") and self._is_left_out(words[-1]):
+                words.pop()
+            else:
+                words.append(current)
+        return " ".join([*usual, *words])
+
+    def _is_left_out(self, option: str) -> bool:
+        """Say whether most later sessions of the job did without an option, so that its value needs no gap."""
+        uses = [any(part.startswith(option) for move in moves for part in move.argv) for moves in self.later]
+        return 2 * sum(uses) <= len(uses)
 
     def _unless_outdated(self, word: str) -> str:
         """Return a gap for a plain value, such as a branch, that the later sessions of the job have mostly dropped."""
