@@ -68,7 +68,7 @@ def hub(tmp_path):
 def learned(hub):
     """The id of a passing Proposal, learned from six Runs."""
     runs = write_runs(mistaken_runs(6))
-    [(report, _)] = done_once("learn", hub.path, lambda: hub.learn(runs)).proposals
+    [(report, _)] = done_once("learn", hub.path, lambda: Hub(hub.path).learn(runs)).proposals
     assert report.verdict == "pass"
     return report.proposal.id
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hugskill.connections import text_at
+from hugskill.git.repository import Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import ONTOLOGY
 from hugskill.hook.judging import CompiledRules
@@ -31,7 +32,7 @@ class RulesInForce:
 
     def __init__(self, store: Store) -> None:
         self._root, self._git_dir = store.repo.root, str(store.repo.git_dir)
-        self._base, self._remote = store.base_name, store.repo.remote
+        self._base, self._remote = store.base_name, Repo(self._root).remote
         self._lock = threading.Lock()
         self._stamp: list[Any] | None = None
         self._trusted_until = 0.0

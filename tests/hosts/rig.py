@@ -25,9 +25,8 @@ def beside_model(script, command, cwd, env):
     return done, (folder / "log").read_text().splitlines()
 
 
-def clean_env(programs):
-    """`programs` is the folder with the real `claude` and `codex`. The other hosts are installed beside it."""
-    others = [programs.parents[1] / folder for folder in ("hosts/node_modules/.bin", "node/bin")]
+def clean_env(programs, others=()):
+    """`programs` is the folder with the real `claude` and `codex`."""
     folders = [Path(sys.executable).parent, programs, *others, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
     Path("tmp").mkdir(exist_ok=True)
     own = {name: os.environ[name] for name in ("HOME", "HUGSKILL_BACKGROUND") if name in os.environ}
@@ -36,7 +35,8 @@ def clean_env(programs):
 
 def host_env(programs, host, codex_config=""):
     """The environment in which a host talks to the scripted model."""
-    env = clean_env(programs)
+    with_newer_node = [programs.parents[1] / folder for folder in ("hosts/node_modules/.bin", "node/bin")]
+    env = clean_env(programs, () if host in ("claude-code", "codex") else with_newer_node)
     if host == "codex":
         write_tree(env["HOME"], {".codex/config.toml": CODEX_CONFIG + codex_config})
     return env | ENVIRONMENTS[host]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tempfile
 
 import pytest
 import yaml
@@ -120,7 +121,9 @@ def test_hermes_background_commands_and_calls_from_its_own_code(real_hosts, conn
     background = {"tool": "terminal", "args": {"command": "sh check.sh", "background": True}}
     code = "from hermes_tools import terminal\nterminal('touch forbidden')\nterminal('APP_ENV=test sh check.sh')"
     script = [background, EARLY, {"tool": "execute_code", "args": {"code": code}}, LATE]
-    run_agent(real_hosts, "hermes", shop, "Do it.", script, "--yolo")
+    # Its code talks through a socket there, whose path must be short.
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        run_agent(real_hosts, "hermes", shop, "Do it.", script, "--yolo", TMPDIR=short)
     assert made(shop) == ["late"]
 
 

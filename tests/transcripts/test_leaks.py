@@ -135,10 +135,10 @@ def test_no_field_of_a_hook_event_is_kept(hub):
     project = Path(FIRST).absolute()
     git(".", "init", "-q", FIRST)
     transcript = Session(cwd=project).user(f"Fix it\n{bundle(0)}").errs(1).save("session.jsonl").absolute()
-    common = {"session_id": "s1", "agent_id": "a", "cwd": str(project), "transcript_path": str(transcript)}
-    call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "rm -rf ~"}}
+    common = {"session_id": "s1", "cwd": str(project), "transcript_path": str(transcript)}
+    call = {"agent_id": "a", "tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "rm -rf ~"}}
     events = {
-        "SessionStart": {"source": "clear"},
+        "SessionStart": {"source": "clear", "agent_id": "a"},
         "UserPromptSubmit": {"prompt": "Fix the cart"},
         "PreToolUse": call,
         "PostToolUse": {**call, "tool_response": {"stdout": "a"}},
