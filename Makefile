@@ -43,8 +43,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed
 	$(BIN)/python $(PYTEST)
 
+# Two files need agent frameworks, which would raise the lower bounds.
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/python $(PYTEST)
+	$(LOWEST)/bin/python $(PYTEST) --ignore=tests/sessions/test_guarding.py --ignore=tests/transcripts/test_langchain.py
 
 test-newest: $(NEWEST)/.installed
 	$(NEWEST)/bin/python $(PYTEST)
