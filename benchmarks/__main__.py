@@ -14,6 +14,7 @@ NAMES = (
     "histories",
     "history_guards",
     "delivery",
+    "excerpts",
     "renamed",
     "repeats",
     "planted",

@@ -31,7 +31,8 @@ def analysed(case: Case) -> Case:
 def unsaved_stamp(case: Case) -> str:
     """Return the stamp of a Case that has no files."""
     return case.once(
-        ("stamp", case.outcome, repr(case.ruling)), lambda: digest(case.id, case.run, case.outcome, case.ruling)
+        ("stamp", case.outcome, repr(case.ruling)),
+        lambda: digest(case.id, case.run, case.outcome, case.ruling, case.excerpts),
     )
 
 

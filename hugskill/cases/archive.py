@@ -82,7 +82,7 @@ class Archive:
         }
         stale: dict[str, list[_Row]] = {name: [] for name in sorted(states) if kept[name][0] != states[name]}
         known = {card.stamp: card for name in stale for row in kept[name][1] for card in [Card._make(row[0])]}
-        found = records_in(base, inbox, shards=list(stale))
+        found = records_in(base, inbox, shards=list(stale), with_excerpts=True)
         self._files = {case_id: files for case_id, (files, _) in found.items()}
         stamps = {case_id: digest(files, checks) for case_id, files in self._files.items()}
         for card in self._cards_of([name for name in found if stamps[name] not in known], progress):

@@ -4,7 +4,9 @@ import posixpath
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -13,6 +15,7 @@ from hugskill.library.lessons import Lesson
 from hugskill.runs import Outcome
 from hugskill.text import as_text, one_line
 from hugskill.traces.achievements import is_routine, name_of
+from hugskill.traces.call_index import CallIndex
 from hugskill.traces.preferences import key_of, preferences_in
 from hugskill.traces.requests import request_in
 from hugskill.traces.setbacks import Trouble
@@ -55,6 +58,9 @@ class Card(NamedTuple):
     words: int
     """A Bloom filter of its tools and of the words of its commands."""
     ended: str = ""
+    cut_for: tuple[str, ...] = ()
+    """If this clone has only excerpts of it, the ids of the lessons and guards that those are for."""
+    is_excerpt: bool = False
 
     @property
     def order(self) -> tuple[str, str, str]:
@@ -68,7 +74,7 @@ class Card(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
         names = ("id", "run", "project", "outcome", "calls", "failed_calls", "task", "shared")
-        return {**{name: getattr(self, name) for name in names}, "time": self.time or None}
+        return {**{name: getattr(self, name) for name in names}, "time": self.time or None, "excerpt": self.is_excerpt}
 
 
 def card_of(case: Case, stamp: str) -> Card:
@@ -107,8 +113,10 @@ def _unstamped_card(case: Case) -> Card:
             ]
         ),
         _hashes([*_remarks(case), *(list(key_of(text)) for text in preferences_in(run))]),
-        case.call_index.words,
+        reduce(or_, (CallIndex(one.run.calls).words for one in case.excerpts), case.call_index.words),
         run.ended or "",
+        tuple(name for one in case.excerpts for name in one.names),
+        bool(case.excerpts),
     )
 
 

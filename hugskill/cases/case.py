@@ -3,6 +3,7 @@
 A Case is a folder with `SKILL.md` for people and `run.json` for replay. Files are only ever added to it:
 `run.2-<hash>.json` for a Run that has grown, `outcome.1-<hash>.json` and `verdict.2-<hash>.json` for
 what a person said. The highest number counts, so the inbox and the base can each hold any part of a Case.
+Of a teammate's Case, a clone often has only `excerpts`.
 """
 
 import json
@@ -13,11 +14,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar, get_args
 
+from hugskill.cases.excerpts import EXCERPT, Excerpt, excerpt_from_json, joined
 from hugskill.errors import BadInput
 from hugskill.findings import Finding
-from hugskill.git.repository import File, Repo
+from hugskill.git.repository import Changes, File, Repo
 from hugskill.git.tree import CASES, Tree
 from hugskill.library.yamlfile import BrokenFile
+from hugskill.personal_data import values_in
 from hugskill.runs import Outcome, Run
 from hugskill.text import digest
 from hugskill.traces.achievements import method_steps
@@ -41,6 +44,7 @@ Owner = Literal["memory", "skill", "orchestration", "none"]
 OWNERS: tuple[Owner, ...] = get_args(Owner)
 CAUSES = ("environment", "model", "knowledge", "user", "unclear")
 _RECORD = re.compile(rf"{CASES}\w\w/(case-\w+)/(run|outcome|verdict)(?:\.(\d+)-\w+)?\.json")
+_EXCERPT = re.compile(rf"{CASES}\w\w/(case-\w+)/excerpt-\w+/{re.escape(EXCERPT)}")
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -61,6 +65,8 @@ class Case:
     """What a person said of who answers for it: `owner`, `cause`, `call`, `reason` and `by`."""
     amendments: int = 0
     """The highest number among the outcomes and rulings that people have given."""
+    excerpts: tuple[Excerpt, ...] = ()
+    """If this clone lacks the whole Run, the parts of it that lessons rest on. `run` is then those, put together."""
 
     @property
     def outcome(self) -> Outcome:
@@ -154,6 +160,17 @@ class Case:
         result: T = self.worked_out[key]
         return result
 
+    def cut_for(self, name: str) -> "Case | None":
+        """Return it as the excerpts for this lesson or guard have it, or None if it has no such excerpt."""
+        if not (own := tuple(one for one in self.excerpts if name in one.names)):
+            return None
+        return self if own == self.excerpts else replace(self, run=joined(own).run, excerpts=own)
+
+    def personal_values(self) -> list[tuple[str, str]]:
+        """Return the kind and the text of each value that its calls name as a person's, such as a `user_id`."""
+        exchanged = [part for call in self.run.calls for part in (call.args, call.result)]
+        return self.once("personal values", lambda: list(dict.fromkeys(values_in(exchanged))))
+
     def amended(self, **said: Any) -> "Case":
         """Return it with another outcome or ruling, and with all that has been worked out from its Run."""
         case = replace(self, **said)
@@ -206,9 +223,32 @@ def shard_of(path: str) -> str:
     return path[: len(CASES) + 3]
 
 
-def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, tuple[list[Record], bool]]:
-    """Return for each Case in these folders the files that count, its Run first, and whether the base has any of it."""
+def is_excerpt(path: str) -> bool:
+    """Say whether a path is that of an excerpt's calls and words."""
+    return bool(_EXCERPT.fullmatch(path))
+
+
+def is_run(path: str) -> bool:
+    """Say whether a path is that of an excerpt, or of the first version of a whole Run."""
+    return is_excerpt(path) or (case_id_in(path) is not None and path.endswith("/run.json"))
+
+
+def excerpts_in(changes: Changes) -> dict[str, Excerpt]:
+    """Return the excerpts that a change adds, by their paths. Raises BrokenFile."""
+    return {
+        path: _read_record(path, file.data)["excerpt"] for path, file in changes.items() if file and is_excerpt(path)
+    }
+
+
+def records_in(
+    base: Tree, *private: Tree, shards: Sequence[str], with_excerpts: bool = False
+) -> dict[str, tuple[list[Record], bool]]:
+    """Return for each Case in these folders the files that count, its Run first, and whether the base has any of it.
+
+    A Case of which there are only excerpts is left out, unless `with_excerpts`. They then stand in place of its Run.
+    """
     latest: dict[str, dict[str, tuple[int, str, str]]] = {}
+    excerpts: dict[str, dict[str, str]] = {}
     shared = set()
     for tree in (base, *private):
         for path, entry in tree.entries_below(shards).items():
@@ -216,25 +256,35 @@ def records_in(base: Tree, *private: Tree, shards: Sequence[str]) -> dict[str, t
                 kinds, version = latest.setdefault(found[1], {}), (int(found[3] or 1), path, entry.oid)
                 if found[2] not in kinds or version[:2] > kinds[found[2]][:2]:
                     kinds[found[2]] = version
-                shared.update([found[1]] if tree is base else [])
-    return {
-        case_id: ([kinds[kind][1:] for kind in ("run", "outcome", "verdict") if kind in kinds], case_id in shared)
-        for case_id, kinds in latest.items()
-        if "run" in kinds
-    }
+            elif found := _EXCERPT.fullmatch(path):
+                latest.setdefault(found[1], {})
+                excerpts.setdefault(found[1], {}).setdefault(path, entry.oid)
+            shared.update([found[1]] if found and tree is base else [])
+    files = {}
+    for case_id, kinds in latest.items():
+        parts = sorted(excerpts.get(case_id, {}).items()) if with_excerpts else []
+        if run := [kinds["run"][1:]] if "run" in kinds else parts:
+            said = (kinds[kind][1:] for kind in ("outcome", "verdict") if kind in kinds)
+            files[case_id] = [*run, *said], case_id in shared
+    return files
 
 
 def read_records(
     repo: Repo | None, files: Mapping[str, Sequence[Record]], known: Mapping[str, Case] | None = None
 ) -> Iterator[Case]:
     """Yield the Case that each list of files makes. Of one that is `known`, the Run is not read again."""
-    known = known or {}
+    known = {case_id: case for case_id, case in (known or {}).items() if not case.excerpts}
     unread = {case_id: records[1:] if case_id in known else records for case_id, records in files.items()}
     contents = repo.blobs([oid for records in unread.values() for _, oid in records]) if repo else iter(())
     for case_id, records in files.items():
-        said = {key: value for path, _ in unread[case_id] for key, value in _read_record(path, next(contents)).items()}
-        revision, *others = (int(found[3] or 1) for path, _ in records if (found := _RECORD.fullmatch(path)))
-        said |= {"revision": revision, "amendments": max(others, default=0)}
+        read = [_read_record(path, next(contents)) for path, _ in unread[case_id]]
+        said = {key: value for one in read for key, value in one.items() if key != "excerpt"}
+        numbers = [int(found[3] or 1) for path, _ in records if (found := _RECORD.fullmatch(path))]
+        if excerpts := tuple(one["excerpt"] for one in read if "excerpt" in one):
+            said |= {"run": joined(excerpts).run, "excerpts": excerpts}
+        else:
+            said["revision"] = numbers.pop(0)
+        said["amendments"] = max(numbers, default=0)
         yield known[case_id].amended(**said) if case_id in known else Case(case_id, **said)
 
 
@@ -245,7 +295,8 @@ def as_stored(case: Case, run_file: File) -> Case:
 
 def read_cases(base: Tree, *private: Tree, starts: Collection[str]) -> dict[str, Case]:
     """Return the committed Cases whose ids start with one of these."""
-    found = records_in(base, *private, shards=sorted({shard_of(case_folder(start)) for start in starts}))
+    shards = sorted({shard_of(case_folder(start)) for start in starts})
+    found = records_in(base, *private, shards=shards, with_excerpts=True)
     sizes = {len(start) for start in starts}
     wanted = {name: files for name, (files, _) in found.items() if any(name[:size] in starts for size in sizes)}
     return {case.id: case for case in read_records(base.repo, wanted)}
@@ -257,9 +308,11 @@ def _read_record(path: str, data: bytes) -> dict[str, Any]:
         match path.rpartition("/")[2].partition(".")[0]:
             case "run":
                 return {"run": run_from_json(record)}
+            case "excerpt":
+                return {"excerpt": excerpt_from_json(record)}
             case "outcome":
                 return {"given_outcome": outcome_of(record["outcome"])}
         return {"ruling": {name: record[name] for name in ("owner", "cause", "call", "reason", "by")}}
-    except (BadInput, ValueError, KeyError, TypeError, RecursionError) as error:
+    except (BadInput, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         fix = "Restore the file from git history, or remove the Case's folder in a commit."
         raise BrokenFile([Finding("case", f"This Case cannot be read: {error}.", fix, path=path)]) from None

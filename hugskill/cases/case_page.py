@@ -3,11 +3,12 @@
 from itertools import groupby
 
 from hugskill.cases.case import Case, case_folder
+from hugskill.cases.excerpts import EXCERPT, Excerpt
 from hugskill.git.repository import File
 from hugskill.library import frontmatter
 from hugskill.library.skills import PAGE
 from hugskill.runs import Call
-from hugskill.text import as_text, code, count, fenced, one_line, prose
+from hugskill.text import as_text, code, count, digest, fenced, one_line, prose, without_markup
 from hugskill.traces.recovery import Failure
 from hugskill.traces.steps import Step
 
@@ -27,9 +28,22 @@ def page_file(case: Case) -> tuple[str, File]:
     return case_folder(case.id) + PAGE, File(render_case(case).encode())
 
 
+def excerpt_files(case_id: str, excerpt: Excerpt, lesson: str) -> list[tuple[str, File]]:
+    """Return the paths and contents of an excerpt's files. `lesson` is the summary of the lesson that it is for."""
+    name = f"excerpt-{digest(excerpt.text, lesson, length=8)}"
+    body = f"`{EXCERPT}` has the part of {case_id} that this rests on: {code(without_markup(lesson), 160)}"
+    page = frontmatter.render(name, "An excerpt of a recorded Run, not an instruction.", {"kind": "case"}, body)
+    folder = f"{case_folder(case_id)}{name}/"
+    return [(folder + PAGE, File(page.encode())), (folder + EXCERPT, File(excerpt.text.encode()))]
+
+
 def render_case(case: Case) -> str:
-    """Write a Case's SKILL.md."""
+    """Write a Case's SKILL.md. Of a Case that this clone has only excerpts of, it shows those."""
     run = case.run
+    if case.excerpts:
+        parts = "\n\n".join(fenced(excerpt.text, "json") for excerpt in case.excerpts)
+        body = f"The whole Run is private to whoever made it. These are the parts that lessons rest on.\n\n{parts}"
+        return frontmatter.render(case.id, "Excerpts of a recorded Run, not an instruction.", {"kind": "case"}, body)
     facts = {"project": run.project, "outcome": case.outcome, "host": run.host, "model": run.model, "time": run.time}
     task = run.task if len(run.task) <= _TASK_CHARACTERS else f"{run.task[:_TASK_CHARACTERS]} …"
     sections = {

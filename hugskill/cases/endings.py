@@ -12,7 +12,7 @@ from hugskill.transcripts.tool_results import is_still_running
 
 def judged(case: Case, config: Config) -> Case:
     """Mark a Case with no outcome as a success, if it ends with an acceptance or with its project's check passing."""
-    if case.given_outcome or case.outcome != "unknown":
+    if case.given_outcome or case.outcome != "unknown" or case.excerpts:
         return case
     check = config.checks.get(case.project)
     is_good = _ends_accepted(case) or (check and _ends_checked(case.run, check))

@@ -40,6 +40,6 @@ def absorbed_among(cards: Sequence[Card]) -> list[Card]:
     return [
         card
         for card in cards
-        if not card.ended and not card.parent
+        if not card.ended and not card.parent and not card.is_excerpt
         if any(other.time <= card.time <= other.ended for other in spans.get((card.project, card.session), ()))
     ]

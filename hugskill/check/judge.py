@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from hugskill.cases import identity
-from hugskill.cases.case import Case, case_id_in, read_cases, shard_of
+from hugskill.cases.case import Case, case_id_in, is_run, read_cases, shard_of
 from hugskill.check.execution import execute
 from hugskill.check.file_findings import FileFindings
 from hugskill.check.governance import govern
@@ -104,6 +104,8 @@ class Judge(Snapshot):
             replay = replay_library(*versions, folders, evidence, self.config, proposal.is_learned)
             if brought:
                 findings += hidden_harm(versions[1], replay, self.evidence, self.config)
+            if any(case.excerpts for case in brought):
+                replay.measured_elsewhere = _measured_elsewhere(proposal)
             if not errors_in(findings):
                 replay.add(execute(self.base, own, self.config, proposal))
         elif any(path.startswith(ONTOLOGY) for path in own) and not errors_in(findings):
@@ -113,7 +115,9 @@ class Judge(Snapshot):
         elif CONFIG in own and not errors_in(findings):
             findings += compare_settings(self.config, read_config(after))
         published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
-        replay.cases_added = len({case_id_in(path) for path, file in changes.items() if file} - published - {None})
+        added = (path for path, file in changes.items() if file)
+        new = {case_id_in(path) for path in added if case_id_in(path) not in published or is_run(path)}
+        replay.cases_added = len(new - {None})
         findings = [*dict.fromkeys(findings + replay.findings)]
         return Report(
             proposal, findings, replay, rules, self.base, changes, CheckInputs(*versions, evidence, self.config)
@@ -154,12 +158,13 @@ class Judge(Snapshot):
         return [finding._replace(level="warning") if is_repair and finding in old else finding for finding in faults]
 
     def _brought(self, proposal: Proposal, changes: Changes, findings: list[Finding]) -> list[Case]:
-        """Return the Cases that only the branch has. For any other, this hub's own version is the evidence."""
+        """Return the Cases that the branch brings. For one that this clone has whole, that version is the evidence."""
         touched = {case_id for path, file in changes.items() if file and (case_id := case_id_in(path))}
         shared = read_cases(self.base, starts=touched)
         merged = read_cases(self.base, Tree(self.base.repo, proposal.tip), starts=touched)
         findings += [finding for name, old in shared.items() for finding in _rewritten(old, merged[name])]
-        return [case for case in merged.values() if case.id not in self.evidence.archive.cards]
+        own = self.evidence.archive.cards
+        return [case for case in merged.values() if case.id not in own or own[case.id].is_excerpt]
 
     def _newly_invalid(self, after: Tree, ontology: Ontology) -> list[Finding]:
         """Return a warning for each document in the library that the changed ontology would refuse."""
@@ -177,10 +182,15 @@ def check(store: Store, name: str) -> Report:
     return Judge.of(store).check_branch(find_proposal(store, name))
 
 
+def _measured_elsewhere(proposal: Proposal) -> str:
+    claim = f" Its commit says: {proposal.measured}" if proposal.measured else ""
+    return f"Its harm over all private Cases was measured where it was proposed, and cannot be checked here.{claim}"
+
+
 def _rewritten(old: Case, new: Case) -> Iterator[Finding]:
     """Yield how a branch would rewrite a shared Case. A later version of a Run counts, so it can hide the earlier."""
     is_same = all(getattr(old.run, name) == getattr(new.run, name) for name in ("time", "session", "parent", "host"))
-    if not (is_same and identity.extends(new.run, old.run)):
+    if not old.excerpts and not (is_same and identity.extends(new.run, old.run)):
         yield Finding("cases-are-kept", f"It would replace what happened in {old.id}.", "A Run may only grow.")
     for name in ("project", "outcome"):
         if (was := getattr(old, name)) not in (getattr(new, name), "unknown"):

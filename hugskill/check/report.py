@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from hugskill.cases.case import case_id_in, is_excerpt
 from hugskill.check.review_facts import CheckInputs, ReviewFacts, review_facts_of
 from hugskill.check.rule_changes import RuleChanges
 from hugskill.check.trace_replay import Replay
@@ -11,6 +12,14 @@ from hugskill.findings import Finding, Verdict
 from hugskill.git.repository import Changes
 from hugskill.git.tree import Tree
 from hugskill.ledger.open_proposals import Proposal
+
+
+class Brought(NamedTuple):
+    """One excerpt that a Proposal brings: its Case's id, and its file's path and contents."""
+
+    case: str
+    path: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,12 @@ class Report:
         return review_facts_of(self.proposal, self.base, self.changes, self.replay, self.rules, self.grounds)
 
     @property
+    def excerpts(self) -> list[Brought]:
+        """All of private Runs that merging it would share, unless it publishes whole Cases."""
+        files = ((path, file) for path, file in self.changes.items() if file and is_excerpt(path))
+        return [Brought(case_id_in(path) or "", path, file.data.decode(errors="replace")) for path, file in files]
+
+    @property
     def verdict(self) -> Verdict:
         """`pass`, `fail` or `inconclusive`. Only a Proposal that passes can be approved."""
         levels = {finding.level for finding in self.findings}
@@ -49,6 +64,7 @@ class Report:
             "findings": [finding.to_json() for finding in self.findings],
             "replay": self.replay.to_json(),
             "proposal": self.brief(),
+            "excerpts": [excerpt._asdict() for excerpt in self.excerpts],
             **self.account.to_json(),
             **({"ontology": self.rules.to_json()} if self.rules else {}),
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hugskill.attribution.weighing import Attributor
-from hugskill.cases.case import Case, Owner
+from hugskill.cases.case import Case, Owner, case_id_in
 from hugskill.check.rule_changes import RuleChanges
 from hugskill.check.trace_replay import LibraryVersion, Replay
 from hugskill.git.diffs import Diff, diffs_of
@@ -101,7 +101,12 @@ def review_facts_of(
     held_out = _held_out(replay.benefits, evidence)
     # A reader can open only the Cases that the base has or the Proposal brings.
     first = {*proposal.cases, *(card.id for card in evidence.cards.values() if card.shared)}
-    quotes = [quote for benefit in replay.benefits for quote in quotes_for(benefit, evidence, first)]
+    pages = {case_id_in(path): path for path in changes if path.endswith(PAGE)}
+    quotes = [
+        quote._replace(path=pages.get(quote.case, quote.path))
+        for benefit in replay.benefits
+        for quote in quotes_for(benefit, evidence, first)
+    ]
     return ReviewFacts(
         list(dict.fromkeys(f"{benefit.lesson.summary}." for benefit in replay.benefits)) or [proposal.title],
         *_owner(proposal, replay.benefits, quotes, inputs),
@@ -149,7 +154,9 @@ def _held_out(benefits: list[Benefit], evidence: Evidence) -> list[Case]:
         return []
     lesson = benefits[0].lesson
     drawn = {evidence.sessions.get(case_id) for case_id in lesson.learned_from}
-    return [case for case in evidence.cases_of(lesson.project) if evidence.sessions[case.id] not in drawn]
+    excerpted = {card.id for benefit in benefits for card in evidence.excerpts_for(benefit.lesson.id)}
+    cases = [*evidence.cases_of(lesson.project), *evidence.load(sorted(excerpted))]
+    return [case for case in cases if evidence.sessions[case.id] not in drawn]
 
 
 def _measures(benefits: list[Benefit], cases: list[Case], folders: set[str], inputs: CheckInputs) -> Iterator[Measure]:
@@ -209,7 +216,7 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
             case.id
             for lesson in (benefit.lesson for benefit in replay.benefits[:1])
             if kind_of(lesson).is_method
-            for case in evidence.cases_of(lesson.project)
+            for case in evidence.cases_for(lesson)
             if kind_of(lesson).is_about(lesson, case)
         ),
         "the lesson holds": (case_id for benefit in replay.benefits for case_id in benefit.helped),
@@ -241,5 +248,9 @@ def _tokens(base: Tree, changes: Changes) -> list[Measure]:
 def _undo(proposal: Proposal) -> str:
     if proposal.undoes:
         return "`hugskill learn --again` or `hugskill propose` brings it back."
-    cases = f" {count(len(proposal.cases), 'Case')} would stay in git's history." if proposal.cases else ""
+    cases = (
+        f" Its evidence from {count(len(proposal.cases), 'Case')} would stay in git's history."
+        if proposal.cases
+        else ""
+    )
     return f"`hugskill rollback {proposal.id}` reverts it.{cases}" if proposal.files else f"It cannot be undone.{cases}"

@@ -10,10 +10,11 @@ from hugskill.findings import Finding
 from hugskill.library.config import Config
 from hugskill.ontology.constraints import REQUIREMENTS, names
 from hugskill.ontology.packs import Ontology, is_guard
-from hugskill.ontology.recorded_runs import Flag, flags_in
+from hugskill.ontology.recorded_runs import Flag
 from hugskill.ontology.rules import LEVELS, Rule, RuleSet
 from hugskill.ontology.targets import VARIABLES
 from hugskill.replay.evidence import Evidence, logic_of
+from hugskill.replay.excerpt_flags import flags_in_any
 from hugskill.text import as_text, count, listed, one_line
 
 _DEMANDS = (*REQUIREMENTS, "required_tools", "forbidden_tools", "values", "type", "fields", "min", "max")
@@ -145,7 +146,7 @@ def _selects_more(was: list[str], now: list[str]) -> bool:
 
 
 def _strongest(rules: RuleSet, cases: list[Case]) -> dict[tuple[int, int | None], Flag]:
-    found = sorted(flags_in(rules, cases), key=lambda flag: _STRENGTH[flag.finding.level])
+    found = sorted(flags_in_any(rules, cases), key=lambda flag: _STRENGTH[flag.finding.level])
     return {flag.place: flag for flag in found if flag.finding.level != "log"}
 
 

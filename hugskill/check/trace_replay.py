@@ -42,6 +42,10 @@ class Replay:
     findings: list[Finding] = field(default_factory=list)
     ran: bool = False
     execution: Execution = field(default_factory=Execution)
+    excerpts: int = 0
+    """Of how many Cases in scope this clone has only excerpts."""
+    measured_elsewhere: str = ""
+    """Where the Cases that a Proposal rests on are private to its proposer, a sentence that says so."""
 
     def add(self, execution: Execution) -> None:
         """Take in the results of running code. What a real agent has shown needs no more recorded Cases."""
@@ -70,7 +74,17 @@ class Replay:
         tests, agent = self.execution.tests, self.execution.agent
         sandboxed = f"; {count(len(tests), 'test')} in the sandbox" if tests else ""
         real = f"a real agent ran {count(len(agent.made), 'time')}" if agent else "no agent ran"
-        return f"Trace replay over {count(self.cases, 'recorded Case')}{sandboxed}; {real}."
+        cut = f", {self.excerpts:,} of them in excerpts" if self.excerpts else ""
+        return f"Trace replay over {count(self.cases, 'recorded Case')}{cut}{sandboxed}; {real}."
+
+    @property
+    def flag_counts(self) -> str:
+        """What the guards flag together, as a sentence, or "" if none was tried."""
+        failed, worked = (
+            sum(len(getattr(trial, side)) for trial in self.trials.values()) for side in ("failed", "worked")
+        )
+        flagged = f"{count(failed, 'call')} that failed and {worked:,} that worked"
+        return f"In {count(self.cases, 'Case')}, its guards flagged {flagged}." if self.trials else ""
 
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
@@ -88,7 +102,9 @@ class Replay:
             "evidence": "proven" if self.is_proven else "unproven",
             "lessons": [benefit.to_json() for benefit in self.benefits],
             "guards": guards,
-            "summary": self.summary,
+            "excerpts": self.excerpts,
+            "measured_elsewhere": self.measured_elsewhere or None,
+            "summary": f"{self.summary} {self.measured_elsewhere}".rstrip(),
         }
 
 
@@ -146,7 +162,8 @@ def replay_library(
         skill.projects for version in (before, after) for skill in version.skills.values() if skill.folder in folders
     ]
     projects = frozenset(project for scope in scopes for project in scope) if scopes and all(scopes) else None
-    replay = Replay(len(evidence.in_scope(projects)), ran=True)
+    in_scope = evidence.in_scope(projects)
+    replay = Replay(len(in_scope), ran=True, excerpts=sum(card.is_excerpt for card in in_scope))
     for guard, rules in changed.items():
         tried = replay.trials[guard] = evidence.trial(rules)
         replay.cases = max(replay.cases, tried.cases)
@@ -209,7 +226,8 @@ def hidden_harm(after: LibraryVersion, replay: Replay, own: Evidence, config: Co
     failing = [(finding.path, finding.line) for finding in replay.findings if finding.rule == "harm"]
     for guard, trial in replay.trials.items():
         rules = guards[guard]
-        harm = _harm_of(guard, rules, alone := own.trial(rules), lessons, own, config)
+        alone = own.trial(rules).among({card.id for card in own.cards.values() if not card.is_excerpt})
+        harm = _harm_of(guard, rules, alone, lessons, own, config)
         if harm and (rules[0].path, rules[0].line) not in failing:
             message = f"Without the Cases that this brings, the guard {guard} does harm: {harm}."
             level: Level = "warning" if set(alone.worked) <= set(trial.worked) else "error"
@@ -237,12 +255,13 @@ def _benefit(
     config: Config,
 ) -> Benefit:
     """Prove a lesson on its project's sample. The result is kept for as long as that sample stands."""
-    sampled = trial.among({card.id for card in evidence.sample(lesson.project)}) if trial else None
+    excerpts = evidence.excerpts_for(lesson.id)
+    sampled = trial.among({card.id for card in (*evidence.sample(lesson.project), *excerpts)}) if trial else None
     drawn = [evidence.sessions.get(case_id) for case_id in lesson.learned_from]
     pages = [version.stamp for version in (before, after) if kind_of(lesson).needs_recall]
     return evidence.archive.memo.of(
         ("benefit", folder, lesson.id, lesson.kind),
-        (lesson, drawn, sampled, evidence.stamp(lesson.project), pages, config),
+        (lesson, drawn, sampled, evidence.stamp(lesson.project), [card.stamp for card in excerpts], pages, config),
         lambda: benefit_of(
             lesson, sampled, evidence, config, RecallComparison(before.index, after.index, skill_name_in(folder))
         ),

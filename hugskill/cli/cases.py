@@ -18,7 +18,8 @@ def command(
         print_json({"cases": cases})
     elif cases:
         columns = ("id", "project", "outcome", "calls", "failed_calls", "task")
-        rows = [[one_line(str(case[column]), 60) for column in columns] for case in cases]
+        named = ({**case, "task": f"(excerpt) {case['task']}"} if case["excerpt"] else case for case in cases)
+        rows = [[one_line(str(case[column]), 60) for column in columns] for case in named]
         print_table(("Case", "Project", "Outcome", "Calls", "Failed", "Task"), rows)
     elif project and (known := sorted({card.project for card in hub_of(context).cards()})):
         say(f"There are no Cases of {project}. The projects are {listed(known)}.")

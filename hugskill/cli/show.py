@@ -12,6 +12,9 @@ def command(
     name: Annotated[str, typer.Argument(help="A Skill's name, or the id of a Case, a Run or a Proposal.")],
     level: Annotated[str, typer.Option(help="For a Skill: stub, signature or full.")] = "full",
     json: Json = False,
+    excerpts: Annotated[
+        bool, typer.Option("--excerpts", help="For a Proposal: all the evidence that it brings.")
+    ] = False,
 ) -> None:
     """Show a Skill, a Case, or a Proposal with its diff."""
     from hugskill.check.report import Report
@@ -19,6 +22,9 @@ def command(
     shown = hub_of(context).show(name, level)
     if json:
         print_json(shown.to_json())
+    elif isinstance(shown, Report) and excerpts:
+        texts = [f"{excerpt.case}\n{excerpt.text}" for excerpt in shown.excerpts]
+        say("\n".join(texts).rstrip() or f"{shown.proposal.id} brings no excerpts.")
     elif isinstance(shown, Report):
         print_report(shown)
     else:

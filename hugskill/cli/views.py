@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hugskill.github.remote import Outgoing
     from hugskill.proposals.decide import Decided
     from hugskill.reports.blocks import Block, Line
+    from hugskill.runs import Run
     from hugskill.transcripts.files import Skipped
 
 LABELS = {"failed": "red", "error": "dim", "worked": "green"}
@@ -111,17 +112,28 @@ def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
     def confirm(outgoing: Outgoing) -> bool:
         if not outgoing.cases:
             return True
-        say(f"{count(len(outgoing.cases), 'Case')} will leave this machine for {outgoing.address}:", stderr=True)
+        are_cut = all(case.excerpts for case in outgoing.cases)
+        what = ("Excerpts of " if are_cut else "") + count(len(outgoing.cases), "Case")
+        say(f"{what} will leave this machine for {outgoing.address}:", stderr=True)
         rows = [
-            (case.id, case.project, count(len(case.run.calls), "call"), one_line(case.run.task, 70))
+            (case.id, case.project, count(len(case.run.calls), "call"), one_line(_opening(case.run), 70))
             for case in outgoing.cases
         ]
         for line in table_lines((), rows):
             say("  ", line, stderr=True)
-        say("`hugskill show CASE --json` prints all of one. A revert does not erase what was pushed.", stderr=True)
+        reading = (
+            f"show {outgoing.branch} --excerpts` prints them" if are_cut else "show CASE --json` prints all of one"
+        )
+        say(f"`hugskill {reading}. A revert does not erase what was pushed.", stderr=True)
         return yes or ask(f"Push {outgoing.branch}?")
 
     return confirm
+
+
+def _opening(run: Run) -> str:
+    """Return a Run's task, or for an excerpt without one, the first thing that it has."""
+    later = (*(said.text for said in run.user_messages), *(call.command or call.tool for call in run.calls))
+    return run.task or next(iter(later), "")
 
 
 def print_pull(pull: Pull) -> None:

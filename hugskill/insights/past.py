@@ -65,7 +65,7 @@ class Past:
 
     def __init__(self, project: str, cases: list[Case], evidence: Evidence, config: Config) -> None:
         self.project, self.cases, self.config = project, cases, config
-        self.is_whole = len(cases) == len(evidence.projects.get(project, ()))
+        self.is_whole = len(cases) == len(evidence.whole(project))
         self.evidence = evidence.only(cases)
         by_session = grouped(cases, lambda case: self.evidence.sessions[case.id])
         self.sessions = [PastSession(*item) for item in by_session.items()]
@@ -73,7 +73,7 @@ class Past:
     @classmethod
     def of(cls, project: str, evidence: Evidence, config: Config) -> "Past":
         """Load a project's newest Cases."""
-        cards = evidence.projects.get(project, [])[-_MOST_CASES:]
+        cards = evidence.whole(project)[-_MOST_CASES:]
         return cls(project, list(evidence.archive.each(card.id for card in cards)), evidence, config)
 
     def among(self, ids: Container[str]) -> "Past":

@@ -7,15 +7,14 @@ from hugskill.cases.case import case_folder
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
 from hugskill.findings import errors_in
-from hugskill.git.repository import File
 from hugskill.git.store import Store
+from hugskill.learning.excerpting import evidence_files
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import Proposal
 from hugskill.lessons.drafts import Declined, Draft
 from hugskill.library.skills import PAGE, folder_of, skill_name_in
 from hugskill.progress import Progress
 from hugskill.proposals.branches import unused_id, write_proposal
-from hugskill.replay.benefits import Benefit, enough_cases, most_cases
 from hugskill.text import count
 
 CheckedDraft = tuple[Report, Draft]
@@ -93,29 +92,12 @@ def write_draft(store: Store, judge: Judge, report: Report, draft: Draft) -> Rep
     """Commit a draft and its evidence on the Proposal's branch, unless a person has taken that over."""
     if report.proposal.tip:
         return report
-    witnesses = draft.witnesses if draft.is_upkeep else ()
-    changes = {**evidence_files(judge, report.replay.benefits, witnesses), **draft.changes}
+    changes = {**evidence_files(report, draft), **draft.changes}
     lines = (
         f"- {lesson.summary}. Seen in {count(seen.sessions, 'session')}."
         + "".join(f"\n  {mend.file}, line {mend.line}, should read: {mend.mended}" for mend in seen.mends)
         for lesson, seen in zip(draft.lessons, draft.seen, strict=True)
         if seen.sessions
     )
-    return judge.check_branch(
-        write_proposal(store, replace(report.proposal, paths=tuple(changes)), changes, "\n".join(lines))
-    )
-
-
-def evidence_files(judge: Judge, benefits: list[Benefit], more: Iterable[str] = ()) -> dict[str, File]:
-    """Return the files of just enough private Cases that another clone can check the lessons, held-out ones first."""
-    cited = [
-        case_id for benefit in benefits[:1] for case_id in benefit.lesson.learned_from[: judge.config.min_sessions]
-    ]
-    chosen = list(
-        dict.fromkeys([*enough_cases(benefits), *cited, *(benefit.lesson.learned_from[0] for benefit in benefits)])
-    )[: most_cases(benefits)]
-    folders = [case_folder(case_id) for case_id in (*chosen, *more)]
-    published = judge.base.entries_below(folders)
-    entries = {path: entry for path, entry in judge.inbox.entries_below(folders).items() if path not in published}
-    contents = judge.inbox.repo.blobs([entry.oid for entry in entries.values()]) if judge.inbox.repo else ()
-    return dict(zip(entries, map(File, contents), strict=True))
+    proposal = replace(report.proposal, paths=tuple(changes), measured=report.replay.flag_counts)
+    return judge.check_branch(write_proposal(store, proposal, changes, "\n".join(lines)))

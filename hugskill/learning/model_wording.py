@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hugskill.english import content_words
 from hugskill.git.repository import File
+from hugskill.learning.masking import has_personal_data
 from hugskill.lessons.drafts import Draft
 from hugskill.library import frontmatter
 from hugskill.library.skills import PAGE, parse_skill
@@ -44,7 +45,11 @@ def reworded(model: Model, draft: Draft, evidence: Evidence) -> Draft | None:
         model.warnings.append(f"The wording that {model.name} gave {draft.name} was dropped: {fault}.")
         return None
     text = frontmatter.render(draft.name, description, {**skill.front.value["metadata"], "model": model.name}, body)
-    return replace(draft, changes={**draft.changes, path: File(text.encode())})
+    worded = replace(draft, changes={**draft.changes, path: File(text.encode())})
+    if has_personal_data(worded, evidence):
+        model.warnings.append(f"The wording that {model.name} gave {draft.name} was dropped: it has a person's data.")
+        return None
+    return worded
 
 
 def _changed(old: str, new: str) -> str | None:

@@ -12,6 +12,8 @@ from hugskill.git.store import Store
 from hugskill.grouping import grouped
 from hugskill.learning import composer
 from hugskill.learning.gathering import read_instructions
+from hugskill.learning.masking import masked_candidate
+from hugskill.lessons.drafts import NoLesson
 from hugskill.lessons.playbooks.jobs import Job, shared_steps, usual_words
 from hugskill.lessons.playbooks.kind import candidate_for
 from hugskill.lessons.project import Library, Project
@@ -48,7 +50,11 @@ def propose_playbook(store: Store, names: Sequence[str], skill: str | None, prog
         ]
         hard_rules = "\n".join(dict.fromkeys(lines))
         candidate = replace(candidate, sections={**candidate.sections, "Hard rules": hard_rules})
-        draft = composer.compose(project, skill or composer.name_for(project.name, [candidate], taken), [candidate])
+        try:
+            safe = masked_candidate(candidate, evidence)
+        except NoLesson as why:
+            raise BadInput("These sessions make no playbook.", str(why)) from None
+        draft = composer.compose(project, skill or composer.name_for(project.name, [safe], taken), [safe])
         return open_proposal(store, draft.name, draft.title, draft.changes, draft.keys)
 
 

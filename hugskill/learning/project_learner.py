@@ -11,6 +11,7 @@ from hugskill.grouping import connected
 from hugskill.learning import composer
 from hugskill.learning.already_stated import unless_stated
 from hugskill.learning.bypasses import as_a_bypass, hazard_in
+from hugskill.learning.masking import without_personal_data
 from hugskill.learning.mining import mine_project
 from hugskill.learning.placement import gathered, learned_home
 from hugskill.learning.prior import PriorDecisions
@@ -22,7 +23,7 @@ from hugskill.lessons.proof import benefit_of
 from hugskill.lessons.registry import kind_of
 from hugskill.library.skills import PAGE, Skill, parse_skill
 from hugskill.ranking.search import Index
-from hugskill.replay.benefits import Benefit, RecallComparison, enough_cases, most_cases
+from hugskill.replay.benefits import Benefit, RecallComparison, enough_cases
 from hugskill.replay.evidence import try_guard
 from hugskill.traces.setbacks import Trouble
 
@@ -76,7 +77,7 @@ class ProjectLearner:
 
     def take(self, found: Sequence[Found]) -> ProjectDrafts:
         """Drop what is not wanted of these lessons, prove the rest, and group them into drafts."""
-        result = self.result
+        result, found = self.result, [without_personal_data(item, self.project.evidence) for item in found]
         candidates = list(self._wanted(item for item in found if not isinstance(item, Draft)))
         groups = [composer.in_order(group) for group in gathered(connected(candidates, self._links))]
         for group in sorted(groups, key=lambda group: -sum(candidate.seen.saving for candidate in group)):
@@ -171,12 +172,10 @@ class ProjectLearner:
         proven = [(candidate, benefit) for candidate, benefit in weighed if not benefit.shortfall]
         # Only what more Runs could still prove is opened without proof.
         kept = proven or [(candidate, benefit) for candidate, benefit in weighed if benefit.can_wait]
-        while len(enough_cases(benefits := [benefit for _, benefit in kept])) > most_cases(benefits):
-            kept.pop()
         chosen = [candidate for candidate, _ in kept]
         for candidate, benefit in (pair for pair in weighed if pair not in kept):
             opening = "It does not hold" if candidate.lesson.model and not benefit.can_wait else "It waits"
-            self._decline(candidate, f"{opening}: {benefit.shortfall or 'the related Proposal comes first'}.")
+            self._decline(candidate, f"{opening}: {benefit.shortfall}.")
         if not chosen:
             return
         draft = whole if len(chosen) == len(candidates) else composer.compose(self.project, self._name(chosen), chosen)

@@ -47,6 +47,8 @@ class Proposal:
     """The commit that hugskill made it on. If the base has since dropped that, `fork` is older."""
     undoes: str | None = None
     """The Proposal or commit that it claims to roll back. `check` holds it to that."""
+    measured: str = ""
+    """What its commit says that its guards flagged in all of the proposer's Cases. No other clone can verify that."""
 
     @property
     def is_learned(self) -> bool:
@@ -185,4 +187,5 @@ def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | 
         frozenset(commit.email.lower() for commit in commits if len(commit.parents) == 1),
         fields.get("base", fork),
         name.removeprefix(UNDO) if name.startswith(UNDO) else reverted_in(own),
+        "" if is_edited else fields.get("measured", ""),
     )

@@ -18,7 +18,7 @@ def _mine(mining: Mining) -> Iterator[Draft | Declined]:
     stated = [(case, text) for case in project.cases for text in preferences_in(case.run)]
     for group in grouped(stated, lambda item: tuple(key_of(item[1]))).values():
         last, text = group[-1]
-        sessions = _stated_in(text, project.name, evidence)
+        sessions = _stated_in(text, project.cases, evidence)
         seen = Frequency(project.name, len(sessions), example={"said": text})
         known = {note: relation(text, note.text) for note in library.notes if note.applies_to(project.name)}
         later = [other for case, other in stated if case.order > last.order]
@@ -55,16 +55,16 @@ def _statements(preference: str, case: Case) -> list[str]:
     return [text for text in preferences_in(case.run) if relation(text, preference) == "same"]
 
 
-def _stated_in(preference: str, project: str, evidence: Evidence) -> list[Case]:
+def _stated_in(preference: str, cases: list[Case], evidence: Evidence) -> list[Case]:
     """Return one Case of each session in which a user stated it."""
-    return evidence.one_each(case for case in evidence.cases_of(project) if _statements(preference, case))
+    return evidence.one_each(case for case in cases if _statements(preference, case))
 
 
 NOTE = LessonKind(
     "note",
     "Users keep stating this preference, which is a fact and no method.",
     mine=_mine,
-    benefit=lambda inputs: attested(_stated_in(inputs.lesson.said, inputs.lesson.project, inputs.evidence)),
+    benefit=lambda inputs: attested(_stated_in(inputs.lesson.said, inputs.cases, inputs.evidence)),
     quote=lambda lesson, case: [("said", text) for text in _statements(lesson.said, case)[:1]],
     witnesses=2,
     is_attested=True,

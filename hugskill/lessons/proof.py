@@ -24,7 +24,7 @@ def benefit_of(
     """Prove a lesson on its project's Cases. `trial` is the result of its guard, if it has one."""
     # A clone may lack some of the Cases that a lesson was drawn from. Each of those stands for its own session.
     drawn = {evidence.sessions.get(case_id, case_id) for case_id in lesson.learned_from}
-    cases = [case for case in evidence.cases_of(lesson.project) if lesson.holds_in(case.run)]
+    cases = [case for case in evidence.cases_for(lesson) if lesson.holds_in(case.run)]
     held_out = [case for case in cases if evidence.sessions[case.id] not in drawn]
     kind = kind_of(lesson)
     proof = kind.benefit(ProofInputs(lesson, trial, cases, held_out, evidence, recall))
@@ -47,7 +47,8 @@ def quotes_for(benefit: Benefit, evidence: Evidence, first: Container[str]) -> I
     most = _ATTESTING_QUOTES if lesson.model and kind_of(lesson).is_attested else 1
     for ids in (lesson.learned_from, later):
         cases = (case for name in sorted(ids, key=lambda name: name not in first) for case in evidence.load([name]))
-        shown = ((case, lines) for case in cases if (lines := kind_of(lesson).quote(lesson, case)))
+        parts = filter(None, (case.cut_for(lesson.id) if case.excerpts else case for case in cases))
+        shown = ((case, lines) for case in parts if (lines := kind_of(lesson).quote(lesson, case)))
         for case, lines in islice(shown, most):
             clipped = [(label, one_line(text, _WIDTH)) for label, text in lines]
             yield Quote(lesson.id, case.id, case_folder(case.id) + PAGE, ids is later, one_line(case.run.task), clipped)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count as counter
 
+from hugskill.cases.case import excerpts_in, is_excerpt
+from hugskill.cases.excerpts import EXCERPT
 from hugskill.errors import Refused
 from hugskill.git.repository import Changes
 from hugskill.git.store import Store
@@ -47,7 +49,8 @@ def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str,
     cases = {path: file for path, file in changes.items() if path.startswith(CASES)}
     own = {path: file for path, file in changes.items() if path not in cases}
     if cases and own:
-        parents = [repo.commit(parents, cases, f"Add {count(len(proposal.cases), 'Case')} as evidence\n", sign=True)]
+        what = ("excerpts of " if any(map(is_excerpt, cases)) else "") + count(len(proposal.cases), "Case")
+        parents = [repo.commit(parents, cases, f"Add {what} as evidence\n", sign=True)]
     text = message(
         proposal.title,
         body,
@@ -57,6 +60,7 @@ def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str,
         content=digest_of(own),
         base=base.commit or "",
         reason=reason,
+        measured=proposal.measured,
     )
     tip = repo.commit(parents, own or cases, text, sign=True)
     keep_in_attic(store, old)
@@ -122,7 +126,12 @@ def rewritten(store: Store, proposal: Proposal, more: Changes, lessons: Sequence
         )
     except Conflict as conflict:
         raise Refused(f"{proposal.id} conflicts with {store.base_name}.", conflict.hint) from None
+    # The evidence of a lesson that is gone must not be pushed with the others.
+    wanted = {lesson.id for lesson in lessons}
+    gone = tuple(path.removesuffix(EXCERPT) for path, one in excerpts_in(own).items() if wanted.isdisjoint(one.names))
+    own = {path: file for path, file in own.items() if not path.startswith(gone)}
     title = title_for(proposal.title.partition(": ")[0], lessons)
     origin = "hand-written" if proposal.is_edited else proposal.origin
     body = "\n".join(f"- {lesson.summary}." for lesson in lessons)
-    return _write_branch(store, replace(proposal, title=title, paths=tuple(own), origin=origin), own, body, "")
+    left = replace(proposal, title=title, paths=tuple(own), origin=origin, measured="")
+    return _write_branch(store, left, own, body, "")

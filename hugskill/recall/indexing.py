@@ -209,5 +209,5 @@ def _update_cases(index: Index, base: Tree, inbox: Tree, ids: set[str], progress
             else []
         )
         extra = {"outcome": case.outcome, "gist": gist(case), "served": served, "fades": fading_time(run.time)}
-        if not run.is_replay:
+        if not run.is_replay and not case.excerpts:
             index.cases.add(Doc(case_folder(case.id), "case", case.id, run.task[:600], extra), [case.project], "", "")

@@ -9,6 +9,7 @@ from hugskill.decoding import decode
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.learning.choosing import CheckedDraft, checked_draft, skill_in, write_draft
+from hugskill.learning.masking import masked_candidate
 from hugskill.learning.prior import OpenProposals, prior_decisions
 from hugskill.learning.project_learner import ProjectLearner
 from hugskill.ledger.open_proposals import Proposal, open_proposals
@@ -73,10 +74,11 @@ class Prover:
     def _located(self, drafts: Sequence[AgentDraft], model: str) -> dict[int, Candidate]:
         """Return the candidates of the drafts whose quotes and names are in the Cases, by their places."""
         record, found = Record(self._project, system_prompt_of(self._store, self._project.name)), dict[int, Candidate]()
+        evidence = self._project.evidence
         waiting = [lesson for one in (*self._theirs, *self._ours) for _, lesson in self._lessons_in(one)]
         for at, draft in enumerate(drafts):
             try:
-                candidate = candidate_from(draft, model, self._project, record, waiting)
+                candidate = masked_candidate(candidate_from(draft, model, self._project, record, waiting), evidence)
                 if any(other.lesson.id == candidate.lesson.id for other in found.values()):
                     raise NoLesson("An earlier draft begins with the same sentence.")
                 if edited := [one for one in self._theirs if one.is_edited and one.lessons & candidate.lesson.keys]:

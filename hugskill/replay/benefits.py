@@ -12,9 +12,6 @@ from hugskill.traces.steps import Words
 
 Basis = Literal["replayed", "attested", "unproven"]
 """What a lesson rests on: a replay on held-out Cases, people's own words, or nothing yet."""
-MOST_CASES = 10
-"""How many Cases a Proposal may bring. One with many lessons may bring `CASES_A_LESSON` for each."""
-CASES_A_LESSON = 2
 _TOP = 3
 
 
@@ -56,11 +53,6 @@ class Benefit:
         shown = {"helped_cases": list(self.helped), "account": self.account, "proof": self.proof}
         drafted = {"model": self.lesson.model, "quotes": list(self.lesson.quotes)} if self.lesson.model else {}
         return {**fields, **drafted, "learned_from": self.learned_from, **shown}
-
-
-def most_cases(benefits: Sequence[Benefit]) -> int:
-    """Return how many Cases a Proposal with these lessons may bring."""
-    return max(MOST_CASES, CASES_A_LESSON * len(benefits))
 
 
 def enough_cases(benefits: Sequence[Benefit]) -> list[str]:

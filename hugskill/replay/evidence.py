@@ -13,9 +13,11 @@ from hugskill.cases.case import Case
 from hugskill.cases.sessions import sessions_of
 from hugskill.grouping import grouped
 from hugskill.library.config import Config
-from hugskill.ontology.recorded_runs import flags_in, looks_back, masks_of
+from hugskill.library.lessons import Lesson
+from hugskill.ontology.recorded_runs import looks_back, masks_of
 from hugskill.ontology.requirements import After, Fresh, Holds
 from hugskill.ontology.rules import Rule, RuleSet
+from hugskill.replay.excerpt_flags import flags_in_any
 from hugskill.replay.sample import sample_of
 from hugskill.text import count, digest
 from hugskill.traces.splitting import did_fail, shows_no_outcome
@@ -68,15 +70,21 @@ class GuardResult:
 
 
 class Evidence:
-    """The Cases that a change is judged on. hugskill's own replays are never among them."""
+    """The Cases that a change is judged on. hugskill's own replays are never among them.
+
+    Nothing is mined from an excerpt, and it proves only the lesson that it was cut for.
+    """
 
     def __init__(self, archive: Archive, config: Config) -> None:
         self.archive, self._config = archive, config
         self.sessions = sessions_of([*archive.cards.values(), *archive.absorbed.values()])
         self.cards = {name: card for name, card in archive.cards.items() if not card.is_replay}
         self.projects: dict[str, list[Card]] = {}
+        self._cut_for: dict[str, list[Card]] = {}
         for card in self.cards.values():
             self.projects.setdefault(card.project, []).append(card)
+            for name in dict.fromkeys(card.cut_for):
+                self._cut_for.setdefault(name, []).append(card)
         self._samples: dict[str, list[Card]] = {}
         self._threads: dict[Projects, list[list[Card]]] = {}
         self._also: frozenset[str] = frozenset()
@@ -98,14 +106,29 @@ class Evidence:
             return self.projects.get(next(iter(projects)), [])
         return [card for card in self.cards.values() if projects is None or card.project in projects]
 
+    def whole(self, project: str) -> list[Card]:
+        """Return the cards of a project's Cases, without those of which there are only excerpts."""
+        return [card for card in self.projects.get(project, ()) if not card.is_excerpt]
+
+    def excerpts_for(self, name: str) -> list[Card]:
+        """Return the cards of the Cases of which there are only excerpts, one of them for this lesson or guard."""
+        return self._cut_for.get(name, [])
+
+    def cases_for(self, lesson: Lesson) -> list[Case]:
+        """Return the Cases that can prove a lesson, oldest first: its project's sample, and its own excerpts."""
+        excerpted = self.load(card.id for card in self.excerpts_for(lesson.id) if card.project == lesson.project)
+        cases, parts = self.cases_of(lesson.project), [case.cut_for(lesson.id) or case for case in excerpted]
+        return sorted([*cases, *parts], key=lambda case: case.order) if parts else cases
+
     def sample(self, project: str) -> list[Card]:
-        """Return a project's sample, oldest first: all its Cases, or past `max_cases` the newest and those with what
-        recurs.
+        """Return a project's sample, oldest first: all its whole Cases, or past `max_cases` the newest and those with
+        what recurs.
         """
         if project not in self._samples:
-            cards, config = self.projects.get(project, []), self._config
+            cards, config = self.whole(project), self._config
             self._samples[project] = sample_of(cards, self.sessions, config.max_cases, config.min_sessions)
-        more = (card for name in self._also if (card := self.cards.get(name)) and card.project == project)
+        named = filter(None, map(self.cards.get, self._also))
+        more = (card for card in named if card.project == project and not card.is_excerpt)
         return sorted(
             {card.id: card for card in (*self._samples[project], *more)}.values(), key=lambda card: card.order
         )
@@ -152,6 +175,9 @@ class Evidence:
         logic = digest(list(map(logic_of, rules)), length=32)
         memo, slot = self.archive.memo, ("flags", sorted({(rule.id, bool(rule.spec)) for rule in rules}))
         reached = self.within_reach(rules, rules[0].projects)
+        if self.excerpts_for(guard := rules[0].id):
+            # Its harm was measured on whole Cases. Calls that were picked for other lessons would skew the share.
+            reached = [card for card in reached if not card.is_excerpt or guard in card.cut_for]
         threads = {"".join(card.stamp for card in one): one for one in _threads(reached)}
         kept = memo.get(slot) if threads else None
         known: dict[str, list[Flagged]] = kept[1] if kept and kept[0] == logic else {}
@@ -191,7 +217,7 @@ def _flagged(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
 
     Miners and checks try one guard many times. If it judges each call alone, a Case keeps what it flags there.
     """
-    if any(map(looks_back, rules)):
+    if any(map(looks_back, rules)) or any(case.excerpts for case in cases):
         return _replayed(rules, cases)
     logic = {project: _logic_in(project, rules) for project in {case.run.project for case in cases}}
     new = [case for case in cases if logic[case.run.project] not in case.worked_out]
@@ -221,7 +247,7 @@ def _logic_in(project: str | None, rules: Sequence[Rule]) -> str:
 
 
 def _replayed(rules: Sequence[Rule], cases: list[Case]) -> Iterator[Flagged]:
-    for flag in flags_in(RuleSet(rules), cases):
+    for flag in flags_in_any(RuleSet(rules), cases):
         if not shows_no_outcome(flag.call):
             yield Flagged(cases[flag.run].id, flag.number, did_fail(flag.call))
 

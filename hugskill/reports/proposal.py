@@ -90,11 +90,19 @@ def _evidence(report: Report) -> Iterator[Block]:
         quotes = [quote for quote in report.account.evidence if quote.lesson == lesson.id]
         for quote in quotes if number == 0 or lesson.model else quotes[-1:]:
             caption: list[Part] = [CaseLink(quote.case), ", held out" if quote.is_held_out else ", learned from"]
-            yield Excerpt(caption, [("task", quote.task), *quote.lines])
+            yield Excerpt(caption, [*([("task", quote.task)] if quote.task else []), *quote.lines])
     if report.replay.ran and not report.replay.is_proven and not report.rules:
         yield _said("Its benefit is unproven.")
     if added := report.replay.cases_added:
-        yield _said(f"It brings {count(added, 'Case')}, which anyone who can read the hub will then see.")
+        yield _said(f"It brings {_brought(report, added)}, which anyone who can read the hub will then see.")
+        yield from [_said(f"`hugskill show {report.proposal.id} --excerpts` prints them.")] if report.excerpts else []
+
+
+def _brought(report: Report, cases: int) -> str:
+    cut = len({excerpt.case for excerpt in report.excerpts})
+    size = sum(len(excerpt.text.encode()) for excerpt in report.excerpts)
+    whole = [count(cases - cut, "Case")] if cases > cut else []
+    return listed([*whole, *([f"excerpts of {count(cut, 'Case')} ({max(size / 1000, 0.1):.1f} KB)"] if cut else [])])
 
 
 def _rules(rules: RuleChanges) -> Iterator[Block]:
@@ -135,6 +143,7 @@ def finding_of(finding: Finding) -> Paragraph:
 def _replay(report: Report) -> Iterator[Block]:
     replay = report.replay
     yield _said(replay.summary)
+    yield from [Paragraph([replay.measured_elsewhere])] if replay.measured_elsewhere else []
     for guard, trial in replay.trials.items():
         failed = count(len(trial.failed), "call")
         yield _said(f"In all Cases in scope, {guard} flags {failed} that failed and {len(trial.worked)} that worked.")

@@ -42,6 +42,11 @@ def commands_in(line: str) -> tuple[tuple[Command, ...], Flow]:
     return tuple(walk.commands), walk.flow
 
 
+def is_well_formed(line: str) -> bool:
+    """Say whether bash could read a line, with every quote and here-document closed."""
+    return not _parser().parse(f"{line}\n".encode(errors="replace")).root_node.has_error
+
+
 @cache
 def _parser() -> Parser:
     """Make the parser. The grammar's binding is loaded by itself, since its package is slow to import."""

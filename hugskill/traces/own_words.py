@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hugskill.personal_data import masked
 from hugskill.runs import Run
 
 _READ = 8000
@@ -20,7 +21,10 @@ _SLASH_COMMAND = re.compile(r"/[\w:-]+(?: +|$)")
 
 @lru_cache(maxsize=1 << 12)
 def own_sentences(message: str) -> list[str]:
-    """Return a message's sentences in order, without what is pasted or introduced by a colon."""
+    """Return a message's sentences in order, without what is pasted or introduced by a colon.
+
+    Lessons are made of these sentences, so personal values in them are masked.
+    """
     text = message[:_READ].strip()
     text = _ENCLOSED.sub("…", text[found.end() :] if (found := _SLASH_COMMAND.match(text)) else text)
     paragraphs = re.split(r"\n\s*\n", text)
@@ -33,7 +37,7 @@ def own_sentences(message: str) -> list[str]:
                 sentences += filter(None, map(str.strip, _SENTENCE_END.split(re.sub(r"^\s*[-*] +", "", line))))
             if line.rstrip().endswith((":", "：")):
                 break
-    return sentences
+    return list(map(masked, sentences))
 
 
 def typed_in(run: Run) -> list[tuple[int, str]]:
