@@ -18,7 +18,7 @@ from hugskill.lessons.drafts import Draft
 from hugskill.lessons.proof import benefit_of
 from hugskill.lessons.registry import kind_of
 from hugskill.library.lessons import Lesson
-from hugskill.library.skills import PAGE, skill_name_in
+from hugskill.library.skills import skill_name_in
 from hugskill.ontology.recorded_runs import flags, looks_back
 from hugskill.ontology.rules import RuleSet
 from hugskill.personal_data import Masker
@@ -44,7 +44,7 @@ def evidence_files(report: Report, draft: Draft) -> dict[str, File]:
     named = [name for one in benefits for name in (*one.helped, *one.also, *one.lesson.learned_from)]
     named = [name for name in dict.fromkeys([*named, *draft.witnesses]) if name in cards]
     on_base = report.base.entries_below([case_folder(name) for name in named if cards[name].shared])
-    public = {name for name in named if cards[name].is_excerpt or case_folder(name) + PAGE in on_base}
+    public = {name for name in named if cards[name].is_excerpt or f"{case_folder(name)}run.json" in on_base}
     made = inputs.evidence.archive.memo.of(
         ("excerpts", report.proposal.id),
         (
@@ -197,7 +197,7 @@ class _Proof:
 def _gist(label: str, text: str) -> object:
     """Return what must stay of a quoted line: all of an error, and of a call that failed or worked, how it starts."""
     if label in ("failed", "worked"):
-        return label, text.partition("(")[0].split()[:_FIRST_WORDS]
+        return label, *text.partition("(")[0].split()[:_FIRST_WORDS]
     return text if label == "error" else label.partition(" ")[0]
 
 
