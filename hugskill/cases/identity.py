@@ -6,13 +6,14 @@ and otherwise from the whole Run, since many Runs can open alike.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from hugskill.cases.archive import Archive
 from hugskill.cases.case import Case
 from hugskill.cases.intake import Arrival
+from hugskill.cases.readings import hides_something, levelled
 from hugskill.grouping import connected, grouped
 from hugskill.runs import CLIPPED, Call, Run
 from hugskill.text import as_text, digest
@@ -20,12 +21,14 @@ from hugskill.transcripts.tool_results import is_still_running
 
 _UNBEGUN = "no call yet"
 _OPENING = len("case-") + 6
+_ALIKE, _TRIED = 20, 10
+"""How much of a task says which Cases to try first, and how many are tried."""
 _FIELDS_IN_AN_ID = Run._fields.index("cwd") + 1
 
 
 def opening_of(arrival: Arrival) -> str:
     """Return the first part of the id that a Run's Case will have."""
-    return _opening(arrival.head.task, arrival.head.time, arrival.own_project)
+    return arrival.opening or _opening(arrival.head.task, arrival.head.time, arrival.own_project)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -36,6 +39,31 @@ def _opening(task: str, time: str | None, project: str | None) -> str:
 def opening_in(case_id: str) -> str:
     """Return the first part of a Case's id."""
     return case_id[:_OPENING]
+
+
+def traced(arrivals: list[Arrival], archive: Callable[[], Archive]) -> list[Arrival]:
+    """Give each Run the opening of its stored Case, where that was read with more or less of its task redacted.
+
+    The archive is loaded only if some task has a secret, or is a sub-agent's, which can repeat one of its parent's.
+    """
+    doubtful = {at for at, one in enumerate(arrivals) if one.head.parent or hides_something(one.head.task)}
+    if not doubtful:
+        return arrivals
+    stored = archive()
+    starts = grouped(stored.cards.values(), lambda card: card.time or card.run)
+    openings = set(map(opening_in, stored.cards))
+
+    def found(arrival: Arrival) -> Arrival:
+        head = arrival.head
+        cards = [] if opening_of(arrival) in openings and not head.time else starts.get(head.time or head.id, [])
+        if any(opening_in(card.id) == opening_of(arrival) for card in cards):
+            return arrival
+        likeliest = sorted(cards, key=lambda card: (card.run != head.id, card.task[:_ALIKE] != head.task[:_ALIKE]))
+        cases = stored.each(card.id for card in likeliest[:_TRIED])
+        same = next((case for case in cases if _is_same_run(case.run, arrival.run)), None)
+        return arrival._replace(opening=opening_in(same.id)) if same else arrival
+
+    return [found(arrival) if at in doubtful else arrival for at, arrival in enumerate(arrivals)]
 
 
 def related(arrivals: list[Arrival]) -> list[list[Arrival]]:
@@ -58,13 +86,15 @@ class _Family:
     def same_as(self, run: Run) -> Case | None:
         """Return the Case that is this Run, or an earlier or later state of it."""
         marks = [*_marks(run), _UNBEGUN] if run.time else _marks(run)
-        names = self.cases if run.time and not run.calls else (name for mark in marks for name in self._by_mark[mark])
+        # A first call with a secret can be stored under another mark.
+        is_unmarked = run.time and (not run.calls or hides_something(as_text(run.calls[0].args)))
+        names = self.cases if is_unmarked else (name for mark in marks for name in self._by_mark[mark])
         return next((self.cases[name] for name in names if _is_same_run(self.cases[name].run, run)), None)
 
 
 def _marks(run: Run) -> list[object]:
     if run.time:
-        return [digest(run.calls[0][:2]) if run.calls else _UNBEGUN]
+        return [digest(run.calls[0][:2]) if run.calls else _UNBEGUN, *([(run.id,)] if run.id else [])]
     return [(run.id,), digest([call[:2] for call in run.calls], run.output)]
 
 
@@ -108,7 +138,7 @@ def cases_of(arrivals: list[Arrival], archive: Archive) -> list[str]:
         same = (name for name in likeliest if len(names) == 1 or _is_same_run(archive.load([name])[0].run, run))
         return next(same, likeliest[0])
 
-    return list(map(case_of, arrivals))
+    return list(map(case_of, traced(arrivals, lambda: archive)))
 
 
 def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:
@@ -127,6 +157,12 @@ def _content(run: Run) -> tuple[object, ...]:
 
 
 def _is_same_run(old: Run, new: Run) -> bool:
+    """Say whether two Runs are one, also if a reading has redacted or clipped more of it."""
+    could_be = old.time == new.time and bool(old.time or old.id == new.id)
+    return _is_read_alike(old, new) or (could_be and _is_read_alike(*levelled(old, new)))
+
+
+def _is_read_alike(old: Run, new: Run) -> bool:
     if (old.task, old.time) != (new.task, new.time):
         return False
     outcomes_agree = "unknown" in (old.outcome, new.outcome) or old.outcome == new.outcome
@@ -180,6 +216,8 @@ def _keeps_the_facts(later: Call, earlier: Call) -> bool:
 
 
 def _updated(old: Run, new: Run, is_placed: bool) -> Run:
+    if (old.task, _content(old)) != (new.task, _content(new)):
+        old, new = levelled(old, new)
     is_a_copy = _content(old) == _content(new) and bool(old.ended or not new.ended)
     longer = new if extends(new, old) and not is_a_copy else old
     return longer._replace(

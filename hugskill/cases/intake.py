@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.cases.preparing import Prepared, Preparer
+from hugskill.cases.shared_secrets import Secrets, without_each_others
 from hugskill.errors import BadInput
-from hugskill.git.memo import Memo, unpacked
+from hugskill.git.memo import Memo, packed, unpacked
 from hugskill.progress import Progress, no_progress
 from hugskill.runs import Call, Run, Usage
 from hugskill.text import count, one_line
@@ -68,6 +69,8 @@ class Arrival(NamedTuple):
     """Whether the user named the project."""
     stamp: str = ""
     """A hash of its calls, if one is known. Equal calls need not have the same."""
+    opening: str = ""
+    """The first part of its Case's id, if that Case was stored with its task redacted differently."""
 
     @property
     def run(self) -> Run:
@@ -123,9 +126,10 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
     files = [path for path in find_files(source.paths, intake.skipped) if not _is_same_file(path, source.outcomes)]
     preparer = Preparer(source.project, outcome, table, whole, source.memo or Memo())
     unlisted, unknown, spool = 0, Counter[str](), Spool()
+    secrets: list[Secrets] = []
     contents = zip(progress(files, "Reading"), preparer.read(files), strict=True)
     for item, path in joined(contents, intake.skipped, unknown):
-        ready = item if isinstance(item, Prepared) else preparer.prepare(item)
+        ready = item if isinstance(item, Prepared) else preparer.prepare([item])[0]
         unlisted += not ready.is_listed
         intake.add_usage(ready.usage)
         intake.redactions += ready.redactions
@@ -136,6 +140,11 @@ def take_in(source: TranscriptSource, progress: Progress = no_progress, whole: b
             intake.system_prompts[ready.head.project or ""] = ready.system_prompt
         calls, stamp = spool.keep(ready.calls), hashlib.sha256(ready.calls).hexdigest()
         intake.arrivals.append(Arrival(ready.head, calls, ready.own_project, bool(source.project), stamp))
+        secrets.append(Secrets(ready.head, str(path), calls, ready.fingerprints))
+    for at, run in without_each_others(secrets, redactor):
+        data = packed(run.calls)
+        calls, stamp = spool.keep(data), hashlib.sha256(data).hexdigest()
+        intake.arrivals[at] = intake.arrivals[at]._replace(head=run._replace(calls=()), calls=calls, stamp=stamp)
     if table and unlisted and not outcome:
         intake.warnings.append(
             f"{source.outcomes} has no row for {count(unlisted, 'Run')}. Its first column must hold each Run's own id,"

@@ -10,15 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hugskill.cases.projects import placed, project_of
+from hugskill.cases.shared_secrets import SALT
 from hugskill.cores import on_all_cores
 from hugskill.git.memo import Memo, packed
+from hugskill.grouping import grouped
 from hugskill.runs import Outcome, Run, Usage
 from hugskill.text import digest
 from hugskill.transcripts.clipping import clip_run
 from hugskill.transcripts.files import Contents, contents_of
+from hugskill.transcripts.origins.sentences import said_in
 from hugskill.transcripts.readers import stores
-from hugskill.transcripts.redaction import Redactor
+from hugskill.transcripts.redaction import Draft, Redactor
 from hugskill.transcripts.secrets import find_secrets
+from hugskill.transcripts.secrets.fingerprints import Fingerprint, fingerprints_of
+from hugskill.transcripts.secrets.known import Known
 from hugskill.transcripts.sources import STDIN
 
 _COARSEST_CLOCK = 2
@@ -40,6 +45,8 @@ class Prepared(NamedTuple):
     redactions: int
     is_listed: bool
     """Whether the table of outcomes names it."""
+    fingerprints: tuple[Fingerprint, ...] = ()
+    """Those of its session's secrets, by which they are found in that session's other files."""
 
 
 class Preparer:
@@ -56,7 +63,7 @@ class Preparer:
         self._project, self._outcome, self._table, self._whole, self._memo = project, outcome, table, whole, memo
         self._screen = Screen()
         self._redactor, self._locate = Redactor(self._screen), cache(project_of)
-        self._safe_prompt = lru_cache(maxsize=16)(Redactor(self._screen).text)
+        self._safe_prompt = lru_cache(maxsize=16)(self._redacted_prompt)
         self._settings = digest(project, outcome, table, whole, os.environ.get("HOME"), length=32)
 
     def read(self, files: Sequence[Path]) -> Iterator[Contents[Prepared]]:
@@ -69,7 +76,7 @@ class Preparer:
         if kept := self._kept(path, state := _state_of(path)):
             return kept
         found = contents_of(path)
-        contents = Contents(list(map(self.prepare, found.runs)), *found[1:])
+        contents = Contents(self.prepare(found.runs), *found[1:])
         if state and self._memo.may_write and self._may_keep(path, contents):
             self._memo.put(("transcript", os.path.abspath(path)), (state, self._settings, contents))
         return contents
@@ -87,24 +94,58 @@ class Preparer:
         # A database can change in its journal alone.
         return not stores.is_store(path) and not find_secrets(raw, screen=self._screen)
 
-    def prepare(self, run: Run) -> Prepared:
-        """Prepare one Run."""
-        # macOS spells an accent as a character of its own, in folder names too.
-        name, project = (
-            unicodedata.normalize("NFC", text)
-            for text in (run.id or "", self._project or run.project or self._locate(run.cwd, run.branch))
-        )
-        given, before = self._table.get(name) or self._outcome or run.outcome, self._redactor.count
-        try:
+    def prepare(self, runs: Sequence[Run]) -> list[Prepared]:
+        """Prepare the Runs of one file. A secret that one of them shows is redacted in all those of its session."""
+        ready: dict[int, Prepared] = {}
+        for session in grouped(range(len(runs)), lambda at: runs[at].session or at).values():
+            ready |= zip(session, self._prepare_session([runs[at] for at in session]), strict=True)
+        return [ready[at] for at in range(len(runs))]
+
+    def _prepare_session(self, runs: list[Run]) -> list[Prepared]:
+        """Prepare the Runs of one session. What is counted of its secrets goes with the first that can be kept."""
+        known, before = Known(), self._redactor.count
+        prompts = [self._safe_prompt(run.system_prompt or "") for run in runs]
+        for value, kind in (pair for _, found in prompts for pair in found.items()):
+            known.add(value, kind)
+        drafts = [self._draft(run, known) for run in runs]
+        ready = []
+        for run, draft, (prompt, _) in zip(runs, drafts, prompts, strict=True):
+            head, calls = self._finished(draft, known) or (Run("", (), run.id), None)
+            prompt = Redactor(self._screen, known).text(prompt) if any(known.spans_in(prompt)) else prompt
+            is_listed = _composed(run.id or "") in self._table
+            ready.append(Prepared(head, calls, run.project, prompt or None, run.usage_by_message, 0, is_listed))
+        first = next((at for at, one in enumerate(ready) if one.calls is not None), 0)
+        fingerprints = tuple(fingerprints_of(known.kinds, SALT))
+        ready[first] = ready[first]._replace(redactions=self._redactor.count - before, fingerprints=fingerprints)
+        return ready
+
+    def _redacted_prompt(self, prompt: str) -> tuple[str, dict[str, str]]:
+        """Return a system prompt redacted, with the secrets that it had."""
+        redactor = Redactor(self._screen, Known(said_in(prompt)))
+        return redactor.text(prompt), redactor.found
+
+    def _draft(self, run: Run, known: Known) -> Draft | None:
+        """Place a Run and begin to redact it, or return None if it is nested too deeply."""
+        project = _composed(self._project or run.project or self._locate(run.cwd, run.branch))
+        given = self._table.get(_composed(run.id or "")) or self._outcome or run.outcome
+        with suppress(RecursionError):
             kept = placed(run)._replace(project=project, outcome=given, system_prompt=None, usage_by_message={})
-            safe = self._redactor.run(kept)
-            safe = safe if self._whole else clip_run(safe)
-            head, calls = safe._replace(calls=()), packed(safe.calls)
-        except RecursionError:
-            head, calls = Run("", (), run.id), None
-        prompt = run.system_prompt and self._safe_prompt(run.system_prompt)
-        redactions = self._redactor.count - before
-        return Prepared(head, calls, run.project, prompt, run.usage_by_message, redactions, name in self._table)
+            return self._redactor.draft(kept, known)
+        return None
+
+    def _finished(self, draft: Draft | None, known: Known) -> tuple[Run, bytes] | None:
+        """Return the Run without its calls, and those packed, or None if it is nested too deeply."""
+        with suppress(RecursionError):
+            if draft:
+                safe = self._redactor.finished(draft, known)
+                safe = safe if self._whole else clip_run(safe)
+                return safe._replace(calls=()), packed(safe.calls)
+        return None
+
+
+def _composed(name: str) -> str:
+    """Return a name in one spelling. macOS spells an accent as a character of its own, in folder names too."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _is_open_here(path: Path) -> bool:

@@ -6,7 +6,13 @@ Each record is one write to a file in append mode, so parallel calls and sub-age
 import json
 import os
 import time
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from hugskill.runs import Call
+
+if TYPE_CHECKING:
+    from hugskill.hook.session_secrets import SessionSecrets
 
 RAN, REFUSED, STARTED, TASK, SAID, REPLY, OFFERED, TOLD = b"c", b"r", b"s", b"t", b"u", b"a", b"o", b"l"
 SESSIONS = "sessions"
@@ -56,13 +62,34 @@ class Session:
         return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
 
     def append(self, kind: bytes, value: list[Any], tool: str = "", call_id: str = "") -> None:
-        """Add a record whose `value` the caller has redacted. A newline leads, so that a cut record spoils no other."""
+        """Redact a record, and add it. A newline leads, so that a cut record spoils no other."""
+        if kind in (TASK, SAID, REPLY):
+            value = [self._secrets.words(value[0]), *value[1:]]
+        elif kind == RAN:
+            value = [*self.redacted(Call(tool, *value[:3]))[1:3], *value[2:]]
+        elif kind in (REFUSED, STARTED):
+            value = [*value[:-1], self.redacted(Call(tool, value[-1])).args]
         fields = (" ".join(_without_secrets(tool).split()), safe_name(call_id), json.dumps(value))
         file = self.open("log", os.O_APPEND)
         try:
             os.write(file, b"\n" + b"\t".join([kind, *(field.encode(errors="replace") for field in fields)]) + b"\t")
         finally:
             os.close(file)
+
+    def redacted(self, call: Call) -> Call:
+        """Return a call without its own secrets, and without those that the session has shown before."""
+        return self._secrets.call(call, self._calls_newest_first())
+
+    def _calls_newest_first(self) -> Iterator[Call]:
+        for record in reversed(self.records()):
+            if record[0] == RAN:
+                yield Call(record[1].decode(), *json.loads(record[3])[:3])
+
+    @property
+    def _secrets(self) -> "SessionSecrets":
+        from hugskill.hook.session_secrets import SessionSecrets
+
+        return SessionSecrets(self.folder, self.open)
 
     def records(self) -> list[Record]:
         """Return the log's whole records, oldest first."""

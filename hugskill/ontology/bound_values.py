@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from hugskill.ontology.conditions import Clipped, Unevaluable
 from hugskill.ontology.history import Moment
-from hugskill.runs import CLIPPED
 from hugskill.text import as_text, listed, one_line
+from hugskill.transcripts.cuts import is_clipped, is_cut
 
 EACH = "[]"
 ONE_OR_EACH = "[]?"
@@ -43,11 +43,11 @@ class Binding(NamedTuple):
     def __str__(self) -> str:
         return f"{','.join(self.tools)}:{'.'.join(self.path)}{'?' if self.needed < len(self.path) else ''}"
 
-    def instances(self, scope: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Yield each bound value, with its place in words."""
-        return self._descend(scope.get(self.path[0]), self.path[0], 1)
+    def instances(self, scope: Mapping[str, Any], recorded: bool = False) -> Iterator[tuple[str, Any]]:
+        """Yield each bound value, with its place in words. Of a `recorded` call, those that its Case has kept."""
+        return self._descend(scope.get(self.path[0]), self.path[0], 1, recorded)
 
-    def _descend(self, value: Any, place: str, at: int) -> Iterator[tuple[str, Any]]:
+    def _descend(self, value: Any, place: str, at: int, recorded: bool) -> Iterator[tuple[str, Any]]:
         part = self.path[at] if at < len(self.path) else None
         if value is None:
             if at <= self.needed:
@@ -55,16 +55,23 @@ class Binding(NamedTuple):
         elif part is None:
             yield place, value
         elif part == ONE_OR_EACH and not isinstance(value, list):
-            yield from self._descend(value, place, at + 1)
+            yield from self._descend(value, place, at + 1, recorded)
         elif part in (EACH, ONE_OR_EACH):
             if not isinstance(value, list):
                 raise Unevaluable(f"{place} is not a list")
-            for number, item in enumerate(value):
-                yield from self._descend(item, f"{place}[{number}]", at + 1)
+            for number, item in enumerate(value[:-1] if recorded and is_cut(value) else value):
+                yield from self._descend(item, f"{place}[{number}]", at + 1, recorded)
         elif isinstance(value, dict):
-            yield from self._descend(value.get(part), f"{place}.{part}", at + 1)
+            yield from self._descend(_field_of(value, part, recorded), f"{place}.{part}", at + 1, recorded)
         elif at > 1 or self.needed > 1:
             raise Unevaluable(f"{place} is not an object")
+
+
+def _field_of(value: dict[str, Any], name: str, recorded: bool) -> Any:
+    """Return a field of an object, or None. Raise Clipped if it may be among those that a Case has dropped."""
+    if recorded and name not in value and is_cut(value):
+        raise Clipped
+    return value.get(name)
 
 
 class Field(NamedTuple):
@@ -85,12 +92,13 @@ class Conforms(NamedTuple):
 
     def breach(self, moment: Moment) -> str | None:
         """Return how the call falls short of this, or None."""
-        for place, value in self.binding.instances(moment.scope):
+        recorded = moment.history.recorded
+        for place, value in self.binding.instances(moment.scope, recorded):
             checks = [(self.shape, place, value)]
             if isinstance(value, dict):
-                checks += [(field, f"{place}.{field.name}", value.get(field.name)) for field in self.fields]
+                checks += [(one, f"{place}.{one.name}", _field_of(value, one.name, recorded)) for one in self.fields]
             for field, where, item in checks:
-                if problem := _misfit(field, item, moment.history.recorded):
+                if problem := _misfit(field, item, recorded):
                     return f"{where} {problem}"
         return None
 
@@ -104,7 +112,7 @@ def _misfit(field: Field, value: Any, recorded: bool) -> str | None:
         value == item and isinstance(value, bool) == isinstance(item, bool) for item in field.values
     ):
         return None
-    if recorded and isinstance(value, str) and CLIPPED in value:
+    if recorded and is_clipped(as_text(value)):
         raise Clipped
     return f"must be {listed(map(as_text, field.values), 'or')}, not {one_line(repr(value), 40)}"
 
@@ -119,12 +127,15 @@ class Relates(NamedTuple):
 
     def breach(self, moment: Moment) -> str | None:
         """Return how the call falls short of this, or None."""
-        for place, value in self.binding.instances(moment.scope):
+        recorded = moment.history.recorded
+        for place, value in self.binding.instances(moment.scope, recorded):
             if not isinstance(value, dict):
                 raise Unevaluable(f"{place} is not an object")
-            held = value.get(self.field)
+            held = _field_of(value, self.field, recorded)
             if held is not None and not isinstance(held, list) and self.most != 1:
                 raise Unevaluable(f"{place}.{self.field} is not a list")
+            if recorded and isinstance(held, list) and is_cut(held):
+                raise Clipped
             total = sum(not _is_blank(item) for item in (held if isinstance(held, list) else [held]))
             if total < self.least or (self.most is not None and total > self.most):
                 return f"{place}.{self.field} has {total}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from hugskill.runs import CLIPPED
+from hugskill.transcripts.cuts import is_clipped, is_cut
 
 if TYPE_CHECKING:
     from hugskill.ontology.cel_source import Fields
@@ -80,7 +80,7 @@ class Condition:
         self._uses = 0
 
     def holds(self, scope: Mapping[str, Any], recorded: bool = False) -> bool:
-        """Evaluate it. `recorded` says that long strings may be clipped. Raises Unevaluable or Clipped."""
+        """Evaluate it. `recorded` says that long strings and lists may be clipped. Raises Unevaluable or Clipped."""
         clipped: list[str] | None = [] if recorded else None
         if type(self._program) is bytes:
             self._program = _environment(self._variables, self._extensions).deserialize(self._program)
@@ -91,7 +91,8 @@ class Condition:
             value = self._program.eval(data=_project(scope, self._fields, clipped)).value()
         except RuntimeError as error:
             value = str(error)
-        if value is True or value is False:
+        # What stands for a clipped value has another type, which only `type` can see without an error.
+        if (value is True or value is False) and not (clipped and re.search(r"\btype ?\(", self.source)):
             return value
         if clipped:
             raise Clipped
@@ -141,6 +142,8 @@ def _project(value: Any, fields: "Fields", clipped: list[str] | None) -> dict[st
         if name in value:
             item = value[name]
             found[name] = _project(item, below, clipped) if below and type(item) is dict else _safe(item, clipped)
+        elif clipped is not None and is_cut(value):
+            raise Clipped
     return found
 
 
@@ -148,20 +151,26 @@ def _safe(value: Any, clipped: list[str] | None) -> Any:
     """Make a value safe for CEL, which cuts a string at NUL, and breaks on a lone surrogate or a huge integer."""
     kind = type(value)
     if kind is str:
-        if clipped is not None and CLIPPED in value:
-            # No operation on text accepts a number, so only a condition that uses this value fails.
-            import zlib
-
-            clipped.append(value)
-            return float(zlib.crc32(value.encode(errors="replace")))
+        if clipped is not None and is_clipped(value):
+            return _stand_in(value, clipped)
         if "\0" in value or not value.isascii():
             return value.replace("\0", "\u2400").encode(errors="backslashreplace").decode()
         return value
+    if clipped is not None and is_cut(value):
+        return _stand_in(repr(value), clipped)
     if kind is dict:
         return {_safe(str(key), None): _safe(item, clipped) for key, item in value.items()}
     if kind is list or kind is tuple:
         return [_safe(item, clipped) for item in value]
     return str(value) if kind is int and not -_LARGEST <= value < _LARGEST else value
+
+
+def _stand_in(text: str, clipped: list[str]) -> float:
+    """Return a number for a clipped value. No operation on text, a list or a map takes one, so only its use fails."""
+    import zlib
+
+    clipped.append(text)
+    return float(zlib.crc32(text.encode(errors="replace")))
 
 
 _MATCHES = "text.matches(pattern)"

@@ -37,7 +37,7 @@ class PastCall:
 
 
 class History:
-    """The calls of a session so far. `recorded` says that long strings in them may be clipped."""
+    """The calls of a session so far. `recorded` says that long strings and lists in them may be clipped."""
 
     def __init__(
         self, project: str | None = None, task: str = "", calls: Iterable[Call] = (), recorded: bool = False

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from hugskill.ontology.conditions import Clipped, matches
 from hugskill.ontology.history import Moment
-from hugskill.runs import CLIPPED
 from hugskill.text import as_text, one_line
+from hugskill.transcripts.cuts import is_clipped
 
 _OWN_PASSAGE = r"\s*(?:[-*+] |\d+[.)] |\|)"
 
@@ -23,7 +23,7 @@ class EachPassage(NamedTuple):
         if not moment.scope.get("content_known", True):
             return "the call does not show the text that it writes"
         text = as_text(moment.scope[self.variable])
-        if moment.history.recorded and CLIPPED in text:
+        if moment.history.recorded and is_clipped(text):
             raise Clipped
         for passage in passages_in(text):
             if matches(f"(?i){self.about}", passage) and not matches(f"(?i){self.needs}", passage):

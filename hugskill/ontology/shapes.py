@@ -6,8 +6,8 @@ from typing import Any
 
 from hugskill.ontology.conditions import BadCondition, Clipped, Unevaluable, checked_pattern, matches
 from hugskill.ontology.history import Moment
-from hugskill.runs import CLIPPED
 from hugskill.text import one_line
+from hugskill.transcripts.cuts import CUT, is_clipped, is_cut
 
 _NAMED_SCHEMAS = ("properties", "$defs", "definitions", "dependentSchemas")
 _DATA = ("const", "enum", "default", "examples")
@@ -50,14 +50,21 @@ class Fits:
             raise Unevaluable("the schema refers to itself without end") from None
         except (OverflowError, ValueError):
             raise Unevaluable(_BAD_NUMBER) from None
-        whole = [error for error in errors if not (moment.history.recorded and _needs_clipped_text(error))]
+        value = moment.scope[self.variable]
+        whole = [error for error in errors if not (moment.history.recorded and _needs_what_was_clipped(error, value))]
         if errors and not whole:
             raise Clipped
         return self._worded(whole[0]) if whole else None
 
 
-def _needs_clipped_text(error: Any) -> bool:
-    return error.validator not in ("type", "required", "additionalProperties") and CLIPPED in str(error.instance)
+def _needs_what_was_clipped(error: Any, whole: Any) -> bool:
+    """Say whether the value might have fitted here, had the Case kept all of it."""
+    is_a_mark = any(isinstance(part, str) and part.endswith(CUT) for part in (error.instance, *error.absolute_path))
+    if is_a_mark or (not {"then", "else"}.isdisjoint(error.absolute_schema_path) and CUT in str(whole)):
+        return True
+    if error.validator in ("required", "additionalProperties"):
+        return is_cut(error.instance)
+    return error.validator != "type" and is_clipped(str(error.instance))
 
 
 @cache

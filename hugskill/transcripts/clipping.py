@@ -1,12 +1,13 @@
-"""Shorten the long strings of a Run, and keep the shape of its JSON."""
+"""Shorten the long strings and the large JSON of a Run, and keep the shape of that JSON."""
 
 import json
 from collections.abc import Iterable
 from typing import Any
 
 from hugskill.runs import CLIPPED, Call, Run
-from hugskill.text import map_strings, parsed
+from hugskill.text import as_text, map_strings, parsed
 from hugskill.traces.splitting import call_steps
+from hugskill.transcripts.cuts import cut
 
 _PROSE = 6000
 _COMMAND = 8000
@@ -14,16 +15,19 @@ _ARGUMENT = 2000
 _RESULT = 1200
 _FAILED_RESULT = 3000
 _SLACK = 100
+_JSON_RESULT, _JSON_ARGUMENTS = 20_000, 60_000
+_CUTS = ((50, 200), (20, 100), (10, 50), (5, 50), (2, 50), (1, 20), (1, 5), (0, 0))
+"""How many items each list keeps, and how many fields each object, in the order in which they are tried."""
 _COMPLAINTS, _UNDER_A_RULE = 20, 2
 
 
 def clip_run(run: Run) -> Run:
-    """Return a Run whose long strings are cut to the sizes that a Case keeps."""
+    """Return a Run whose long strings and large JSON are cut to the sizes that a Case keeps."""
     return run._replace(
         task=clip(run.task, _PROSE),
         calls=tuple(map(_clip_call, run.calls)),
         user_messages=tuple(said._replace(text=clip(said.text, _PROSE)) for said in run.user_messages),
-        output=_clip_value(run.output, _PROSE),
+        output=_clip_value(run.output, _PROSE, _JSON_ARGUMENTS),
     )
 
 
@@ -39,12 +43,12 @@ def clip(text: str, limit: int, keep: Iterable[str] = ()) -> str:
 
 
 def _clip_call(call: Call) -> Call:
-    args = _clip_value(call.args, _COMMAND if call.command else _ARGUMENT)
+    args = _clip_value(call.args, _COMMAND if call.command else _ARGUMENT, _JSON_ARGUMENTS)
     limit = _FAILED_RESULT if call.failed else _RESULT
     is_long_text = isinstance(call.result, str) and len(call.result) > limit and parsed(call.result) is call.result
     if is_long_text and len(call.result) > limit + _SLACK and (call.failed or call.command):
         return call._replace(args=args, result=clip(call.result, limit, _causes_in(call)))
-    result = _clip_value(call.result, limit)
+    result = _clip_value(call.result, limit, _JSON_RESULT)
     return call if result is call.result and args == call.args else call._replace(args=args, result=result)
 
 
@@ -60,10 +64,20 @@ def _causes_in(call: Call) -> list[str]:
     return [*causes, *[lines for found in by_rule.values() for lines in found[:_UNDER_A_RULE]][:_COMPLAINTS]]
 
 
-def _clip_value(value: Any, limit: int) -> Any:
+def _clip_value(value: Any, limit: int, most: int) -> Any:
+    """Clip each string of a value to `limit`, and cut its lists and objects until its JSON has at `most` that size."""
+
     def shorten(text: str) -> str:
         if len(text) > limit and (inner := parsed(text)) is not text:
-            return json.dumps(_clip_value(inner, limit), ensure_ascii=False)
+            return json.dumps(_clip_value(inner, limit, most), ensure_ascii=False)
         return clip(text, limit)
 
-    return map_strings(value, shorten)
+    return within(map_strings(value, shorten), most)
+
+
+def within(value: Any, most: int = _JSON_RESULT) -> Any:
+    """Return a JSON value whose lists and objects have lost their later entries, if it is longer than `most`."""
+    if not isinstance(value, list | dict) or len(as_text(value)) <= most:
+        return value
+    shorter = (cut(value, items, fields) for items, fields in _CUTS)
+    return next(one for one in shorter if len(as_text(one)) <= most)

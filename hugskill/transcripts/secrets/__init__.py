@@ -31,17 +31,20 @@ class Secret(NamedTuple):
     end: int
 
 
-def find_secrets(text: str, sure: bool = False, screen: Screening | None = None) -> list[Secret]:
+def find_secrets(
+    text: str, sure: bool = False, screen: Screening | None = None, known: Sequence[Span] = ()
+) -> list[Secret]:
     """Return the credentials in a text, in order and without overlaps.
 
     Redaction takes out whatever might be one. With `sure`, what reads like an example is passed over.
+    `known` has the places of those that were found by other means.
     """
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST and not known:
         return []
     has_escapes = ("\x1b" in text or "\\" in text) and _has_escape(text)
     spans = _among_escapes(text, screen) if has_escapes else _in_plain(text, screen)
     found: list[Secret] = []
-    for kind, start, end in sorted(spans, key=lambda span: (span[1], -span[2])):
+    for kind, start, end in sorted(chain(spans, known), key=lambda span: (span[1], -span[2])):
         if sure and is_example(kind, text[start:end]):
             continue
         if not found or start >= found[-1].end:

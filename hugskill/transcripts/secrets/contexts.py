@@ -20,6 +20,11 @@ def _is_password(value: str) -> bool:
     return is_varied(value) and is_literal(value)
 
 
+def _is_drawn(value: str) -> bool:
+    return is_random(value) and is_literal(value)
+
+
+_IS = r"""(?: is:?|:)\s{1,4}["'`]?([\w+/=.~-]{11,255}[\w=])(?![\w(])"""
 _WORD = r"""(?:'([^'\n]{4,256})'|"([^"\n]{4,256})"|["']?([^\s"']{4,256}))"""
 _OPTIONS = r"[^\n|;&]{0,200}? "
 # What parts the lines of a key in a string, a diff, a numbered listing or source code.
@@ -82,6 +87,9 @@ _PLACES = {
             _is_password,
         ),
     ),
+    "api key": (_Place("credential", rf"(?i:api key){_IS}", _is_drawn),),
+    "token is": (_Place("credential", rf"(?i:token){_IS}", _is_drawn),),
+    "secret is": (_Place("credential", rf"(?i:secret){_IS}", _is_drawn),),
     "--password-stdin": (
         _Place(
             "password", rf"echo (?:-n )?{_WORD} ?\|[^\n|]{{0,200}}--password-stdin", is_literal, begins_earlier=True

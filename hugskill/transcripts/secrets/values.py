@@ -62,6 +62,21 @@ def is_random(value: str) -> bool:
     return len(value) >= 12 and (len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value[:128])) > 3 or is_jumbled(value))
 
 
+def is_distinct(value: str, name: str) -> bool:
+    """Say whether a value that a pattern took for a credential is unlikely to mean anything else where it recurs.
+
+    Plain words are, only under a name that leaves no doubt. `name` can be the text that ends in it.
+    """
+    return is_varied(value) or bool(re.search(r"(?i:passw|passphrase)|[A-Z]_(?:PASS|PW|SECRET|TOKEN|KEY)", name))
+
+
+def is_location(value: str) -> bool:
+    """Say whether a value says where something is: a path, an ARN, or an address with no password in it."""
+    if re.match(r"arn:|[a-z][a-z\d+]{1,20}://[^@?]*$|[A-Za-z]:\\", value):
+        return True
+    return "/" in value and bool(re.fullmatch(r"[\w.~@/-]+", value)) and not any(map(is_jumbled, value.split("/")))
+
+
 def is_example(kind: str, value: str) -> bool:
     """Say whether what looks like a credential reads like an example from a manual."""
     if kind not in ("credential", "password", "authorization", "cookie"):

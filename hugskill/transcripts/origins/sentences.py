@@ -1,0 +1,62 @@
+"""Find the credentials that a person, or an agent's answer, gives in a sentence.
+
+Prose has few random words, so less evidence is needed here than in a call, which can hold any source code.
+"""
+
+import re
+from collections.abc import Iterator
+
+from hugskill.transcripts.origins.outputs import could_be_secret, looks_drawn
+from hugskill.transcripts.secrets.values import is_varied
+
+_HINTS = ("pass", "pw", "key", "token", "secret", "cred", "pin ", "log in", "login", "sign in")
+_PASSWORD = r"pass(?:word|phrase|code)|pwd?|pin"
+_NOUN = re.compile(
+    rf"(?<![\w/.-])(?:(?P<password>{_PASSWORD})|key|token|secret|(?P<pair>cred(?:ential)?s|(?:log|sign) ?in))\b"
+)
+_QUOTED = r"""[`"'“*]{0,2}(?P<value>[^\s`"'“”]{4,512}?)(?P<quote>[`"'”])?\*{0,2}(?=[.,;)]?(?:\s|$))"""
+_VALUE = re.compile(
+    r"(?:(?: (?:for|of|on|to|in)(?: [\w.@'-]{1,40}){1,4}?)??(?P<sign>(?: is| was| to| will be)(?: now| still)?:?|'s| ?[:=])"
+    rf"|)\*{{0,2}}\s{{1,4}}(?:```\w{{0,8}}\n)?{_QUOTED}"
+)
+_PAIR = re.compile(rf"[^\n.]{{0,40}}? `?[\w.@-]{{2,64}}`?(?: / |(?<=\w)[:/]){_QUOTED}")
+_DESCRIBES = re.compile(
+    r"\w+(?:ed|ing|ble|ly|al|ive|ous)|wrong|(?:in)?correct|(?:in)?valid|blank|weak|strong|long|short|fine"
+    r"|right|good|there|here|hidden|shown|unknown|different|same|gone|lost|known|sent|kept|ready|safe"
+    r"|(?:in)?secure|public|private|stale|below|above|this|that|mandatory|plaintext|broken|simple|temporary"
+)
+_NEAR = 80
+
+
+def said_in(text: str) -> Iterator[str]:
+    """Yield the credentials in words such as "use this API key: ..." and "the password for staging is ..."."""
+    # One character for each, so that a place in it is a place in the text.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    for noun in _NOUN.finditer(lowered) if any(hint in lowered for hint in _HINTS) else ():
+        if noun["pair"]:
+            found = _PAIR.match(text, noun.end())
+            if found and _is_chosen(found["value"]):
+                yield found["value"]
+        elif (found := _VALUE.match(text, noun.end())) and _is_given(found, is_password=bool(noun["password"])):
+            yield found["value"]
+        elif noun[0] != "key" or re.search(r"(?:api|access|secret|license|my|this) $", lowered[: noun.start()][-9:]):
+            rest = re.match(rf"[^\n.]{{0,{_NEAR}}}?[:=]\s{{1,4}}{_QUOTED}", text[noun.end() : noun.end() + 700])
+            if rest and looks_drawn(rest["value"]):
+                yield rest["value"]
+
+
+def _is_chosen(value: str) -> bool:
+    """Say whether a word is a password that someone chose, and not a name from code or a number."""
+    is_code = re.search(r"[(\[{<]|\.[A-Za-z]{1,4}(?::\d+)?$|/|^[A-Za-z_.-]+$|^[\d.:-]+$", value)
+    return is_varied(value) and not is_code and len(value) >= 6 and could_be_secret(value)
+
+
+def _is_given(found: re.Match[str], is_password: bool) -> bool:
+    value, sign = found["value"], found["sign"] or ""
+    if looks_drawn(value) or (is_password and _is_chosen(value)):
+        return True
+    if not is_password or not sign.startswith((" is", "'s")) or not could_be_secret(value):
+        return False
+    # A plain word is the password only where it is set off: by quotes, or by the end of its sentence.
+    ends = re.match(r"[.,;]?(?:\n|$)|[.,;] ", found.string[found.end() : found.end() + 2])
+    return bool(found["quote"] or ends) and not _DESCRIBES.fullmatch(value.lower())
