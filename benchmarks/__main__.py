@@ -10,6 +10,7 @@ NAMES = (
     "ingest",
     "learning_speed",
     "large_transcript",
+    "long_run",
     "redaction",
     "histories",
     "history_guards",

@@ -10,14 +10,15 @@ from hugskill.errors import BadInput
 from hugskill.git.store import Store
 from hugskill.runs import Run
 from hugskill.transcripts.clipping import clip_run
+from hugskill.transcripts.python_values import as_json
 from hugskill.transcripts.readers.native import run_from_json
 from hugskill.transcripts.redaction import Redactor
 
 
 def run_of(fields: Mapping[str, Any]) -> Run:
-    """Read one Run that is given in hugskill's own format."""
+    """Read one Run that is given in hugskill's own format. A value that JSON lacks, such as a date, becomes text."""
     try:
-        return run_from_json(dict(fields))
+        return run_from_json(as_json(fields))
     except BadInput as error:
         raise BadInput(f"This is not a Run: {error.message}.", error.hint) from None
 

@@ -35,12 +35,12 @@ class Frontmatter(NamedTuple):
 class _Handler(BaseHandler):
     """Tells python-frontmatter how our pages are fenced and written. Its own YAML handler gives no line numbers."""
 
-    FM_BOUNDARY = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+    FM_BOUNDARY = re.compile(r"(?:^|(?<=\r))---[ \t]*(?:\r\n?|\n|\Z)", re.MULTILINE)
     START_DELIMITER = END_DELIMITER = "---"
 
     def read(self, yaml: str, path: str, first: int) -> tuple[YamlDocument, list[Finding]]:
         """Read the YAML, with what had to be read leniently. `first` is the number of its first line."""
-        source, faults = yaml.replace("\r\n", "\n"), list[Finding]()
+        source, faults = _with_line_feeds(yaml), list[Finding]()
         return _strictly(source, path, first) or _leniently(source, path, first, faults), faults
 
     def load(self, fm: str) -> dict[str, Any]:
@@ -54,6 +54,15 @@ class _Handler(BaseHandler):
 _HANDLER = _Handler()
 
 
+def _with_line_feeds(text: str) -> str:
+    """Return a text with LF for each line end. A page can have CRLF, or CR alone."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines_in(text: str) -> int:
+    return _with_line_feeds(text).count("\n")
+
+
 def _yaml_and_body(text: str) -> tuple[str, str] | None:
     page = text.removeprefix("\ufeff").lstrip()
     try:
@@ -63,17 +72,21 @@ def _yaml_and_body(text: str) -> tuple[str, str] | None:
 
 
 def split(text: str, path: str) -> Frontmatter:
-    """Read a page's frontmatter, and keep its body exactly as written. Raise `BrokenFile` if it has none."""
+    """Read a page's frontmatter, and keep its body as written. Raise `BrokenFile` if it has none.
+
+    A page whose lines all end in CR is read as if they ended in LF.
+    """
     require_size(len(text), path)
+    text = text if "\n" in text.rstrip() else _with_line_feeds(text)
     source, body = _yaml_and_body(text) or ("", text)
-    if len(source) > limits.FRONTMATTER or source.count("\n") > limits.FRONTMATTER_LINES:
+    if len(source) > limits.FRONTMATTER or _lines_in(source) > limits.FRONTMATTER_LINES:
         message = f"The frontmatter is {limits.over(limits.FRONTMATTER)} or {limits.FRONTMATTER_LINES:,} lines."
         raise BrokenFile([Finding("limit", message, "Move the detail into the body.", path=path, line=1)])
-    document, faults = _HANDLER.read(source, path, first=text.partition("---")[0].count("\n") + 2)
+    document, faults = _HANDLER.read(source, path, first=_lines_in(text.partition("---")[0]) + 2)
     if not document.value:
         fix = "Start the file with `---`, a name and a description, and another `---`."
         raise BrokenFile([Finding("frontmatter", "The file has no frontmatter.", fix, path=path, line=1)])
-    return Frontmatter(document, body, text.removesuffix(body).count("\n") + 1, tuple(faults))
+    return Frontmatter(document, body, _lines_in(text.removesuffix(body)) + 1, tuple(faults))
 
 
 def _strictly(source: str, path: str, first: int) -> YamlDocument | None:
@@ -132,9 +145,9 @@ def cut(text: str) -> tuple[str, str]:
 def with_key(text: str, key: str, value: Any) -> str:
     """Write one key of the frontmatter anew. Every other line stays as it is."""
     head, body = cut(text)
-    newline = "\r\n" if "\r\n" in head else "\n"
+    newline = next((end for end in ("\r\n", "\n", "\r") if end in head), "\n")
     lines = "".join(f"{line}\n" for line in _lines({key: value}, ""))
-    opening, _, rest = head.replace("\r\n", "\n").lstrip("\ufeff \n").partition("\n")
+    opening, _, rest = _with_line_feeds(head).lstrip("\ufeff \n").partition("\n")
     inner = rest[: rest.rindex("---")]
     entry = next((entry for entry in _ENTRY.finditer(inner) if entry[2].strip("'\"") == key and not entry[1]), None)
     inner = (

@@ -1,5 +1,6 @@
 """The JSON that asks the gate about one call, or about a final output."""
 
+import json
 from typing import Any
 
 from hugskill import limits
@@ -10,6 +11,7 @@ from hugskill.runs import Call
 from hugskill.text import map_strings
 from hugskill.transcripts.fields import name_of
 from hugskill.transcripts.homes import hide_homes
+from hugskill.transcripts.python_values import as_json
 from hugskill.transcripts.readers.native import call_from_json, user_messages_from_json
 
 HINT = (
@@ -23,9 +25,18 @@ def read_request(request: Any) -> tuple[History, Call]:
     if limits.is_too_deep(request):
         raise BadInput(f"The gate cannot judge this: it is {limits.too_deep()}.", "Flatten it.")
     try:
-        return _read(map_strings(request, hide_homes))
+        return _read(map_strings(_as_sent(request), hide_homes))
     except BadInput as error:
         raise BadInput(f"The gate cannot judge this: {error.message}.", HINT) from None
+
+
+def _as_sent(request: Any) -> Any:
+    """Return a request as JSON would carry it. One that a program has built can hold a date, or any other object."""
+    try:
+        json.dumps(request)
+    except (TypeError, ValueError):
+        return as_json(request)
+    return request
 
 
 def _read(request: Any) -> tuple[History, Call]:

@@ -5,7 +5,9 @@ One Run can only suggest fixes. The pitfall miner keeps those that many Runs agr
 
 import posixpath
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from hugskill.grouping import common_start
@@ -16,6 +18,7 @@ from hugskill.traces.steps import Error, Step, Words, own_files
 
 _WINDOW = 15
 """How many calls after a failure can still be its fix."""
+_NUMBER = attrgetter("number")
 _SETUP_WORDS = 5
 _NEEDS_OPERAND = frozenset({".", "cd", "chmod", "cp", "export", "ln", "mkdir", "mv", "pushd", "rm", "source", "touch"})
 _INSTALLS = frozenset({"add", "install"})
@@ -53,19 +56,28 @@ class Failure:
 
 def failures_of(steps: list[Step]) -> list[Failure]:
     """Return a Failure for each step of a Run that has an error."""
-    own = own_files(steps) if any(step.error for step in steps) else set()
-    return [_Search(steps, at, step.error, own).run() for at, step in enumerate(steps) if step.error]
+    if not any(step.error for step in steps):
+        return []
+    own, last_worked = own_files(steps), {step.head: at for at, step in enumerate(steps) if not step.error}
+    return [_Search(steps, at, step.error, own, last_worked).run() for at, step in enumerate(steps) if step.error]
 
 
 class _Search:
-    """Reads the steps after one failure, to find what got the agent past it."""
+    """Reads the steps after one failure, to find what got the agent past it.
 
-    def __init__(self, steps: list[Step], at: int, error: Error, own: set[str]) -> None:
-        self.step, self.earlier, self.later = steps[at], steps[:at], steps[at + 1 :]
+    It looks only at the calls near the failure. `last_worked` says where each head worked for the last time.
+    """
+
+    def __init__(self, steps: list[Step], at: int, error: Error, own: set[str], last_worked: dict[Words, int]) -> None:
+        self.step, number = steps[at], steps[at].number
+        self.later = steps[at + 1 : bisect_right(steps, number + _WINDOW, key=_NUMBER)]
+        last = last_worked.get(self.step.head, at)
+        self.works_until = steps[last].number if last > at else -1
+        """The last call after the failure in which a step with its head worked."""
         self.failure = Failure(self.step, error, noise=_noise(self.step, error))
         self.own = own
         self.about_code = symptoms.blames_the_code(error.text)
-        self.alongside = {step.text for step in self.earlier if step.number == self.step.number}
+        self.alongside = {step.text for step in steps[bisect_left(steps, number, key=_NUMBER) : at]}
         """What ran before it on the same line, and so cannot be what was missing."""
         self.edited = False
         self.between: list[Step] = []
@@ -74,7 +86,7 @@ class _Search:
         """Go through the later steps, and return the Failure with its remedies."""
         failure = self.failure
         for step in self.later if not failure.noise else ():
-            if step.number > self.step.number + _WINDOW or self.consider(step):
+            if self.consider(step):
                 break
         if self.about_code or self.is_own(self.step):
             failure.remedies = {fix: remedy for fix, remedy in failure.remedies.items() if self.excuses(fix, remedy)}
@@ -127,7 +139,7 @@ class _Search:
         ours, theirs = failed.head[len(failed.stem) :], step.head[len(step.stem) :]
         if set(ours) <= set(step.values) and set(theirs) <= set(failed.values):
             return True
-        if any(later.head == failed.head and not later.error and later.number >= step.number for later in self.later):
+        if self.works_until >= step.number:
             return False
         if ours and theirs and ours[-1] in self.failure.error.line and not self.is_named_for(step):
             return False

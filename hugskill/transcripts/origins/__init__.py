@@ -13,7 +13,7 @@ from hugskill.transcripts.origins.tools import passed_through
 from hugskill.transcripts.origins.wording import STORES, words_in
 from hugskill.transcripts.secrets.names import names_a_secret
 
-_HINTS = ("pass", "pw", "secret", "token", "key", "cred", "vault", "decrypt", "doppler")
+_HINTS = ("pass", "pw", "secret", "token", "key", "cred", "vault", "decrypt", "doppler", "secure")
 _OTHER_SIGNS = (
     "op read",
     "op item",
@@ -27,7 +27,17 @@ _OTHER_SIGNS = (
     ".key",
     " fill ",
 )
-_TELLING_WORDS = STORES | {"password", "passwd", "chpasswd", "htpasswd", "gopass", "lpass", "decrypt", "decryption"}
+_TELLING_WORDS = STORES | {
+    "password",
+    "passwd",
+    "chpasswd",
+    "htpasswd",
+    "gopass",
+    "lpass",
+    "decrypt",
+    "decryption",
+    "secure",
+}
 _RUNS_PASS = re.compile(r"(?:^|[;&|(] ?)pass [\w-]|\.pgpass|[#=\"']pass\b")
 _NAME = re.compile(r"[\w-]+")
 

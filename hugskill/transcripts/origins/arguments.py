@@ -40,8 +40,9 @@ def _given_to(command: Command) -> Iterator[str]:
         return
     leading = [word for word in operands if re.fullmatch(r"[a-z:-]+", word)][:_LEADING]
     words = {word for one in (program, *leading) for word in words_in(one)}
-    is_named = any(mentions_a_secret(word) for word in operands if " " not in word) or "SecureString" in operands
-    if words & WRITES and program != "git" and (words & STORES or program in ("pass", "gopass")):
+    is_named = any(mentions_a_secret(word) for word in operands if " " not in word)
+    is_a_store = bool(words & STORES) or program in ("pass", "gopass") or "SecureString" in operands
+    if words & WRITES and program != "git" and is_a_store:
         yield from _stored_by(command, is_all_secret=True)
     elif words & WRITES and program != "git" and is_named:
         yield from _stored_by(command, is_all_secret=False)

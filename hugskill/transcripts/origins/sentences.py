@@ -25,6 +25,7 @@ _DESCRIBES = re.compile(
     r"|right|good|there|here|hidden|shown|unknown|different|same|gone|lost|known|sent|kept|ready|safe"
     r"|(?:in)?secure|public|private|stale|below|above|this|that|mandatory|plaintext|broken|simple|temporary"
 )
+_KINDS = ("[a-z]", "[A-Z]", r"\d")
 _NEAR = 80
 
 
@@ -53,7 +54,9 @@ def _is_chosen(value: str) -> bool:
 
 def _is_given(found: re.Match[str], is_password: bool) -> bool:
     value, sign = found["value"], found["sign"] or ""
-    if looks_drawn(value) or (is_password and _is_chosen(value)):
+    # A token or a key can also be a word of a language or of a table, so its value must be more clearly one.
+    is_clear = is_password or (bool(sign) and len(value) >= 8 and all(re.search(kind, value) for kind in _KINDS))
+    if looks_drawn(value) or (is_clear and _is_chosen(value)):
         return True
     if not is_password or not sign.startswith((" is", "'s")) or not could_be_secret(value):
         return False
