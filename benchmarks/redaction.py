@@ -4,11 +4,16 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from benchmarks import disclosures
 from benchmarks.credentials import CONTEXTS, QUOTINGS, leaked, settings, tokens
+from benchmarks.histories import KEPT_APART, WORKED_ON
 from benchmarks.support import Figure, data, share
-from hugskill.runs import Call
+from hugskill.grouping import grouped
+from hugskill.runs import Call, Run
+from hugskill.text import as_text
 from hugskill.transcripts.files import find_files, read_files
 from hugskill.transcripts.redaction import Redactor
+from hugskill.transcripts.secrets.known import Known
 
 DRAWS = 20
 MOST_CHANGED = 0.001
@@ -25,10 +30,26 @@ def missed(seed: int = 0) -> list[tuple[str, str]]:
     ]
 
 
-def _change(call: Call) -> str:
-    redactor, fields = Redactor(), [call.tool, call.args, call.result]
-    clean = redactor.value(fields)
-    return "secret" if redactor.count else "home" if clean != fields else "none"
+def _change(raw: Call, safe: Call) -> str:
+    # Some of the public histories had marks in them already.
+    was, now = (as_text(call[:3]).count("[redacted-") for call in (raw, safe))
+    return "secret" if now > was else "home" if raw != safe else "none"
+
+
+def _changes(runs: list[Run]) -> Iterator[str]:
+    """What becomes of each call, when the Runs of a session are redacted together."""
+    for session in grouped(range(len(runs)), lambda at: runs[at].session or at).values():
+        redactor, known = Redactor(), Known()
+        for draft in [redactor.draft(runs[at], known) for at in session]:
+            yield from map(_change, draft.raw.calls, redactor.finished(draft, known).calls)
+
+
+def _disclosed() -> Iterator[Figure]:
+    for title, samples in (("worked on", disclosures.WORKED_ON), ("written later", disclosures.WRITTEN_LATER)):
+        misses = [name for seed in range(DRAWS) for name, _ in disclosures.missed(samples, seed)]
+        planted = DRAWS * len(samples) * len(disclosures.values())
+        note = f"; missed: {', '.join(dict.fromkeys(misses))}" if misses else ""
+        yield Figure(f"secrets with no shape caught, {title}", share(planted - len(misses), planted) + note)
 
 
 def measure() -> Iterator[Figure]:
@@ -38,10 +59,12 @@ def measure() -> Iterator[Figure]:
     caught = kinds - len({kind for kind, _ in misses})
     yield Figure(f"kinds caught in every place and all {DRAWS} draws", share(caught, kinds), "all", not misses)
     yield Figure("plantings caught", share(planted - len(misses), planted))
-    for name in ("coding", "airline", "telecom"):
-        runs = [run for run, _ in read_files(find_files([data(f"runs/{name}")], []), [], Counter())]
+    yield from _disclosed()
+    folders = {name: [f"runs/{name}"] for name in ("coding", "airline", "telecom")}
+    for name, paths in (folders | {"histories": [f"histories/{name}" for name in (*WORKED_ON, *KEPT_APART)]}).items():
+        runs = [run for run, _ in read_files(find_files(map(data, paths), []), [], Counter())]
         start = time.process_time()
-        changes = Counter(_change(call) for run in runs for call in run.calls)
+        changes = Counter(_changes(runs))
         seconds, calls = time.process_time() - start, changes.total()
         yield Figure(
             f"{name}, calls with something taken for a secret",

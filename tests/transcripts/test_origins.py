@@ -2,12 +2,13 @@ import json
 
 import pytest
 
-from benchmarks.disclosures import WORKED_ON, missed, run_with, said, shell, then, tool, values
+from benchmarks.disclosures import WORKED_ON, WRITTEN_LATER, missed, run_with, said, shell, then, tool, values
 from hugskill.transcripts.readers.native import run_from_json, run_to_json
 from hugskill.transcripts.redaction import Redactor
 from tests.support import Session, all_objects, mistake, run, write_runs
 
 SECRET = values()["random"]
+SAMPLES = WORKED_ON | WRITTEN_LATER
 COMMIT = "3f2a9c1d4e5b6a7980f1e2d3c4b5a69788796a5b"
 
 
@@ -15,9 +16,9 @@ def redacted(sample):
     return Redactor().run(run_from_json({"task": "Mend the shop", **sample}))
 
 
-@pytest.mark.parametrize("name", WORKED_ON)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_a_secret_is_known_by_where_it_came_from(name):
-    assert [miss for seed in range(3) for miss in missed({name: WORKED_ON[name]}, seed)] == []
+    assert [miss for seed in range(3) for miss in missed({name: SAMPLES[name]}, seed)] == []
 
 
 def test_a_value_that_nothing_marks_stays():

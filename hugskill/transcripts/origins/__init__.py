@@ -24,6 +24,7 @@ _OTHER_SIGNS = (
     "openssl ",
     "sudo -s",
     "kms ",
+    " keys list",
     ".key",
     " fill ",
 )
@@ -47,16 +48,17 @@ def disclosed_by(call: Call, earlier: Iterable[Call] = ()) -> list[str]:
 
     `earlier` has the calls before it, newest first. It is read only to see which field of a page is meant.
     """
-    if not (line := call.command):
-        return list(passed_through(call, earlier))
-    if _speaks_of_a_secret(line):
+    found = [] if call.command else list(passed_through(call, earlier))
+    # A server's tool can run a command line too.
+    line = call.command or call.args.get("command") or call.args.get("cli_command")
+    if isinstance(line, str) and _speaks_of_a_secret(line):
         from hugskill.shell import parse
         from hugskill.transcripts.origins.arguments import given_in
         from hugskill.transcripts.origins.commands import printed_by
 
         with suppress(RecursionError):
-            return [*given_in(line, parse(line)), *printed_by(call, parse(line))]
-    return []
+            found += [*given_in(line, parse(line)), *printed_by(call, parse(line))]
+    return found
 
 
 def _speaks_of_a_secret(line: str) -> bool:

@@ -67,6 +67,10 @@ def _stored_by(command: Command, is_all_secret: bool) -> Iterator[str]:
         name, _, value = word.partition("=")
         if re.fullmatch(r"[\w.-]+", name) and not _PUBLIC_NAME.search(name) and is_varied(value):
             yield value
+    # As in `secrets set NAME VALUE`, where the name is the first word after the verb.
+    verb, _, value = ("", "", "", *command.operands)[-3:]
+    if is_all_secret and verb == "set" and command.args[-3] == verb and "=" not in value and is_varied(value):
+        yield value
     for name, value in pairwise(command.args):
         is_a_variable = is_all_secret and re.fullmatch(r"[A-Z][A-Z\d_]+", name) and not _PUBLIC_NAME.search(name)
         last = name.rpartition(".")[2]

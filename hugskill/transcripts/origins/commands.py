@@ -24,6 +24,7 @@ _NEVER_ASK = frozenset("grep rg ag find fd ls wc sed awk git go pytest mv cp rm 
 _PROGRAMS_OF_A_STORE = re.compile(
     r"(?:go)?pass (?!ls|list|find|grep|git|insert|rm|init)|op (?:read|item get)|bw get|lpass show|secret-tool lookup"
     r"|(?:sops|gpg2?|age|openssl) (?:\S+ )*?(?:-d|-?-?decrypt)\b|.* --with-decryption|\S+ kms decrypt"
+    r"|az (?:\S+ ){1,3}(?:keys|credential) (?:list|show)|rails credentials:show"
 )
 _PUBLIC_FIELD = re.compile(r"(?i)(?:[./]|field[= ]|fields? (?:label=)?)(?:user(?:name)?|host|port|name)\W*(?: |$)")
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-[^}]*)?\}|\$(?:env:)?(\w+)")
@@ -49,7 +50,7 @@ def printed_by(call: Call, commands: Sequence[Command]) -> Iterator[str]:
             yield value
             yield from decoded(value)
     elif any(mentions_a_secret(word) for command in commands if _may_print(command) for word in _parts_of(command)):
-        yield from values_alone(call.result, is_all=False, is_asked_for=False)
+        yield from values_alone(call.result, is_all=call.ok, is_asked_for=False)
 
 
 def _sources_of(command: Command) -> list[Command]:
@@ -62,7 +63,8 @@ def _sources_of(command: Command) -> list[Command]:
 def _verbs_of(command: Command) -> set[str]:
     """Return the words of a command's subcommands, which come before the names that it works on."""
     leading = [word for word in command.operands if re.fullmatch(r"[a-z:-]+", word)][:_SUBCOMMANDS]
-    return {word for one in (command.program, *leading) for word in words_in(one)}
+    verbs = [flag for flag in command.flags if flag in ("--get", "--show", "--reveal")]
+    return {word for one in (command.program, *leading, *verbs) for word in words_in(one)}
 
 
 def _reads_a_store(command: Command) -> bool:

@@ -27,7 +27,7 @@ _STATUS = re.compile(
 )
 _AN_ID = re.compile(r"[\da-f]{7,12}|[\da-f]{40}|[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}|\d{4}-\d\d-\d\d.*")
 _ENTRY = re.compile(r"""([ \t│|]*)(?:export )?"?([\w./-]+)"?(?: ?[:=] *| *[│|] +| {2,}|\t)(\S*)[ │|]*(?:[│|].*)?""")
-_LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
+_LINE_NUMBER = re.compile(r"(?m)^ *\d+(?:[\t→]|\) )")
 _SHORTEST, _LONGEST_PHRASE, _FEW_LINES = 4, 200, 30
 
 
@@ -55,10 +55,10 @@ def values_alone(result: Any, is_all: bool, is_asked_for: bool = True) -> Iterat
     """Yield the credentials that stand on a line of their own.
 
     With `is_all`, nothing else was printed, so that a single line is the credential even if it reads as words.
-    Unless one `is_asked_for`, the call has only mentioned one, and a line must look random.
+    Unless one `is_asked_for`, the call has only mentioned one, and a line must look like one.
     """
     lines = [_unquoted(line.strip()) for line in lines_of(result)]
-    if is_all and len(lines) == 1 and _is_a_phrase(lines[0]):
+    if is_all and is_asked_for and len(lines) == 1 and _is_a_phrase(lines[0]):
         yield lines[0]
     for line in lines if is_asked_for or len(lines) <= _FEW_LINES else ():
         if " " in line or "\t" in line or re.match(r"[A-Za-z_]\w*=[^=]|[{\[]\"", line):
@@ -66,7 +66,7 @@ def values_alone(result: Any, is_all: bool, is_asked_for: bool = True) -> Iterat
         if is_asked_for and is_all:
             is_secret = could_be_secret(line) and (len(lines) == 1 or is_varied(line))
         else:
-            is_secret = looks_drawn(line) or (is_asked_for and _is_a_password(line))
+            is_secret = looks_drawn(line) or ((is_asked_for or (is_all and len(lines) == 1)) and _is_a_password(line))
         if is_secret:
             yield line
 

@@ -21,6 +21,7 @@ from hugskill.transcripts.origins.wording import (
 
 _PATHS = ("file_path", "filePath", "path", "absolute_path")
 _NAMES = ("name", "key", "variable", "field", "Name", "reference")
+_KINDS = ("kind", "resourceType", "resource_type")
 _TYPED = ("text", "value", "chars", "keys", "input")
 _LABELS = ("element", "selector", "name", "label", "placeholder", "field", "locator", "target", "id", "description")
 _HANDLES = ("ref", "uid", "index")
@@ -44,6 +45,7 @@ def _words_of(tool: str) -> tuple[frozenset[str], bool, bool]:
 def passed_through(call: Call, earlier: Iterable[Call]) -> Iterator[str]:
     """Yield the credentials that a tool was asked for, was given to store, or was told to type."""
     (words, is_store, is_named), args = _words_of(call.tool), call.args
+    is_store = is_store or any(kind.lower() in STORES for kind in _texts_under(_KINDS, args))
     if words & _TYPES:
         yield from filter(could_be_secret, _typed_by(args, earlier))
     if words & _RUNS_CODE:

@@ -12,7 +12,7 @@ _NAMES_AN_ID = re.compile(
     | (?:public|publishable|gpg|cache|idempotency|partition|primary|foreign|sort|object|s3|routing)[-_]?key$"""
 )
 _SECRET_NAME = re.compile(
-    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])pwd|[-_]pw|(?-i:(?<=[a-z])(?:Pwd?|Pass))
+    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])pwd|[-_]pw|(?:store|key|require|db)pass|(?-i:(?<=[a-z])(?:Pwd?|Pass))
     | secret|credentials?|token
     | (?:api|access|secret|private|signing|encryption|account|master|license|auth|app|client|subscription|preshared)
       [-_]?key(?:[-_]?(?:base|data))?
@@ -20,11 +20,11 @@ _SECRET_NAME = re.compile(
 )
 _DOUBTFUL_NAME = re.compile(r"(?:[A-Z]_KEY|^auth)$")
 _PASSWORD_NAME = re.compile(r"(?i)pass|pw|secret")
-_LAST_WORD = re.compile(r"(?:[-_]+[A-Za-z]*\d*|(?<=[a-z])[A-Z][a-z]*\d*|(?<=[A-Za-z])\d+)$")
+_LAST_WORD = re.compile(r"(?:[-_.]+[A-Za-z]*\d*|(?<=[a-z])[A-Z][a-z]*\d*|(?<=[A-Za-z])\d+)$")
 _MOST_SUFFIXES = 3
 _WHICH_ONE = re.compile(
-    r"(?i)[-_]*(?:prod(?:uction)?|stag(?:e|ing)|dev|qa|uat|live|local|old|new|ro|rw|admin|root"
-    r"|value|string|plain|b(?:ase)?64|)\d*"
+    r"(?i)[-_.]*(?:prod(?:uction)?|stag(?:e|ing)|dev|qa|uat|live|local|old|new|ro|rw|admin|root"
+    r"|primary|secondary|value|string|plain|b(?:ase)?64|)\d*"
 )
 """A suffix that says which of several credentials this is. After any other, the value itself must look like one."""
 _ABOUT_IT = re.compile(
@@ -36,7 +36,7 @@ _CODE = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|_*[A-Za-z]+\d?(?:_[A-Za-z]+\d?)*"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _NAME_AND_SIGN = r"""(?x)
     (?P<name>(?i:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|key(?:[-_]?(?:base|data))?|auth(?:orization)?)
-      (?:(?:[-_\d]|(?<=[a-z])[A-Z])[\w-]{0,40}+(?=\\{0,7}["']?\]?[ ]?[:=]|["'],))??)
+      (?:(?:[-_\d]|(?<=[a-z])[A-Z]|\.(?=prod|stag|dev\b))[\w-]{0,40}+(?=\\{0,7}["']?\]?[ ]?[:=]|["'],))??)
     \\{0,7}(?:["']\]?)?
     (?: (?P<pair>,?(?:\s|\\n){1,40}\\{0,7}["']?[Vv]alue\\{0,7}["']?[ ]?[:=][ ]?)
       | (?P<block>:[ ][|>][-+]?(?:\r?\n|\\n)[ ]{1,40})
@@ -150,7 +150,7 @@ def _is_given(name: str, sign: re.Match[str], found: re.Match[str]) -> bool:
     if is_bare and found.string[found.end() : found.end() + 1] in ("(", "[") and not is_random(value):
         return False
     if sign["comma"] or sign["space"]:
-        if name.startswith("--"):
+        if name.startswith("--") or (name.startswith("-") and name.endswith("pass")):
             return len(value) >= 6 and value[0] != "-" and is_varied(value)
         if sign["comma"] and name.isupper() and _PASSWORD_NAME.search(name):
             return is_random(value) if value.isupper() else " " not in value and is_varied(value)
