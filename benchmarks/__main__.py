@@ -15,6 +15,7 @@ NAMES = (
     "histories",
     "history_guards",
     "delivery",
+    "excerpts",
     "renamed",
     "repeats",
     "planted",
