@@ -54,6 +54,8 @@ def test_a_value_that_nothing_marks_stays():
         ),
         tool("list_secrets", {}, "shop-db"),
         tool("get_user", {"name": "sam"}, {"value": "Qm7Zt4Lk9Xw2Vb8N"}),
+        said("It prints:\n--- PASS: TestE2E_Checkout (0.1s)"),
+        shell("cat steps.yaml", 'review_pass: "skipped"\nlintPass: "completed"'),
         said("The password is wrong, and the token is expired."),
         said(f"The token was added in {COMMIT}. The key is user_id."),
     ],

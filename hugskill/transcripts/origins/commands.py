@@ -27,6 +27,7 @@ _PROGRAMS_OF_A_STORE = re.compile(
     r"|az (?:\S+ ){1,3}(?:keys|credential) (?:list|show)|rails credentials:show"
 )
 _PUBLIC_FIELD = re.compile(r"(?i)(?:[./]|field[= ]|fields? (?:label=)?)(?:user(?:name)?|host|port|name)\W*(?: |$)")
+_WANTED = re.compile(r"(?:[a-z]+-)?(?:token|password)")
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-[^}]*)?\}|\$(?:env:)?(\w+)")
 _LONGEST_LINE, _SUBCOMMANDS = 4096, 4
 
@@ -88,13 +89,14 @@ def _asks_for_one(command: Command) -> bool:
     if program in ECHOES:
         names = (found[1] or found[2] for found in _VARIABLE.finditer(command.text or " ".join(operands)))
         return len(operands) == 1 and any(map(names_a_secret, names)) and bool(_VARIABLE.fullmatch(operands[0]))
-    if program in _NEVER_ASK:
+    if program in _NEVER_ASK and command.argv[:2] != ("git", "config"):
         return False
     verbs = _verbs_of(command)
     if verbs & READS:
         return any(mentions_a_secret(word) for word in command.args if " " not in word and not _is_a_login(word))
     # As in `gh auth token`, where the last subcommand is the thing that is wanted.
-    return bool(verbs & {"auth", "create"}) and "token" in operands[:3] and not verbs & (WRITES - {"create"})
+    is_wanted = bool(verbs & {"auth", "create", "admin"}) and any(map(_WANTED.fullmatch, operands[:3]))
+    return is_wanted and not verbs & (WRITES - {"create"})
 
 
 def _is_a_login(word: str) -> bool:

@@ -35,6 +35,9 @@ def said_in(text: str) -> Iterator[str]:
     # One character for each, so that a place in it is a place in the text.
     lowered = text.encode("ascii", "replace").lower().decode()
     for noun in _NOUN.finditer(lowered) if any(hint in lowered for hint in _HINTS) else ():
+        if text.startswith("PASS:", noun.start()):
+            # A test's result, in a log that was pasted.
+            continue
         named = _NAMED_AFTER.search(text, max(0, noun.start() - _NEAR * 2), noun.start())
         if named and (looks_drawn(named[1]) or _is_clearly_chosen(named[1])):
             yield named[1]

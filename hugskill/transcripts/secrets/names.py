@@ -93,7 +93,7 @@ def is_secret_field(name: str, value: str) -> bool:
         return len(value) >= 16 and is_random(value) and not re.search(r"[\s:]|^[\da-f]{40}$|^[\da-f-]{36}$", value)
     if name in ("PWD", "OLDPWD") and "/" in value:
         return False
-    if name.endswith(("_pass", "-pass")) and re.fullmatch(r"[a-z]+ed|[a-z_-]+\.[a-z]{2,4}", value):
+    if name.endswith(("_pass", "-pass", "Pass")) and re.fullmatch(r"[a-z]+ed|[a-z_-]+\.[a-z]{2,4}", value):
         # A pass over some work, with its state or its report.
         return False
     if _PASSWORD_NAME.search(name):
