@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from hugskill.runs import CLIPPED, Call, Run
-from hugskill.text import as_text, map_strings, parsed
+from hugskill.text import map_strings, parsed
 from hugskill.traces.splitting import call_steps
 from hugskill.transcripts.cuts import cut
 
@@ -77,7 +77,19 @@ def _clip_value(value: Any, limit: int, most: int) -> Any:
 
 def within(value: Any, most: int = _JSON_RESULT) -> Any:
     """Return a JSON value whose lists and objects have lost their later entries, if it is longer than `most`."""
-    if not isinstance(value, list | dict) or len(as_text(value)) <= most:
+    if not isinstance(value, (list, dict)) or _size_of(value) <= most:
         return value
     shorter = (cut(value, items, fields) for items, fields in _CUTS)
-    return next(one for one in shorter if len(as_text(one)) <= most)
+    return next(one for one in shorter if _size_of(one) <= most)
+
+
+def _size_of(value: Any) -> int:
+    """Return about how many characters a value has as JSON. That is quicker than writing it."""
+    size = 2
+    if type(value) is dict:
+        size += sum(map(len, value)) + 4 * len(value)
+        value = value.values()
+    for item in value:
+        kind = type(item)
+        size += len(item) + 4 if kind is str else (_size_of(item) if kind in (list, dict) else len(str(item))) + 2
+    return size

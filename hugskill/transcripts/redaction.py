@@ -154,7 +154,7 @@ class Redactor:
     def _string(self, text: str, name: str) -> str:
         if name and is_secret_field(name, text) and not (name.startswith("--") and text.startswith("--")):
             return self._mark("credential", text, name)
-        if self._known and text in self._known.kinds:
+        if self._known is not None and text in self._known.kinds:
             return self._mark(self._known.kinds[text], text, name)
         if (inner := _json_in(text)) is None:
             return self.text(text)
@@ -163,9 +163,9 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """Redact a text, and replace the home folders in it."""
-        is_short, before = len(text) <= _REMEMBERED, self.count
-        if is_short and text in self._harmless:
+        if (is_short := len(text) <= _REMEMBERED) and text in self._harmless:
             return self._harmless[text]
+        before = self.count
         clean = self.message(text)
         clean = hide_homes(clean if clean.isascii() else _without_surrogates(clean))
         if is_short and self.count == before:
@@ -175,7 +175,7 @@ class Redactor:
     def message(self, text: str) -> str:
         """Redact words for the user, in which a path keeps its home folder."""
         parts, at = [], 0
-        known = list(self._known.spans_in(text)) if self._known else ()
+        known = list(self._known.spans_in(text)) if self._known is not None else ()
         for secret in find_secrets(text, screen=self._screen, known=known):
             name = secret.kind + text[max(at, secret.start - _NAME) : secret.start].rpartition("\n")[2]
             parts += [text[at : secret.start], self._mark(secret.kind, text[secret.start : secret.end], name)]

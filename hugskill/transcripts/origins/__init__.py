@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from hugskill.runs import Call
+from hugskill.runs import SHELL, Call
 from hugskill.transcripts.origins.tools import passed_through
 from hugskill.transcripts.origins.wording import STORES, words_in
 from hugskill.transcripts.secrets.names import names_a_secret
@@ -48,9 +48,9 @@ def disclosed_by(call: Call, earlier: Iterable[Call] = ()) -> list[str]:
 
     `earlier` has the calls before it, newest first. It is read only to see which field of a page is meant.
     """
-    found = [] if call.command else list(passed_through(call, earlier))
+    found = [] if call.tool == SHELL else passed_through(call, earlier)
     # A server's tool can run a command line too.
-    line = call.command or call.args.get("command") or call.args.get("cli_command")
+    line = call.args.get("command") or call.args.get("cli_command")
     if isinstance(line, str) and _speaks_of_a_secret(line):
         from hugskill.shell import parse
         from hugskill.transcripts.origins.arguments import given_in

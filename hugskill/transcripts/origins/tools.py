@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from hugskill.runs import Call, names_of
 from hugskill.text import as_text, parsed
@@ -35,39 +35,57 @@ _PROMPT = re.compile(r"(?i)(?:pass(?:word|phrase|code)|token|secret|api key|\bpi
 _LOOKED_BACK_AT = 20
 
 
+class _Tool(NamedTuple):
+    """What a tool's name says that it does."""
+
+    reads: bool
+    writes: bool
+    types: bool
+    runs_code: bool
+    is_store: bool
+    is_named: bool
+    """Whether it has a credential's name in its own, as `get_api_key` has."""
+
+
 @lru_cache(maxsize=1024)
-def _words_of(tool: str) -> tuple[frozenset[str], bool, bool]:
-    """Return the words of a tool's own name, whether it belongs to a secret store, and whether it names a secret."""
-    name = names_of(tool)[-1]
-    return frozenset(words_in(name)), not STORES.isdisjoint(words_in(tool)), mentions_a_secret(name)
+def _tool_called(name: str) -> _Tool:
+    own = names_of(name)[-1]
+    words = frozenset(words_in(own))
+    reads, writes = bool(words & READS) and "list" not in words, bool(words & WRITES)
+    is_store = not STORES.isdisjoint(words_in(name))
+    return _Tool(reads, writes, bool(words & _TYPES), bool(words & _RUNS_CODE), is_store, mentions_a_secret(own))
 
 
-def passed_through(call: Call, earlier: Iterable[Call]) -> Iterator[str]:
-    """Yield the credentials that a tool was asked for, was given to store, or was told to type."""
-    (words, is_store, is_named), args = _words_of(call.tool), call.args
-    is_store = is_store or any(kind.lower() in STORES for kind in _texts_under(_KINDS, args))
-    if words & _TYPES:
-        yield from filter(could_be_secret, _typed_by(args, earlier))
-    if words & _RUNS_CODE:
-        yield from (text for code in args.values() if isinstance(code, str) for text in typed_in_code(code))
-    if not is_store and any(is_secret_file(path) for path in _texts_under(_PATHS, args)):
-        yield from values_alone(args.get("content", call.result if call.worked and words & READS else None), True)
-    elif words & (READS | WRITES) and (
-        is_store or is_named or any(map(_is_a_secrets_name, _texts_under(_NAMES, args)))
-    ):
-        if words & WRITES:
-            yield from values_stored({key: args[key] for key in ("value", "Value", "data", "secret") if key in args})
-        elif call.worked and "list" not in words:
-            yield from values_alone(call.result, is_all=True)
-            yield from values_stored(call.result if is_store else _value_in(call.result))
+def passed_through(call: Call, earlier: Iterable[Call]) -> list[str]:
+    """Return the credentials that a tool was asked for, was given to store, or was told to type."""
+    tool, args, found = _tool_called(call.tool), call.args, []
+    if tool.types:
+        found += filter(could_be_secret, _typed_by(args, earlier))
+    if tool.runs_code:
+        found += (text for code in args.values() if isinstance(code, str) for text in typed_in_code(code))
+    if tool.reads or tool.writes:
+        found += _read_or_written(call, tool)
+    return found
+
+
+def _read_or_written(call: Call, tool: _Tool) -> Iterator[str]:
+    args, is_store, is_named, is_a_file = call.args, tool.is_store, tool.is_named, False
+    for key, text in args.items():
+        if type(text) is str:
+            is_store |= key in _KINDS and text.lower() in STORES
+            is_named |= key in _NAMES and " " not in text and mentions_a_secret(text)
+            is_a_file |= key in _PATHS and is_secret_file(text)
+    if is_a_file and not is_store:
+        yield from values_alone(args.get("content", call.result if call.worked and tool.reads else None), is_all=True)
+    elif (is_store or is_named) and tool.writes:
+        yield from values_stored({key: args[key] for key in ("value", "Value", "data", "secret") if key in args})
+    elif (is_store or is_named) and call.worked:
+        yield from values_alone(call.result, is_all=True)
+        yield from values_stored(call.result if is_store else _value_in(call.result))
 
 
 def _texts_under(keys: tuple[str, ...], args: dict[str, Any]) -> list[str]:
     return [text for key in keys if isinstance(text := args.get(key), str)]
-
-
-def _is_a_secrets_name(name: str) -> bool:
-    return " " not in name and mentions_a_secret(name)
 
 
 def _value_in(result: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ WRITES = frozenset("set put create add update patch insert store write save rota
 STORES = frozenset("secret secrets secretsmanager keyvault vault keychain keyring doppler".split())
 """What a program, a subcommand or a tool is called whose values are all credentials, whatever their names."""
 _PLAIN_FILE = re.compile(r"(?i)\.(?:txt|secret|dat|b64|prod|production|staging|dev|local)$")
+_SOURCE = (".py", ".go", ".ts", ".tsx", ".js", ".md", ".rs", ".java")
 _SECRET_FOLDER = re.compile(r"(?:^|/)(?:run/secrets|\.secrets?|\.tokens?)/[^/]")
 _SECRET_FIELD = re.compile(
     r"(?i)pass(?:word|wd|phrase|code)|(?<![a-z])(?:pass|pwd?|pin|otp|cv[cv]|secret|token)(?![a-z])"
@@ -33,6 +34,8 @@ def mentions_a_secret(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_secret_file(path: str) -> bool:
     """Say whether a file is named as one that holds a single credential, such as `.vault-token` or `password.txt`."""
+    if path.endswith(_SOURCE):
+        return False
     path = path.replace("\\", "/")
     name = _PLAIN_FILE.sub("", path.rpartition("/")[2])
     last = name.rpartition(".")[2]
