@@ -15,10 +15,9 @@ _NOUN = re.compile(
     rf"(?<![\w/.-])(?:(?P<password>{_PASSWORD})|key|token|secret|(?P<pair>cred(?:ential)?s|(?:log|sign) ?in))\b"
 )
 _QUOTED = r"""[`"'“*]{0,2}(?P<value>[^\s`"'“”]{4,512}?)(?P<quote>[`"'”])?\*{0,2}(?=[.,;)]?(?:\s|$))"""
-_VALUE = re.compile(
-    r"(?:(?: (?:for|of|on|to|in)(?: [\w.@'-]{1,40}){1,4}?)??(?P<sign>(?: ist?| was| to| will be)(?: now| still)?:?|'s| ?[:=])"
-    rf"|)\*{{0,2}}\s{{1,4}}(?:```\w{{0,8}}\n)?{_QUOTED}"
-)
+_FOR_WHAT = r" (?:for|of|on|to|in)(?: [\w.@'-]{1,40}){1,4}?"
+_SIGN = r"(?: ist?| was| to| will be)(?: now| still)?:?|'s| ?[:=]"
+_VALUE = re.compile(rf"(?:(?:{_FOR_WHAT})??(?P<sign>{_SIGN})|)\*{{0,2}}\s{{1,4}}(?:```\w{{0,8}}\n)?{_QUOTED}")
 _PAIR = re.compile(rf"[^\n.]{{0,40}}? `?[\w.@-]{{2,64}}`?(?: / |(?<=\w)[:/]){_QUOTED}")
 _NAMED_AFTER = re.compile(r"""(?<![^\s`"'])([^\s`"']{6,128})[`"']? is (?:the|my|our|your) (?:\w{1,20} ){0,2}$""")
 _DESCRIBES = re.compile(

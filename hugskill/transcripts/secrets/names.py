@@ -12,8 +12,8 @@ _NAMES_AN_ID = re.compile(
     | (?:public|publishable|gpg|cache|idempotency|partition|primary|foreign|sort|object|s3|routing)[-_]?key$"""
 )
 _SECRET_NAME = re.compile(
-    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])pwd|[-_]pw|(?:store|key|require|db)pass|(?-i:(?<=[a-z])(?:Pwd?|Pass))
-    | secret|credentials?|token
+    r"""(?ix) (?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])pwd|[-_]pw|(?:store|key|require|db)pass
+    | (?-i:(?<=[a-z])(?:Pwd?|Pass))|secret|credentials?|token
     | (?:api|access|secret|private|signing|encryption|account|master|license|auth|app|client|subscription|preshared)
       [-_]?key(?:[-_]?(?:base|data))?
     | authorization | cookie | _auth)$"""
