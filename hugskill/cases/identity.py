@@ -41,21 +41,26 @@ def opening_in(case_id: str) -> str:
     return case_id[:_OPENING]
 
 
-def traced(arrivals: list[Arrival], archive: Callable[[], Archive]) -> list[Arrival]:
+def traced(arrivals: list[Arrival], stored_ids: Iterable[str], archive: Callable[[], Archive]) -> list[Arrival]:
     """Give each Run the opening of its stored Case, where that was read with more or less of its task redacted.
 
-    The archive is loaded only if some task has a secret, or is a sub-agent's, which can repeat one of its parent's.
+    The archive is loaded only for a task that has a secret, or is a sub-agent's and so can repeat its parent's, and
+    only if `stored_ids` does not show that Case already.
     """
-    doubtful = {at for at, one in enumerate(arrivals) if one.head.parent or hides_something(one.head.task)}
+    openings = set(map(opening_in, stored_ids))
+    doubtful = {
+        at
+        for at, one in enumerate(arrivals)
+        if (one.head.parent or hides_something(one.head.task)) and not (one.head.time and opening_of(one) in openings)
+    }
     if not doubtful:
         return arrivals
     stored = archive()
     starts = grouped(stored.cards.values(), lambda card: card.time or card.run)
-    openings = set(map(opening_in, stored.cards))
 
     def found(arrival: Arrival) -> Arrival:
         head = arrival.head
-        cards = [] if opening_of(arrival) in openings and not head.time else starts.get(head.time or head.id, [])
+        cards = starts.get(head.time or head.id, [])
         if any(opening_in(card.id) == opening_of(arrival) for card in cards):
             return arrival
         likeliest = sorted(cards, key=lambda card: (card.run != head.id, card.task[:_ALIKE] != head.task[:_ALIKE]))
@@ -138,7 +143,7 @@ def cases_of(arrivals: list[Arrival], archive: Archive) -> list[str]:
         same = (name for name in likeliest if len(names) == 1 or _is_same_run(archive.load([name])[0].run, run))
         return next(same, likeliest[0])
 
-    return list(map(case_of, traced(arrivals, lambda: archive)))
+    return list(map(case_of, traced(arrivals, archive.cards, lambda: archive)))
 
 
 def _order(run: Run, ids: Counter[str | None]) -> tuple[str, int, str]:

@@ -58,7 +58,7 @@ def _tool_called(name: str) -> _Tool:
 
 def passed_through(call: Call, earlier: Iterable[Call]) -> list[str]:
     """Return the credentials that a tool was asked for, was given to store, or was told to type."""
-    tool, args, found = _tool_called(call.tool), call.args, []
+    tool, args, found = _tool_called(call.tool), call.args, list[str]()
     if tool.types:
         found += filter(could_be_secret, _typed_by(args, earlier))
     if tool.runs_code:
