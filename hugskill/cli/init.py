@@ -32,11 +32,16 @@ def command(
         next_step = (
             "This project now works with it." if moved else f"Next, in a project: hugskill --hub {started.hub} connect"
         )
-        say(f"Made a hub in {started.hub}.\n{next_step}")
+        say(f"Made a hub in {started.hub}, with a commit on {started.branch}.\n{next_step}")
     elif started.workflows:
         say(f"Wrote {listed(started.workflows)}, for you to commit.")
     else:
         say(f"{started.hub} is a hub already.")
+    if started.awaited:
+        say(
+            f"{started.awaited} has no hub yet. Push {started.branch}, and open a pull request."
+            f" Until that is merged, what you approve goes onto {started.branch}."
+        )
     for line in started.warnings:
         say((line, "dim"), stderr=True)
 

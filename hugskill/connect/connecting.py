@@ -20,6 +20,7 @@ from hugskill.connect.this_machine import (
     originals_of,
     remove_empty_folders,
 )
+from hugskill.connect.turns import own_turn
 from hugskill.connect.wiring import Wiring, encoded
 from hugskill.connections import CONNECTION, connection_at, git_dir_of, private_folder
 from hugskill.disk import write_whole
@@ -99,6 +100,25 @@ def connect(
 ) -> Wired:
     """Add hugskill to a host's settings for a project, and export the Skills into it."""
     root = main_checkout(folder)
+    with own_turn():
+        done, connection = _wire(store, host, root, project)
+    # Nobody is kept waiting while the user is asked.
+    _offer_adoption(store, root / host.skills_folder, done, adopts, progress)
+    with own_turn():
+        exports = connected_projects.export_to(store, connection_at(str(root)) or connection)
+    for exported in exports:
+        if exported.written:
+            done.changes.append((Path(exported.folder), f"wrote {listed(exported.written)}"))
+        done.warnings += exported.warnings
+    compile_hub(str(store.repo.root))
+    if host.needs_hugskill_on_path and not shutil.which("hugskill"):
+        done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
+    done.todo.append(host.by_hand if not has_plugin(host, root) else host.by_hand_with_plugin)
+    return done
+
+
+def _wire(store: Store, host: Host, root: Path, project: str | None) -> tuple[Wired, dict[str, Any]]:
+    """Write the host's settings and the project's connection. Return what changed, and that connection."""
     old = connection_at(str(root)) or {"hosts": [], "project": None}
     given = Redactor().text(project or "") or old["project"]
     name, warning = (given, None) if given else new_name(store, root)
@@ -123,16 +143,7 @@ def connect(
     for path in user_wide:
         keep_original(path)
     _write(contents, root)
-    _offer_adoption(store, root / host.skills_folder, done, adopts, progress)
-    for exported in connected_projects.export_to(store, connection):
-        if exported.written:
-            done.changes.append((Path(exported.folder), f"wrote {listed(exported.written)}"))
-        done.warnings += exported.warnings
-    compile_hub(str(store.repo.root))
-    if host.needs_hugskill_on_path and not shutil.which("hugskill"):
-        done.todo.append("Put `hugskill` on the PATH that the agent starts with. The shared settings call it by name.")
-    done.todo.append(host.by_hand if not has_plugin(host, root) else host.by_hand_with_plugin)
-    return done
+    return done, connection
 
 
 def _user_wide_files(host: Host, root: Path) -> set[Path]:
@@ -186,6 +197,11 @@ def _offer_adoption(
 def disconnect(host: Host, folder: Path) -> Wired:
     """Take out what `connect` added. It needs no hub, so that it works whatever state that is in."""
     root = main_checkout(folder)
+    with own_turn():
+        return _unwire(host, root)
+
+
+def _unwire(host: Host, root: Path) -> Wired:
     connection, private = connection_at(str(root)), Path(private_folder(str(root)))
     wiring, before = Wiring(host), _before(private)
     done = Wired(host.name, root, connection["project"] if connection else None, wiring.changes, wiring.todo)

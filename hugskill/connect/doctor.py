@@ -80,7 +80,10 @@ def _background(store: Store) -> Iterator[Check]:
     for job, command in ((LEARN, "learn"), (FETCH, "sync"), (REMEMBER, "remember")):
         if fault := text_at(str(stamp_of(store.repo.own_dir, job).with_suffix(".fault"))):
             yield Check(f"background {job}", "todo", one_line(fault, 600), f"Run `hugskill {command}` yourself.")
-    if only_fetched(store):
+    if store.awaited:
+        detail = f"The hub is only on {store.base_name}, and {store.awaited} has none yet."
+        yield Check("team", "todo", detail, f"Merge {store.base_name} into {store.awaited}, and fetch.")
+    elif only_fetched(store):
         detail = f"Agents have the team's newest decisions, and your {store.base_name} does not."
         yield Check("team", "todo", detail, "Run `hugskill sync`, or pull.")
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hugskill.connect.new_hub import start
-from hugskill.connections import TEAM_FILE, data_folder, hub_around
+from hugskill.connect.turns import own_turn
+from hugskill.connections import TEAM_FILE, data_folder, git_dir_of, hub_around
 from hugskill.decoding import decode
 from hugskill.disk import write_whole
 from hugskill.errors import BadInput
@@ -74,24 +75,30 @@ def hub_for(
 
     With none of these it is the person's own, which is made if need be and if `may_make`.
     """
-    if named and not _is_hub(named) and may_make and not (named.exists() and any(named.iterdir())):
-        return _made(named)
     if named:
-        return Found(named, "found")
-    present = Path(found) if (found := hub_around(str(root))) and _is_hub(Path(found)) else None
+        with own_turn():
+            is_new = may_make and not _is_hub(named) and not (named.exists() and any(named.iterdir()))
+            return _made(named) if is_new else Found(named, "found")
+    # A repository can be a hub although the branch that is checked out is older than that.
+    found = hub_around(str(root)) or (root if git_dir_of(str(root)) else None)
+    present = Path(found) if found and _is_hub(Path(found)) else None
     if team:
         clone = Path(data_folder(), "teams", f"{slug(Path(team.address).stem, 40)}-{digest(team.address, length=8)}")
         for known in (present, clone):
             if known and _is_hub(known) and Repo(known).remote_url() == team.address:
                 return Found(known, "found", is_the_teams=True)
         if may_clone(team.address):
-            return Found(_cloned(team.address, clone), "cloned", is_the_teams=True)
+            with own_turn():
+                if _is_hub(clone) and Repo(clone).remote_url() == team.address:
+                    return Found(clone, "found", is_the_teams=True)
+                return Found(_cloned(team.address, clone), "cloned", is_the_teams=True)
     if present:
         return Found(present, "found")
     if not may_make:
         raise BadInput(NoHub(root).message, "Run `hugskill connect` with no host to make one, or name one with --hub.")
     own = Path(data_folder(), "hub")
-    return Found(own, "found") if _is_hub(own) else _made(own)
+    with own_turn():
+        return Found(own, "found") if _is_hub(own) else _made(own)
 
 
 def _is_hub(folder: Path) -> bool:

@@ -19,6 +19,10 @@ class Started:
     """None if it was a hub already."""
     workflows: list[str]
     warnings: list[str]
+    branch: str = ""
+    """The branch that has the hub."""
+    awaited: str | None = None
+    """The usual base branch, if the hub is on another that has yet to be merged into it."""
 
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
@@ -31,7 +35,7 @@ def start(folder: Path, optional: Sequence[str], github: bool, action: str | Non
     asked = workflow_files.workflow_files(optional, uses)
     files = {**workflow_files.workflow_files((["check"] if github else []), uses), **asked}
     files = {path: file for path, file in files.items() if not (folder / path).exists()}
-    _, commit = Store.create(folder, files)
+    store, commit = Store.create(folder, files)
     written = [path for path in files if commit or path in asked]
     for path in written if not commit else ():
         write_whole(folder / path, files[path].data)
@@ -41,4 +45,4 @@ def start(folder: Path, optional: Sequence[str], github: bool, action: str | Non
             f"If this hub goes to GitHub, replace {uses} in .github/workflows/"
             " with the repository that you got hugskill from."
         )
-    return Started(str(folder), commit, written, warnings)
+    return Started(str(folder), commit, written, warnings, store.base_name, store.awaited)

@@ -11,6 +11,7 @@ from hugskill.check.undo import Undo, plan_undo
 from hugskill.errors import BadInput, Refused
 from hugskill.findings import Verdict, as_lines, errors_in
 from hugskill.git.store import Store
+from hugskill.git.withdrawn import commits_between, former_tips
 from hugskill.github.api import GitHubError, Repository
 from hugskill.github.catching_up import catch_up, unpushed
 from hugskill.github.rejections import take_in_rejections
@@ -137,6 +138,9 @@ def _to_push(remote: Remote, proposal: Proposal, branch: str) -> Proposal:
     old = remote.tip(branch)
     there = load_proposal(remote.store, proposal.id, branch, old) if old else None
     if not there or remote.repo.is_ancestor(there.tip, proposal.tip):
+        return proposal
+    is_astray = remote.store.withdrawn().intersection(commits_between(remote.repo, [there.fork], [there.tip]))
+    if is_astray and there.tip in former_tips(remote.repo, f"refs/heads/{branch}"):
         return proposal
     if there.fork == proposal.fork and not remote.repo.differences(there.tip, proposal.tip):
         return there

@@ -34,7 +34,7 @@ def take_in_rejections(remote: Remote, repository: Repository) -> None:
             continue
         was, is_rejected = known.get(pull["number"]), pull["state"] == "closed" and not pull["merged_at"]
         if was and not is_rejected:
-            repo.move_ref(decisions.REJECTED + was.start, None, was.commit)
+            decisions.forget_rejection(repo, was.commit)
         elif is_rejected and not was:
             _record(remote, repository, pull)
     if pulls:

@@ -11,6 +11,7 @@ from hugskill.git.arrivals import FETCHED_REF, note_arrival
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Tree
+from hugskill.git.withdrawn import commits_between, note_seen, withdrawn
 from hugskill.ledger import shared_counts
 from hugskill.ledger.decisions import MERGED
 from hugskill.ledger.messages import PREFIX
@@ -43,6 +44,8 @@ class Remote:
                 "This hub has no remote.", f"Add one: git remote add origin URL && git push -u origin {store.base_name}"
             )
         self.store, self.repo, self.name = store, store.repo, store.repo.remote
+        self.deleted: dict[str, str] = {}
+        """The Proposals' branches that `fetch` has found deleted, each with its last commit."""
 
     def tip(self, branch: str) -> str | None:
         """Return the remote's commit of a branch as it was last fetched, or None."""
@@ -53,13 +56,18 @@ class Remote:
         tracking = f"refs/remotes/{self.name}/"
         before = self.repo.refs(tracking + PREFIX)
         # With a star, a branch that the remote lacks is no error.
-        names = [self.store.base_name, PREFIX, *(name for name in branches if not name.startswith(PREFIX))]
+        bases = filter(None, (self.store.base_name, self.store.awaited))
+        names = [*bases, PREFIX, *(name for name in branches if not name.startswith(PREFIX))]
+        self.store.note_remote()
         try:
             specs = (f"+refs/heads/{name}*:{tracking}{name}*" for name in names)
             transfer.fetch(self.repo, self.name, *specs, shared_counts.REFSPEC, prune=True)
         except GitError as error:
             raise self._unreachable(error) from None
+        note_arrival(self.repo, None)
+        self.store.note_remote()
         for ref in before.keys() - self.repo.refs(tracking + PREFIX).keys():
+            self.deleted[ref.removeprefix(tracking)] = before[ref]
             self.repo.move_ref(MERGED + before[ref], before[ref], self.repo.resolve(MERGED + before[ref]))
         if base := self.tip(self.store.base_name):
             return base
@@ -72,13 +80,17 @@ class Remote:
         """Fetch the base and the team's counts without a question, and let agents have the team's decisions.
 
         No branch moves, and no remote-tracking one either: `git push --force-with-lease` would take that for seen.
+        While the hub waits on a branch for its pull request, the team has nothing to fetch.
         """
-        base = f"+refs/heads/{self.store.base_name}:{FETCHED_REF}"
+        if self.store.awaited:
+            return
+        base, tracked = f"+refs/heads/{self.store.base_name}:{FETCHED_REF}", self.tip(self.store.base_name)
         try:
             transfer.fetch_unattended(self.repo, self.name, base, shared_counts.REFSPEC)
         except GitError as error:
             raise self._unreachable(error) from None
-        note_arrival(self.repo, self.repo.resolve(FETCHED_REF))
+        note_seen(self.repo, self.store.tracking, tracked, theirs := self.repo.resolve(FETCHED_REF))
+        note_arrival(self.repo, theirs, tracked)
 
     def share_counts(self, counts: Mapping[str, shared_counts.Counts], unattended: bool = False) -> None:
         """Push this clone's counts in place of those that it shared before."""
@@ -97,6 +109,7 @@ class Remote:
         """Push a commit to a branch once `confirm` has seen the Cases in it, and return the Cases that left."""
         if (old := self.tip(branch)) == commit:
             return []
+        self._refuse_if_withdrawn(commit, branch, old)
         commits = self.repo.history(commit, "--no-merges", "--not", f"--remotes={self.name}", paths=[CASES])
         known = self.repo.entries(old, CASES) if old else {}
         cases: dict[str, Case] = {}
@@ -117,7 +130,21 @@ class Remote:
             kind = Protected if re.search(r"(?i)protected|GH006|through a pull request", said) else Refused
             hint = "Your branch is as it was. Mend what the remote names, and run this again."
             raise kind(f"{self.name} did not take {branch}: {said}", hint) from None
+        self.store.note_remote()
         return list(cases.values())
+
+    def _refuse_if_withdrawn(self, commit: str, branch: str, old: str | None) -> None:
+        """Refuse to push what a force push has removed from the base, or from the branch itself."""
+        base = list(filter(None, [self.tip(self.store.base_name)]))
+        off_branch = withdrawn(self.repo, f"refs/remotes/{self.name}/{branch}", old, *base) if old else set()
+        gone = off_branch | self.store.withdrawn()
+        if back := [sha for sha in commits_between(self.repo, base, [commit]) if sha in gone] if gone else []:
+            onto = branch if back[0] in off_branch else self.store.base_name
+            raise Refused(
+                f"{branch} has commits that a force push has removed from {self.name}, such as {back[0][:10]}."
+                " Nothing was pushed.",
+                f"Rebase it without them: git rebase --onto {self.name}/{onto} {back[0][:10]} {branch}",
+            )
 
 
 def _said(error: GitError) -> str:

@@ -1,14 +1,13 @@
 """Bring a hub up to date with its remote and, on request, send what only this clone has."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from hugskill.cases.case import case_id_in
 from hugskill.cases.casebook import archive_of
 from hugskill.errors import HugskillError, Refused
-from hugskill.git.arrivals import note_arrival
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES
 from hugskill.github.api import Repository
@@ -18,9 +17,9 @@ from hugskill.github.rejections import take_in_rejections
 from hugskill.github.remote import Confirm, Protected, Remote
 from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX
-from hugskill.ledger.open_proposals import Proposal
+from hugskill.ledger.open_proposals import Proposal, open_proposals
 from hugskill.ledger.receipts import digest_of
-from hugskill.proposals.branches import close_branch, write_proposal
+from hugskill.proposals.branches import close_branch, keep_in_attic, write_proposal
 from hugskill.text import count, listed
 
 
@@ -50,11 +49,11 @@ def sync(store: Store, push: bool, publish: Sequence[str] | None, project: str |
     """
     remote, done = Remote(store), Synced()
     with store.lock():
-        known = {(event.action, event.id) for event in decisions.events(store)}
+        known = {(event.action, event.id) for event in decisions.events(Store(store.repo, store.own_tip()))}
         theirs = remote.fetch()
         done.warnings += catch_up(remote, theirs)
-        note_arrival(store.repo, None)
         _ask_github(remote, done)
+        done.warnings += _close_deleted(remote)
         done.events = [event for event in reversed(decisions.events(store)) if (event.action, event.id) not in known]
         if push:
             _push(remote, theirs, confirm, done)
@@ -77,6 +76,18 @@ def _ask_github(remote: Remote, done: Synced) -> None:
                 done.warnings.append(f"Closed pull requests were not read. {error.message} {error.hint}")
 
 
+def _close_deleted(remote: Remote) -> Iterator[str]:
+    """Close this clone's copy of each undecided Proposal that was deleted on the remote, so that `pr` cannot resend it."""
+    for proposal in open_proposals(remote.store) if remote.deleted else ():
+        if proposal.is_local and remote.deleted.get(proposal.branch) == proposal.tip:
+            keep_in_attic(remote.store, proposal.tip)
+            close_branch(remote.store, proposal)
+            yield (
+                f"{proposal.branch} was deleted on {remote.name}, so it is closed here."
+                f" To keep it, run: git branch {proposal.branch} {proposal.tip:.10}"
+            )
+
+
 def _push(remote: Remote, theirs: str, confirm: Confirm, done: Synced) -> None:
     store = remote.store
     names = list(dict.fromkeys(event.id for event in unpushed(store, theirs)))
@@ -84,7 +95,7 @@ def _push(remote: Remote, theirs: str, confirm: Confirm, done: Synced) -> None:
         done.published += [case.id for case in remote.push(store.base().commit or theirs, store.base_name, confirm)]
         done.pushed = names
     except Protected:
-        steps = listed(f"`hugskill pr {name}`" for name in reopen(store, theirs, done.warnings))
+        steps = listed(f"`hugskill pr {name}`" for name, _ in reopen(store, theirs, done.warnings))
         advice = f" Run {steps}." if steps else ""
         done.warnings.append(
             f"{store.base_name} is protected, so what you decided here is open again.{advice}"

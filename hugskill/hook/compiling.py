@@ -1,6 +1,7 @@
 """Compile a hub's base branch into its Rulebook."""
 
 import marshal
+import os
 import pickle
 import re
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hugskill.connections import text_at
 from hugskill.decoding import decode
 from hugskill.disk import write_whole
 from hugskill.findings import Finding
@@ -15,7 +17,8 @@ from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.grouping import grouped
 from hugskill.hook.cues import is_all_tips, tips_of
-from hugskill.hook.rulebook import FILE, Rulebook, stamp
+from hugskill.hook.rulebook import FILE, WATCHED, Rulebook, stamp
+from hugskill.hook.strict_hubs import note_policy
 from hugskill.library.config import read_config
 from hugskill.library.lessons import read_lessons
 from hugskill.library.skills import PAGE, files_named, parse_loosely
@@ -34,12 +37,25 @@ _BINDING = ("enforce", "review")
 def compile_hub(hub: str) -> Rulebook:
     """Compile the base branch's Rules, and store them for the next hooks."""
     store = Store.open(Path(hub))
+    _watch(store)
+    store.note_remote()
     # The stamp is taken first, so that a merge in between makes it out of date and not wrong.
     fields = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
     fields |= compiled(store.in_force())
     with suppress(OSError):
         write_whole(store.state_dir / FILE, marshal.dumps(fields))
+    note_policy(str(store.repo.root), fields["on_fault"])
     return Rulebook(fields)
+
+
+def _watch(store: Store) -> None:
+    """Write down for the stamp which refs count, since the hook cannot ask git for the name of the remote."""
+    remote = f"refs/remotes/{store.repo.remote or 'origin'}"
+    awaited = [f"refs/heads/{store.awaited}", f"{remote}/{store.awaited}", "HEAD"] if store.awaited else []
+    text, path = " ".join([f"{remote}/{store.base_name}", *awaited]), store.repo.own_dir / WATCHED
+    if text_at(str(path)) != text:
+        with suppress(OSError):
+            write_whole(path, os.fsencode(text))
 
 
 def compiled(base: Tree) -> dict[str, Any]:

@@ -208,14 +208,20 @@ def _fault(event: HookEvent, scope: Scope | None, hub: str | None, cause: str) -
     try:
         scope = scope or Scope(event, hub)
         book = _last_known(scope)
-        policy = book.fields["on_fault"] if book else "auto"
+        policy = book.fields["on_fault"] if book else _policy_of_a_lost_hub(scope)
         project = scope.connection["project"] if scope.connection else None
         is_covered = bool(book and event.tool and policy == "auto" and book.enforces(tool_name(event.tool), project))
     except Exception:  # noqa: BLE001 - with no hub to be had, nothing is known to be enforced.
-        policy, is_covered = "auto", False
+        policy, is_covered = _policy_of_a_lost_hub(scope), False
     if (event.kind == "before" or not event.name) and (policy == "deny" or is_covered):
         return event.refusal(f"This call could not be checked, so it does not run. Tell the user: {cause} {_OFF}")
     return notice(f"the hook did nothing. {cause} {_OFF}")
+
+
+def _policy_of_a_lost_hub(scope: Scope | None) -> str:
+    from hugskill.hook.strict_hubs import was_strict
+
+    return "deny" if scope and scope.hub and was_strict(scope.hub) else "auto"
 
 
 def _last_known(scope: Scope) -> Rulebook | None:

@@ -9,16 +9,32 @@ from hugskill.connections import text_at
 from hugskill.runs import Call, names_of
 
 FILE = f"rules-{sys.version_info.major}.{sys.version_info.minor}"
+WATCHED = "watched-refs"
+"""The file that names the refs, beside the local base branch, which decide what is in force."""
 _CUES_WITHIN = 4000
+_MOST_LINKS = 5
 
 
 def stamp(git_dir: str, base: str) -> list[Any]:
     """Return a value that changes whenever the base branch may have moved, or hugskill was upgraded."""
-    refs = [text_at(f"{git_dir}/refs/{kind}/{base}") for kind in ("heads", "remotes/origin")]
+    watched = text_at(f"{git_dir}/hugskill/{WATCHED}").split() or [f"refs/remotes/origin/{base}"]
+    names = [f"refs/heads/{base}", *watched]
+    refs = [_ref_at(git_dir, name) for name in names]
     refs.append(text_at(f"{git_dir}/hugskill/fetched"))
     stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config"))
     states = [os.stat(path) for path in (*stores, __file__) if os.path.exists(path)]
     return [*refs, *((state.st_mtime_ns, state.st_size, state.st_ino) for state in states)]
+
+
+def _ref_at(git_dir: str, name: str) -> str:
+    """Return the text of a ref's file, after that of the ref which it is another name for, if it is symbolic."""
+    whole = text = text_at(f"{git_dir}/{name}")
+    for _ in range(_MOST_LINKS):
+        if not text.startswith("ref:"):
+            break
+        text = text_at(f"{git_dir}/{text[4:].strip()}")
+        whole = f"> {text}{whole}"
+    return whole
 
 
 def fits(pattern: str, tool: str) -> bool:

@@ -92,11 +92,16 @@ class Scope:
     def book(self) -> Rulebook:
         """The hub's compiled Rules. They are compiled again if the base branch may have moved."""
         book = Rulebook.stored(self.git_dir)
-        if book and book.fields["stamp"] == stamp(self.git_dir, book.fields["base"]):
-            return book
-        from hugskill.hook.compiling import compile_hub
+        if not book or book.fields["stamp"] != stamp(self.git_dir, book.fields["base"]):
+            from hugskill.hook.compiling import compile_hub
 
-        return compile_hub(os.path.expanduser(self.hub))
+            book = compile_hub(os.path.expanduser(self.hub))
+        if book.fields["on_fault"] == "deny":
+            from hugskill.hook.strict_hubs import note_policy
+
+            # The Rules may have been compiled under another home folder, or another name of the hub's.
+            note_policy(self.hub, "deny")
+        return book
 
     @cached_property
     def session(self) -> Session:

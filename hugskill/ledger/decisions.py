@@ -8,11 +8,10 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from hugskill.connections import text_at
-from hugskill.git.arrivals import FETCHED
 from hugskill.git.repository import Commit, File, Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS
+from hugskill.git.withdrawn import newest_of, taken_in, withdrawn
 from hugskill.ledger.messages import PREFIX, UNDO, proposals_in, pull_in, reverted_in, title_of, trailers
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.notes import parse_note
@@ -262,14 +261,47 @@ def merges_and_reverts(store: Store) -> list[LogEntry]:
 
 
 def only_fetched(store: Store) -> list[LogEntry]:
-    """Return the team's merges and rollbacks that a background fetch has brought, and that the base still lacks."""
-    base, in_force = store.base().commit, store.in_force().commit
-    if not base or not in_force or base == in_force:
+    """Return the team's decisions that a fetch has shown, and that the base still lacks.
+
+    A merge that a force push has removed is among them as a rejection, and a removed rollback as an approval.
+    """
+    base, theirs = store.base().commit, store.their_tip()
+    if not base or not theirs:
         return []
-    ours = {event.commit for event in _landed(store.repo, base)}
-    return [
-        event for event in _landed(store.repo, text_at(str(store.repo.own_dir / FETCHED))) if event.commit not in ours
+    removed = [
+        replace(event, action="approved" if is_in_force else "rejected")
+        for event, is_in_force in removed_from(store, theirs)
     ]
+    if store.repo.is_ancestor(theirs, base):
+        return removed
+    ours = {event.commit for event in _landed(store.repo, base)}
+    return [*(event for event in _landed(store.repo, theirs) if event.commit not in ours), *removed]
+
+
+def removed_from(store: Store, theirs: str) -> list[tuple[LogEntry, bool]]:
+    """Return the decisions that force pushes have removed from `theirs` since the last `sync`.
+
+    Each comes with whether its Proposal is in force there. A merge that was only given another hash, or squashed, is
+    not among them.
+    """
+    repo, removed = store.repo, {}
+    gone = withdrawn(repo, store.tracking, theirs) - taken_in(repo, store.tracking)
+    if not gone:
+        return []
+    standing = {event.id: event for event in _landed(repo, theirs) if event.changes}
+    written = {(path, new) for one in repo.history(theirs, paths=GOVERNED) for path, (_, new) in one.changes.items()}
+    for tip in newest_of(repo, gone, theirs):
+        differing = repo.differences(tip, theirs)
+        for event in {one.id: one for one in _landed(repo, tip) if one.commit in gone and one.changes}.values():
+            twin, lost = standing.get(event.id), event.changes.keys() & differing.keys()
+            if twin and twin.action == event.action:
+                continue
+            if event.action != "approved":
+                is_back = any(differing[path][1] and (path, event.changes[path][0]) in written for path in lost)
+                removed[event.id] = event, bool(twin) or is_back
+            elif not twin and any((path, event.changes[path][1]) not in written for path in lost):
+                removed[event.id] = event, False
+    return list(removed.values())
 
 
 def plain_commit(store: Store, name: str) -> LogEntry | None:
@@ -298,6 +330,12 @@ def rejections(store: Store) -> list[LogEntry]:
         for commit in commits
         for fields in [trailers(commit)]
     ]
+
+
+def forget_rejection(repo: Repo, commit: str) -> None:
+    """Take back the rejection that this commit records."""
+    for ref in (ref for ref, record in repo.refs(REJECTED).items() if record == commit):
+        repo.move_ref(ref, None, commit)
 
 
 def events(store: Store) -> list[LogEntry]:

@@ -11,13 +11,15 @@ from hugskill.errors import Inconclusive, Refused
 from hugskill.findings import as_lines
 from hugskill.git.repository import Changes
 from hugskill.git.store import Store
+from hugskill.git.withdrawn import commits_between
 from hugskill.ledger import decisions
-from hugskill.ledger.messages import PREFIX, UNDO, message
+from hugskill.ledger.messages import PREFIX, UNDO, message, trailers
 from hugskill.ledger.open_proposals import Proposal, find_proposal
-from hugskill.ledger.receipts import Receipt
+from hugskill.ledger.receipts import Receipt, clone_mark, is_within
 from hugskill.library.config import read_config
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.proposals.branches import close_branch, write_proposal
+from hugskill.proposals.stand_in import leave_the_stand_in
 from hugskill.transcripts.redaction import Redactor
 
 
@@ -30,7 +32,7 @@ class Decided:
     commit: str | None
     files: list[str]
     warnings: tuple[str, ...] = ()
-    """About the exported copies in connected projects."""
+    """About the base branch, and the exported copies in connected projects."""
     pull_request: str | None = None
     """Its address, where the decision was made on GitHub or waits there."""
 
@@ -39,14 +41,16 @@ class Decided:
         return dict(vars(self))
 
 
-def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **trailers: Any) -> str:
+def _land(store: Store, parents: list[str], changes: Changes, subject: str, body: str, **about: Any) -> str:
     """Commit changes to the base branch, with a Receipt.
 
     This is the only place that does. The caller holds the lock.
     """
     store.refuse_if_edited(changes)
     receipt = Receipt.issue(store, parents[0], changes)
-    commit = store.repo.commit(parents, changes, message(subject, body, **trailers, receipt=str(receipt)), sign=True)
+    text = message(subject, body, **about, receipt=str(receipt), clone=clone_mark(store.repo, receipt))
+    commit = store.repo.commit(parents, changes, text, sign=True)
+    store.note_remote()
     store.advance(receipt.base, commit, changes)
     return commit
 
@@ -56,6 +60,7 @@ def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = 
 
     `confirm` is shown the report first. What it agreed to is then checked again, on the base as it is by then.
     """
+    leave_the_stand_in(store)
     shown = None
     if confirm:
         shown = approvable(store, name)
@@ -64,26 +69,46 @@ def approve(store: Store, name: str, confirm: Callable[[Report], bool] | None = 
             raise Refused("Not approved. Nothing was changed.")
     with store.lock():
         report = approvable(store, name)
-        proposal, base = report.proposal, report.base.commit
-        if not base or (shown and shown.proposal.tip != proposal.tip):
+        if shown and shown.proposal.tip != report.proposal.tip:
             raise Refused(
-                f"{proposal.id} has changed since it was shown.", f"Run `hugskill approve {proposal.id}` again."
+                f"{shown.proposal.id} has changed since it was shown.",
+                f"Run `hugskill approve {shown.proposal.id}` again.",
             )
-        evidence = (
-            "" if report.replay.is_proven or proposal.kind in ("ontology", "config", "rollback") else " Unproven."
-        )
-        commit = _land(
-            store,
-            [base, proposal.tip],
-            report.changes,
-            f"Approve {proposal.id}",
-            f"{proposal.title}\n\nVerdict: pass. {report.replay.summary}{evidence}",
-            proposal=proposal.id,
-            title=proposal.title,
-            lessons=proposal.lessons,
-        )
-        close_branch(store, proposal)
-    return Decided(proposal.id, proposal.title, commit, proposal.files)
+        return _merge(store, report)
+
+
+def approve_again(store: Store, name: str, earlier: str) -> Decided:
+    """Merge a Proposal unasked, if it passes and does no more than the user's decision in the commit `earlier` did."""
+    with store.lock():
+        report = approvable(store, name)
+        if not is_within(store.repo, earlier, report.base, report.changes):
+            raise Refused(f"{name} would now change more than you agreed to. It waits for your review.")
+        return _merge(store, report)
+
+
+def _merge(store: Store, report: Report) -> Decided:
+    proposal, base = report.proposal, report.base.commit or ""
+    evidence = "" if report.replay.is_proven or proposal.kind in ("ontology", "config", "rollback") else " Unproven."
+    warnings = _if_behind(store, base)
+    commit = _land(
+        store,
+        [base, proposal.tip],
+        report.changes,
+        f"Approve {proposal.id}",
+        f"{proposal.title}\n\nVerdict: pass. {report.replay.summary}{evidence}",
+        proposal=proposal.id,
+        title=proposal.title,
+        lessons=proposal.lessons,
+    )
+    close_branch(store, proposal)
+    return Decided(proposal.id, proposal.title, commit, proposal.files, warnings)
+
+
+def _if_behind(store: Store, base: str) -> tuple[str, ...]:
+    """Return a warning if a decision on `base` also brings the local branch up to the remote's."""
+    if store.own_tip() == base:
+        return ()
+    return (f"Your {store.base_name} was behind {store.repo.remote}/{store.base_name}, and has caught up.",)
 
 
 def review_setting(store: Store, name: str) -> bool:
@@ -97,6 +122,7 @@ def review_setting(store: Store, name: str) -> bool:
 def approvable(store: Store, name: str) -> Report:
     """Return a Proposal's report if this user may merge it, and otherwise raise Refused or Inconclusive."""
     report = check(store, name)
+    _refuse_if_withdrawn(store, report.proposal)
     if report.verdict == "pass":
         if review_setting(store, "separate_approver") and store.repo.identity[1].lower() in report.proposal.authors:
             raise Refused(
@@ -113,22 +139,37 @@ def approvable(store: Store, name: str) -> Report:
     )
 
 
-def reject(store: Store, name: str, reason: str = "", **trailers: str) -> Decided:
+def _refuse_if_withdrawn(store: Store, proposal: Proposal) -> None:
+    """Refuse a branch whose merge would bring back what a force push has removed from the base.
+
+    A clone that never saw that happen knows it by a Receipt below the Proposal that neither base has.
+    """
+    repo, bases = store.repo, list(filter(None, (store.base().commit, store.their_tip())))
+    brought = commits_between(repo, bases[:1], [proposal.tip])
+    below = repo.log(proposal.began, "--not", *bases) if proposal.began in brought else []
+    if any("receipt" in trailers(commit) for commit in below) or store.withdrawn().intersection(brought):
+        raise Refused(
+            f"{proposal.id} rests on commits that were removed from {store.base_name}, and would bring them back.",
+            "Its author's `hugskill sync` moves it off them. If that cannot be done, propose its change anew.",
+        )
+
+
+def reject(store: Store, name: str, reason: str = "", **more: str) -> Decided:
     """Record that a Proposal is turned down, and close its branch."""
     with store.lock():
         proposal = find_proposal(store, name)
         if f"refs/heads/{proposal.branch}" in store.repo.worktrees().values() and proposal.is_local:
             raise Refused(f"{proposal.branch} is checked out.", "Switch to another branch, and reject it then.")
-        record_rejection(store, proposal, reason, **trailers)
+        record_rejection(store, proposal, reason, **more)
         close_branch(store, proposal)
     return Decided(proposal.id, proposal.title, None, proposal.files)
 
 
-def record_rejection(store: Store, proposal: Proposal, reason: str, **trailers: str) -> None:
+def record_rejection(store: Store, proposal: Proposal, reason: str, **more: str) -> None:
     """Keep a Proposal's branch under a private ref, with the reason, so that its lessons are not proposed again."""
     ref = f"{decisions.REJECTED}{proposal.tip}"
     about: dict[str, Any] = {"proposal": proposal.id, "title": proposal.title, "lessons": proposal.lessons}
-    text = message(f"Reject {proposal.id}", "", **about, reason=Redactor().text(reason), **trailers)
+    text = message(f"Reject {proposal.id}", "", **about, reason=Redactor().text(reason), **more)
     store.repo.move_ref(ref, store.repo.commit([proposal.tip], {}, text), store.repo.resolve(ref))
 
 
@@ -142,8 +183,9 @@ def rollback(store: Store, name: str, reason: str = "", confirm: Callable[[Undo]
     with store.lock():
         undo = plan_undo(store, name).require_sound()
         about = {"proposal": undo.event.id, "reason": Redactor().text(reason)}
+        warnings = _if_behind(store, undo.base.commit or "")
         commit = _land(store, [undo.base.commit or ""], undo.changes, undo.subject, undo.body, **about)
-    return Decided(undo.event.id, undo.event.title, commit, sorted(undo.changes))
+    return Decided(undo.event.id, undo.event.title, commit, sorted(undo.changes), warnings)
 
 
 def propose_rollback(store: Store, undo: Undo, reason: str) -> Proposal:
