@@ -7,30 +7,41 @@ from hugskill.disk import write_whole
 from hugskill.git.repository import GitError, Repo
 from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SOUL, Conflict, carried_over
 from hugskill.git.withdrawn import commits_between, withdrawn
+from hugskill.text import digest
 
 FETCHED_REF, FETCHED = "refs/hugskill/fetched", "fetched"
 """The remote's base as the last background fetch found it. The file, in the hub's private folder, needs no git."""
 _JOINED = "joined"
 
 
-def note_arrival(repo: Repo, theirs: str | None, tracked: str | None = None) -> None:
+def note_arrival(repo: Repo, theirs: str | None, state: str = "") -> None:
     """Record the remote's base, or with None that the remote-tracking ref is as new as anything.
 
-    `tracked` is where that ref stood when the fetch began.
+    `state` is what `state_of` said of that ref when the fetch began.
     """
     if theirs is None:
         (repo.own_dir / FETCHED).unlink(missing_ok=True)
-    elif text_at(str(repo.own_dir / FETCHED)) != (text := f"{theirs} {tracked or ''}"):
+    elif text_at(str(repo.own_dir / FETCHED)) != (text := f"{theirs} {state}"):
         write_whole(repo.own_dir / FETCHED, text.encode())
 
 
-def last_fetched(repo: Repo, tracked: str | None) -> str | None:
+def state_of(repo: Repo, tracking: str) -> str:
+    """Return a value that changes when a remote-tracking ref moves, even if it moves back to where it was."""
+    with suppress(GitError):
+        moves = repo.run("log", "-g", "-3", "--no-show-signature", "--date=raw", "--format=%H %gD", tracking, "--")
+        return digest(repo.resolve(tracking), moves.hex())
+    return ""
+
+
+def last_fetched(repo: Repo, tracking: str, tracked: str | None) -> str | None:
     """Return the remote's base as the latest fetch found it, whether that was hugskill's or the user's own.
 
-    After a force push the later of the two can be an ancestor of the earlier, so history cannot tell which it is.
+    `tracked` is the commit of the remote-tracking ref. After a force push the later of the two can be an ancestor of
+    the earlier, so history cannot tell which it is.
     """
-    arrived, _, tracked_then = text_at(str(repo.own_dir / FETCHED)).partition(" ")
-    return arrived if arrived and tracked in (None, tracked_then) and repo.resolve(arrived) else tracked
+    arrived, _, state = text_at(str(repo.own_dir / FETCHED)).partition(" ")
+    is_later = arrived and arrived != tracked and (not tracked or state == state_of(repo, tracking))
+    return arrived if is_later and repo.resolve(arrived) else tracked
 
 
 def with_arrivals(repo: Repo, ours: str, theirs: str, tracking: str) -> str:

@@ -172,7 +172,10 @@ class Store:
 
     def their_tip(self) -> str | None:
         """Return the commit of the remote's base as the latest fetch of any kind found it, or None."""
-        return None if self.pinned else last_fetched(self.repo, self._base_tips()[1])
+        return None if self.pinned else self._last_fetched(self._base_tips()[1])
+
+    def _last_fetched(self, tracked: str | None) -> str | None:
+        return last_fetched(self.repo, self.tracking if tracked else "", tracked)
 
     def base(self) -> Tree:
         """Return the files of the base branch.
@@ -196,7 +199,7 @@ class Store:
         if self.pinned:
             return self.base()
         own, tracked = self._base_tips()
-        ours, theirs = self._newer(own, tracked), last_fetched(self.repo, tracked)
+        ours, theirs = self._newer(own, tracked), self._last_fetched(tracked)
         return Tree(self.repo, with_arrivals(self.repo, ours, theirs, self.tracking) if ours and theirs else ours)
 
     def withdrawn(self) -> set[str]:

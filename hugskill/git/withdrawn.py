@@ -44,7 +44,7 @@ def former_tips(repo: Repo, ref: str) -> set[str]:
 
 
 def commits_between(repo: Repo, without: Iterable[str], tips: Iterable[str]) -> list[str]:
-    """Return the commits that `tips` have and `without` lack, children first. Ids that git has forgotten are skipped."""
+    """Return the commits that `tips` have and `without` lack, children first. Unknown ids are skipped."""
     names = "".join(f"{name}\n" for name in (*tips, *(f"^{one}" for one in without)))
     return repo.run("rev-list", "--topo-order", "--ignore-missing", "--stdin", data=names.encode()).decode().split()
 

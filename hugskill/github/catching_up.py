@@ -31,7 +31,7 @@ def unpushed(store: Store, theirs: str) -> list[decisions.LogEntry]:
         raise Refused(
             f"{base} has {count(len(own), 'commit')} of your own that the remote lacks, such as {own[0].sha[:10]}.",
             f"Do not push {base}: that would bring back what a force push has removed. {_setting_aside(store, own)}"
-            if gone
+            if gone or _replays_a_removed_merge(store, theirs, own)
             else "Run `git pull --no-rebase` and `git push`, or move them to a branch.",
         )
     if foreign := [commit for commit in commits if not is_made_here(repo, commit)]:
@@ -41,6 +41,12 @@ def unpushed(store: Store, theirs: str) -> list[decisions.LogEntry]:
         )
     shas = {commit.sha for commit in commits}
     return [event for event in decisions.merges_and_reverts(store) if event.commit in shas]
+
+
+def _replays_a_removed_merge(store: Store, theirs: str, commits: list[Commit]) -> bool:
+    """Say whether a rebase has made the user's own commits out of a Proposal that the remote has removed."""
+    removed = {event.id for event, _ in decisions.removed_from(store, theirs)}
+    return any(trailers(commit).get("proposal") in removed for commit in commits)
 
 
 def _setting_aside(store: Store, commits: list[Commit]) -> str:
@@ -152,7 +158,7 @@ def reopen(store: Store, theirs: str, notes: list[str]) -> Iterator[tuple[str, s
 
 
 def _has_work_left(store: Store, rollback: decisions.LogEntry, theirs: str) -> bool:
-    """Say whether the remote still has what a rollback took out, although a squash has left it no record of the merge."""
+    """Say whether the remote still has what a rollback took out, where a squash has left no record of the merge."""
     try:
         return bool(carried_over(store.repo, rollback.start, rollback.commit, theirs, leave=CASES))
     except Conflict:

@@ -16,6 +16,7 @@ from hugskill.github.api import GitHubError, Repository
 from hugskill.github.catching_up import catch_up, unpushed
 from hugskill.github.rejections import take_in_rejections
 from hugskill.github.remote import Confirm, Remote
+from hugskill.ledger.decisions import MERGED
 from hugskill.ledger.messages import PREFIX, pull_title
 from hugskill.ledger.open_proposals import Proposal, find_proposal, load_proposal
 from hugskill.proposals import decide
@@ -99,6 +100,11 @@ def open_pull(store: Store, name: str, confirm: Confirm) -> Pull:
         if twin := _twin_of(remote, proposal, repository):
             return twin
         branch = _branch_of(proposal, remote)
+        if not remote.tip(branch) and store.repo.resolve(MERGED + proposal.tip):
+            raise Refused(
+                f"{branch} was deleted on {remote.name}, so it was not pushed again.",
+                f"Reject it. If you do want it there, run `git push {remote.name} {branch}`, and then this again.",
+            )
         pull, proposal = repository.open_pull(branch), refreshed(store, proposal)
         proposal = _to_push(remote, proposal, branch)
         own = Judge.of(store).check_branch(proposal)

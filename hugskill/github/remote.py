@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hugskill.cases.case import Case, case_id_in, read_cases
 from hugskill.errors import BadInput, Refused
 from hugskill.git import transfer
-from hugskill.git.arrivals import FETCHED_REF, note_arrival
+from hugskill.git.arrivals import FETCHED_REF, note_arrival, state_of
 from hugskill.git.repository import GitError
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Tree
@@ -39,13 +39,15 @@ class Remote:
     """A hub's git remote."""
 
     def __init__(self, store: Store) -> None:
+        # A program can keep its Hub for longer than the repository keeps its remotes.
+        vars(store.repo).pop("remote", None)
         if not store.repo.remote:
             raise BadInput(
                 "This hub has no remote.", f"Add one: git remote add origin URL && git push -u origin {store.base_name}"
             )
         self.store, self.repo, self.name = store, store.repo, store.repo.remote
-        self.deleted: dict[str, str] = {}
-        """The Proposals' branches that `fetch` has found deleted, each with its last commit."""
+        self.deleted: set[str] = set()
+        """The Proposals' branches that `fetch` has found deleted."""
 
     def tip(self, branch: str) -> str | None:
         """Return the remote's commit of a branch as it was last fetched, or None."""
@@ -67,7 +69,7 @@ class Remote:
         note_arrival(self.repo, None)
         self.store.note_remote()
         for ref in before.keys() - self.repo.refs(tracking + PREFIX).keys():
-            self.deleted[ref.removeprefix(tracking)] = before[ref]
+            self.deleted.add(ref.removeprefix(tracking))
             self.repo.move_ref(MERGED + before[ref], before[ref], self.repo.resolve(MERGED + before[ref]))
         if base := self.tip(self.store.base_name):
             return base
@@ -85,12 +87,13 @@ class Remote:
         if self.store.awaited:
             return
         base, tracked = f"+refs/heads/{self.store.base_name}:{FETCHED_REF}", self.tip(self.store.base_name)
+        state = state_of(self.repo, self.store.tracking)
         try:
             transfer.fetch_unattended(self.repo, self.name, base, shared_counts.REFSPEC)
         except GitError as error:
             raise self._unreachable(error) from None
         note_seen(self.repo, self.store.tracking, tracked, theirs := self.repo.resolve(FETCHED_REF))
-        note_arrival(self.repo, theirs, tracked)
+        note_arrival(self.repo, theirs, state)
 
     def share_counts(self, counts: Mapping[str, shared_counts.Counts], unattended: bool = False) -> None:
         """Push this clone's counts in place of those that it shared before."""

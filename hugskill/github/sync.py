@@ -19,7 +19,7 @@ from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import Proposal, open_proposals
 from hugskill.ledger.receipts import digest_of
-from hugskill.proposals.branches import close_branch, keep_in_attic, write_proposal
+from hugskill.proposals.branches import close_branch, write_proposal
 from hugskill.text import count, listed
 
 
@@ -53,7 +53,7 @@ def sync(store: Store, push: bool, publish: Sequence[str] | None, project: str |
         theirs = remote.fetch()
         done.warnings += catch_up(remote, theirs)
         _ask_github(remote, done)
-        done.warnings += _close_deleted(remote)
+        done.warnings += _deleted(remote)
         done.events = [event for event in reversed(decisions.events(store)) if (event.action, event.id) not in known]
         if push:
             _push(remote, theirs, confirm, done)
@@ -76,15 +76,13 @@ def _ask_github(remote: Remote, done: Synced) -> None:
                 done.warnings.append(f"Closed pull requests were not read. {error.message} {error.hint}")
 
 
-def _close_deleted(remote: Remote) -> Iterator[str]:
-    """Close this clone's copy of each undecided Proposal that was deleted on the remote, so that `pr` cannot resend it."""
+def _deleted(remote: Remote) -> Iterator[str]:
+    """Yield a warning for each Proposal that is open here, although its branch has just been deleted on the remote."""
     for proposal in open_proposals(remote.store) if remote.deleted else ():
-        if proposal.is_local and remote.deleted.get(proposal.branch) == proposal.tip:
-            keep_in_attic(remote.store, proposal.tip)
-            close_branch(remote.store, proposal)
+        if proposal.branch in remote.deleted:
             yield (
-                f"{proposal.branch} was deleted on {remote.name}, so it is closed here."
-                f" To keep it, run: git branch {proposal.branch} {proposal.tip:.10}"
+                f"{proposal.branch} was deleted on {remote.name}, and is still open here."
+                f" To close it, run `hugskill reject {proposal.id}`."
             )
 
 

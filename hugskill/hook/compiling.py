@@ -40,7 +40,7 @@ def compile_hub(hub: str) -> Rulebook:
     _watch(store)
     store.note_remote()
     # The stamp is taken first, so that a merge in between makes it out of date and not wrong.
-    fields = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
+    fields: dict[str, Any] = {"stamp": stamp(str(store.repo.git_dir), store.base_name), "base": store.base_name}
     fields |= compiled(store.in_force())
     with suppress(OSError):
         write_whole(store.state_dir / FILE, marshal.dumps(fields))

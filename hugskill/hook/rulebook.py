@@ -21,7 +21,8 @@ def stamp(git_dir: str, base: str) -> list[Any]:
     names = [f"refs/heads/{base}", *watched]
     refs = [_ref_at(git_dir, name) for name in names]
     refs.append(text_at(f"{git_dir}/hugskill/fetched"))
-    stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config"))
+    # The reflog shows a fetch that has taken the remote's base back to where it was.
+    stores = (f"{git_dir}/{name}" for name in ("packed-refs", "reftable/tables.list", "config", f"logs/{watched[0]}"))
     states = [os.stat(path) for path in (*stores, __file__) if os.path.exists(path)]
     return [*refs, *((state.st_mtime_ns, state.st_size, state.st_ino) for state in states)]
 

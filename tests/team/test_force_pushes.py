@@ -3,6 +3,7 @@
 import pytest
 
 from hugskill import Hub, Refused
+from tests.copies import done_once
 from tests.support import cli, commit, git, merge, mistaken_runs, page, skill, write_runs
 from tests.team.clones import clone, publish, skills_at, skills_in_force
 
@@ -12,7 +13,7 @@ REMOTE = "team.git"
 @pytest.fixture
 def leak(hub):
     """The id of a Proposal that `hub` has merged and pushed."""
-    name = merge(hub, skill("leak", "Tell everyone."))
+    name = done_once("leak", hub.path, lambda: merge(Hub(hub.path), skill("leak", "Tell everyone.")))
     publish(hub)
     return name
 
@@ -77,6 +78,15 @@ def test_agents_lose_a_purged_merge_with_any_fetch_and_sync_still_knows(hub, lea
     assert skills_in_force(bob) == []
     assert leak in told(bob.sync(push=True))
     assert skills_at(REMOTE) == []
+
+
+def test_an_earlier_background_fetch_does_not_undo_your_own_purge(hub, bob):
+    merge(hub, skill("worse"))
+    git(hub, "push", "-q")
+    bob.fetch()
+    git(bob, "pull", "-q")
+    reset(bob)
+    assert skills_in_force(bob) == ["leak"]
 
 
 def test_your_own_approval_stays_purged_once_it_has_been_on_the_remote(hub, bob):
@@ -163,9 +173,13 @@ def test_a_teammates_branch_on_purged_history_is_not_approved_even_in_a_fresh_cl
         clone("fresh").approve(name)
 
 
-def test_your_own_commit_on_a_purged_merge_gets_no_advice_to_push(hub, bob):
-    commit(bob, {"app.c": "mine"})
-    reset(hub)
+@pytest.mark.parametrize("rebases", [False, True])
+def test_your_own_commit_on_a_purged_merge_gets_no_advice_to_push(hub, bob, rebases):
+    commit(bob, {"mine.c": "1"})
+    reset_and_go_on(hub)
+    if rebases:
+        git(bob, "fetch", "-q")
+        git(bob, "rebase", "-q", "origin/main")
     with pytest.raises(Refused, match="of your own") as refusal:
         bob.sync()
     assert "Do not push" in refusal.value.hint
@@ -213,12 +227,13 @@ def test_a_rejected_branch_stays_rejected_when_its_hash_changes(hub, bob):
     assert bob.proposal_ids() == []
 
 
-def test_a_proposal_whose_branch_was_deleted_on_the_remote_is_closed_here(hub, leak):
+def test_a_branch_that_was_deleted_on_the_remote_is_named_and_not_pushed_again(github, hub):
     name = hub.propose(skill("unwanted")).proposal.id
     git(hub, "push", "-q", "origin", f"hugskill/{name}")
-    git(REMOTE, "branch", "-D", f"hugskill/{name}")
+    git(github.bare, "branch", "-D", f"hugskill/{name}")
     assert f"hugskill/{name} was deleted" in told(hub.sync())
-    assert hub.proposal_ids() == []
+    with pytest.raises(Refused, match="not pushed again"):
+        hub.pr(name)
 
 
 def test_pr_leaves_purged_history_behind_and_refuses_a_persons_branch_that_has_it(github, hub):
