@@ -80,6 +80,9 @@ def catch_up(remote: Remote, theirs: str) -> list[str]:
         _move_base(store, theirs)
     elif removed or not repo.is_ancestor(theirs, ours):
         _decide_again(store, theirs, notes)
+    elif _replays_a_removed_merge(store, theirs, repo.log(f"{theirs}..{ours}")):
+        # This refuses, with the advice that fits.
+        unpushed(store, theirs)
     if removed:
         notes.append(
             f"{remote.name}/{store.base_name} was rewritten, and no longer has {count(len(removed), 'commit')} that"

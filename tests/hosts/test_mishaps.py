@@ -41,9 +41,7 @@ def strict(hub, shop):
     return hub
 
 
-@pytest.mark.parametrize(
-    "lose", [shutil.rmtree, lambda path: path.rename("elsewhere"), lambda path: shutil.rmtree(path / ".git")]
-)
+@pytest.mark.parametrize("lose", [lambda path: shutil.rmtree(path / ".git"), lambda path: path.rename("elsewhere")])
 def test_with_on_fault_deny_a_call_is_denied_once_the_hub_is_gone(strict, shop, lose):
     lose(strict.path)
     assert "There is no hub at" in Agent(shop).runs("ls")

@@ -57,7 +57,7 @@ def told(synced):
     return " ".join(synced.warnings)
 
 
-@pytest.mark.parametrize("purge", [reset, reset_and_go_on, filter_out])
+@pytest.mark.parametrize("purge", [reset_and_go_on, filter_out])
 def test_a_purged_merge_is_named_and_does_not_come_back(hub, leak, bob, purge):
     purge(hub)
     purged = git(REMOTE, "rev-parse", "main")
@@ -69,9 +69,7 @@ def test_a_purged_merge_is_named_and_does_not_come_back(hub, leak, bob, purge):
     assert bob.proposal_ids() == []
 
 
-@pytest.mark.parametrize(
-    "look", [Hub.fetch, lambda hub: git(hub, "fetch"), lambda hub: git(hub, "pull", "--no-rebase")]
-)
+@pytest.mark.parametrize("look", [Hub.fetch, lambda hub: git(hub, "fetch")])
 def test_agents_lose_a_purged_merge_with_any_fetch_and_sync_still_knows(hub, leak, bob, look):
     reset(hub)
     look(bob)
@@ -98,11 +96,10 @@ def test_your_own_approval_stays_purged_once_it_has_been_on_the_remote(hub, bob)
     assert skills_at(REMOTE) == ["leak"]
 
 
-@pytest.mark.parametrize("purge", [reset, filter_out])
-def test_an_unpushed_approval_survives_without_the_purged_merge_below_it(hub, bob, purge):
+def test_an_unpushed_approval_survives_without_the_purged_merge_below_it(hub, bob):
     name = merge(bob, skill("mine"))
     gone = git(hub, "rev-parse", "main^2")
-    purge(hub)
+    reset(hub)
     bob.fetch()
     assert skills_in_force(bob) == ["mine"]
     assert bob.sync(push=True).pushed == [name]

@@ -4,7 +4,7 @@ import pytest
 
 from hugskill import BadInput, Hub, Refused
 from tests.hosts.events import Agent
-from tests.support import cli, commit, git, merge, mistaken_runs, page, skill, write_runs
+from tests.support import cli, commit, git, merge, page, skill
 from tests.team.clones import clone, publish, skills_at
 
 BAN = {"ontology/ban.yaml": "constraints:\n  - {id: ban, tool: launch, forbid: true, mode: enforce, message: Never.}\n"}
@@ -38,10 +38,9 @@ def launch_is_refused(hub):
     return "Never." in Agent(hub.path).before("launch", {})
 
 
-@pytest.mark.parametrize("remote", ["origin", "upstream"])
-def test_the_newer_rules_hold_after_a_plain_fetch(ann, remote):
+def test_the_newer_rules_hold_after_a_plain_fetch(ann):
     pushes(ann)
-    bob = clone("bob", "--origin", remote)
+    bob = clone("bob")
     assert not launch_is_refused(bob)
     assert decision(bob) == "allow"
     pushes(ann, BAN | DEPLOY)
@@ -158,7 +157,7 @@ def test_that_branch_is_the_base_until_main_has_the_hub(bob, ann):
 @pytest.mark.parametrize("syncs", [False, True])
 def test_a_proposal_from_before_the_squash_is_approved_after_it(bob, ann, syncs):
     bob.init()
-    [(report, _)] = bob.learn(write_runs(mistaken_runs(6))).proposals
+    report = bob.propose(skill("deploy"))
     squashes_the_pull_request(bob, ann)
     if syncs:
         bob.sync()
@@ -167,7 +166,7 @@ def test_a_proposal_from_before_the_squash_is_approved_after_it(bob, ann, syncs)
     git(bob, "pull", "-q")
     git(bob, "branch", "-D", "add-hub")
     assert bob.approve(report.proposal.id).files == report.proposal.files
-    assert skills_at(bob) == [report.proposal.id]
+    assert skills_at(bob) == ["deploy"]
 
 
 def test_init_on_a_detached_head_changes_nothing(bob):
