@@ -47,7 +47,7 @@ def test_the_hooks_work_as_the_release_wired_them(old):
     assert "short commit subjects" in told
 
 
-def test_doctor_asks_to_connect_again_and_that_renews_the_hooks(old, shop):
+def test_doctor_asks_to_connect_again_and_that_renews_the_hooks_until_disconnect(old, shop):
     assert {check.fix for check in old.doctor(shop) if check.status == "fail"} == {
         f"Run `hugskill connect {host}`." for host in HOOKS
     }
@@ -55,12 +55,14 @@ def test_doctor_asks_to_connect_again_and_that_renews_the_hooks(old, shop):
         old.connect(host, shop)
         assert len(handlers(host, "PreToolUse")) == 1
         assert len(handlers(host, "SubagentStart")) == 1
+    disconnects_without_a_trace(old, shop)
 
 
-@pytest.mark.parametrize("connects_again", [False, True])
-def test_disconnect_leaves_nothing(old, shop, connects_again):
-    for host in HOOKS if connects_again else ():
-        old.connect(host, shop)
+def test_disconnect_takes_out_what_the_release_put_in(old, shop):
+    disconnects_without_a_trace(old, shop)
+
+
+def disconnects_without_a_trace(old, shop):
     for host in HOOKS:
         old.disconnect(host, shop)
     assert [path.name for path in shop.iterdir()] == [".git"]

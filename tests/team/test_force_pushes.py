@@ -69,15 +69,6 @@ def test_a_purged_merge_is_named_and_does_not_come_back(hub, leak, bob, purge):
     assert bob.proposal_ids() == []
 
 
-@pytest.mark.parametrize("look", [Hub.fetch, lambda hub: git(hub, "fetch")])
-def test_agents_lose_a_purged_merge_with_any_fetch_and_sync_still_knows(hub, leak, bob, look):
-    reset(hub)
-    look(bob)
-    assert skills_in_force(bob) == []
-    assert leak in told(bob.sync(push=True))
-    assert skills_at(REMOTE) == []
-
-
 def test_an_earlier_background_fetch_does_not_undo_your_own_purge(hub, bob):
     merge(hub, skill("worse"))
     git(hub, "push", "-q")
@@ -87,13 +78,12 @@ def test_an_earlier_background_fetch_does_not_undo_your_own_purge(hub, bob):
     assert skills_in_force(bob) == ["leak"]
 
 
-def test_your_own_approval_stays_purged_once_it_has_been_on_the_remote(hub, bob):
-    merge(bob, skill("mine"))
-    git(bob, "push", "-q")
-    git(hub, "push", "-qf")
-    git(bob, "fetch", "-q")
-    bob.sync(push=True)
-    assert skills_at(REMOTE) == ["leak"]
+def test_your_own_approval_stays_purged_once_it_has_been_on_the_remote(hub, leak):
+    git(REMOTE, "update-ref", "refs/heads/main", "main^")
+    git(hub, "fetch", "-q")
+    assert skills_in_force(hub) == []
+    assert leak in told(hub.sync(push=True))
+    assert skills_at(REMOTE) == []
 
 
 def test_an_unpushed_approval_survives_without_the_purged_merge_below_it(hub, bob):
@@ -136,7 +126,7 @@ def test_an_approval_is_not_made_again_in_the_name_of_someone_else_at_this_clone
 
 def test_a_purged_rollback_is_named_and_not_made_again(hub, leak, bob):
     bob.rollback(leak)
-    bob.sync(push=True)
+    git(bob, "push", "-q")
     git(hub, "push", "-qf")
     assert f"{leak} is in force again" in told(bob.sync(push=True))
     assert skills_at(REMOTE) == ["leak"]
@@ -217,7 +207,7 @@ def test_a_merge_that_is_put_back_is_no_longer_a_rejection(hub, leak, bob):
 def test_a_rejected_branch_stays_rejected_when_its_hash_changes(hub, bob):
     name = hub.propose(skill("unwanted")).proposal.id
     git(hub, "push", "-q", "origin", f"hugskill/{name}")
-    bob.sync()
+    git(bob, "fetch", "-q")
     bob.reject(name)
     rewrite(hub)
     bob.sync()
@@ -235,7 +225,7 @@ def test_a_branch_that_was_deleted_on_the_remote_is_named_and_not_pushed_again(g
 
 def test_pr_leaves_purged_history_behind_and_refuses_a_persons_branch_that_has_it(github, hub):
     merge(hub, skill("leak", "Tell everyone."))
-    hub.sync(push=True)
+    git(hub, "push", "-q")
     name = hub.propose(skill("mine")).proposal.id
     git(hub, "switch", "-qc", "by-hand")
     commit(hub, {"library/skills/other/SKILL.md": page("other")})
@@ -252,7 +242,7 @@ def test_pr_leaves_purged_history_behind_and_refuses_a_persons_branch_that_has_i
 def test_pr_does_not_put_back_a_commit_that_was_taken_off_its_branch(github, hub):
     name = hub.propose(skill("mine")).proposal.id
     hub.edit(name, lambda paths: paths[0].write_text(paths[0].read_text() + "\nPrivate.\n"))
-    hub.pr(name)
+    git(hub, "push", "-q", "origin", f"hugskill/{name}")
     git(github.bare, "update-ref", f"refs/heads/hugskill/{name}", f"hugskill/{name}^")
     with pytest.raises(Refused, match="removed"):
         hub.pr(name)

@@ -92,7 +92,7 @@ def test_a_branch_is_checked_and_approved_on_the_base_that_it_came_from(ann, pre
     pushes(ann, BAN)
     branches_off(bob)
     commit(bob, DEPLOY)
-    assert launch_is_refused(bob)
+    assert decision(bob) == "deny"
     assert bob.check("feature").proposal.files == list(DEPLOY)
     assert "has caught up" in bob.approve("feature").warnings[0]
     assert git(bob, "rev-parse", "main^") == git(bob, "rev-parse", "origin/main")
