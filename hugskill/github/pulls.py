@@ -11,10 +11,12 @@ from hugskill.check.undo import Undo, plan_undo
 from hugskill.errors import BadInput, Refused
 from hugskill.findings import Verdict, as_lines, errors_in
 from hugskill.git.store import Store
+from hugskill.git.withdrawn import commits_between, former_tips
 from hugskill.github.api import GitHubError, Repository
 from hugskill.github.catching_up import catch_up, unpushed
 from hugskill.github.rejections import take_in_rejections
 from hugskill.github.remote import Confirm, Remote
+from hugskill.ledger.decisions import MERGED
 from hugskill.ledger.messages import PREFIX, pull_title
 from hugskill.ledger.open_proposals import Proposal, find_proposal, load_proposal
 from hugskill.proposals import decide
@@ -98,6 +100,11 @@ def open_pull(store: Store, name: str, confirm: Confirm) -> Pull:
         if twin := _twin_of(remote, proposal, repository):
             return twin
         branch = _branch_of(proposal, remote)
+        if not remote.tip(branch) and store.repo.resolve(MERGED + proposal.tip):
+            raise Refused(
+                f"{branch} was deleted on {remote.name}, so it was not pushed again.",
+                f"Reject it. If you do want it there, run `git push {remote.name} {branch}`, and then this again.",
+            )
         pull, proposal = repository.open_pull(branch), refreshed(store, proposal)
         proposal = _to_push(remote, proposal, branch)
         own = Judge.of(store).check_branch(proposal)
@@ -137,6 +144,9 @@ def _to_push(remote: Remote, proposal: Proposal, branch: str) -> Proposal:
     old = remote.tip(branch)
     there = load_proposal(remote.store, proposal.id, branch, old) if old else None
     if not there or remote.repo.is_ancestor(there.tip, proposal.tip):
+        return proposal
+    is_astray = remote.store.withdrawn().intersection(commits_between(remote.repo, [there.fork], [there.tip]))
+    if is_astray and there.tip in former_tips(remote.repo, f"refs/heads/{branch}"):
         return proposal
     if there.fork == proposal.fork and not remote.repo.differences(there.tip, proposal.tip):
         return there
