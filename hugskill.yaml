@@ -7,6 +7,9 @@ max_skill_lines: 200
 # In a project with more Cases, lessons are drawn from a sample of this size.
 max_cases: 600
 
+# Private Cases are kept for good, unless this is set. Older ones are then purged in every clone. Notes stay.
+# keep_cases_days: 180
+
 # The thresholds of the evidence rules, at their defaults.
 evidence:
   min_sessions: 3

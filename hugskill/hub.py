@@ -39,9 +39,11 @@ if TYPE_CHECKING:
         Insights,
         Learned,
         LogEntry,
+        Moved,
         Note,
         Outgoing,
         Pull,
+        Purged,
         Recalled,
         Remembered,
         Replayed,
@@ -200,8 +202,11 @@ class Hub:
 
         store = self._optional_store if dry_run else self._store
         source = _source(paths, project, outcome, outcomes)
+        expired = [] if dry_run else self._expire()
         learned = learn(store, source, dry_run, again, self._progress, queued, use_model)
         if not dry_run:
+            from dataclasses import replace
+
             from hugskill.hook.news import note_unproven
             from hugskill.reflection.asking import with_model_drafts
 
@@ -211,6 +216,8 @@ class Hub:
                 self._store.state_dir, (one.proposal.tip for one, _ in learned.proposals if one.verdict != "pass")
             )
             self._update_index(shared_too=not queued)
+            self._pack()
+            learned = replace(learned, ingested=_with_warnings(learned.ingested, expired))
         return learned
 
     def insights(self, paths: Locations = (), project: str | None = None) -> Insights:
@@ -247,15 +254,17 @@ class Hub:
 
         store = self._store
         intake = with_offers(store, self._read(_source(paths, project, outcome, outcomes)))
-        ingested = ingest(store, intake, self._progress)
+        ingested = _with_warnings(ingest(store, intake, self._progress), self._expire())
         self._update_index()
+        self._pack()
         return ingested
 
     def record(self, run: Mapping[str, Any]) -> Card:
-        """Keep one Run, given in hugskill's own format, as a private Case."""
+        """Keep one Run, given in hugskill's own format, as a private Case. One that was purged is refused."""
         from hugskill.cases.recording import run_of
+        from hugskill.private.expiry import require_keepable
 
-        return self._keep(run_of(run))
+        return self._keep(require_keepable(self._store, run_of(run)))
 
     def cards(self, project: str | None = None) -> list[Card]:
         """List a few facts about each Case, oldest first, as `hugskill cases` does."""
@@ -663,6 +672,39 @@ class Hub:
 
         return answer(self._store, request, accept)
 
+    # Look after private data
+
+    def purge(
+        self,
+        names: str | Iterable[str] = (),
+        matching: str | None = None,
+        confirm: Callable[[Purged], bool] | None = None,
+    ) -> Purged:
+        """Remove for good the private Cases and Notes with these ids, and all that have the text `matching`.
+
+        They leave git's objects, the caches and the logs, and are not ingested again. `confirm` is shown first what
+        would go, and can say no. The result's `copies` say what was shared already, and so is out of reach.
+        """
+        from hugskill.private.purge import purge
+
+        return purge(self._store, [names] if isinstance(names, str) else list(names), matching, confirm)
+
+    def backup(self, file: Location) -> Moved:
+        """Write to one file what a clone lacks: private Cases and Notes, rejections, sign-offs, and what was purged."""
+        from hugskill.private.moving import back_up
+
+        return back_up(self._store, Path(file).expanduser().absolute())
+
+    def restore(self, source: Location) -> Moved:
+        """Add a backup, or what another clone holds, to this hub's own. What either side has purged is purged."""
+        from hugskill.private.moving import restore
+
+        moved = restore(self._store, Path(source).expanduser().absolute())
+        moved.warnings.extend(self._expire())
+        self._update_index()
+        self._pack()
+        return moved
+
     # Work as a team
 
     def pr(self, proposal: str, confirm: Callable[[Outgoing], bool] | None = None) -> Pull:
@@ -704,6 +746,7 @@ class Hub:
         if self._store.in_force().commit != before:
             self._update_index(shared_too=False)
             follow(self._store, shared_too=False)
+        self._pack()
 
     def ci(self, results: Location | None = None, shard: tuple[int, int] | None = None) -> Checked | Replayed:
         """Check the pull request of a GitHub Actions job, or with `shard` make that share of its agent replay.
@@ -760,8 +803,20 @@ class Hub:
         from hugskill.cases.recording import record
 
         card = record(self._store, run)
+        self._expire()
         self._update_index()
+        self._pack()
         return card
+
+    def _expire(self) -> list[str]:
+        from hugskill.private.expiry import expire
+
+        return expire(self._store)
+
+    def _pack(self) -> None:
+        from hugskill.private.packing import pack_if_due
+
+        pack_if_due(self._store)
 
     def _with_model_review(self, report: Report) -> Report:
         from hugskill.check.model_review import reviewed
@@ -795,6 +850,12 @@ class Hub:
         from dataclasses import replace
 
         return replace(decided, warnings=(*decided.warnings, *self._deliver()))
+
+
+def _with_warnings(ingested: Ingested, more: list[str]) -> Ingested:
+    from dataclasses import replace
+
+    return replace(ingested, warnings=[*ingested.warnings, *more])
 
 
 def _paths(locations: Locations) -> list[Path]:

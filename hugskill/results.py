@@ -34,6 +34,9 @@ from hugskill.ontology.gate import Decision
 from hugskill.ontology.hub_gate import Answer, Audit
 from hugskill.ontology.pack_lint import ExampleResult
 from hugskill.ontology.signoffs import Review
+from hugskill.private.elsewhere import Copy
+from hugskill.private.moving import Moved
+from hugskill.private.purge import Purged, PurgedItem
 from hugskill.proposals.decide import Decided
 from hugskill.proposals.importing import Imported
 from hugskill.ranking.postings import Hit
@@ -57,6 +60,7 @@ __all__ = [
     "Case",
     "Check",
     "Checked",
+    "Copy",
     "Decided",
     "Decision",
     "Declined",
@@ -77,11 +81,14 @@ __all__ = [
     "Lesson",
     "LogEntry",
     "Loss",
+    "Moved",
     "Note",
     "Outgoing",
     "Payoff",
     "Proposal",
     "Pull",
+    "Purged",
+    "PurgedItem",
     "Recalled",
     "Remembered",
     "Replayed",

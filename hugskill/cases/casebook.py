@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -20,6 +21,7 @@ from hugskill.cases.case import (
 from hugskill.cases.case_page import page_file
 from hugskill.cases.endings import judged
 from hugskill.cases.intake import Intake
+from hugskill.cases.purged import Bar
 from hugskill.cases.stock import Stock
 from hugskill.cases.system_prompts import keep_system_prompts
 from hugskill.cores import on_all_cores
@@ -49,6 +51,8 @@ class Ingested:
     skipped: list[Skipped]
     warnings: list[str]
     unknown_records: dict[str, int]
+    left_out: int = 0
+    """Runs that were purged before, or are older than the hub keeps Cases."""
 
     def to_json(self) -> dict[str, Any]:
         """Return it as a JSON object, in the form that the commands print."""
@@ -58,12 +62,18 @@ class Ingested:
 def changed_cases(
     intake: Intake, base: Tree, inbox: Tree, tally: Counter[str], progress: Progress = no_progress
 ) -> Iterator[Case]:
-    """Yield the Cases that these Runs add or update. Only stored ones that open alike are read, a few at a time."""
+    """Yield the Cases that these Runs add or update. Only stored ones that open alike are read, a few at a time.
+
+    Runs that were purged or have expired are first taken out of the intake.
+    """
+    bar = Bar(base, inbox)
+    tally["left out"] += bar.leave_out(intake)
     stock = Stock(intake.arrivals, base, inbox, memo_of(base.repo))
     for some in progress(list(batches(stock.new_groups(), 100)), "Writing"):
         arrivals = [arrival for group in some for arrival in group]
         stored = stock.files_for(arrivals)
-        for case in identity.reconcile(arrivals, read_records(base.repo, stored)).values():
+        gone = (case for case in bar.markers.stand_ins(arrivals) if case.id not in stored)
+        for case in identity.reconcile(arrivals, chain(read_records(base.repo, stored), gone)).values():
             tally["updated" if case.id in stored else "added"] += 1
             yield case
 
@@ -78,6 +88,7 @@ def ingested_of(intake: Intake, tally: Counter[str]) -> Ingested:
         intake.skipped,
         intake.warnings,
         dict(intake.unknown_records.most_common()),
+        tally["left out"],
     )
 
 
@@ -111,6 +122,12 @@ def _files_of(cases: list[Case], store: Store, config: Config) -> Iterator[tuple
 def memo_of(repo: Repo | None, may_write: bool = True) -> Memo:
     """Return a hub's store of results that are slow to work out."""
     return Memo(repo.own_dir / "memo" if repo else None, may_write)
+
+
+def transcript_memo(store: Store, may_write: bool) -> Memo:
+    """Return the memo for reading transcripts. It keeps no copy of one with a Run that was purged or has expired."""
+    bar = cache(lambda: Bar(store.base(), store.inbox()))
+    return Memo(store.repo.own_dir / "memo", may_write, lambda kept: bar().admits_copy(kept))
 
 
 def archive_of(store: Store, progress: Progress = no_progress) -> Archive:

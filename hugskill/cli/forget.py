@@ -17,6 +17,6 @@ def command(
     print_remembered(hub_of(context).forget(note, request), json)
     if not request:
         say(
-            "It is no longer recalled, but git history still holds its text. docs/memory.md says how to purge that.",
+            "It is no longer recalled, but git history still holds its text. `hugskill purge ID` removes that.",
             stderr=json,
         )

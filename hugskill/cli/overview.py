@@ -65,6 +65,11 @@ COMMANDS = {
         "notes": "List the Notes, and what agents ask to change.",
         "health": "Show how each Skill is doing.",
     },
+    "Private data": {
+        "purge": "Remove Cases and Notes for good.",
+        "backup": "Write what only this clone has to one file.",
+        "restore": "Add such a file to this clone.",
+    },
 }
 _OPTIONS = {
     "--hub DIR": HUB,

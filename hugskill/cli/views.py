@@ -36,6 +36,8 @@ def print_ingested(ingested: Ingested) -> None:
         f"{count(ingested.added, 'Case')} added to the inbox{known}{updated}; {count(ingested.redactions, 'secret')}"
         " redacted."
     )
+    if ingested.left_out:
+        say(f"Left out {count(ingested.left_out, 'Run')}: purged before, or older than this hub keeps Cases.")
 
 
 def print_report(report: Report, stderr: bool = False) -> None:

@@ -17,6 +17,7 @@ from hugskill.text import with_plain_newlines
 
 _WAIT_SECONDS = 10
 _BLOCK = 512
+_LOCKS = ("*.lock", "packed-refs.new", "worktrees/*/**/*.lock", "refs/**/*.lock", "logs/**/*.lock")
 _READERS = frozenset({"blame", "cat-file", "check-attr", "check-ignore", "fsmonitor--daemon", "log", "show"})
 
 
@@ -47,7 +48,7 @@ class Journal:
     def _locks(self) -> list[Path]:
         """Return git's lock files that are no older than the writer."""
         folder, found = self._repo.git_dir, []
-        for path in (*folder.glob("*.lock"), *folder.glob("worktrees/*/*.lock"), *folder.glob("refs/**/*.lock")):
+        for path in (path for pattern in _LOCKS for path in folder.glob(pattern)):
             with suppress(OSError):
                 if path.stat().st_mtime_ns >= self._mark.stat().st_mtime_ns:
                     found.append(path)
@@ -57,11 +58,8 @@ class Journal:
         """Remove the lock files that a killed writer left, but never while any git is at work here."""
         if not self._locks() and not self._move.exists():
             return True
-        deadline = time.monotonic() + patience
-        while _is_git_running([self._repo.git_dir, *self._repo.worktrees()]):
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.05)
+        if not wait_until_idle(self._repo, patience):
+            return False
         for path in self._locks():
             path.unlink(missing_ok=True)
         return True
@@ -88,6 +86,16 @@ class Journal:
             if os.path.isdir(root) and (head := Checkout(Path(root)).resolve("HEAD")) != new:
                 _put_back(Checkout(Path(root)), old, new, head, states)
             self._move.unlink()
+
+
+def wait_until_idle(repo: Repo, seconds: float) -> bool:
+    """Wait until no git that may write is at work in a repository, and return False if that takes too long."""
+    deadline = time.monotonic() + seconds
+    while _is_git_running([repo.git_dir, *repo.worktrees()]):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def _is_git_running(folders: list[Path]) -> bool:

@@ -27,10 +27,13 @@ def _release() -> int:
 
 
 class Memo:
-    """A store of results, one in each slot. With no folder nothing is kept."""
+    """A store of results, one in each slot. It keeps no value that `admits` refuses, and with no folder none."""
 
-    def __init__(self, folder: Path | None = None, may_write: bool = True) -> None:
-        self._folder, self.may_write = folder, may_write and folder is not None
+    def __init__(
+        self, folder: Path | None = None, may_write: bool = True, admits: Callable[[Any], bool] | None = None
+    ) -> None:
+        self._folder, self.may_write, self._admits = folder, may_write and folder is not None, admits
+        self._era = _era_of(folder) if folder else b""
 
     def get(self, slot: object) -> Any:
         """Return a slot's value, or None if it is missing or damaged, or another release wrote it."""
@@ -42,10 +45,12 @@ class Memo:
 
     def put(self, slot: object, value: object) -> None:
         """Keep a value in a slot, if that is possible."""
-        if self._folder and self.may_write:
-            data = pickle.dumps(value)
+        if self._folder and self.may_write and (not self._admits or self._admits(value)):
+            data, path = pickle.dumps(value), self._folder / digest(slot, length=24)
             with suppress(OSError):
-                write_whole(self._folder / digest(slot, length=24), _seal(data) + data)
+                write_whole(path, _seal(data) + data)
+                if _era_of(self._folder) != self._era:
+                    path.unlink()
 
     def of(self, slot: object, inputs: object, work: Callable[[], T]) -> T:
         """Return what `work` gives, from the slot if `inputs` are as they were. It may depend on nothing else."""
@@ -54,6 +59,19 @@ class Memo:
             self.put(slot, kept := (key, work()))
         value: T = kept[1]
         return value
+
+
+def empty_memo(folder: Path) -> None:
+    """Remove all results. A process that is at work meanwhile keeps no more, since its results may be as unwanted."""
+    write_whole(folder.with_suffix(".era"), os.urandom(8).hex().encode())
+    for path in folder.glob("*"):
+        path.unlink(missing_ok=True)
+
+
+def _era_of(folder: Path) -> bytes:
+    with suppress(OSError):
+        return folder.with_suffix(".era").read_bytes()
+    return b""
 
 
 def packed(value: object) -> bytes:

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -64,13 +65,21 @@ Changes = Mapping[str, File | None]
 """New contents by path. None deletes."""
 Stream = Iterator[tuple[str, File]]
 """More files than should be in memory at once."""
+_Contents = Mapping[str, File | TreeEntry | None] | Stream
+"""What a commit is made of. An entry stands for a file that git has already."""
+Reader = Callable[[str], bytes]
+"""Gives the contents of an object by its id, or no bytes if it is missing."""
+
+
+def _environment(**more: str) -> dict[str, str]:
+    clean = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return clean | {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", **more}
 
 
 def _run(
     folder: Path, args: Sequence[str], data: bytes | IO[bytes] = b"", **env: str
 ) -> subprocess.CompletedProcess[bytes]:
-    clean = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    clean |= {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", **env}
+    clean = _environment(**env)
     try:
         given: dict[str, Any] = {"input" if isinstance(data, bytes) else "stdin": data}
         return subprocess.run(["git", "-C", str(folder), *args], capture_output=True, env=clean, check=False, **given)
@@ -174,6 +183,11 @@ class Repo:
         lines = _text(self.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)).splitlines()
         return dict(line.split(" ") for line in lines)
 
+    def reflog(self, *refs: str) -> dict[str, str]:
+        """Return the commit of each entry in these reflogs, newest first, by a name such as HEAD@{2}."""
+        lines = _text(self.run("log", "--walk-reflogs", "--no-show-signature", "--format=%gD %H", *refs, "--"))
+        return dict(line.split(" ") for line in lines.splitlines())
+
     def move_ref(self, ref: str, new: str | None, old: str | None) -> None:
         """Set or delete a ref, only if it is still at `old`."""
         if new:
@@ -202,7 +216,8 @@ class Repo:
     def entries(self, commit: str, *prefixes: str, deep: bool = True) -> dict[str, TreeEntry]:
         """Return the files of a commit below these paths. Without `deep`, folders are listed and not entered."""
         found, options = {}, (["-r"] if deep else [])
-        for line in _text(self.run("ls-tree", *options, "-z", "--full-tree", commit, "--", *prefixes)).split("\0")[:-1]:
+        paths = () if "" in prefixes else prefixes
+        for line in _text(self.run("ls-tree", *options, "-z", "--full-tree", commit, "--", *paths)).split("\0")[:-1]:
             about, _, path = line.partition("\t")
             mode, _, oid = about.split(" ")
             found[path] = TreeEntry(mode, oid)
@@ -220,15 +235,38 @@ class Repo:
                 yield output[body : body + size] if header[1] == b"blob" else b""
                 at = body + size + 1
 
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """Keep one git running that gives any object, for a caller who cannot say beforehand which it needs."""
+        command, env = ["git", "-C", str(self.root), "cat-file", "--batch"], _environment(GIT_NO_REPLACE_OBJECTS="1")
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=env, **pipes) as git:
+            asking: Any = git.stdin
+            answers: Any = git.stdout
+
+            def read(oid: str) -> bytes:
+                asking.write(f"{oid}\n".encode())
+                asking.flush()
+                if not (header := answers.readline().split()):
+                    raise GitError("cat-file", self.root, f"cannot read the object {oid}; `git fsck` says more")
+                return bytes(answers.read(int(header[2]) + 1)[:-1]) if len(header) == 3 else b""
+
+            try:
+                yield read
+            finally:
+                # A forked worker may still hold the pipe, and git would then wait for more.
+                git.kill()
+
     @cached_property
-    def _hash(self) -> str:
+    def object_format(self) -> str:
+        """The hash from which its object ids are made."""
         return self._ask("rev-parse", "--show-object-format") or "sha1"
 
     def blob_id(self, data: bytes) -> str:
         """Return the object id that a file with these contents has here."""
         import hashlib
 
-        return hashlib.new(self._hash, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+        return hashlib.new(self.object_format, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
     def differences(self, old: str | None, new: str) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
         """Return each path that differs between two commits, with its entry before and after."""
@@ -263,7 +301,7 @@ class Repo:
         options = ("--root", "--no-abbrev", "--no-renames", "--full-history", "--diff-merges=first-parent")
         return self.log(*options, "--raw", "--sparse", "--topo-order", "--reverse", *selection, paths=paths)
 
-    def commit(self, parents: Sequence[str], changes: Changes | Stream, message: str, sign: bool = False) -> str:
+    def commit(self, parents: Sequence[str], changes: _Contents, message: str, sign: bool = False) -> str:
         """Write a commit of the first parent's tree with these changes. No ref moves."""
         import tempfile
 
@@ -281,7 +319,7 @@ class Repo:
         options = [word for parent in parents for word in ("-p", parent)]
         return _text(self.run("commit-tree", "-S", *options, f"{sha}^{{tree}}", data=_bytes(message))).strip()
 
-    def _import_stream(self, parents: Sequence[str], changes: Changes | Stream, message: str) -> Iterator[bytes]:
+    def _import_stream(self, parents: Sequence[str], changes: _Contents, message: str) -> Iterator[bytes]:
         name, email = self.identity
         yield b"commit %s\nmark :1\n" % _SCRATCH_REF
         yield _bytes(f"committer {name} <{email}> {int(time.time())} {time.strftime('%z')}\n")
@@ -293,6 +331,8 @@ class Repo:
             quoted = _bytes('"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"')
             if file is None:
                 yield b"D %s\n" % quoted
+            elif isinstance(file, TreeEntry):
+                yield b"M %s %s %s\n" % (file.mode.encode(), file.oid.encode(), quoted)
             else:
                 yield b"M %s inline %s\ndata %d\n" % (file.mode.encode(), quoted, len(file.data))
                 yield file.data

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,12 +18,16 @@ from hugskill.learning.offers import with_offers
 from hugskill.lessons.project import InstructionsFile
 from hugskill.progress import Progress
 
+_PATIENCE_SECONDS = 7 * 86400
+"""How long a transcript that is missing stays queued. It may be on a disk that is not mounted, or not written yet."""
+
 
 class Queue:
     """The transcripts that hooks have queued for `learn`, as they stood when this object was made."""
 
     def __init__(self, store: Store) -> None:
         self._entries: dict[Path, tuple[int, dict[str, str]]] = {}
+        self._missing: set[Path] = set()
         for path in sorted((store.repo.own_dir / QUEUE).glob("*.json")):
             with suppress(OSError, ValueError):
                 self._entries[path] = path.stat().st_mtime_ns, json.loads(path.read_bytes())
@@ -33,6 +38,7 @@ class Queue:
         A queued session knows its project, so it replaces the same one where that was also found on disk.
         """
         entries = [entry for _, entry in self._entries.values()]
+        self._missing = {path for path, (_, one) in self._entries.items() if not os.access(one["transcript"], os.R_OK)}
         sharing = {host.name for host in all_hosts() if host.shares_one_transcript}
         for project, group in grouped(entries, lambda entry: entry["project"]).items():
             files = [file for entry in group for file in host_named(entry["host"]).files_of(Path(entry["transcript"]))]
@@ -51,10 +57,14 @@ class Queue:
         return intake
 
     def clear(self) -> None:
-        """Remove the entries that were read. A session that was queued again meanwhile stays."""
+        """Remove the entries that were read.
+
+        A session that was queued again meanwhile stays, and so for a week does one whose transcript was missing.
+        """
         for path, (changed, _) in self._entries.items():
+            is_awaited = path in self._missing and time.time() - changed / 1e9 < _PATIENCE_SECONDS
             with suppress(OSError):
-                if path.stat().st_mtime_ns == changed:
+                if not is_awaited and path.stat().st_mtime_ns == changed:
                     path.unlink()
 
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of, memo_of
+from hugskill.cases.casebook import Ingested, changed_cases, ingest, ingested_of, transcript_memo
 from hugskill.cases.intake import Intake, TranscriptSource
 from hugskill.check.judge import Judge
 from hugskill.check.report import Report
+from hugskill.errors import HugskillError
 from hugskill.git.store import Store
 from hugskill.git.tree import Tree
 from hugskill.learning.choosing import CheckedDraft, best_few, write_draft
@@ -82,13 +83,15 @@ def learn(
 
     # 1. Read the transcripts into redacted Runs.
     queue = Queue(store) if store and not source.paths else None
-    memo = memo_of(store.repo, may_write=bool(target)) if store else None
+    memo = transcript_memo(store, may_write=bool(target)) if store else None
     intake = read_runs(store, source._replace(memo=memo), queue, progress, only_queued)
     early = None
     if target and only_queued:
         # In the background, mine before taking the lock. The memo keeps the result, and nobody has to wait for it.
         early = ingest(target, intake, progress)
-        _mined(target, Judge.of(target, progress), again, progress)
+        # A purge can take Cases away meanwhile. Any other fault shows again below.
+        with suppress(HugskillError):
+            _mined(target, Judge.of(target, progress), again, progress)
 
     # One lock covers the rest, so that two learners at once make one Proposal.
     with target.lock() if target else nullcontext():

@@ -28,6 +28,7 @@ class Config:
     agent: Mapping[str, Any] = field(default_factory=dict)
     model: Mapping[str, Any] = field(default_factory=dict)
     review: Mapping[str, Any] = field(default_factory=dict)
+    keep_cases_days: int | None = None
 
 
 def read_config(tree: Tree) -> Config:
@@ -42,7 +43,7 @@ def read_config(tree: Tree) -> Config:
     settings = load_checked(file, CONFIG, "config").value
     projects = settings.get("projects") or {}
     checks = {name: " ".join(project["check"].split()) for name, project in projects.items() if "check" in project}
-    limits = {name: value for name, value in settings.items() if name.startswith("max_")}
+    limits = {name: value for name, value in settings.items() if name.startswith(("max_", "keep_"))}
     sections: dict[str, Any] = {
         name: settings.get(name) or {} for name in ("hooks", "sandbox", "agent", "model", "review")
     }

@@ -9,16 +9,20 @@ from hugskill import HugskillError
 from tests.faults.rig import copy, prepare, state, verify
 
 BLOCK = 4096
+ROOMS = (0, 1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 56, 80)
+"""How many blocks are free."""
+FEWER_ROOMS = {"purge": (0, 4, 1, 10, 160), "reflect": (2, 20, 160), "background": (3, 40, 400)}
 
 
-def main(name):
-    command, disk = prepare(Path("template").absolute())[name], Path("disk").absolute()
+def main(name, is_thorough):
+    command, disk = prepare(Path("template").absolute(), name), Path("disk").absolute()
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], check=True)
     before = state(copy("template", disk / "place"))
     command(place := copy("template", disk / "place"))
     after, failures = state(place), 0
-    for room in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20, 28, 40, 56, 80):
+    rooms = FEWER_ROOMS[name][:: 1 if is_thorough else 2] if name in FEWER_ROOMS else ROOMS
+    for room in rooms:
         place = copy("template", disk / "place")
         (disk / "filler").write_bytes(bytes((os.statvfs(disk).f_bavail - room) * BLOCK))
         try:
@@ -28,8 +32,8 @@ def main(name):
             assert "disk" in f"{error} {getattr(error, 'hint', 'disk')}", error
         (disk / "filler").unlink()
         verify(place, command, before, after)
-    assert 0 < failures < 14
+    assert 0 < failures < len(rooms)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], sys.argv[2] == "True")

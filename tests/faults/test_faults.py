@@ -1,3 +1,4 @@
+import json
 import multiprocessing
 import os
 import random
@@ -11,12 +12,15 @@ import pytest
 
 from hugskill import Hub, Refused
 from tests.conftest import IN_CI
-from tests.faults.rig import copy, prepare, state, verify
+from tests.faults.rig import copy, prepare, queue, state, verify, with_a_secret
+from tests.private.traces import SECRET, damage, traces
+from tests.reflection import history
 from tests.support import ROOT, git, merge, mistaken_runs, skill, start, write_runs, write_tree
 
 POINTS = {"ingest": 30, "learn": 30, "approve": 45, "rollback": 45, "remember": 25, "export": 25}
+POINTS |= {"purge": 15, "reflect": 5, "background": 5}
 """How many times CI kills each command. Elsewhere every fifth of these points is tried."""
-WRITING = {"fast-import", "update-ref", "merge", "update-index", "os.rename", "os.remove"}
+WRITING = {"fast-import", "update-ref", "merge", "update-index", "os.rename", "os.remove", "reflog", "pack-objects"}
 
 
 def run_until(command, place, point=None, delay=0.0):
@@ -47,7 +51,7 @@ def run_until(command, place, point=None, delay=0.0):
 
 @pytest.mark.parametrize("name", POINTS)
 def test_a_killed_command_is_whole_or_absent(name):
-    command, chance = prepare(Path("template").absolute())[name], random.Random(name)
+    command, chance = prepare(Path("template").absolute(), name), random.Random(name)
     before = state(copy("template", "place"))
     command(copy("template", "place"))
     steps, after = run_until(command, place := copy("template", "place")), state(place)
@@ -61,7 +65,7 @@ def test_a_killed_command_is_whole_or_absent(name):
 @pytest.mark.parametrize("name", ["approve", "rollback"])
 @pytest.mark.parametrize("moment", ["files", "ref"])
 def test_a_kill_inside_git_leaves_no_lock_and_no_half_checkout(name, moment):
-    command = prepare(Path("template").absolute())[name]
+    command = prepare(Path("template").absolute(), name)
     before = state(copy("template", "place"))
     command(place := copy("template", "place"))
     after, place = state(place), copy("template", "place")
@@ -81,7 +85,7 @@ def test_a_full_disk_loses_nothing(name):
     if sys.platform != "linux" or subprocess.run([*rig, "true"], capture_output=True).returncode:
         pytest.skip("there is no mount namespace to make a small disk in")
     subprocess.run(
-        [*rig, sys.executable, "-m", "tests.faults.full_disk", name],
+        [*rig, sys.executable, "-m", "tests.faults.full_disk", name, str(IN_CI)],
         env={**os.environ, "PYTHONPATH": str(ROOT)},
         check=True,
     )
@@ -108,6 +112,36 @@ def test_eight_writers_at_once_all_get_their_change_in(hub):
         "library/skills/bb/SKILL.md",
     ]
     assert (git(hub, "status", "--porcelain"), git(hub, "fsck", "--strict", "--no-dangling")) == ("?? mine.txt", "")
+
+
+def test_a_purge_among_other_writers_takes_only_its_own(hub):
+    with_a_secret(hub)
+    hub.ingest(write_runs([{**history.session(number), "project": "till"} for number in range(6)], "till.jsonl"))
+    queue(hub, Path("private.jsonl").absolute())
+    write_tree(".", {"drafts.json": json.dumps([{**history.RULE, "project": "till"}])})
+    commands = [
+        ["purge", "--matching", SECRET, "--yes"],
+        ["reflect", "--drafts", "drafts.json"],
+        ["ingest", write_runs(mistaken_runs(2, 10, project="other"))],
+    ]
+    with subprocess.Popen([sys.executable, "-m", "hugskill.background", "learn", hub.path]):
+        processes = [start("--hub", hub.path, *command) for command in commands]
+        assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 3
+    assert list((hub.path / ".git/hugskill").glob("background/*.fault")) == []
+    assert traces(hub) == []
+    assert len(hub.cards()) == 11
+    assert "till-preferences" in hub.proposal_ids()
+    assert damage(hub) == ""
+
+
+def test_the_next_ingest_finishes_a_purge_that_was_killed_among_its_objects(hub):
+    with_a_secret(hub)
+    steps = run_until(lambda place: Hub(place).purge("r0"), copy(hub.path, "trial"))
+    run_until(lambda place: Hub(place).purge("r0"), hub.path, steps.index("pack-objects"))
+    assert traces(hub, f"client {SECRET}")
+    hub.ingest("private.jsonl")
+    assert traces(hub, f"client {SECRET}") == []
+    assert len(hub.cards()) == 3
 
 
 def test_the_lock_of_a_git_that_is_at_work_is_left_alone(hub):

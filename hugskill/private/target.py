@@ -1,0 +1,52 @@
+"""What a purge is after, and which files and commits hold it."""
+
+from collections.abc import Iterable, Mapping
+
+from hugskill.git.repository import File, Reader
+from hugskill.git.tree import NOTES
+from hugskill.ledger.open_proposals import in_hub
+from hugskill.library.notes import FORGOTTEN, parse_note
+from hugskill.private.matching import Text
+from hugskill.private.places import name_at
+
+
+class Target:
+    """Cases and Notes by their `names`, any Note with one of these `wordings`, and any file with the `text`."""
+
+    def __init__(self, read: Reader, names: Iterable[str], text: Text | None, wordings: Iterable[str] = ()) -> None:
+        self._read, self.names, self.text, self.wordings = read, set(names), text, set(wordings)
+        self._has_text: dict[str, bool] = {}
+
+    def is_in_file(self, path: str, oid: str) -> bool:
+        """Say whether a file holds it. Files outside the hub are the user's own, and are not looked into."""
+        name = name_at(path)
+        if not oid or not (name or in_hub(path)) or path.startswith(FORGOTTEN):
+            return False
+        if name in self.names:
+            return True
+        is_a_note = bool(self.wordings and name and path.startswith(NOTES))
+        if is_a_note and parse_note(path, File(self._read(oid)), shared=False).text in self.wordings:
+            return True
+        if self.text and oid not in self._has_text:
+            self._has_text[oid] = self.text.is_in(self._read(oid))
+        return self._has_text.get(oid, False) or (not name and self.is_in_words(path))
+
+    def is_in_words(self, words: str | bytes) -> bool:
+        """Say whether the text is in these words."""
+        return self.text is not None and self.text.is_in(words)
+
+    def is_in_message(self, message: str) -> bool:
+        """Say whether the text is in a commit message that hugskill wrote for a Proposal."""
+        return "\nHugskill-Proposal: " in message and self.is_in_words(message)
+
+    def brought_by(self, changes: Mapping[str, tuple[str, str]]) -> list[str]:
+        """Return the files into which a commit puts it. One that had it before counts for the earlier commit."""
+        return [
+            path
+            for path, (old, new) in changes.items()
+            if self.is_in_file(path, new) and not self.is_in_file(path, old)
+        ]
+
+    def masked(self, words: str) -> str:
+        """Return words that can be shown without repeating the text."""
+        return "[hidden]" if self.is_in_words(words) else words

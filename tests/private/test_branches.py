@@ -1,0 +1,154 @@
+"""What a purge does with Proposals, with what was shared, and with the user's own work in the same repository."""
+
+import pytest
+
+from hugskill.git.repository import Repo
+from tests.private.traces import SECRET, damage, private_run, runs_in, traces
+from tests.support import branch, cli, commit, git, mistaken_runs, page, skill, write_runs, write_tree
+
+NAME = "shop-use-tools-verify"
+BRANCH = f"hugskill/{NAME}"
+
+
+@pytest.fixture
+def proposed(hub):
+    """A hub with a Proposal that brings the Case r0."""
+    [(report, _)] = hub.learn(write_runs([private_run(), *mistaken_runs(5, 1)])).proposals
+    assert hub.cards()[0].id in report.proposal.cases
+    return hub
+
+
+def has(hub, oid):
+    return oid in git(hub, "cat-file", "--batch-all-objects", "--batch-check")
+
+
+def test_a_learned_proposal_is_withdrawn_and_learned_again_without_the_case(proposed):
+    assert proposed.purge("r0").withdrawn == [NAME]
+    assert proposed.proposal_ids() == []
+    assert [report.verdict for report, _ in proposed.learn("runs.jsonl").proposals] == ["pass"]
+    assert traces(proposed) == []
+
+
+def test_replaced_versions_of_a_proposal_go_too(proposed):
+    commit(proposed, {"app.c": "1"})
+    proposed.learn("runs.jsonl")
+    assert git(proposed, "for-each-ref", "refs/hugskill/attic")
+    proposed.purge("r0")
+    assert traces(proposed) == []
+    assert damage(proposed) == ""
+
+
+@pytest.mark.parametrize("how", [{"names": "r0"}, {"matching": SECRET}])
+def test_a_rejection_still_holds(proposed, how):
+    proposed.reject(NAME, f"Not for {how.get('matching', 'us')}")
+    proposed.purge(**how)
+    assert traces(proposed) == []
+    assert [(event.action, event.id, event.by) for event in proposed.log()] == [("rejected", NAME, "Tester")]
+    assert proposed.learn("runs.jsonl").proposals == []
+
+
+def test_a_persons_commits_on_a_proposal_stay(proposed):
+    git(proposed, "switch", "-q", BRANCH)
+    commit(proposed, {"app.c": "mine", f"library/skills/{NAME}/more.md": "More."})
+    git(proposed, "switch", "-q", "main")
+    assert proposed.purge("r0").rewritten == [NAME]
+    assert traces(proposed) == []
+    assert damage(proposed) == ""
+    assert git(proposed, "show", f"{BRANCH}:app.c", f"{BRANCH}:library/skills/{NAME}/more.md") == "mineMore."
+
+
+def test_a_hand_written_proposal_with_the_text_is_withdrawn_and_another_stays(hub):
+    hub.propose(skill("bill", f"Bill {SECRET}."))
+    hub.propose(skill("ship"))
+    hub.purge(matching=SECRET)
+    assert traces(hub) == []
+    assert hub.proposal_ids() == ["ship"]
+
+
+def test_a_branch_that_is_checked_out_is_named_and_cleared_by_the_next_purge(proposed):
+    git(proposed, "worktree", "add", "-q", "../look", BRANCH)
+    [copy] = proposed.purge("r0").copies
+    assert "checked out" in copy.where
+    git("look", "switch", "-q", "--detach", "main")
+    proposed.purge("r0")
+    assert traces(proposed) == []
+    assert damage(proposed) == ""
+
+
+def test_what_is_on_the_base_is_named_and_left(proposed):
+    proposed.approve(NAME)
+    base, case = git(proposed, "rev-parse", "main"), proposed.cards()[0].id
+    [place] = cli("--hub", proposed.path, "purge", "r0", "--yes", "--json")["shared"]
+    assert place["where"] == "main"
+    assert case in place["what"][0]
+    assert git(proposed, "rev-parse", "main") == base
+    assert damage(proposed) == ""
+
+
+def test_a_whole_case_on_the_base_does_not_count_as_purged(hub):
+    case = hub.record(private_run()).id
+    git(hub, "checkout", "refs/hugskill/inbox", "--", "library/cases")
+    git(hub, "commit", "-qm", "Publish")
+    done = hub.purge("r0")
+    assert done.purged == 0
+    assert done.copies[0].what == [case]
+
+
+def test_a_case_with_only_an_excerpt_on_the_base_is_purged(hub):
+    case = hub.record(private_run()).id
+    folder = f"library/cases/{case[5:7]}/{case}"
+    commit(hub, {f"{folder}/excerpt-0123ab.json": '{"task": "Fix", "calls": []}', f"{folder}/SKILL.md": page(case)})
+    done = hub.purge(case)
+    assert done.purged == 1
+    assert done.copies[0].what == [f"an excerpt of {case}"]
+    assert traces(hub) == []
+
+
+def test_a_pushed_branch_is_named(proposed):
+    git(".", "init", "-q", "--bare", "team.git")
+    git(proposed, "remote", "add", "origin", "../team.git")
+    git(proposed, "push", "-q", "origin", "main", BRANCH)
+    said = cli("--hub", proposed.path, "purge", "--matching", SECRET, "--yes")
+    assert f"Already shared on origin/{BRANCH}" in said
+    assert SECRET not in said
+    assert damage(proposed) == ""
+
+
+def test_the_users_own_copies_are_named_and_left(hub):
+    branch(hub, {"library/skills/bill/SKILL.md": page("bill", SECRET)}, "mine")
+    blob = Repo(hub.path).run("hash-object", "-w", "--stdin", data=SECRET.encode()).decode().strip()
+    assert [copy.where for copy in hub.purge(matching=SECRET).copies] == ["mine", "objects that no branch has"]
+    assert has(hub, blob)
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_the_users_reflogs_stashes_staged_and_dangling_work_stay(proposed, is_packed):
+    hub, mine = proposed, []
+    for text in ("kept", "reset away"):
+        commit(hub, {"app.c": text})
+        mine.append(git(hub, "rev-parse", "HEAD"))
+    git(hub, "reset", "-q", "--hard", "HEAD^")
+    for text in ("older stash", "newer stash", "dropped stash"):
+        write_tree(hub.path, {"app.c": text})
+        git(hub, "stash", "-q")
+        mine.append(git(hub, "rev-parse", "stash"))
+    git(hub, "stash", "drop", "-q")
+    git(hub, "switch", "-q", BRANCH)
+    git(hub, "switch", "-q", "main")
+    for text in ("once staged", "staged"):
+        write_tree(hub.path, {"library/notes/draft.md": text})
+        git(hub, "add", "library")
+        mine.append(git(hub, "rev-parse", ":library/notes/draft.md"))
+    if is_packed:
+        git(hub, "gc", "-q", "--cruft")
+    visit = git(hub, "rev-parse", BRANCH)
+    reflog = [line for line in git(hub, "reflog", "--format=%H %gs").splitlines() if not line.startswith(visit)]
+    hub.purge("r0")
+    assert traces(hub) == []
+    assert damage(hub) == ""
+    assert [oid for oid in mine if not has(hub, oid)] == []
+    assert git(hub, "show", f"{mine[4]}:app.c") == "dropped stash"
+    assert git(hub, "reflog", "--format=%H %gs").splitlines() == reflog
+    assert git(hub, "stash", "list", "--format=%H").split() == [mine[3], mine[2]]
+    assert git(hub, "status", "--porcelain") == "A  library/notes/draft.md"
+    assert len(runs_in(hub)) == 5
