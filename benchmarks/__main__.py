@@ -34,6 +34,7 @@ NAMES = (
     "sandbox",
     "start",
     "scale",
+    "year",
 )
 
 

@@ -25,7 +25,7 @@ from hugskill.transcripts.tool_results import is_still_running
 
 PURGED = "purged/"
 _SHORT = 4
-"""The length of the hash of a call. It tells two Runs apart, and is too short to confirm a guess at a secret."""
+"""The length of the hash of a call. It is enough to tell apart two Runs that open alike."""
 
 
 def marker_file(name: str, run: Run | None = None) -> tuple[str, File]:

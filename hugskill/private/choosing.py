@@ -52,7 +52,7 @@ def named(store: Store, history: History, names: Iterable[str]) -> set[str]:
                 "There is no Case or Note with that id." if " " in name else f"There is no Case or Note {name}.",
                 "`hugskill cases` and `hugskill notes` list them. To find them by their words, use --matching.",
             )
-        elif case and purged:
+        elif case and purged and case.id not in purged:
             # The name may be meant for the one that has gone, as when a purge that was cut short is run again.
             raise BadInput(
                 f"{name} could be {case.id}, or {purged[0]}, which was purged before.", "Give the Case's whole id."

@@ -1,6 +1,6 @@
 """Find the copies that a purge leaves alone: on the base, on a branch that was pushed, or in the user's own work."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from typing import NamedTuple
 
 from hugskill.cases.case import case_id_in
@@ -23,6 +23,8 @@ _PUSHED = (
 _GONE = "If it is a secret, change the secret. Whoever fetched that branch still has it, and so may its pull request."
 _SWITCH = "Switch to another branch, and purge again."
 _OWN = "That is your own work, so it was left alone. Delete or rewrite it, and purge again."
+_Place = tuple[str, str, bool]
+"""Where a copy is, the advice, and whether it is shared."""
 
 
 class Copy(NamedTuple):
@@ -39,10 +41,10 @@ def copies_elsewhere(store: Store, history: History, target: Target) -> list[Cop
     """Return the places that hold the target, and that are not hugskill's to rewrite."""
     repo, base = store.repo, store.base().commit or ""
     paths = (LIBRARY, ONTOLOGY, CONFIG, *SOUL)
-    found: dict[tuple[str, str, bool], set[str]] = {}
+    found: dict[_Place, set[str]] = {}
     on_base = set(repo.run("rev-list", base).decode().split())
-    stashes = [tip for name, tip in history.kept.items() if name.startswith("refs/stash")]
-    others = ("--branches", "--remotes", "--tags", f"--glob={FETCHED_REF}*", f"--glob={MERGED}*", *stashes)
+    stashes = [tip for name, tip in history.kept.items() if name.startswith("refs/stash@")]
+    others = ("--exclude=refs/hugskill/*", "--all", f"--glob={FETCHED_REF}*", f"--glob={MERGED}*", *stashes)
     for commit in repo.history(base, *others, paths=paths):
         files = target.brought_by(commit.changes) + ([""] if target.is_in_message(commit.message) else [])
         places = [(store.base_name, _REWRITE, True)] if commit.sha in on_base else None
@@ -63,23 +65,22 @@ def own_objects(oids: list[str]) -> list[Copy]:
     return [Copy("objects that no branch has", [oid[:12] for oid in oids], advice, False)] if oids else []
 
 
-def _places_of(history: History, commit: str) -> Iterator[tuple[str, str, bool]]:
-    """Yield where a commit that is not on the base is, with the advice and whether it is shared."""
+def _places_of(history: History, commit: str) -> list[_Place]:
+    """Return where a commit that is not on the base is."""
     refs = history.repo.refs(f"--contains={commit}")
-    pushed = [ref.removeprefix("refs/remotes/") for ref in refs if ref.startswith("refs/remotes/")]
-    for name in (name for name in pushed if not name.endswith("/HEAD")):
-        yield name, _PUSHED if "/hugskill/" in name else _REWRITE, True
+    pushed = [ref.split("/", 2)[2] for ref in refs if ref.startswith("refs/remotes/") and not ref.endswith("/HEAD")]
+    places = [(name, _PUSHED if "/hugskill/" in name else _REWRITE, True) for name in pushed]
     if not pushed and FETCHED_REF in refs:
-        yield "the remote's base", _REWRITE, True
+        places.append(("the remote's base", _REWRITE, True))
     elif not pushed and any(ref.startswith(MERGED) for ref in refs):
-        yield "a branch that was pushed and has since been closed", _GONE, True
-    for ref in (ref for ref in refs if ref in history.kept and ref.startswith(("refs/heads/", "refs/tags/"))):
+        places.append(("the branch of a closed Proposal, if that was pushed", _GONE, True))
+    for ref in (ref for ref in refs if ref in history.kept and not ref.startswith(("refs/remotes/", FETCHED_REF))):
+        name = ref.removeprefix("refs/heads/")
         if not ref.startswith(BRANCHES):
-            yield ref.split("/", 2)[2], _OWN, False
+            places.append((name, _OWN, False))
         elif not pushed:
-            yield f"{ref.removeprefix('refs/heads/')}, which is checked out", _SWITCH, False
-    if commit not in history.commits and not refs.keys() - {"refs/stash"}:
-        yield "a stash", _OWN, False
+            places.append((f"{name}, which is checked out", _SWITCH, False))
+    return places or ([] if commit in history.commits else [("a stash, or what a checkout is on", _OWN, False)])
 
 
 def _described(target: Target, paths: Set[str]) -> list[str]:

@@ -59,12 +59,15 @@ class History:
         self.types = all_objects(repo)
         tips = "".join(f"{tip}\n" for tip in self.kept.values()).encode()
         theirs = set(repo.run("rev-list", "--stdin", data=tips, GIT_NO_REPLACE_OBJECTS="1").decode().split())
+        # The inbox is ours to rewrite even if the user has a ref to it too.
+        roots = [self.refs[ref] for ref in (INBOX, REVIEWS) if ref in self.refs]
+        self.private = set(repo.run("rev-list", *roots).decode().split() if roots else ())
+        """The commits of the inbox and of the sign-offs, past and present."""
+        theirs -= self.private
         local = (sha for sha, kind in self.types.items() if kind == "commit" and sha not in theirs)
         found = {sha: self.commits.get(sha) or self._commit(sha) for sha in local}
         order = TopologicalSorter({sha: commit.parents for sha, commit in found.items()}).static_order()
         self.commits = {sha: found[sha] for sha in order if sha in found}
-        self.private: set[str] = set()
-        """The commits of the inbox and of the sign-offs, past and present."""
         for sha, commit in self.commits.items():
             if self.private.issuperset(commit.parents) and all(map(is_private, commit.changes)):
                 self.private.add(sha)

@@ -38,7 +38,7 @@ class PurgedItem(NamedTuple):
     project: str | None
     time: str | None
     summary: str
-    """The start of its task or text. It is empty in a purge by text, which must not be repeated."""
+    """The start of its task or text. It is empty if that has the text to match, which must not be repeated."""
 
 
 @dataclass(frozen=True)
@@ -146,13 +146,16 @@ class _Purge:
     def _read_runs(self) -> Iterator[tuple[str, Run]]:
         """Yield the Run of each Case without its calls, and make its marker."""
         ids = sorted(name for name in self.names if name.startswith("case-"))
+        in_inbox = set(map(name_at, self._inbox.paths(CASES)))
         for some in batches(ids):
             found = read_cases(self._store.base(), self._inbox, starts=some)
             for name in (name for name in some if name not in found and name not in self._marked):
                 past = (Tree(self._store.repo, self._places[key][0]) for key in self._files.get(name, ()))
                 found |= read_cases(self._store.base(), *past, starts=[name])
             for name, case in found.items():
-                self._markers.update([marker_file(name, case.run)])
+                # What the base has of a Case that was purged before can be less than its marker describes.
+                if name not in self._marked or name in in_inbox:
+                    self._markers.update([marker_file(name, case.run)])
                 yield name, case.run._replace(calls=())
 
     def summary(self) -> Purged:
@@ -180,7 +183,7 @@ class _Purge:
         )
 
     def _item(self, name: str, project: str | None, time: str | None, words: str) -> PurgedItem:
-        summary = "" if self._target.text else one_line(words, 60)
+        summary = "" if self._target.is_in_words(words) else one_line(words, 60)
         return PurgedItem(name, project and self._target.masked(project), time, summary)
 
     def carry_out(self, idle_since: float = math.inf) -> Purged:
@@ -196,6 +199,7 @@ class _Purge:
         state_files.clear_logs(store, target, self._runs.values(), idle_since)
         target.names |= self._purged_before()
         carrying = branches.carriers(history, target)
+        unfinished.condemn(history.behind(carrying & history.private))
         self._start_anew(REVIEWS, {}, history.refs.get(REVIEWS) in carrying)
         self._start_anew(INBOX, self._marks(), history.refs.get(INBOX) in carrying)
         branches.clear_refs(store, history, target, unfinished.condemn)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hugskill.cases.system_prompts import forget_system_prompts
+from hugskill.connections import CONNECTION
 from hugskill.disk import write_whole
 from hugskill.git.memo import empty_memo
 from hugskill.git.store import Store
@@ -20,8 +21,9 @@ from hugskill.private.target import Target
 from hugskill.runs import Run
 
 _REFLECTION = "reflection.json"
-_WITHOUT_WORDS = ("memo", "index-", "projects.json", "fetched", "joined", "moving", _REFLECTION, UNFINISHED)
-"""Files that are not searched: those that are cleared in another way, and those that only name folders and commits."""
+_CLEARED_OTHERWISE = ("memo", "index-", _REFLECTION, UNPACKED)
+_WIRING = (CONNECTION, "settings-before.json", "projects.json", "fetched", "joined", "moving", UNFINISHED)
+"""Files that have nothing from a session. A hub that is also a connected project needs the first two."""
 _DRAWN_FROM_CASES = ("replies/*", "model/*", "background/*.fault", f"{_REFLECTION}.*.tmp", "system-prompts/*.tmp")
 
 
@@ -61,7 +63,7 @@ def clear_caches(store: Store) -> None:
 
 
 def _searched(folder: Path) -> Iterator[Path]:
-    for top in [path for path in folder.iterdir() if not path.name.startswith(_WITHOUT_WORDS)]:
+    for top in [path for path in folder.iterdir() if not path.name.startswith((*_CLEARED_OTHERWISE, *_WIRING))]:
         yield from [path for path in (top, *top.rglob("*")) if path.is_file() and path.stat().st_size]
     # Other people's tracebacks can be in the same temporary folder.
     yield from (path for path in Path(tempfile.gettempdir()).glob("hugskill-*.log") if os.access(path, os.W_OK))

@@ -79,7 +79,7 @@ def test_a_kill_inside_git_leaves_no_lock_and_no_half_checkout(name, moment):
     assert not verify(place, command, before, after)
 
 
-@pytest.mark.parametrize("name", POINTS)
+@pytest.mark.parametrize("name", [name for name in POINTS if IN_CI or name not in ("reflect", "background")])
 def test_a_full_disk_loses_nothing(name):
     rig = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
     if sys.platform != "linux" or subprocess.run([*rig, "true"], capture_output=True).returncode:

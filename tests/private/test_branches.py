@@ -59,10 +59,10 @@ def test_a_persons_commits_on_a_proposal_stay(proposed):
 
 def test_a_hand_written_proposal_with_the_text_is_withdrawn_and_another_stays(hub):
     hub.propose(skill("bill", f"Bill {SECRET}."))
-    hub.propose(skill("ship"))
+    other = hub.propose(skill("ship")).proposal.id
     hub.purge(matching=SECRET)
     assert traces(hub) == []
-    assert hub.proposal_ids() == ["ship"]
+    assert hub.proposal_ids() == [other]
 
 
 def test_a_branch_that_is_checked_out_is_named_and_cleared_by_the_next_purge(proposed):
@@ -92,6 +92,7 @@ def test_a_whole_case_on_the_base_does_not_count_as_purged(hub):
     done = hub.purge("r0")
     assert done.purged == 0
     assert done.copies[0].what == [case]
+    assert hub.purge("r0").copies == done.copies
 
 
 def test_a_case_with_only_an_excerpt_on_the_base_is_purged(hub):
@@ -111,6 +112,25 @@ def test_a_pushed_branch_is_named(proposed):
     said = cli("--hub", proposed.path, "purge", "--matching", SECRET, "--yes")
     assert f"Already shared on origin/{BRANCH}" in said
     assert SECRET not in said
+    assert damage(proposed) == ""
+
+
+def test_a_ref_of_the_users_to_the_inbox_does_not_stop_the_purge(hub):
+    hub.record(private_run())
+    git(hub, "update-ref", "refs/old/inbox", "refs/hugskill/inbox")
+    assert [copy.where for copy in hub.purge(matching=SECRET).copies] == ["refs/old/inbox"]
+    assert runs_in(hub) == []
+    assert damage(hub) == ""
+
+
+def test_a_stash_that_was_made_on_a_proposal_is_named_and_left(proposed):
+    git(proposed, "switch", "-q", BRANCH)
+    for text in ("older", "newer"):
+        write_tree(proposed.path, {"hugskill.yaml": text})
+        git(proposed, "stash", "-q")
+        git(proposed, "switch", "-q", "main")
+    assert [copy.where for copy in proposed.purge("r0").copies] == ["a stash, or what a checkout is on"]
+    assert git(proposed, "show", "stash@{1}:hugskill.yaml") == "older"
     assert damage(proposed) == ""
 
 

@@ -36,13 +36,13 @@ def test_both_inboxes_are_kept_and_a_second_restore_changes_nothing(hub, new):
     hub.remember("Always use pnpm")
     new.ingest(write_runs(mistaken_runs(2, 5)))
     new.remember("Prices are in cents")
-    new.reject(new.propose(skill("ship")).proposal.id)
+    own = new.reject(new.propose(skill("ship")).proposal.id).id
     assert cli("--hub", hub.path, "backup", "backup", "--json")["cases"] == 6
     assert "5 Cases, 1 Note, 1 rejection" in cli("--hub", new.path, "restore", "backup")
     assert runs_in(new) == [f"r{number}" for number in range(7)]
     assert new.cards()[1].outcome == "failure"
     assert texts_in(new) == ["Always use pnpm", "Prices are in cents"]
-    assert sorted(event.id for event in new.log()) == ["ship", NAME]
+    assert sorted(event.id for event in new.log()) == [own, NAME]
     assert new.learn(queued=True).proposals == []
     refs = git(new, "for-each-ref")
     new.restore("backup")

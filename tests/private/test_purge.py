@@ -98,6 +98,12 @@ def test_a_purged_session_is_not_learned_from_the_queue(hub, shop):
     assert traces(hub) == []
 
 
+def test_a_hub_that_is_its_own_project_stays_connected(hub):
+    hub.connect("claude-code", hub.path, SECRET)
+    hub.purge(matching=SECRET)
+    assert traces(hub) == [".git/hugskill/connection.json"]
+
+
 def test_a_session_keeps_the_rest_of_its_log(hub, shop):
     hub.connect("claude-code", shop)
     for prompt in (f"Bill {SECRET}", "Now tidy up"):
