@@ -8,7 +8,7 @@ from hugskill.git.store import Store
 from hugskill.git.tree import CASES
 from hugskill.ledger.decisions import MERGED, REJECTED
 from hugskill.ledger.open_proposals import load_proposal
-from hugskill.private.history import BRANCHES, History
+from hugskill.private.history import BRANCHES, History, LocalCommit
 from hugskill.private.places import ATTIC
 from hugskill.private.target import Target
 
@@ -16,12 +16,27 @@ _NOBODY = b"author hugskill <hugskill@localhost> 0 +0000\ncommitter hugskill <hu
 
 
 def carriers(history: History, target: Target) -> set[str]:
-    """Return the local commits that bring the target, and those that rest on them."""
+    """Return the local commits that bring the target, and those that rest on them.
+
+    A lesson can quote a Case of which it brings no excerpt, so one that was learned from it counts, unless a person
+    has since committed on its branch.
+    """
+    commits = history.commits
+    on_branches = history.behind(tip for ref, tip in history.refs.items() if ref.startswith(BRANCHES))
+    edited = history.behind(
+        parent for sha in on_branches if not _is_learned(commits[sha]) for parent in commits[sha].parents
+    )
     return history.with_descendants(
         sha
-        for sha, commit in history.commits.items()
-        if target.brought_by(commit.changes) or target.is_in_message(commit.message)
+        for sha, commit in commits.items()
+        if target.brought_by(commit.changes)
+        or target.is_in_message(commit.message)
+        or (_is_learned(commit) and sha not in edited and target.is_cited_by(commit.changes))
     )
+
+
+def _is_learned(commit: LocalCommit) -> bool:
+    return "\nHugskill-Origin: learned\n" in commit.message
 
 
 def is_withdrawn(store: Store, history: History, target: Target, ref: str) -> bool:

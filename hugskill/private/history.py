@@ -5,6 +5,7 @@ They are read here and not with `git log`, since a dangling commit may have lost
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ BRANCHES = f"refs/heads/{PREFIX}"
 _OURS = (INBOX, REVIEWS, ATTIC, REJECTED, MERGED, BRANCHES)
 _HEADS = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 _FOLDER, _SUBMODULE = b"40000", b"160000"
+_RECENT = 4096
 
 
 class LocalCommit(NamedTuple):
@@ -41,6 +43,8 @@ class History:
 
     def __init__(self, repo: Repo, read: Reader) -> None:
         self.repo, self.read = repo, read
+        self._recent = lru_cache(_RECENT)(read)
+        """Reads commits and trees, most of which are needed again for the next commit."""
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(repo.blob_id(b"")) // 2), re.DOTALL)
         self.commits: dict[str, LocalCommit] = {}
         """Parents come before their children."""
@@ -61,11 +65,12 @@ class History:
         theirs = set(repo.run("rev-list", "--stdin", data=tips, GIT_NO_REPLACE_OBJECTS="1").decode().split())
         # The inbox is ours to rewrite even if the user has a ref to it too.
         roots = [self.refs[ref] for ref in (INBOX, REVIEWS) if ref in self.refs]
-        self.private = set(repo.run("rev-list", *roots).decode().split() if roots else ())
+        in_order = repo.run("rev-list", *roots).decode().split() if roots else []
+        self.private = set(in_order)
         """The commits of the inbox and of the sign-offs, past and present."""
         theirs -= self.private
         local = (sha for sha, kind in self.types.items() if kind == "commit" and sha not in theirs)
-        found = {sha: self.commits.get(sha) or self._commit(sha) for sha in local}
+        found = {sha: self.commits.get(sha) or self._commit(sha) for sha in dict.fromkeys([*in_order, *local])}
         order = TopologicalSorter({sha: commit.parents for sha, commit in found.items()}).static_order()
         self.commits = {sha: found[sha] for sha in order if sha in found}
         for sha, commit in self.commits.items():
@@ -95,7 +100,7 @@ class History:
         return sha not in self.private and not all(in_hub(path) for one in own for path in self.commits[one].changes)
 
     def _commit(self, sha: str) -> LocalCommit:
-        header, _, message = self.read(sha).partition(b"\n\n")
+        header, _, message = self._recent(sha).partition(b"\n\n")
         lines, tree = header.split(b"\n"), self._tree_of(sha)
         parents = [line[7:].decode() for line in lines if line.startswith(b"parent ")]
         first, *others = [self._tree_of(parent) for parent in parents] or [""]
@@ -108,13 +113,13 @@ class History:
         return LocalCommit(tree, parents, people, message.decode(errors="surrogateescape"), changes, objects)
 
     def _tree_of(self, commit: str) -> str:
-        return self.read(commit).partition(b"\n")[0][5:].decode()
+        return self._recent(commit).partition(b"\n")[0][5:].decode()
 
     def _differences(
         self, old: str, new: str, objects: set[str], folder: str = ""
     ) -> Iterator[tuple[str, tuple[str, str]]]:
         """Yield the files that differ between two trees, and add to `objects` what the new one brings."""
-        before, after = (set(self._entry.findall(self.read(tree))) if tree else set() for tree in (old, new))
+        before, after = (set(self._entry.findall(self._recent(tree))) if tree else set() for tree in (old, new))
         objects.update([new] if new and new != old else [])
         was, now = (
             {(name, mode == _FOLDER): "" if mode == _SUBMODULE else oid.hex() for mode, name, oid in entries}

@@ -82,7 +82,9 @@ class InboxMerge:
             files = dict(self._theirs.files(CASES, [path for name in some for path in folders[name]]))
             cases = read_cases(self._theirs, starts=some)
             ours = read_cases(self._base, self._ours, starts=set(map(identity.opening_in, some)))
-            families = grouped(ours.values(), lambda case: identity.opening_in(case.id))
+            families = grouped(
+                (one for one in ours.values() if not one.excerpts), lambda one: identity.opening_in(one.id)
+            )
             for name in some:
                 own, case = {path: files[path] for path in folders[name]}, cases.get(name)
                 if case and self._markers.covers(case):

@@ -15,7 +15,7 @@ from hugskill.private.target import Target
 
 UNFINISHED = "purging"
 _FRONT = rb"---\n(?:[^\n]*\n){0,20}? +kind: ['\"]?%s\b"
-_CASE_FILE = re.compile(rb'(?s)\{\n "\w+": .*\n "calls": \[\n|' + _FRONT % b"case")
+_CASE_FILE = re.compile(rb'(?s)\{\n "\w+": .*\n "calls": \[|' + _FRONT % b"case")
 _OTHER_FILE = re.compile(rb'(?s)\{"action": "|\{\n "id": "\w{16}",|\{"(?:outcome|owner)": |' + _FRONT % b"note")
 """How the files of a request, a held call, a person's word on a Case, and a Note begin."""
 

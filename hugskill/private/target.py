@@ -1,5 +1,6 @@
 """What a purge is after, and which files and commits hold it."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from hugskill.git.repository import File, Reader
@@ -46,6 +47,14 @@ class Target:
             for path, (old, new) in changes.items()
             if self.is_in_file(path, new) and not self.is_in_file(path, old)
         ]
+
+    def is_cited_by(self, changes: Mapping[str, tuple[str, str]]) -> bool:
+        """Say whether a commit adds the id of one of the Cases to a file."""
+
+        def ids_in(oid: str) -> set[str]:
+            return set(re.findall(r"case-\w+", self._read(oid).decode(errors="replace"))) if oid else set()
+
+        return any(self.names & (ids_in(new) - ids_in(old)) for old, new in changes.values())
 
     def masked(self, words: str) -> str:
         """Return words that can be shown without repeating the text."""

@@ -34,7 +34,9 @@ def refund(number):
     user = f"ada_king_{4400 + number}"
     profile = {"user_id": user, "email": f"ada{number}@example.org", "dob": "1988-03-04", "card": {"last_four": "7447"}}
     calls = [call("get_customer", profile, user_id=user), call("refund_customer", "done", user_id=user, amount=number)]
-    task = f"I want a refund for my broken kettle, says {user} at ada{number}@example.org. Greetings from aside{number}."
+    task = (
+        f"I want a refund for my broken kettle, says {user} at ada{number}@example.org. Greetings from aside{number}."
+    )
     return run(number, calls, task=task, outcome="success")
 
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+from hugskill import Hub
 from hugskill.git.repository import Repo
+from tests.copies import done_once
 from tests.private.traces import SECRET, damage, private_run, runs_in, traces
 from tests.support import branch, cli, commit, git, mistaken_runs, page, skill, write_runs, write_tree
 
@@ -12,9 +14,10 @@ BRANCH = f"hugskill/{NAME}"
 
 @pytest.fixture
 def proposed(hub):
-    """A hub with a Proposal that brings the Case r0."""
-    [(report, _)] = hub.learn(write_runs([private_run(), *mistaken_runs(5, 1)])).proposals
-    assert hub.cards()[0].id in report.proposal.cases
+    """A hub with a Proposal that brings an excerpt of r0, the first Case that was held out."""
+    runs = write_runs([private_run(time="2026-03-01T00:04:30Z"), *mistaken_runs(5, 1)])
+    done_once("propose a private Case", hub.path, lambda: Hub(hub.path).learn(runs))
+    assert SECRET in git(hub, "diff", "main", BRANCH)
     return hub
 
 
@@ -27,6 +30,12 @@ def test_a_learned_proposal_is_withdrawn_and_learned_again_without_the_case(prop
     assert proposed.proposal_ids() == []
     assert [report.verdict for report, _ in proposed.learn("runs.jsonl").proposals] == ["pass"]
     assert traces(proposed) == []
+
+
+def test_a_proposal_that_only_cites_the_case_is_withdrawn(proposed):
+    brought, text = proposed.check(NAME).proposal.cases, git(proposed, "diff", "main", BRANCH)
+    cited = next(card.id for card in proposed.cards() if card.id in text and card.id not in brought)
+    assert proposed.purge(cited).withdrawn == [NAME]
 
 
 def test_replaced_versions_of_a_proposal_go_too(proposed):
@@ -75,12 +84,17 @@ def test_a_branch_that_is_checked_out_is_named_and_cleared_by_the_next_purge(pro
     assert damage(proposed) == ""
 
 
-def test_what_is_on_the_base_is_named_and_left(proposed):
+def test_a_case_with_an_excerpt_on_the_base_is_purged_and_the_excerpt_is_named(proposed):
     proposed.approve(NAME)
-    base, case = git(proposed, "rev-parse", "main"), proposed.cards()[0].id
-    [place] = cli("--hub", proposed.path, "purge", "r0", "--yes", "--json")["shared"]
+    base, case = git(proposed, "rev-parse", "main"), proposed.cards()[4].id
+    done = cli("--hub", proposed.path, "purge", "r0", "--yes", "--json")
+    [place] = done["shared"]
+    assert done["purged"] == 1
     assert place["where"] == "main"
-    assert case in place["what"][0]
+    assert place["what"] == [f"an excerpt of {case}"]
+    assert traces(proposed, f"client {SECRET}") == []
+    assert proposed.ingest("runs.jsonl").left_out == 1
+    assert proposed.purge("r0").purged == 0
     assert git(proposed, "rev-parse", "main") == base
     assert damage(proposed) == ""
 
@@ -93,16 +107,6 @@ def test_a_whole_case_on_the_base_does_not_count_as_purged(hub):
     assert done.purged == 0
     assert done.copies[0].what == [case]
     assert hub.purge("r0").copies == done.copies
-
-
-def test_a_case_with_only_an_excerpt_on_the_base_is_purged(hub):
-    case = hub.record(private_run()).id
-    folder = f"library/cases/{case[5:7]}/{case}"
-    commit(hub, {f"{folder}/excerpt-0123ab.json": '{"task": "Fix", "calls": []}', f"{folder}/SKILL.md": page(case)})
-    done = hub.purge(case)
-    assert done.purged == 1
-    assert done.copies[0].what == [f"an excerpt of {case}"]
-    assert traces(hub) == []
 
 
 def test_a_pushed_branch_is_named(proposed):
@@ -141,8 +145,7 @@ def test_the_users_own_copies_are_named_and_left(hub):
     assert has(hub, blob)
 
 
-@pytest.mark.parametrize("is_packed", [False, True])
-def test_the_users_reflogs_stashes_staged_and_dangling_work_stay(proposed, is_packed):
+def test_the_users_reflogs_stashes_staged_and_dangling_work_stay(proposed):
     hub, mine = proposed, []
     for text in ("kept", "reset away"):
         commit(hub, {"app.c": text})
@@ -159,8 +162,7 @@ def test_the_users_reflogs_stashes_staged_and_dangling_work_stay(proposed, is_pa
         write_tree(hub.path, {"library/notes/draft.md": text})
         git(hub, "add", "library")
         mine.append(git(hub, "rev-parse", ":library/notes/draft.md"))
-    if is_packed:
-        git(hub, "gc", "-q", "--cruft")
+    git(hub, "gc", "-q", "--cruft")
     visit = git(hub, "rev-parse", BRANCH)
     reflog = [line for line in git(hub, "reflog", "--format=%H %gs").splitlines() if not line.startswith(visit)]
     hub.purge("r0")

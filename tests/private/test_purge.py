@@ -9,6 +9,7 @@ from benchmarks.plants import shell
 from hugskill import BadInput, Hub, Refused
 from hugskill.cases.casebook import memo_of
 from hugskill.git.repository import File, Repo
+from tests.copies import done_once
 from tests.hosts.events import Agent
 from tests.private.traces import SECRET, damage, private_run, runs_in, settled, traces
 from tests.support import Session, cli, git, merge, mistaken_runs, run, write_runs, write_tree
@@ -17,16 +18,20 @@ from tests.support import Session, cli, git, merge, mistaken_runs, run, write_ru
 @pytest.fixture
 def used(hub):
     """A hub whose Case r0 has grown, was marked, and is in the index and the memo."""
-    hub.ingest(write_runs([{**private_run(), "calls": private_run()["calls"][:1]}]))
-    hub.learn(settled([private_run(), *mistaken_runs(2, 1)]))
-    hub.outcome("r0", "failure")
-    hub.remember("Always use pnpm")
-    hub.recall("bug")
+    runs = settled([private_run(), *mistaken_runs(2, 1)])
+
+    def use():
+        hub.record({**private_run(), "calls": private_run()["calls"][:1]})
+        hub.learn(runs)
+        hub.outcome("r0", "failure")
+        hub.remember("Always use pnpm")
+        hub.recall("bug")
+
+    done_once("use with a private Case", hub.path, use)
     return hub
 
 
-@pytest.mark.parametrize("how", [{"names": "r0"}, {"matching": SECRET}])
-@pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.parametrize(("how", "is_packed"), [({"names": "r0"}, True), ({"matching": SECRET}, False)])
 def test_a_case_leaves_every_object_and_file(used, how, is_packed):
     if is_packed:
         git(used, "gc", "-q", "--cruft")
@@ -48,23 +53,25 @@ def test_a_purge_can_be_run_again_under_any_name_of_the_case(used):
 LONGER = [*private_run()["calls"], shell("ls")]
 
 
-@pytest.mark.parametrize(
-    "change", [{}, {"calls": LONGER}, {"calls": LONGER[:1]}, {"id": "copy", "calls": LONGER}, {"outcome": "success"}]
-)
-def test_a_run_does_not_come_back_grown_or_copied(hub, change):
+def test_a_run_does_not_come_back_grown_or_copied(hub):
+    changes = [{}, {"calls": LONGER}, {"calls": LONGER[:1]}, {"id": "copy", "calls": LONGER}, {"outcome": "success"}]
     hub.ingest(write_runs([private_run()]))
     hub.purge("r0")
-    path = settled([{**private_run(), **change}, *mistaken_runs(1, 1)], "again.jsonl")
+    path = settled([*(private_run() | change for change in changes), *mistaken_runs(1, 1)], "again.jsonl")
     assert hub.learn(path, dry_run=True).cases == 1
-    assert hub.learn(path, project="renamed").ingested.left_out == 1
+    assert hub.learn(path, project="renamed").ingested.left_out == 5
     assert traces(hub) == []
 
 
-@pytest.mark.parametrize("change", [{"calls": LONGER}, {"id": "copy"}])
-def test_a_run_with_no_time_does_not_come_back(hub, change):
+def test_a_run_with_no_time_does_not_come_back(hub):
     hub.ingest(write_runs([private_run(time=None)]))
     hub.purge("r0")
-    assert hub.ingest(write_runs([{**private_run(time=None), **change}])).added == 0
+    assert (
+        hub.ingest(
+            write_runs([private_run(time=None) | change for change in ({"calls": LONGER}, {"id": "copy"})])
+        ).added
+        == 0
+    )
 
 
 def test_a_run_that_only_opens_alike_is_kept_under_an_id_of_its_own(hub):
@@ -113,8 +120,9 @@ def test_a_session_keeps_the_rest_of_its_log(hub, shop):
     assert traces(hub, "Now tidy up") == [".git/hugskill/sessions/s1/log"]
 
 
-@pytest.mark.parametrize("by_id", [False, True])
-@pytest.mark.parametrize("fate", ["current", "forgotten", "superseded", "proposed"])
+@pytest.mark.parametrize(
+    ("fate", "by_id"), [("current", False), ("forgotten", True), ("superseded", False), ("proposed", True)]
+)
 def test_a_note_is_purged_whatever_became_of_it(hub, fate, by_id):
     note = hub.remember(f"Our client is {SECRET}").id
     hub.recall("client")

@@ -11,7 +11,7 @@ SECRET = "zanzibar7741"
 
 def private_run(number=0, **fields):
     """A Run with the usual mistake, so that a Proposal brings it."""
-    calls = [*mistake(number), shell("cat clients.txt", f"client {SECRET}")]
+    calls = [*mistake(SECRET), shell("cat clients.txt", f"client {SECRET}")]
     return run(number, calls, **{"task": f"Fix bug {number} for {SECRET}", **fields})
 
 
