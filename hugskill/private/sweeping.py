@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Set
 
+from hugskill.cases.archive import batches
 from hugskill.connections import text_at
 from hugskill.disk import write_whole
 from hugskill.git.repository import Repo
 from hugskill.git.store import INBOX
 from hugskill.private import objects
 from hugskill.private.branches import carriers
-from hugskill.private.history import History
+from hugskill.private.history import BRANCHES, History
 from hugskill.private.places import REVIEWS
 from hugskill.private.target import Target
 
@@ -75,3 +76,7 @@ def _drop_from_reflogs(repo: Repo, doomed: Set[str]) -> None:
         # Entries are numbered from the newest, so the oldest goes first.
         for entry in reversed([entry for entry, sha in entries.items() if sha in doomed]):
             checkout.run("reflog", "delete", "--rewrite", entry)
+    # A reflog's first entry also names where the ref was before, if it was fetched or its older entries have expired.
+    logged = {entry.rpartition("@{")[0] for entry in repo.reflog(f"--glob={BRANCHES}", "--glob=refs/hugskill")}
+    for refs in batches(sorted(logged)) if doomed else ():
+        repo.run("reflog", "expire", "--rewrite", "--expire=never", "--expire-unreachable=never", *refs)

@@ -66,6 +66,15 @@ def test_a_persons_commits_on_a_proposal_stay(proposed):
     assert git(proposed, "show", f"{BRANCH}:app.c", f"{BRANCH}:library/skills/{NAME}/more.md") == "mineMore."
 
 
+def test_refs_whose_reflogs_have_expired_are_cleared(proposed):
+    git(proposed, "switch", "-q", BRANCH)
+    commit(proposed, {f"library/skills/{NAME}/more.md": "More."})
+    git(proposed, "switch", "-q", "main")
+    git(proposed, "reflog", "expire", "--expire=all", "--all")
+    assert proposed.purge("r0").copies == []
+    assert traces(proposed) == []
+
+
 def test_a_hand_written_proposal_with_the_text_is_withdrawn_and_another_stays(hub):
     hub.propose(skill("bill", f"Bill {SECRET}."))
     other = hub.propose(skill("ship")).proposal.id
