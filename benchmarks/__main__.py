@@ -36,6 +36,7 @@ NAMES = (
     "sandbox",
     "start",
     "scale",
+    "year",
 )
 
 
