@@ -1,4 +1,4 @@
-format: 1
+format: 2
 
 # `learn` opens the best few Proposals, and grows no Skill beyond this many lines.
 max_open_proposals: 8

@@ -22,6 +22,7 @@ from hugskill.findings import Finding, errors_in
 from hugskill.git.repository import Changes
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, Conflict, Tree, carried_over
+from hugskill.ledger.migration import needing_format_2, without_migration
 from hugskill.ledger.open_proposals import Proposal, find_proposal, in_hub
 from hugskill.library.config import read_config
 from hugskill.library.skills import folder_of
@@ -69,16 +70,17 @@ class Judge(Snapshot):
         if proposal.undoes and self.base.repo:
             with suppress(HugskillError):
                 undo = plan_undo(Store(self.base.repo, self.base.commit), proposal.undoes)
-                return undo if undo.changes == changes else None
+                return undo if undo.changes == without_migration(self.base, changes) else None
         return None
 
     def check(self, proposal: Proposal, changes: Changes) -> Report:
         """Check a set of changes, committed or not: its scope, form and safety, the Rules, and then replay."""
-        after = self.base.changed(changes)
+        after, meant = self.base.changed(changes), without_migration(self.base, changes)
         ontology = Ontology(after)
-        own = {path: file for path, file in changes.items() if in_hub(path) and not path.startswith(CASES)}
+        own = {path: file for path, file in meant.items() if in_hub(path) and not path.startswith(CASES)}
         findings = [
-            *self._scope_findings(changes),
+            *self._scope_findings(meant),
+            *self._format_findings(proposal, changes),
             *lint_paths(after, ontology, own),
             *self._base_faults(ontology, own),
         ]
@@ -149,6 +151,18 @@ class Judge(Snapshot):
             )
         if not changes:
             yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")
+
+    def _format_findings(self, proposal: Proposal, changes: Changes) -> Iterator[Finding]:
+        """Yield a warning if a change raises the hub's format, or if its branch ought to and does not."""
+        meant, upgrade = without_migration(self.base, changes), "Have everyone who uses this hub upgrade hugskill"
+        if not (paths := needing_format_2(self.base, meant)):
+            return
+        if CONFIG in changes or not proposal.tip:
+            message = "It raises the hub to format 2, which a hugskill that knows only format 1 refuses to open."
+            yield Finding("format", message, f"{upgrade} first, CI too.", "warning", CONFIG)
+        else:
+            message = "This file needs format 2, and the hub has format 1, so an older hugskill would misread it."
+            yield Finding("format", message, f"{upgrade}, and set `format: 2` in {CONFIG}.", "warning", paths[0])
 
     def _base_faults(self, after: Ontology, own: Changes) -> list[Finding]:
         """Return the faults of a broken pack or config. Nothing can be judged by one, but a Proposal may repair it."""

@@ -9,7 +9,7 @@ from hugskill.errors import BadInput, Refused
 from hugskill.findings import Finding, as_lines
 from hugskill.git.repository import Changes
 from hugskill.git.store import Store
-from hugskill.git.tree import CASES, Conflict, Tree, carried_over
+from hugskill.git.tree import CASES, CONFIG, Conflict, Tree, carried_over
 from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX
 from hugskill.library.schemas import suggestion
@@ -83,7 +83,9 @@ def plan_undo(store: Store, name: str) -> Undo:
     try:
         # What was merged elsewhere can share its commit with code, and with other Proposals.
         only = None if event.receipt else event.changes
-        changes = carried_over(store.repo, event.commit, event.start, base.commit or "", CASES, only)
+        # If it raised the hub's format, that stays, as its excerpts do.
+        kept = (CASES,) if CONFIG in event.changes else (CASES, CONFIG)
+        changes = carried_over(store.repo, event.commit, event.start, base.commit or "", kept, only)
     except Conflict as conflict:
         since = history[history.index(event) + 1 :] if event in history else []
         later = [other.id for other in since if other.action == "approved" and other.changes.keys() & conflict.paths]

@@ -19,7 +19,7 @@ from hugskill.text import listed, with_plain_newlines
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-FORMAT = 1
+FORMAT = 2
 INBOX = "refs/hugskill/inbox"
 _BASE_SETTING = "hugskill.base"
 _START_SETTING = "hugskill.startedOn"

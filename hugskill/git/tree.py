@@ -97,14 +97,14 @@ class Conflict(Refused):
 
 
 def carried_over(
-    repo: Repo, old: str, new: str, onto: str, leave: str | None = None, only: Container[str] | None = None
+    repo: Repo, old: str, new: str, onto: str, leave: str | tuple[str, ...] = (), only: Container[str] | None = None
 ) -> dict[str, File | None]:
     """Merge in memory: return the changes that repeat on `onto` what happened from `old` to `new`.
 
     With `old` and `new` swapped this is a revert. Paths below `leave` are left alone, and so are those that are not in
     `only`, if that is given. Raises Conflict rather than lose a line of `onto`.
     """
-    theirs = {path: pair for path, pair in repo.differences(old, new).items() if not (leave and path.startswith(leave))}
+    theirs = {path: pair for path, pair in repo.differences(old, new).items() if not path.startswith(leave)}
     theirs = {path: pair for path, pair in theirs.items() if only is None or path in only}
     ours = {path: entry for path, (_, entry) in repo.differences(old, onto).items() if path in theirs}
     entries = {entry for pair in theirs.values() for entry in pair if entry} | {

@@ -13,6 +13,7 @@ from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG, NOTES, ONTOLOGY, SKILLS, SOUL, WORKFLOWS
 from hugskill.git.withdrawn import newest_of, taken_in, withdrawn
 from hugskill.ledger.messages import PREFIX, UNDO, proposals_in, pull_in, reverted_in, title_of, trailers
+from hugskill.ledger.migration import apart_from_migration
 from hugskill.library.lessons import LESSONS, parse_lessons
 from hugskill.library.notes import parse_note
 from hugskill.library.skills import folder_of
@@ -85,7 +86,7 @@ class _Reading:
         """Where in `events` a commit is, the last word on an id, and the change that would undo one."""
         self._files: dict[str, str] = {}
         self._commits = [
-            commit
+            apart_from_migration(repo, commit)
             for commit in repo.history(tip, paths=GOVERNED)
             if (commit.changes or _is_of_cases(commit)) and not _starts_the_hub(commit)
         ]
@@ -151,7 +152,7 @@ class _Reading:
     def _branches(self) -> list[Commit]:
         globs = (f"--branches={PREFIX}*", f"--remotes=*/{PREFIX}*", f"--glob={MERGED}*")
         commits = self._repo.history(*globs, "--no-merges", "--not", self._tip, paths=GOVERNED)
-        return [commit for commit in commits if commit.changes and "proposal" in trailers(commit)]
+        return [apart_from_migration(self._repo, one) for one in commits if one.changes and "proposal" in trailers(one)]
 
     def _branch_of(self, commit: Commit) -> Commit | None:
         """Return the Proposal that this commit is a squash of, if this clone has seen its branch."""

@@ -6,9 +6,10 @@ from typing import Any, Literal, get_args
 from hugskill.cases.case import case_id_in
 from hugskill.errors import BadInput
 from hugskill.git.store import Store
-from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, Conflict, carried_over
+from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, SKILLS, SOUL, WORKFLOWS, Conflict, Tree, carried_over
 from hugskill.ledger import decisions
 from hugskill.ledger.messages import PREFIX, UNDO, reverted_in, title_of, trailers
+from hugskill.ledger.migration import without_migration
 from hugskill.ledger.receipts import digest_of
 from hugskill.library.schemas import suggestion
 
@@ -32,7 +33,7 @@ class Proposal:
     branch: str
     title: str
     paths: tuple[str, ...]
-    """Everything that it changes, Cases included."""
+    """Everything that it changes, Cases included, but not the number of the format if it has to raise that."""
     origin: Origin
     lessons: frozenset[str] = frozenset()
     """The keys of the lessons that it teaches."""
@@ -171,9 +172,10 @@ def load_proposal(store: Store, name: str, branch: str, tip: str) -> Proposal | 
     commits = repo.log(f"{fork}..{tip}")
     own = next((commit for commit in commits if "proposal" in trailers(commit)), commits[0])
     fields = trailers(own)
-    is_edited = own is not commits[0] or fields.get("content") != digest_of(
-        carried_over(repo, fork, tip, fork, leave=CASES)
-    )
+    changes = carried_over(repo, fork, tip, fork, leave=CASES)
+    is_edited = own is not commits[0] or fields.get("content") != digest_of(changes)
+    if CONFIG in changes and CONFIG not in without_migration(Tree(repo, fork), changes):
+        paths = tuple(path for path in paths if path != CONFIG)
     return Proposal(
         name,
         branch,

@@ -12,6 +12,7 @@ from hugskill.git.store import Store
 from hugskill.git.tree import CASES, Conflict, carried_over
 from hugskill.ledger import decisions
 from hugskill.ledger.messages import message, trailers
+from hugskill.ledger.migration import with_migration
 from hugskill.ledger.open_proposals import Proposal, find_proposal, load_proposal
 from hugskill.ledger.receipts import digest_of
 from hugskill.library.lessons import Lesson, title_for
@@ -36,7 +37,7 @@ def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str
     if (
         current
         and current.fork == base.commit
-        and carried_over(repo, current.fork, current.tip, current.fork) == changes
+        and carried_over(repo, current.fork, current.tip, current.fork) == with_migration(base, changes)
     ):
         return current
     return _write_branch(store, proposal, changes, body, reason)
@@ -45,7 +46,7 @@ def write_proposal(store: Store, proposal: Proposal, changes: Changes, body: str
 def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str, reason: str) -> Proposal:
     repo, base, ref = store.repo, store.base(), f"refs/heads/{proposal.branch}"
     old = repo.resolve(ref)
-    parents = [base.commit] if base.commit else []
+    parents, changes = [base.commit] if base.commit else [], with_migration(base, changes)
     cases = {path: file for path, file in changes.items() if path.startswith(CASES)}
     own = {path: file for path, file in changes.items() if path not in cases}
     if cases and own:

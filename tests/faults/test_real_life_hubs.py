@@ -160,7 +160,7 @@ def test_a_read_only_checkout_serves_recall_and_the_gate(hub, learned, sandbox, 
 
 
 def test_a_hub_in_a_newer_format_is_refused_by_every_command(hub, learned):
-    commit(hub, {"hugskill.yaml": "format: 2\nnew: thing\n", "library/skills/x/SKILL.md": page("x")})
+    commit(hub, {"hugskill.yaml": "format: 3\nnew: thing\n", "library/skills/x/SKILL.md": page("x")})
     runs, refs = write_runs(mistaken_runs(1)), git(hub, "for-each-ref")
     for command in (
         "cases",
@@ -173,7 +173,7 @@ def test_a_hub_in_a_newer_format_is_refused_by_every_command(hub, learned):
         f"reject {learned}",
         "recall x",
     ):
-        assert "has format 2, and this hugskill reads up to 1" in cli("--hub", hub.path, *command.split(), code=2)
+        assert "has format 3, and this hugskill reads up to 2" in cli("--hub", hub.path, *command.split(), code=2)
     assert git(hub, "for-each-ref") == refs
 
 
