@@ -11,6 +11,7 @@ from urllib.parse import quote
 from hugskill.cases.case import case_folder
 from hugskill.errors import BadInput, HugskillError, Refused
 from hugskill.git.repository import Repo
+from hugskill.git.tree import Tree
 from hugskill.library.skills import PAGE
 from hugskill.text import one_line
 from hugskill.transcripts.redaction import Redactor
@@ -48,9 +49,13 @@ class Repository(NamedTuple):
             named = f"{os.environ.get('GH_HOST') or 'github.com'}/{named}"
         return cls.at(named if ":" in named else f"https://{named}" if named else repo.remote_url() or "")
 
-    def case_address(self, commit: str, case_id: str) -> str:
-        """Return the web address of a Case's page at a commit."""
-        return f"https://{self.host}/{self.owner}/{self.name}/blob/{commit}/{quote(case_folder(case_id))}{PAGE}"
+    def case_address(self, tree: Tree, case_id: str) -> str:
+        """Return the web address of a Case's page at a commit: that of its only excerpt, or else of its folder."""
+        folder = case_folder(case_id)
+        pages = [path for path in tree.paths(folder) if path.endswith(f"/{PAGE}")]
+        page = folder + PAGE if folder + PAGE in pages else pages[0] if len(pages) == 1 else None
+        kind = "blob" if page else "tree"
+        return f"https://{self.host}/{self.owner}/{self.name}/{kind}/{tree.commit}/{quote(page or folder)}"
 
     def call(self, method: str, path: str, **fields: Any) -> Any:
         """Call the API at a path below the repository's own.

@@ -11,6 +11,7 @@ from hugskill.check.undo import Undo, plan_undo
 from hugskill.errors import BadInput, Refused
 from hugskill.findings import Verdict, as_lines, errors_in
 from hugskill.git.store import Store
+from hugskill.git.tree import Tree
 from hugskill.git.withdrawn import commits_between, former_tips
 from hugskill.github.api import GitHubError, Repository
 from hugskill.github.catching_up import catch_up, unpushed
@@ -67,7 +68,7 @@ def report_text(report: Report, repository: Repository | None, *more: Section) -
     def address(case_id: str) -> str | None:
         is_shared = case_id in shared and shared[case_id].shared
         commit = proposal.tip if case_id in brought else report.base.commit if is_shared else None
-        return repository.case_address(commit, case_id) if repository and commit else None
+        return repository.case_address(Tree(report.base.repo, commit), case_id) if repository and commit else None
 
     document = document_of(report)
     return markdown_of(document._replace(sections=[*document.sections, *more]), address)

@@ -114,7 +114,7 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
     team, refused = teammates_counts(base.repo), decisions.refused_lessons(store) if store else {}
     for project in found.projects:
         past = Past.of(project, evidence, snapshot.config)
-        found.payoff += payoffs(merged.get(project, []), past, team)
+        found.payoff += payoffs(merged.get(project, []), past, team, base)
         if not past.is_whole:
             found.warnings.append(f"Of {project}, only the newest {len(past.cases):,} Runs were looked at.")
         # Transcripts that are named are looked at by themselves. Only the payoff draws on all that the hub has.
@@ -144,7 +144,7 @@ def own_counts(store: Store, progress: Progress) -> dict[str, Counts]:
     return {
         payoff.lesson: payoff.private
         for project, lessons in _merged(store, snapshot).items()
-        for payoff in payoffs(lessons, Past.of(project, snapshot.evidence, snapshot.config), {})
+        for payoff in payoffs(lessons, Past.of(project, snapshot.evidence, snapshot.config), {}, snapshot.base)
         if any(payoff.private)
     }
 

@@ -1,11 +1,12 @@
 """Whether each merged lesson has paid: how often its Friction came before the merge and after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from hugskill.cases.case import Case
+from hugskill.cases.case import Case, records_in
 from hugskill.git.store import Store
+from hugskill.git.tree import CASES, Tree
 from hugskill.grouping import chance_of_split
 from hugskill.hook.cues import tips_of
 from hugskill.hook.tips import Tip, for_a_call
@@ -88,12 +89,14 @@ def merged_lessons(store: Store, library: Library) -> list[Merged]:
     return found
 
 
-def payoffs(merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]]) -> Iterator[Payoff]:
+def payoffs(merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]], base: Tree) -> Iterator[Payoff]:
     """Yield the payoff of these lessons of one project. Those that say the same count as one."""
+    # No clone counts an excerpt, so a session that is shared only in excerpts is still this clone's to count.
+    published = records_in(base, shards=[CASES]) if merged else {}
     for summary in dict.fromkeys(one.taught.lesson.summary for one in merged):
         same = [one for one in merged if one.taught.lesson.summary == summary]
         lesson, skill = same[0].taught.lesson, same[0].taught.skill
-        counted = list(_counted(past, same))
+        counted = list(_counted(past, same, published))
         private = Counts().plus(*(counts for counts, is_shared in counted if not is_shared))
         theirs = team.get(lesson.id, [])
         counts = Counts().plus(*(counts for counts, _ in counted), *theirs)
@@ -104,12 +107,12 @@ def payoffs(merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]])
         )
 
 
-def _counted(past: Past, same: list[Merged]) -> Iterator[tuple[Counts, bool]]:
+def _counted(past: Past, same: list[Merged], published: Container[str]) -> Iterator[tuple[Counts, bool]]:
     """Yield the counts of each session, and whether the whole team has that session."""
     tips = [tip._replace(is_on_its_page=True) for tip in tips_of((one.skill, [one.lesson]) for one, _ in same)]
     cued = [tip for tip in tips if tip.programs or tip.folders or tip.suffixes]
     for session in past.sessions:
-        yield _counts_in(session, same, cued, past), any(past.evidence.cards[case.id].shared for case in session.cases)
+        yield _counts_in(session, same, cued, past), any(case.id in published for case in session.cases)
 
 
 def _counts_in(session: PastSession, same: list[Merged], tips: list[Tip], past: Past) -> Counts:

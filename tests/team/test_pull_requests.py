@@ -1,3 +1,4 @@
+import re
 import shutil
 import time
 from pathlib import Path
@@ -161,7 +162,10 @@ def test_the_user_sees_which_cases_leave_and_the_body_quotes_no_other(github, hu
     body, private = github.pulls[0]["body"], [case for case in hub.cases() if case.id not in brought]
     assert len(private) == 2
     assert not any(case.id in body or case.run.task in body for case in private)
-    assert f"/team/hub/blob/{github.pulls[0]['head']['sha']}/library/cases/" in body
+    tip = github.pulls[0]["head"]["sha"]
+    linked = set(re.findall(rf"/team/hub/blob/{tip}/(library/cases/[\w/.-]+)", body))
+    assert linked
+    assert linked <= set(git(github.bare, "ls-tree", "-r", "--name-only", tip).split())
     assert git(hub, "check-attr", "linguist-generated", "library/cases/ab/x/run.json").endswith("true")
 
 
