@@ -225,7 +225,8 @@ def _affected(replay: Replay, rules: RuleChanges | None, folders: set[str], evid
     found: dict[str, str] = {}
     for how, cases in ways.items():
         found |= {case_id: how for case_id in cases if case_id not in found and case_id in evidence.cards}
-    return [Affected(case_id, one_line(evidence.cards[case_id].task, 100), how) for case_id, how in found.items()]
+    cards = ((evidence.cards[case_id], how) for case_id, how in found.items())
+    return [Affected(one.id, one_line(one.task, 100) or "(excerpt)" * one.is_excerpt, how) for one, how in cards]
 
 
 def _tokens(base: Tree, changes: Changes) -> list[Measure]:

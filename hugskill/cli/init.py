@@ -29,9 +29,7 @@ def command(
         print_json(started.to_json())
         return
     if started.commit:
-        next_step = (
-            "This project now works with it." if moved else f"Next, in a project: hugskill --hub {started.hub} connect"
-        )
+        next_step = "This project now works with it." if moved else _how_to_connect(Path(started.hub))
         say(f"Made a hub in {started.hub}, with a commit on {started.branch}.\n{next_step}")
     elif started.workflows:
         say(f"Wrote {listed(started.workflows)}, for you to commit.")
@@ -44,6 +42,13 @@ def command(
         )
     for line in started.warnings:
         say((line, "dim"), stderr=True)
+
+
+def _how_to_connect(root: Path) -> str:
+    elsewhere = f"hugskill --hub {root} connect"
+    if root.resolve() == Path.cwd():
+        return f"Next, run `hugskill connect` here. In another project, run `{elsewhere}`."
+    return f"Next, in a project: {elsewhere}"
 
 
 def _leave_the_personal_hub(root: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -124,7 +125,9 @@ def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
         for line in table_lines((), rows):
             say("  ", line, stderr=True)
         reading = (
-            f"show {outgoing.branch} --excerpts` prints them" if are_cut else "show CASE --json` prints all of one"
+            f"show {outgoing.branch.removeprefix('hugskill/')} --excerpts` prints them"
+            if are_cut
+            else "show CASE --json` prints all of one"
         )
         say(f"`hugskill {reading}. A revert does not erase what was pushed.", stderr=True)
         return yes or ask(f"Push {outgoing.branch}?")
@@ -134,7 +137,8 @@ def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
 
 def _opening(run: Run) -> str:
     """Return a Run's task, or for an excerpt without one, the first thing that it has."""
-    later = (*(said.text for said in run.user_messages), *(call.command or call.tool for call in run.calls))
+    calls = (call.command or f"{call.tool} {json.dumps(call.args, ensure_ascii=False)}" for call in run.calls)
+    later = (*(said.text for said in run.user_messages), *calls)
     return run.task or next(iter(later), "")
 
 

@@ -3,6 +3,8 @@
 Miners use this to draft a lesson, and the proof uses it on whatever a stored lesson says.
 """
 
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Final
 
 from hugskill.cases.case import Case
@@ -31,7 +33,13 @@ _NEXT_CALLS = 6
 def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
     """Return the first later step of the Run that did what `fix` says, and worked."""
     met = {other.step.number for other in case.setbacks if other.shows(setback.cause)}
-    later = (step for step in case.steps if step.number > setback.step.number and step.number not in met)
+    later: Iterator[Step] = (
+        step for step in case.steps if step.number > setback.step.number and step.number not in met
+    )
+    if fix.kind == GO_WITHOUT and setback.trouble is Trouble.UNKNOWN:
+        # Any call goes on without what does not exist, but a command of that name shows what stands in for it.
+        near = takewhile(lambda step: step.number <= setback.step.number + _NEXT_CALLS, later)
+        later = iter(sorted(near, key=lambda step: fix.words[0] not in step.head))
     # A check that still fails, for another rule, has been satisfied in this one.
     return next(
         (step for step in later if (not step.error or fix.kind == OBEY) and _does(fix, step, setback, case)), None

@@ -21,6 +21,7 @@ _PUSHED = (
     " `git fetch --prune`, and purge again. Only a host's support can erase the commits of a closed pull request."
 )
 _GONE = "If it is a secret, change the secret. Whoever fetched that branch still has it, and so may its pull request."
+_HARMLESS = "The text that you gave is not in that copy, so go on only if the rest of it matters. "
 _SWITCH = "Switch to another branch, and purge again."
 _OWN = "That is your own work, so it was left alone. Delete or rewrite it, and purge again."
 _Place = tuple[str, str, bool]
@@ -42,6 +43,7 @@ def copies_elsewhere(store: Store, history: History, target: Target) -> list[Cop
     repo, base = store.repo, store.base().commit or ""
     paths = (LIBRARY, ONTOLOGY, CONFIG, *SOUL)
     found: dict[_Place, set[str]] = {}
+    telling: set[_Place] = set()
     on_base = set(repo.run("rev-list", base).decode().split())
     stashes = [tip for name, tip in history.kept.items() if name.startswith("refs/stash@")]
     others = ("--exclude=refs/hugskill/*", "--all", f"--glob={FETCHED_REF}*", f"--glob={MERGED}*", *stashes)
@@ -50,9 +52,12 @@ def copies_elsewhere(store: Store, history: History, target: Target) -> list[Cop
         places = [(store.base_name, _REWRITE, True)] if commit.sha in on_base else None
         for place in (places or _places_of(history, commit.sha)) if files else ():
             found.setdefault(place, set()).update(files)
+            if any(not path or not target.lacks_the_text(path, commit.changes[path][1]) for path in files):
+                telling.add(place)
     return [
-        Copy(target.masked(where), _described(target, files), advice, is_shared)
+        Copy(target.masked(where), _described(target, files), opening + advice, is_shared)
         for (where, advice, is_shared), files in found.items()
+        for opening in ["" if (where, advice, is_shared) in telling else _HARMLESS]
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from hugskill.cases.case import case_id_in
 from hugskill.git.repository import File, Reader
 from hugskill.git.tree import NOTES
 from hugskill.ledger.open_proposals import in_hub
@@ -31,6 +32,10 @@ class Target:
         if self.text and oid not in self._has_text:
             self._has_text[oid] = self.text.is_in(self._read(oid))
         return self._has_text.get(oid, False) or (not name and self.is_in_words(path))
+
+    def lacks_the_text(self, path: str, oid: str) -> bool:
+        """Say whether a file holds it only as a part of a Case that was found by a text, which this part lacks."""
+        return self.text is not None and case_id_in(path) is not None and not self.text.is_in(self._read(oid))
 
     def is_in_words(self, words: str | bytes) -> bool:
         """Say whether the text is in these words."""

@@ -148,7 +148,7 @@ class Examiner:
 
     def _mistakes(self, skill: Skill) -> Iterator[dict[str, Any]]:
         for lesson in (lesson for lesson in self.library.lessons.get(skill.folder, ()) if lesson.fix):
-            later = [card for card in self.evidence.projects.get(lesson.project, ()) if card.time > lesson.last_seen]
+            later = [card for card in self.evidence.whole(lesson.project) if card.time > lesson.last_seen]
             again = {self.evidence.sessions[card.id] for card in later if card.shows(lesson)}
             theirs = Counts().plus(*self._team.get(lesson.id, ()))
             yield {

@@ -193,3 +193,17 @@ def test_the_airline_runs_give_small_evidence_that_passes_in_a_fresh_clone(data,
     found = weighed("airline")
     assert {there for _, here, there in found if here == "pass"} == {"pass"}
     assert max(size for size, _, _ in found) < 5000
+
+
+def test_an_excerpt_is_no_later_session_in_a_skills_health(hub, learned):
+    hub.approve(learned)
+    [mistake] = clone_of(hub).health()[0].mistakes
+    assert (mistake["sessions_since"], mistake["came_back"]) == (0, 0)
+
+
+def test_the_call_that_stands_in_for_a_missing_skill_is_the_one_that_is_brought(hub):
+    missing = {**call("Skill", "Unknown skill: commit", skill="commit"), "ok": False}
+    calls = [missing, shell("git status"), shell("git commit -m x")]
+    report = only_proposal(hub, [run(number, calls) for number in range(6)])
+    brought = {one["args"].get("command") for excerpt in report.excerpts for one in json.loads(excerpt.text)["calls"]}
+    assert brought == {None, "git commit -m x"}

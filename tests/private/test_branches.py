@@ -128,6 +128,15 @@ def test_a_pushed_branch_is_named(proposed):
     assert damage(proposed) == ""
 
 
+def test_it_says_whether_a_shared_excerpt_has_the_text(hub):
+    hub.learn(write_runs([{**one, "task": f"Task {one['id']} for Acme Ltd"} for one in mistaken_runs(6)]))
+    hub.approve(NAME)
+    [without] = hub.purge(matching="Acme Ltd").copies
+    assert (without.is_shared, "is not in that copy" in without.advice) == (True, True)
+    [held] = hub.purge(matching="jest: not found").copies
+    assert (held.is_shared, "is not in that copy" in held.advice) == (True, False)
+
+
 def test_a_ref_of_the_users_to_the_inbox_does_not_stop_the_purge(hub):
     hub.record(private_run())
     git(hub, "update-ref", "refs/old/inbox", "refs/hugskill/inbox")

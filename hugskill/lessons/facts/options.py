@@ -151,7 +151,8 @@ def _through_a_wrapper(mining: Mining, speaker: str, occurrences: list[Occurrenc
     return Advice(
         f"Where {code(speaker)} intercepts shell commands, avoid {listed(typed)}"
         + (f", and prefer the {listed(usual, 'or')} tool" if usual else ""),
-        f"It takes the place of {listed(programs)}, and rejects their usual options: {answer_of(occurrences)}.",
+        f"{code(speaker)} takes the place of {listed(programs)}, and rejects their usual options:"
+        f" {answer_of(occurrences)}.",
         Fix(GO_WITHOUT, (speaker,)),
         [_guard(certain)] if certain else [],
         names_its_place=True,
