@@ -9,11 +9,12 @@ from typing import Any
 
 from hugskill.text import parsed
 
+_CUSTOMERS = ("user", "customer", "account", "member", "patient", "passenger", "subscriber")
 _FIELDS = {
     "phone": r"(?:tele|cell)?phone(?:[ _-]?(?:number|no))?|mobile(?:[ _-]?number)?|msisdn",
     "birth-date": r"dob|date[ _-]?of[ _-]?birth|birth[ _-]?(?:date|day)|born(?: on)?",
     "card": r"(?:card|cc)[ _-]?(?:number|num|no)|last[ _-]?(?:four|4)(?: digits)?|cv[vc]|(?:ending|ends) (?:in|with)",
-    "customer": r"(?:user|customer|account|member|patient|passenger|subscriber)[ _-]?(?:ids?|number|no)",
+    "customer": rf"(?:{'|'.join(_CUSTOMERS)})[ _-]?(?:ids?|number|no)",
     "name": r"(?:first|last|full|given|family|sur|customer)[ _-]?name",
     "address": r"address[ _-]?(?:line)?[ _-]?[12]|street(?:[ _-]?address)?",
 }
@@ -39,16 +40,20 @@ _NAMED = [
     (kind, rf"(?i)(?<![a-z])(?:{_FIELDS[kind]}){_BETWEEN}(?!masked-)(?P<value>{value})(?!\w)")
     for kind, value in _VALUES.items()
 ]
+_DOMAIN = r"(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}"
 _SHAPES = [
-    ("email", r"(?<![\w.+%-])(?P<value>\w[\w.+%-]{0,63}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24})(?![\w-]|:\S)"),
+    ("email", rf"(?<![\w.+%-])(?P<value>\w[\w.+%-]{{0,63}}(?:@|%40)(?!\dx\.){_DOMAIN})(?![\w-]|:\S)"),
     ("card", r"(?<![\w.-])(?P<value>[2-6]\d{3}(?:[ -]?\d){9,15})(?![\w-]|\.\d)"),
     ("phone", r"(?<![\w.+/-])(?P<value>\+[1-9](?:[ .-]?\(?\d\)?){8,14})(?![\w-]|[.:]\d)"),
     ("phone", r"(?<![\w./-])(?P<value>(?:1-)?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4})(?![\w-]|\.\d)"),
 ]
 _NO_PERSON = r"(?i)(?:git|no-?reply)@"
-_BEFORE_A_HOST = r"(?:://(?:[^\s/]*:)?|\b(?:ssh|scp|sftp|rsync|mosh) [^\n|;&]{0,120})$"
+_BEFORE_A_HOST = (
+    r"(?:://(?:[^\s/]*:)?|\b(?:scp|rsync) [^\n|;&]{0,120}"
+    r"""|\b(?:ssh|sftp|mosh)(?: -\S+(?: [^\s-]\S*)?){0,8} ["']?)$"""
+)
 """What follows this is an account on a machine, and no mail address."""
-_DISTINCT = 5
+_DISTINCT, _TELLING_START = 5, 4
 
 
 class Masker:
@@ -70,7 +75,7 @@ class Masker:
         """
         for kind, value in values:
             is_distinct = _has_digit(value) and len(value) >= _DISTINCT - (not value.isdigit())
-            if is_distinct or (kind == "name" and len(value) > 2):
+            if is_distinct or kind == "email" or (kind == "name" and len(value) > 2):
                 self._known.setdefault(value, kind)
 
     def value(self, value: Any, key: str = "", above: str = "") -> Any:
@@ -94,18 +99,28 @@ class Masker:
             for found in re.finditer(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text)
         )
         pieces, done = [], 0
-        for start, end, kind in sorted([*_spans_in(text), *known], key=lambda span: (span[0], -span[1])):
+        for start, end, kind in sorted(
+            [*_spans_in(text), *known, *self._cut_short(text)], key=lambda span: (span[0], -span[1])
+        ):
             if start >= done:
                 pieces += [text[done:start], self._mask(kind, text[start:end])]
                 done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
+    def _cut_short(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Yield the span and the kind of each known value of which only the start is left, before an ellipsis."""
+        for end in (found.start() for found in re.finditer("…", text)):
+            for value, kind in self._known.items():
+                start = text.rfind(value[:_TELLING_START], max(0, end - len(value)), end)
+                if start >= 0 and kind != "name" and value.startswith(text[start:end]):
+                    yield start, end, kind
+
     def _mask(self, kind: str, value: str) -> str:
         if (found := re.fullmatch(_MASK, value)) and self._keeps_masks:
             return value
         kind = found["kind"] if found else kind
-        # A number is the same however it is spaced.
-        same = re.sub(r"\D", "", value) if kind in ("phone", "card") and not found else value
+        # A number is the same however it is spaced, and an address also when it stands in a URL.
+        same = re.sub(r"\D", "", value) if kind in ("phone", "card") and not found else value.replace("%40", "@")
         if (kind, same) not in self._masks:
             self._counts[kind] += 1
             self._masks[kind, same] = f"masked-{kind}-{self._counts[kind]}"
@@ -160,7 +175,7 @@ def _kind_of_key(key: str) -> str | None:
 
 
 def values_in(value: Any, key: str = "", above: str = "") -> Iterator[tuple[str, str]]:
-    """Yield the kind and the text of each personal value that a key names."""
+    """Yield the kind and the text of each personal value that a key names, and of each id and address in text."""
     value = parsed(value)
     if isinstance(value, dict):
         for name, item in value.items():
@@ -170,3 +185,15 @@ def values_in(value: Any, key: str = "", above: str = "") -> Iterator[tuple[str,
             yield from values_in(item, key, above)
     elif kind := _kind_under(key, above, value):
         yield kind, str(value)
+    elif isinstance(value, str):
+        yield from _values_in_text(value)
+
+
+def _values_in_text(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the customers' ids and the mail addresses in a text. Few texts have one, so a quick look comes first."""
+    lowered = text.lower()
+    if any(word in lowered for word in _CUSTOMERS):
+        yield from (("customer", found["value"]) for found in re.finditer(dict(_NAMED)["customer"], text))
+    for found in re.finditer(dict(_SHAPES)["email"], text) if "@" in text else ():
+        if _is_personal("email", found["value"], text[max(0, found.start() - 140) : found.start()]):
+            yield "email", found["value"]

@@ -12,6 +12,8 @@ from hugskill.personal_data import Masker, masked, values_in
         ("(415) 555-0132, or 415.555.0132", "masked-phone-1, or masked-phone-1"),
         ("my phone number is 07700 900123", "my phone number is masked-phone-1"),
         ("I was born on March 4th, 1988.", "I was born on masked-birth-date-1."),
+        ("ssh prod bin/invite ada@example.org", "ssh prod bin/invite masked-email-1"),
+        ("GET /find?email=ada%40example.org for ada@example.org", "GET /find?email=masked-email-1 for masked-email-1"),
         ("DOB: 1988-03-04", "DOB: masked-birth-date-1"),
         ("Pay with 4242 4242 4242 4242", "Pay with masked-card-1"),
         ("the Visa ending in 7447", "the Visa ending in masked-card-1"),
@@ -73,3 +75,17 @@ def test_masks_are_numbered_anew_unless_they_are_kept():
     text = "masked-email-7 and masked-email-3 and masked-email-7"
     assert masked(text) == "masked-email-1 and masked-email-2 and masked-email-1"
     assert Masker(keeps_masks=True).text(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [
+        ("bin/refund cus_88410", "bin/refund masked-customer-1"),
+        ("bin/invite ada.king@example.o…", "bin/invite masked-email-1…"),
+        ("bin/invite ada.ki…", "bin/invite masked-email-1…"),
+        ("bin/invite ada.kong…", "bin/invite ada.kong…"),
+    ],
+)
+def test_a_value_that_plain_output_named_is_masked_elsewhere_also_if_it_is_cut_short(text, safe):
+    (masker := Masker()).notice(values_in(["customer_id: cus_88410\nmail: ada.king@example.org"]))
+    assert masker.text(text) == safe

@@ -7,12 +7,14 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from hugskill.cases import identity
 from hugskill.cases.case import Case
 from hugskill.cases.intake import Arrival, Intake
 from hugskill.cases.preparing import Prepared
+from hugskill.cases.readings import hides_something
 from hugskill.git.memo import unpacked
 from hugskill.git.repository import File
 from hugskill.git.tree import Tree
@@ -20,7 +22,8 @@ from hugskill.grouping import grouped
 from hugskill.library.config import read_config
 from hugskill.library.yamlfile import BrokenFile
 from hugskill.runs import Run
-from hugskill.text import digest
+from hugskill.text import as_text, digest
+from hugskill.transcripts.cuts import is_clipped
 from hugskill.transcripts.tool_results import is_still_running
 
 PURGED = "purged/"
@@ -42,14 +45,25 @@ def _outline(run: Run) -> dict[str, Any]:
     return {
         "start": digest(run.task, run.time, length=8),
         "id": run.id and digest(run.id),
+        "birth": _birth(run),
         "outcome": run.outcome,
         "content": digest(run.calls, run.user_messages, run.output, length=8),
-        "calls": [digest(call[:2], length=_SHORT) for call in run.calls],
+        "calls": [_hash_of(call[:2]) for call in run.calls],
         "results": [
-            "" if call.result is None or is_still_running(call) else digest(call.result, length=_SHORT)
-            for call in run.calls
+            "" if call.result is None or is_still_running(call) else _hash_of(call.result) for call in run.calls
         ],
     }
+
+
+def _birth(run: Run) -> str | None:
+    """Return a hash of a Run's id and start time, which no redaction and no growth changes."""
+    return digest(run.id, run.time) if run.id and run.time else None
+
+
+def _hash_of(value: Any) -> str:
+    """Return a hash, or "" if the value has a part hidden that another reading of the transcript may show."""
+    text = as_text(value)
+    return "" if hides_something(text) or is_clipped(text) else digest(value, length=_SHORT)
 
 
 def _agree(ours: Sequence[str], theirs: Sequence[str]) -> bool:
@@ -62,7 +76,7 @@ def _is_same(purged: dict[str, Any], run: dict[str, Any], has_time: bool) -> boo
     if purged["start"] != run["start"] or not _agree(purged["calls"], run["calls"]):
         return False
     if purged["id"] == run["id"]:
-        return (has_time and bool(run["id"])) or _agree(purged["results"], run["results"])
+        return _agree(purged["results"], run["results"])
     if len({purged["outcome"], run["outcome"]} - {"unknown"}) > 1:
         return False
     return _agree(purged["results"], run["results"]) if has_time else purged["content"] == run["content"]
@@ -72,8 +86,13 @@ def first_day_kept(base: Tree) -> str:
     """Return the date before which private Cases have expired, or "" if the hub keeps them for good."""
     with suppress(BrokenFile):
         if days := read_config(base).keep_cases_days:
-            return (datetime.now(UTC) - timedelta(days=days)).date().isoformat()
+            return day_before(days)
     return ""
+
+
+def day_before(days: int) -> str:
+    """Return the date of so many days ago."""
+    return (datetime.now(UTC) - timedelta(days=days)).date().isoformat()
 
 
 class Markers:
@@ -101,11 +120,20 @@ class Markers:
         outline, names = _outline(run), self._families.get(opening, ())
         return [name for name in names if (old := self._outline_of(name)) and _is_same(old, outline, bool(run.time))]
 
+    @cached_property
+    def _births(self) -> set[str]:
+        return {birth for name in self.names if (birth := self._outline_of(name).get("birth"))}
+
+    def has_id_and_start(self, run: Run) -> bool:
+        """Say whether a purged Run had this one's id and start time. It is then the same, however it was read."""
+        return _birth(run) in self._births
+
     def covers(self, case: Case) -> bool:
         """Say whether a stored Case was purged, also under another id. A copy that was kept apart was not."""
         opening, own = identity.opening_in(case.id), case.run.id and digest(case.run.id)
         names = self.of_run(opening, case.run) if self.has_family(opening) else []
-        return any(name == case.id or (own and self._outline_of(name)["id"] == own) for name in names)
+        is_named = any(name == case.id or (own and self._outline_of(name)["id"] == own) for name in names)
+        return is_named or self.has_id_and_start(case.run)
 
     def with_run_id(self, run_id: str) -> list[str]:
         """Return the ids of the purged Cases whose Run had this id."""
@@ -129,6 +157,8 @@ class Bar:
     def stops(self, arrival: Arrival) -> bool:
         """Say whether a Run may not be kept."""
         if (last := arrival.head.ended or arrival.head.time) and last < self._first_day:
+            return True
+        if self.markers.has_id_and_start(arrival.head):
             return True
         opening = identity.opening_of(arrival)
         return self.markers.has_family(opening) and bool(self.markers.of_run(opening, arrival.run))

@@ -13,7 +13,7 @@ from hugskill.check.governance import govern
 from hugskill.check.lint import dangling_members, lint_paths, oversized, twins
 from hugskill.check.report import Report
 from hugskill.check.review_facts import CheckInputs
-from hugskill.check.rule_changes import compare_rules, compare_settings
+from hugskill.check.rule_changes import compare_rules, compare_settings, expiry_warnings
 from hugskill.check.safety import scan_changes, scan_history
 from hugskill.check.trace_replay import LibraryVersion, Replay, hidden_harm, replay_library
 from hugskill.check.undo import Undo, plan_undo
@@ -22,7 +22,7 @@ from hugskill.findings import Finding, errors_in
 from hugskill.git.repository import Changes
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES, CONFIG, LIBRARY, ONTOLOGY, Conflict, Tree, carried_over
-from hugskill.ledger.migration import needing_format_2, without_migration
+from hugskill.ledger.migration import is_format_1, needing_format_2, without_migration
 from hugskill.ledger.open_proposals import Proposal, find_proposal, in_hub
 from hugskill.library.config import read_config
 from hugskill.library.skills import folder_of
@@ -116,6 +116,7 @@ class Judge(Snapshot):
             findings += self._newly_invalid(after, ontology)
         elif CONFIG in own and not errors_in(findings):
             findings += compare_settings(self.config, read_config(after))
+            findings += expiry_warnings(self.config, read_config(after), evidence.cards.values())
         published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
         added = (path for path, file in changes.items() if file)
         new = {case_id_in(path) for path in added if case_id_in(path) not in published or is_run(path)}
@@ -155,12 +156,12 @@ class Judge(Snapshot):
     def _format_findings(self, proposal: Proposal, changes: Changes) -> Iterator[Finding]:
         """Yield a warning if a change raises the hub's format, or if its branch ought to and does not."""
         meant, upgrade = without_migration(self.base, changes), "Have everyone who uses this hub upgrade hugskill"
-        if not (paths := needing_format_2(self.base, meant)):
-            return
-        if CONFIG in changes or not proposal.tip:
+        paths = needing_format_2(self.base, meant)
+        is_raised = bool(changes.get(CONFIG)) and not is_format_1(changes[CONFIG])
+        if is_format_1(self.base.file(CONFIG)) and (is_raised or (paths and not proposal.tip)):
             message = "It raises the hub to format 2, which a hugskill that knows only format 1 refuses to open."
             yield Finding("format", message, f"{upgrade} first, CI too.", "warning", CONFIG)
-        else:
+        elif paths:
             message = "This file needs format 2, and the hub has format 1, so an older hugskill would misread it."
             yield Finding("format", message, f"{upgrade}, and set `format: 2` in {CONFIG}.", "warning", paths[0])
 

@@ -1,10 +1,12 @@
 """What a change to the ontology or the config does, for its reviewer. None of it fails a Proposal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from hugskill.cases.cards import Card
 from hugskill.cases.case import Case
+from hugskill.cases.purged import day_before
 from hugskill.check.near_misses import near_misses
 from hugskill.findings import Finding
 from hugskill.library.config import Config
@@ -168,6 +170,20 @@ def _harsher(
         for place, flag in sorted(these.items(), key=lambda item: (item[1].run, item[1].number or 0))
         if place not in those or _STRENGTH[those[place].finding.level] < _STRENGTH[flag.finding.level]
     ]
+
+
+def expiry_warnings(old: Config, new: Config, cards: Iterable[Card]) -> list[Finding]:
+    """Return a warning if a change to the config shortens the time for which private Cases are kept."""
+    days = new.keep_cases_days
+    if not days or (old.keep_cases_days and old.keep_cases_days <= days):
+        return []
+    going = sum("" < (card.ended or card.time) < day_before(days) for card in cards if not card.is_excerpt)
+    message = (
+        f"Every clone will purge its private Cases that are over {count(days, 'day')} old. This one has"
+        f" {count(going, 'Case')} of that age. A rollback does not bring them back."
+    )
+    fix = "Make sure that this is meant. `hugskill backup FILE` keeps a copy."
+    return [Finding("keep_cases_days", message, fix, "warning", "hugskill.yaml")]
 
 
 def compare_settings(old: Config, new: Config) -> list[Finding]:

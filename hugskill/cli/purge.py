@@ -63,7 +63,11 @@ def _print(purged: Purged, is_done: bool, stderr: bool) -> None:
     was, were = ("was", "were") if is_done else ("will be", "will be")
     lines = [f"The request or held call {name} {was} removed." for name in purged.others]
     lines += [f"The Proposal {name} {was} withdrawn." for name in purged.withdrawn]
-    lines += [f"The Proposal {name} {was} rewritten without the files that hold it." for name in purged.rewritten]
+    lines += [
+        f"The Proposal {name} {was} rewritten without the files that hold it. Its lessons can still quote a call, so"
+        f" read `hugskill show {name}`."
+        for name in purged.rewritten
+    ]
     for line in [*lines, f"The caches and logs {were} cleared of it. Your agent's own transcripts are not touched."]:
         say(line, stderr=stderr)
     _warn_of_copies(purged)

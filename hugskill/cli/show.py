@@ -3,8 +3,9 @@ from typing import Annotated
 import typer
 
 from hugskill.cli.options import Json, hub_of
-from hugskill.cli.output import print_json, say
+from hugskill.cli.output import print_json, say, warn
 from hugskill.cli.views import print_report
+from hugskill.text import listed
 
 
 def command(
@@ -25,6 +26,10 @@ def command(
     elif isinstance(shown, Report) and excerpts:
         texts = [f"{excerpt.case}\n{excerpt.text}" for excerpt in shown.excerpts]
         say("\n".join(texts).rstrip() or f"{shown.proposal.id} brings no excerpts.")
+        if whole := sorted(set(shown.proposal.cases) - {excerpt.case for excerpt in shown.excerpts}):
+            warn(
+                [f"It also brings {listed(whole)}, with nothing cut or masked. `hugskill show CASE --json` prints one."]
+            )
     elif isinstance(shown, Report):
         print_report(shown)
     else:

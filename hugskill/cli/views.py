@@ -124,11 +124,9 @@ def confirming_push(yes: bool) -> Callable[[Outgoing], bool]:
         ]
         for line in table_lines((), rows):
             say("  ", line, stderr=True)
-        reading = (
-            f"show {outgoing.branch.removeprefix('hugskill/')} --excerpts` prints them"
-            if are_cut
-            else "show CASE --json` prints all of one"
-        )
+        name = outgoing.branch.removeprefix("hugskill/")
+        is_a_proposal = are_cut and name != outgoing.branch
+        reading = f"show {name} --excerpts` prints them" if is_a_proposal else "show CASE --json` prints all of one"
         say(f"`hugskill {reading}. A revert does not erase what was pushed.", stderr=True)
         return yes or ask(f"Push {outgoing.branch}?")
 

@@ -92,4 +92,4 @@ def _carry(repo: Repo, fork: str, ours: str, parents: list[str], paths: set[str]
         folders = tuple("/".join(path.split("/")[:3]) for path in conflict.paths)
         rest = {path for path in own if "/".join(path.split("/")[:3]) not in folders}
         changes = carried_over(repo, fork, ours, parents[0], leave=CASES, only=rest)
-    return repo.commit(parents, changes, "Join this clone's decisions with the remote's\n")
+    return repo.commit(parents, changes, "Join this clone's decisions with the remote's\n\nHugskill-Joined: yes\n")

@@ -159,6 +159,10 @@ class Store:
         """Whether `init` ran in this clone on a branch that stood in for the base, and no longer does."""
         return not self.awaited and bool(self.repo.config(_START_SETTING))
 
+    def former_stand_in(self) -> str | None:
+        """Return the tip of that branch, if this clone still has it."""
+        return self.repo.resolve(f"refs/heads/{self.repo.config(_START_SETTING)}") if self.began_on_a_branch else None
+
     def _base_tips(self) -> tuple[str | None, str | None]:
         """Return the tips of the base branch. One that stands in gives way as soon as the usual one has the hub."""
         if self.awaited and Tree(self.repo, self._newer(*self._tips(self.awaited))).paths(CONFIG):

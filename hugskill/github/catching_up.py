@@ -16,7 +16,7 @@ from hugskill.ledger.open_proposals import all_proposals, load_proposal, open_pr
 from hugskill.ledger.receipts import is_as_authorised, is_made_here, signer_of
 from hugskill.proposals import decide
 from hugskill.proposals.branches import close_branch, keep_in_attic, remade
-from hugskill.proposals.stand_in import leave_the_stand_in
+from hugskill.proposals.stand_in import leave_the_stand_in, reopen_left_behind
 from hugskill.text import count
 
 
@@ -94,6 +94,10 @@ def catch_up(remote: Remote, theirs: str) -> list[str]:
         stuck = list(replant_proposals(store, gone))
         notes += stuck if gone - taken_in(repo, store.tracking) else []
     keep_rejections(store)
+    notes += [
+        f"{name} is open again. It was approved on the branch that brought the hub, and {store.base_name} never got it."
+        for name in reopen_left_behind(store)
+    ]
     leave_the_stand_in(store)
     note_taken_in(repo, store.tracking, theirs, gone)
     _tidy(remote)

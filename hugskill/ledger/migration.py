@@ -27,17 +27,21 @@ _CONDITIONS = frozenset({"when", "where", "latest", "require", "high_risk"})
 _NEW_VARIABLES = re.compile(r"(?<![\w.'\"])(?:platform|machine)\b(?!['\"])")
 
 
+def is_format_1(config: File | None) -> bool:
+    """Say whether a hub's config names format 1."""
+    return bool(config and _FORMAT_1.search(config.data))
+
+
 def needing_format_2(base: Tree, changes: Changes) -> list[str]:
     """Return the paths that these changes would put into a hub of format 1, although that format lacks them."""
-    config = changes[CONFIG] if CONFIG in changes else base.file(CONFIG)
-    if not config or not _FORMAT_1.search(config.data):
+    if not is_format_1(changes[CONFIG] if CONFIG in changes else base.file(CONFIG)):
         return []
     return [path for path, file in changes.items() if file and _is_beyond_format_1(path, file)]
 
 
 def with_migration(base: Tree, changes: Changes) -> Changes:
     """Return the changes, together with the new number in the config if they need it."""
-    if CONFIG in changes or not needing_format_2(base, changes) or not (config := base.file(CONFIG)):
+    if not needing_format_2(base, changes) or not (config := changes.get(CONFIG) or base.file(CONFIG)):
         return changes
     return {**changes, CONFIG: config._replace(data=_raised(config.data))}
 
@@ -69,12 +73,14 @@ def _differ_only_in_number(old: bytes, new: bytes) -> bool:
 
 def _is_beyond_format_1(path: str, file: File) -> bool:
     is_lessons, is_rules = path.endswith(f"/{LESSONS}"), is_pack(path) or path.endswith(f"/{GUARDS}")
-    if not (is_lessons or is_rules):
+    if not (is_lessons or is_rules or path == CONFIG):
         return is_excerpt(path)
     try:
         items = list(_items_in(load(decode(file.data), path).value))
     except BrokenFile:
         return False
+    if path == CONFIG:
+        return any(key == "keep_cases_days" for key, _ in items)
     if is_lessons:
         return any(key in _NEW_LESSON_KEYS or (key == "kind" and str(value) in _NEW_KINDS) for key, value in items)
     return any(map(_is_new_in_a_rule, items))

@@ -7,6 +7,7 @@ from hugskill.git.repository import File, Repo
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES
 from hugskill.ledger.decisions import MERGED, REJECTED
+from hugskill.ledger.messages import message
 from hugskill.ledger.open_proposals import load_proposal
 from hugskill.private.history import BRANCHES, History, LocalCommit
 from hugskill.private.places import ATTIC
@@ -98,17 +99,17 @@ def _copied_without(history: History, target: Target, commits: Set[str]) -> dict
         for path in target.brought_by(commit.changes):
             entry = repo.entries(commit.parents[0], path).get(path) if commit.changes[path][0] else None
             files[path] = File(history.read(entry.oid), entry.mode) if entry else None
-        tree = _tree_of(repo, repo.commit([sha], files, "Purge\n"))
+        tree = _tree_of(repo, repo.commit([sha], files, message("Purge", "", edit="purge")))
         parents = [copies.get(parent, parent) for parent in commit.parents]
         copies[sha] = _write(repo, tree, parents, commit.people, _without(target, commit.message))
     return copies
 
 
-def _without(target: Target, message: str) -> str:
+def _without(target: Target, text: str) -> str:
     """Return a commit message without the lines that have the text. A trailer keeps its name."""
     lines = [
         re.sub(r"^(Hugskill-\w+: )?.*", r"\1purged", line) if target.is_in_words(line) else line
-        for line in message.split("\n")
+        for line in text.split("\n")
     ]
     if target.is_in_words("\n".join(lines)):
         lines = ["purged", "", *(line for line in lines if line.startswith("Hugskill-")), ""]
@@ -119,8 +120,8 @@ def _tree_of(repo: Repo, commit: str) -> str:
     return repo.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
 
 
-def _write(repo: Repo, tree: str, parents: Iterable[str], people: bytes, message: str) -> str:
+def _write(repo: Repo, tree: str, parents: Iterable[str], people: bytes, text: str) -> str:
     """Write a commit in the name of the people who made the one that it replaces."""
     links = "".join([f"tree {tree}\n", *(f"parent {parent}\n" for parent in parents)])
-    data = links.encode() + people + b"\n" + message.encode(errors="surrogateescape")
+    data = links.encode() + people + b"\n" + text.encode(errors="surrogateescape")
     return repo.run("hash-object", "-w", "-t", "commit", "--stdin", data=data).decode().strip()

@@ -22,6 +22,7 @@ _PUSHED = (
 )
 _GONE = "If it is a secret, change the secret. Whoever fetched that branch still has it, and so may its pull request."
 _HARMLESS = "The text that you gave is not in that copy, so go on only if the rest of it matters. "
+_CITING = "a lesson that was learned from it, and can quote it"
 _SWITCH = "Switch to another branch, and purge again."
 _OWN = "That is your own work, so it was left alone. Delete or rewrite it, and purge again."
 _Place = tuple[str, str, bool]
@@ -49,10 +50,14 @@ def copies_elsewhere(store: Store, history: History, target: Target) -> list[Cop
     others = ("--exclude=refs/hugskill/*", "--all", f"--glob={FETCHED_REF}*", f"--glob={MERGED}*", *stashes)
     for commit in repo.history(base, *others, paths=paths):
         files = target.brought_by(commit.changes) + ([""] if target.is_in_message(commit.message) else [])
+        if not files and not target.text and target.is_cited_by(commit.changes):
+            files = [_CITING]
         places = [(store.base_name, _REWRITE, True)] if commit.sha in on_base else None
         for place in (places or _places_of(history, commit.sha)) if files else ():
             found.setdefault(place, set()).update(files)
-            if any(not path or not target.lacks_the_text(path, commit.changes[path][1]) for path in files):
+            if any(
+                path not in commit.changes or not target.lacks_the_text(path, commit.changes[path][1]) for path in files
+            ):
                 telling.add(place)
     return [
         Copy(target.masked(where), _described(target, files), opening + advice, is_shared)

@@ -27,6 +27,8 @@ def expire(store: Store) -> list[str]:
     Cases expire by whole days, so this has work at most once a day. A failure does not stop the caller's own work.
     """
     first_day, mark = first_day_kept(store.base()), Unfinished(store.repo).path
+    # This cannot be undone, so a longer time, or a rollback, counts as soon as it is fetched.
+    first_day = first_day and min(first_day, first_day_kept(store.in_force()))
     if not first_day and not mark.exists():
         return []
     try:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
+from hugskill.cases.case import case_id_in
 from hugskill.git.repository import Reader, Repo
 from hugskill.git.store import INBOX
 from hugskill.ledger.decisions import MERGED, REJECTED
@@ -48,6 +49,8 @@ class History:
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(repo.blob_id(b"")) // 2), re.DOTALL)
         self.commits: dict[str, LocalCommit] = {}
         """Parents come before their children."""
+        self._on_our_refs: set[str] = set()
+        """The commits that hugskill's refs lead to, or did before this purge moved them."""
         self.update()
 
     def update(self) -> None:
@@ -76,6 +79,9 @@ class History:
         for sha, commit in self.commits.items():
             if self.private.issuperset(commit.parents) and all(map(is_private, commit.changes)):
                 self.private.add(sha)
+        self._on_our_refs |= self.behind(
+            [*self.refs.values(), *(repo.reflog(ATTIC).values() if ATTIC in every else ())]
+        )
 
     def behind(self, tips: Iterable[str]) -> set[str]:
         """Return these commits and their ancestors, as far as they are local."""
@@ -95,9 +101,15 @@ class History:
         return found
 
     def is_users(self, sha: str) -> bool:
-        """Say whether a commit has work outside the hub's files. A stash has what was staged in a further parent."""
+        """Say whether a commit is a person's own work: it changes files outside the hub, or is no part of a Proposal.
+
+        A stash has what was staged in a further parent.
+        """
         own = [sha, *(parent for parent in self.commits[sha].parents[1:] if parent in self.commits)]
-        return sha not in self.private and not all(in_hub(path) for one in own for path in self.commits[one].changes)
+        paths = [path for one in own for path in self.commits[one].changes]
+        is_evidence = bool(paths) and all(map(case_id_in, paths))
+        is_ours = is_evidence or sha in self._on_our_refs or "\nHugskill-" in self.commits[sha].message
+        return sha not in self.private and not (is_ours and all(map(in_hub, paths)))
 
     def _commit(self, sha: str) -> LocalCommit:
         header, _, message = self._recent(sha).partition(b"\n\n")

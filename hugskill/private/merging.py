@@ -12,6 +12,7 @@ from hugskill.cases.archive import batches
 from hugskill.cases.case import Case, case_folder, case_id_in, read_cases, run_file
 from hugskill.cases.case_page import page_file
 from hugskill.cases.purged import Markers
+from hugskill.cases.readings import levelled
 from hugskill.git.repository import File
 from hugskill.git.store import INBOX, Store
 from hugskill.git.tree import CASES, NOTES, Tree
@@ -110,7 +111,8 @@ class InboxMerge:
         }
         run = case.run
         if twin:
-            run = twin.run if identity.extends(twin.run, run) else run
+            ours, theirs = levelled(twin.run, run)
+            run = ours if identity.extends(ours, theirs) else theirs
             outcome = next((one for one in (twin.run.outcome, case.run.outcome) if one != "unknown"), run.outcome)
             run = run._replace(outcome=outcome, offered=tuple(dict.fromkeys([*twin.run.offered, *case.run.offered])))
         if not twin or run != twin.run:
@@ -124,7 +126,8 @@ def _twin_of(case: Case, family: list[Case]) -> Case | None:
     run = case.run
     alike = (one for one in family if one.run.time == run.time and (one.id == case.id or one.run.id == run.id))
     ordered = sorted(alike, key=lambda one: one.id != case.id)
-    return next((one for one in ordered if identity.extends(run, one.run) or identity.extends(one.run, run)), None)
+    readings = ((one, *levelled(one.run, run)) for one in ordered)
+    return next((one for one, a, b in readings if identity.extends(a, b) or identity.extends(b, a)), None)
 
 
 def _later_note(path: str, ours: File, theirs: File) -> File:

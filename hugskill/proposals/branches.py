@@ -121,10 +121,9 @@ def rewritten(store: Store, proposal: Proposal, more: Changes, lessons: Sequence
     The caller holds the lock.
     """
     base = store.base()
+    edited = store.repo.commit([proposal.tip], more, message("Edit", "", edit=proposal.id))
     try:
-        own = carried_over(
-            store.repo, proposal.fork, store.repo.commit([proposal.tip], more, "Edit\n"), base.commit or ""
-        )
+        own = carried_over(store.repo, proposal.fork, edited, base.commit or "")
     except Conflict as conflict:
         raise Refused(f"{proposal.id} conflicts with {store.base_name}.", conflict.hint) from None
     # The evidence of a lesson that is gone must not be pushed with the others.

@@ -2,9 +2,27 @@
 
 from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG
+from hugskill.ledger.decisions import GOVERNED, events, merges_and_reverts
 from hugskill.ledger.messages import PREFIX, trailers
 from hugskill.ledger.open_proposals import load_proposal
 from hugskill.proposals.branches import remade
+
+
+def reopen_left_behind(store: Store) -> list[str]:
+    """Open again each Proposal that was approved on the stand-in, and that the base never got. Return their ids."""
+    repo, base = store.repo, store.base().commit
+    if not base or not (tip := store.former_stand_in()):
+        return []
+    written = {(path, new) for one in repo.history(base, paths=GOVERNED) for path, (_, new) in one.changes.items()}
+    decided, reopened = {event.id for event in events(store)}, []
+    for event in {one.id: one for one in merges_and_reverts(Store(repo, tip))}.values():
+        is_missing = not any((path, new) in written for path, (_, new) in event.changes.items())
+        ref, merged = f"refs/heads/{PREFIX}{event.id}", repo.resolve(f"{event.commit}^2")
+        if event.action == "approved" and is_missing and merged and event.id not in decided and not repo.resolve(ref):
+            with store.lock():
+                repo.move_ref(ref, merged, None)
+            reopened.append(event.id)
+    return reopened
 
 
 def leave_the_stand_in(store: Store) -> None:

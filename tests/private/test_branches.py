@@ -192,3 +192,28 @@ def test_the_users_reflogs_stashes_staged_and_dangling_work_stay(proposed):
     assert git(hub, "stash", "list", "--format=%H").split() == [mine[3], mine[2]]
     assert git(hub, "status", "--porcelain") == "A  library/notes/draft.md"
     assert len(runs_in(hub)) == 5
+
+
+@pytest.mark.parametrize("path", ["library/billing.py", "library/skills/mine/SKILL.md"])
+def test_a_dangling_commit_of_the_users_in_the_hubs_folders_is_named_and_left(hub, path):
+    hub.record(private_run())
+    commit(hub, {path: f"A special rate for {SECRET}"})
+    own = git(hub, "rev-parse", "HEAD")
+    git(hub, "reset", "-q", "--hard", "HEAD^")
+    [copy] = hub.purge(matching=SECRET).copies
+    assert (copy.what, has(hub, own), own in git(hub, "reflog", "--format=%H")) == ([own[:12]], True, True)
+
+
+def test_a_deleted_branch_that_the_user_began_on_a_proposal_is_left(proposed):
+    git(proposed, "branch", "-D", branch(proposed, {"library/skills/mine/SKILL.md": page("mine")}, start=BRANCH))
+    own = git(proposed, "rev-parse", "HEAD@{1}")
+    assert own[:12] in proposed.purge("r0").copies[0].what
+    assert "mine" in git(proposed, "show", f"{own}:library/skills/mine/SKILL.md")
+
+
+def test_a_shared_lesson_that_only_cites_the_case_is_named(proposed):
+    brought, text = proposed.check(NAME).proposal.cases, git(proposed, "diff", "main", BRANCH)
+    cited = next(card.id for card in proposed.cards() if card.id in text and card.id not in brought)
+    proposed.approve(NAME)
+    [copy] = proposed.purge(cited).copies
+    assert (copy.where, copy.what) == ("main", ["a lesson that was learned from it, and can quote it"])

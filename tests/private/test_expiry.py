@@ -2,11 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from hugskill import BadInput
+from hugskill import BadInput, Hub
 from hugskill.git.repository import File
 from hugskill.git.store import Store
 from tests.private.traces import SECRET, damage, private_run, runs_in, settled, traces
-from tests.support import commit, git, run, write_runs
+from tests.support import commit, git, run, write_runs, write_tree
 
 
 def aged(days):
@@ -85,3 +85,21 @@ def test_no_days_is_refused(hub, transcript):
     keep_for(hub, 0)
     with pytest.raises(BadInput, match="keep_cases_days"):
         hub.ingest(transcript)
+
+
+def test_nothing_expires_once_a_rollback_of_the_setting_is_fetched(hub, transcript):
+    git(".", "clone", "-q", hub.path, "other")
+    (other := Hub("other")).ingest(transcript)
+    keep_for(hub, 10)
+    git(other, "pull", "-q")
+    git(hub, "revert", "--no-edit", "HEAD")
+    git(other, "fetch", "-q")
+    other.learn()
+    assert runs_in(other) == ["r0", "r1"]
+
+
+def test_the_report_on_the_setting_says_how_many_cases_would_go(hub, transcript):
+    hub.ingest(transcript)
+    report = hub.propose(write_tree("new", {"hugskill.yaml": "format: 2\nkeep_cases_days: 30\n"}) / "hugskill.yaml")
+    [warning] = report.findings
+    assert (report.verdict, "This one has 1 Case of that age" in warning.message) == ("pass", True)

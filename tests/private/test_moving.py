@@ -148,3 +148,13 @@ def test_a_backup_does_not_replace_another_kind_of_file(hub):
     shutil.copy(hub.path / "hugskill.yaml", "mine")
     with pytest.raises(BadInput, match="is no backup"):
         hub.backup("mine")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_run_that_one_machine_has_redacted_more_of_stays_one_case(hub, new, step):
+    calls = [shell("bin/connect Zq8vLm2Rk7x"), shell("printenv DB_PASSWORD", "Zq8vLm2Rk7x")]
+    for clone, size in zip((hub, new)[::step], (1, 2), strict=True):
+        clone.ingest(write_runs([run(1, calls[:size])]))
+    move(hub, new)
+    [case] = new.cases()
+    assert [call.command for call in case.run.calls] == ["bin/connect [redacted-credential]", "printenv DB_PASSWORD"]

@@ -233,3 +233,14 @@ def test_bad_input_purges_nothing(hub, how, why):
     with pytest.raises(BadInput, match=why):
         hub.purge(**how)
     assert runs_in(hub) == ["r0"]
+
+
+@pytest.mark.parametrize("fields", [{}, {"time": None}, {"task": "Connect with Zq8vLm2Rk7x"}])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_run_stays_out_when_another_reading_redacts_more_or_less_of_it(hub, fields, step):
+    calls = [shell("bin/connect Zq8vLm2Rk7x"), shell("printenv DB_PASSWORD", "Zq8vLm2Rk7x")]
+    first, second = [{**private_run(**fields), "calls": calls[:size]} for size in (1, 2)][::step]
+    hub.ingest(write_runs([first]))
+    hub.purge("r0")
+    hub.ingest(write_runs([second]))
+    assert runs_in(hub) == []

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hugskill import Hub
-from tests.support import branch, commit, git, merge, mistaken_runs, problems, skill, write_runs, write_tree
+from tests.support import branch, cli, commit, git, merge, mistaken_runs, problems, skill, write_runs, write_tree
 
 NEW_RULE = "constraints:\n  - id: generated\n    writes: gen/**\n    forbid: true\n    message: It is generated.\n"
 OLD_RULE = "constraints:\n  - id: no-launch\n    command: launch\n    forbid: true\n    message: Do not launch.\n"
@@ -91,3 +91,16 @@ def test_a_branch_made_with_git_is_told_to_raise_it(old):
 def test_no_setting_travels_with_the_number(old):
     files = {"ontology/more.yaml": NEW_RULE, "hugskill.yaml": "format: 2\nevidence: {max_false_flags: 1}\n"}
     assert "one-purpose" in problems(old.check(branch(old, files)))
+
+
+def test_the_setting_that_format_1_lacks_raises_it(old):
+    report = old.propose(write_tree("new", {"hugskill.yaml": "format: 1\nkeep_cases_days: 900\n"}) / "hugskill.yaml")
+    assert "format" in problems(report, "warning")
+    old.approve(report.proposal.id)
+    assert config_of(old).split() == ["format:", "2", "keep_cases_days:", "900"]
+
+
+def test_the_whole_cases_of_an_old_proposal_are_not_passed_off_as_nothing(old):
+    [report] = old.proposals()
+    said = cli("--hub", old.path, "show", report.proposal.id, "--excerpts")
+    assert all(name in said for name in [*report.proposal.cases, "nothing cut or masked"])

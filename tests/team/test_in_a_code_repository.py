@@ -169,6 +169,17 @@ def test_a_proposal_from_before_the_squash_is_approved_after_it(bob, ann, syncs)
     assert skills_at(bob) == ["deploy"]
 
 
+def test_an_approval_that_the_squash_missed_is_open_again(bob, ann):
+    bob.init()
+    merge(bob, skill("early"))
+    squashes_the_pull_request(bob, ann)
+    bob.approve(name := bob.propose(skill("late", "Do another thing.")).proposal.id)
+    assert [warning for warning in bob.sync().warnings if warning.startswith(f"{name} is open again")]
+    assert bob.proposal_ids() == [name]
+    bob.approve(name)
+    assert (bob.sync().warnings[1:], skills_at(bob)) == ([], ["early", "late"])
+
+
 def test_init_on_a_detached_head_changes_nothing(bob):
     git(bob, "switch", "-q", "--detach")
     refs = git(bob, "for-each-ref")
