@@ -107,9 +107,14 @@ class _Cutter:
         """Yield sets of Cases that may prove a lesson. The earliest go first, so that new Runs seldom change them."""
         lesson, kind = benefit.lesson, kind_of(benefit.lesson)
         cases = {case.id: case for case in self._inputs.evidence.cases_for(lesson)}
+
+        def rank(name: str) -> tuple[bool, bool]:
+            # One cause can have several errors, and a reviewer looks for the one that the lesson quotes.
+            lines = kind.quote(lesson, cases[name]) if lesson.cause else []
+            return name not in self._public, not any(label == "error" and text in lesson.text for label, text in lines)
+
         helped, drawn = (
-            sorted((name for name in ids if name in cases), key=lambda name: name not in self._public)
-            for ids in (benefit.helped, lesson.learned_from)
+            sorted((name for name in ids if name in cases), key=rank) for ids in (benefit.helped, lesson.learned_from)
         )
         examples = [name for name in drawn if kind.quote(lesson, cases[name])]
         for skipped in range(max(1, min(_TRIES, len(helped) - benefit.witnesses + 1))):

@@ -207,3 +207,13 @@ def test_the_call_that_stands_in_for_a_missing_skill_is_the_one_that_is_brought(
     report = only_proposal(hub, [run(number, calls) for number in range(6)])
     brought = {one["args"].get("command") for excerpt in report.excerpts for one in json.loads(excerpt.text)["calls"]}
     assert brought == {None, "git commit -m x"}
+
+
+def test_of_one_causes_errors_the_excerpts_show_the_one_that_the_lesson_quotes(hub):
+    def refused(number):
+        field = "stars" if number == 0 else "merged"
+        failed = fails(f"gh pr view {number} --json state,{field}", f'Unknown JSON field: "{field}"')
+        return run(number, [failed, shell(f"gh pr view {number} --json state,mergedAt")])
+
+    report = only_proposal(hub, map(refused, range(9)))
+    assert ["stars" in excerpt.text for excerpt in report.excerpts] == [False, False]
