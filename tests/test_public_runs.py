@@ -13,7 +13,7 @@ def test_the_loop_on_a_frontier_models_repeated_mistake(hub, data):
     hub.approve(report.proposal.id)
     text = hub.show(draft.name).text
     assert ("Use `bin/test`" in text, len(text.splitlines()) < 30) == (True, True)
-    assert [validate(page.parent) for page in hub.path.rglob("SKILL.md")] == [[]] * 5
+    assert [validate(page.parent) for page in hub.path.rglob("SKILL.md")] == [[]] * 3
     assert hub.recall("run the tests", project="sympy").hits[0].doc.name == draft.name
     assert len({flag.run for flag in hub.audit(coding / "sympy").flags}) == 36
     assert hub.audit(coding / "sphinx").flags == []

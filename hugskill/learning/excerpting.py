@@ -118,10 +118,14 @@ class _Cutter:
         )
         examples = [name for name in drawn if kind.quote(lesson, cases[name])]
         for skipped in range(max(1, min(_TRIES, len(helped) - benefit.witnesses + 1))):
-            chosen = [*helped[skipped : skipped + benefit.witnesses], *benefit.also]
+            chosen = helped[skipped : skipped + benefit.witnesses]
+            chosen += benefit.also if benefit.also and not self._proves(lesson, [cases[one] for one in chosen]) else ()
             # After a first try, the example could be what stands in the way.
             chosen += examples[skipped : skipped + 1] if set(chosen).isdisjoint(drawn) else []
             yield [cases[name] for name in dict.fromkeys(chosen)]
+
+    def _proves(self, lesson: Lesson, cases: list[Case]) -> bool:
+        return _Proof(lesson, cases, self._inputs).facts(cases) >= _SOUND
 
     def _cut(
         self,

@@ -41,7 +41,7 @@ def test_an_unchanged_file_is_not_read_again_and_counts_the_same(hub, spy):
     hub.learn("runs")
     shutil.copytree(hub.path, "twin")
     shutil.rmtree("twin/.git/hugskill/memo")
-    new = old_file(mistaken_runs(1, 9), "runs/b.jsonl")
+    new = old_file([run(9, [shell("make docs")])], "runs/b.jsonl")
     expected = Hub("twin").learn("runs").to_json()
     read, compared, analysed = spy(preparing, "contents_of"), spy(identity, "reconcile"), spy(case, "steps_of")
     found = hub.learn("runs").to_json()

@@ -34,8 +34,8 @@ def test_a_proposal_passes_with_its_transcripts_deleted_and_in_a_fresh_clone(hub
     assert (replay["kind"], replay["agent"], replay["cases"], replay["cases_added"], replay["evidence"]) == (
         "trace",
         False,
-        4,
-        4,
+        2,
+        2,
         "proven",
     )
     Hub("clone").approve(learned)
@@ -85,7 +85,8 @@ def test_a_proposal_cannot_loosen_its_own_judge(hub):
 
 
 def test_a_branch_cannot_change_cases_and_deletes_them_only_whole_and_alone(hub, learned):
-    hub.approve(learned)
+    git(hub, "restore", "--source=refs/hugskill/inbox", "--staged", "--worktree", "library/cases")
+    git(hub, "commit", "-qm", "Publish the Cases")
     record = git(hub, "ls-files", "library/cases/*/run.json").split()[0]
     forged = '{"task": "Other", "calls": []}'
     whole = {record: None, record.replace("run.json", "SKILL.md"): None}
@@ -98,6 +99,13 @@ def test_a_branch_cannot_change_cases_and_deletes_them_only_whole_and_alone(hub,
     ]
     for at, (files, expected) in enumerate(attempts):
         assert set(problems(hub.check(branch(hub, files, f"b{at}")))) == expected
+
+
+def test_a_branch_cannot_change_a_merged_excerpt(hub, learned):
+    hub.approve(learned)
+    record = git(hub, "ls-files", "library/cases/*/excerpt.json").split()[0]
+    for at, text in enumerate([git(hub, "show", f"main:{record}").replace("jest", "mocha"), None]):
+        assert set(problems(hub.check(branch(hub, {record: text}, f"b{at}")))) == {"cases-are-kept"}
 
 
 def test_a_learned_guard_cannot_be_raised_on_its_own_branch(hub, learned):

@@ -101,7 +101,7 @@ def test_the_users_hooks_are_kept_and_hugskill_works_inside_one(hub):
 def test_a_worktree(hub):
     git(hub, "worktree", "add", "-qb", "topic", "../other")
     loop("other")
-    assert (git(hub, "status", "--porcelain"), len(list(hub.path.glob("library/cases/*/*")))) == ("", 4)
+    assert (git(hub, "status", "--porcelain"), len(list(hub.path.glob("library/cases/*/*")))) == ("", 2)
 
 
 def test_a_detached_head(hub):

@@ -211,9 +211,9 @@ def test_the_call_that_stands_in_for_a_missing_skill_is_the_one_that_is_brought(
 
 def test_of_one_causes_errors_the_excerpts_show_the_one_that_the_lesson_quotes(hub):
     def refused(number):
-        field = "stars" if number == 0 else "merged"
-        failed = fails(f"gh pr view {number} --json state,{field}", f'Unknown JSON field: "{field}"')
-        return run(number, [failed, shell(f"gh pr view {number} --json state,mergedAt")])
+        option, other = "-P" if number in (0, 6) else "-A", "bcdefghij"[number]
+        failed = fails(f"cat {option} {other}.txt", f"cat: illegal option -- {option[1]}")
+        return run(number, [failed, shell(f"tool-{other} {other}.txt")])
 
     report = only_proposal(hub, map(refused, range(9)))
-    assert ["stars" in excerpt.text for excerpt in report.excerpts] == [False, False]
+    assert ["cat -A" in excerpt.text for excerpt in report.excerpts] == [True, True]

@@ -103,7 +103,7 @@ def test_rollback_is_a_revert_that_keeps_cases_and_is_remembered_in_any_clone(hu
     merged = hub.approve(learned)
     hub.rollback(learned)
     assert f"This reverts commit {merged.commit}" in git(hub, "log", "-1")
-    assert (hub.recall("jest").hits, sum(case.shared for case in hub.cards())) == ([], 4)
+    assert (hub.recall("jest").hits, sum(case.shared for case in hub.cards())) == ([], 2)
     assert [(event.action, event.id) for event in hub.log()] == [("rolled back", learned), ("approved", learned)]
     git(".", "clone", "-q", "hub", "clone")
     assert Hub("clone").learn(write_runs(mistaken_runs(8))).proposals == []

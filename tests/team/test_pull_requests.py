@@ -48,7 +48,7 @@ def test_two_clones_learn_one_lesson_one_squashes_it_and_the_other_rolls_it_back
         hub.sync()
         assert story(hub) == [("approved", name), ("rolled back", name)]
         assert (skills(hub), hub.proposals(), learn(hub), git(hub, "status", "--porcelain")) == ([], [], [], "")
-    assert (ann.log()[0].reason, sum(case.shared for case in bob.cards())) == ("jest is installed now", 4)
+    assert (ann.log()[0].reason, sum(case.shared for case in bob.cards())) == ("jest is installed now", 2)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_the_user_sees_which_cases_leave_and_the_body_quotes_no_other(github, hu
     assert (git(github.bare, "branch"), github.pulls) == ("* main", [])
     cli("--hub", hub.path, "pr", name, stdin="y\n")
     body, private = github.pulls[0]["body"], [case for case in hub.cases() if case.id not in brought]
-    assert len(private) == 2
+    assert len(private) == 4
     assert not any(case.id in body or case.run.task in body for case in private)
     tip = github.pulls[0]["head"]["sha"]
     linked = set(re.findall(rf"/team/hub/blob/{tip}/(library/cases/[\w/.-]+)", body))
