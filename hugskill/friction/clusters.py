@@ -1,6 +1,8 @@
 """Put the setbacks of a project's Cases together by cause, and add up what each cause has cost."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -9,6 +11,8 @@ from hugskill.replay.evidence import CallRef
 from hugskill.text import code
 from hugskill.traces.setbacks import Setback, Trouble
 from hugskill.traces.steps import Step, Words
+
+_NUMBER = attrgetter("number")
 
 
 class Occurrence(NamedTuple):
@@ -31,7 +35,12 @@ class Occurrence(NamedTuple):
     @property
     def later(self) -> list[Step]:
         """The steps of the Run's later calls."""
-        return [step for step in self.case.steps if step.number > self.step.number]
+        return self.within(len(self.case.run.calls))
+
+    def within(self, calls: int) -> list[Step]:
+        """Return the steps of the next so many calls."""
+        steps, number = self.case.steps, self.step.number
+        return steps[bisect_right(steps, number, key=_NUMBER) : bisect_right(steps, number + calls, key=_NUMBER)]
 
 
 class Friction(NamedTuple):

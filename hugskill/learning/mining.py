@@ -105,7 +105,8 @@ def _admits(attributor: Attributor, one: Occurrence) -> bool:
 
     A person's ruling and a Note's fault keep any setback out. The wording of an error does so only for a plain one.
     """
-    failure = next((failure for failure in one.case.failures if failure.step.number == one.step.number), None)
+    failures = one.case.once("failures by call", lambda: {it.step.number: it for it in reversed(one.case.failures)})
+    failure = failures.get(one.step.number)
     if ruling := one.case.ruling:
         return ruling["owner"] == "skill" or ruling.get("call") not in (None, one.step.number)
     verdict = attributor.elsewhere(one.case, failure) if failure else None

@@ -72,7 +72,7 @@ def _menders(checks: set[Words], one: Occurrence) -> Iterator[Words]:
     """Yield the commands after which a check no longer made this complaint, with no edit in between."""
     still = {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
     between: list[Words] = []
-    for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
+    for step in one.within(_NEXT_CALLS):
         name = _name_of(step)
         if step.edits:
             return

@@ -36,13 +36,14 @@ def _runs_a_scratch_script(one: Occurrence) -> bool:
     if symptoms.is_about_a_name(one.setback.said):
         return False
     is_inline = activity.is_interpreter(one.step.stem[0]) and len(one.step.stem) == 1
-    return is_inline or one.step.stem[-1].rpartition("/")[2] in own_files(one.case.steps)
+    own = one.case.once("own files", lambda: own_files(one.case.steps))
+    return is_inline or one.step.stem[-1].rpartition("/")[2] in own
 
 
 def _ways_round(one: Occurrence) -> list[Step]:
     """Return the next commands that got further with what the failed one was given. An edit ends the search."""
     found, again = [], {other.step.number for other in one.case.setbacks if other.cause == one.setback.cause}
-    for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
+    for step in one.within(_NEXT_CALLS):
         if step.edits or (step.text == one.step.text and not step.error):
             break
         got_further = not step.error or (step.number not in again and symptoms.blames_the_code(step.error.text))

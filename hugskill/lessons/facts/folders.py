@@ -35,7 +35,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 def _folder_that_worked(one: Occurrence) -> str | None:
     """Return where the very same command then worked, if that was another folder of the repository."""
     root, command = one.case.run.root, one.step.command
-    for step in (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS):
+    for step in one.within(_NEXT_CALLS):
         if step.edits or not command:
             break
         if step.command and step.command.argv == command.argv and not step.error:

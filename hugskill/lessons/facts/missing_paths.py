@@ -123,7 +123,7 @@ def _never_there(friction: Friction, known: Collection[str]) -> Advice:
 def _counterparts(wrong: str, one: Occurrence) -> Iterator[str]:
     """Yield the paths that could be what this call was after, among those that the next calls opened or listed."""
     folder, name = posixpath.split(wrong)
-    nearby = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS)
+    nearby = one.within(_NEXT_CALLS)
     shown = dict.fromkeys(path for step in nearby for path in paths.paths_shown(step, one.case.run.root))
     beside = (other for path in shown for other in (path, *_above(path)) if posixpath.dirname(other) == folder)
     likeness = {path: _likeness(name, posixpath.basename(path)) for path in beside}

@@ -99,7 +99,7 @@ def _instead(occurrences: list[Occurrence]) -> str | None:
     """Return the option or field that most sessions used in its place."""
 
     def added(one: Occurrence) -> list[str]:
-        retries = (step for step in one.later if step.number <= one.step.number + _NEXT_CALLS and not step.error)
+        retries = (step for step in one.within(_NEXT_CALLS) if not step.error)
         retry = next((step for step in retries if step.stem == one.step.stem and step.command), None)
         if not retry or not retry.command or culprits.has_word(retry.command, one.setback.detail):
             return []

@@ -30,7 +30,7 @@ def candidates(mining: Mining) -> Iterator[tuple[Friction, Drafter]]:
 
 
 def _next_steps(one: Occurrence) -> list[Step]:
-    return [step for step in one.later if step.number <= one.step.number + _NEXT_CALLS and not step.error]
+    return [step for step in one.within(_NEXT_CALLS) if not step.error]
 
 
 def _stand_ins(one: Occurrence) -> list[Step]:

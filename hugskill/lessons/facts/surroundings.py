@@ -92,7 +92,7 @@ def _in_its_place(friction: Friction, key: str | None) -> str:
     name = friction.cause[2]
 
     def stand_ins(one: Occurrence) -> Iterator[str]:
-        for step in (step for step in one.later if step.number <= one.step.number + 8 and not step.error):
+        for step in (step for step in one.within(8) if not step.error):
             if (
                 key
                 and step.stem == one.step.stem

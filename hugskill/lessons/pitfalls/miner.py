@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hugskill.cases.case import Case
 from hugskill.grouping import grouped
 from hugskill.lessons.drafts import Candidate, Declined, NoLesson
 from hugskill.lessons.kind import Mining
@@ -30,7 +31,7 @@ def mine_pitfalls(mining: Mining) -> Iterator[Candidate | Declined]:
     sightings = [
         Sighting(case, project.session(case), failure)
         for case, failure in mining.failures
-        if not any(one.step.number == failure.step.number and one.trouble in _NOT_PITFALLS for one in case.setbacks)
+        if failure.step.number not in _left_to_other_miners(case)
     ]
     by_skill = grouped(sightings, lambda sighting: _merged_lesson(project, sighting))
     for name, covered in by_skill.items():
@@ -57,6 +58,11 @@ def mine_pitfalls(mining: Mining) -> Iterator[Candidate | Declined]:
 
 def _calls_of(mistake: Mistake) -> frozenset[CallRef]:
     return frozenset((sighting.case.id, sighting.failure.step.number) for sighting in mistake)
+
+
+def _left_to_other_miners(case: Case) -> set[int]:
+    """Return the numbers of the calls whose setback is of a kind that makes no pitfall."""
+    return case.once("no pitfalls", lambda: {one.step.number for one in case.setbacks if one.trouble in _NOT_PITFALLS})
 
 
 def _merged_lesson(project: Project, sighting: Sighting) -> str | None:
