@@ -83,6 +83,8 @@ def _print_set_up(done: SetUp) -> None:
         say(("  To share lessons with a team, keep the hub in the project's repository: hugskill init .", "dim"))
     for wired in done.hosts:
         print_wired(wired, f"{wired.host} is connected in {wired.root}, as the project {wired.project}.", json=False)
+    if any(path.is_relative_to(wired.root) for wired in done.hosts for path, _ in wired.changes):
+        say(("You can commit the project's settings files, as they name no path of this machine.", "dim"))
 
 
 def _print_learned(learned: Learned, project: str | None) -> bool:
