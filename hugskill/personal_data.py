@@ -36,17 +36,19 @@ _VALUES = {
 }
 _BETWEEN = r"""(?:[\s"'`*:=#(\\]|\b(?:is|was|it's)\b){1,8}"""
 _MASK = rf"\bmasked-(?P<kind>email|{'|'.join(_FIELDS)})-\d+\b"
-_NAMED = [
-    (kind, rf"(?i)(?<![a-z])(?:{_FIELDS[kind]}){_BETWEEN}(?!masked-)(?P<value>{value})(?!\w)")
+_NAMED = {
+    kind: rf"(?i)(?<![a-z])(?:{_FIELDS[kind]}){_BETWEEN}(?!masked-)(?P<value>{value})(?!\w)"
     for kind, value in _VALUES.items()
-]
+}
 _DOMAIN = r"(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}"
-_SHAPES = [
-    ("email", rf"(?<![\w.+%-])(?P<value>\w[\w.+%-]{{0,63}}(?:@|%40)(?!\dx\.){_DOMAIN})(?![\w-]|:\S)"),
-    ("card", r"(?<![\w.-])(?P<value>[2-6]\d{3}(?:[ -]?\d){9,15})(?![\w-]|\.\d)"),
-    ("phone", r"(?<![\w.+/-])(?P<value>\+[1-9](?:[ .-]?\(?\d\)?){8,14})(?![\w-]|[.:]\d)"),
-    ("phone", r"(?<![\w./-])(?P<value>(?:1-)?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4})(?![\w-]|\.\d)"),
-]
+_SHAPES = {
+    "email": [rf"(?<![\w.+%-])(?P<value>\w[\w.+%-]{{0,63}}(?:@|%40)(?!\dx\.){_DOMAIN})(?![\w-]|:\S)"],
+    "card": [r"(?<![\w.-])(?P<value>[2-6]\d{3}(?:[ -]?\d){9,15})(?![\w-]|\.\d)"],
+    "phone": [
+        r"(?<![\w.+/-])(?P<value>\+[1-9](?:[ .-]?\(?\d\)?){8,14})(?![\w-]|[.:]\d)",
+        r"(?<![\w./-])(?P<value>(?:1-)?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4})(?![\w-]|\.\d)",
+    ],
+}
 _NO_PERSON = r"(?i)(?:git|no-?reply)@"
 _BEFORE_A_HOST = (
     r"(?:://(?:[^\s/]*:)?|\b(?:scp|rsync) [^\n|;&]{0,120}"
@@ -141,12 +143,18 @@ def _spans_in(text: str) -> Iterator[tuple[int, int, str]]:
     if not re.search(r"[\d@]", text):
         return
     yield from ((*found.span(), found["kind"]) for found in re.finditer(_MASK, text))
-    for kind, pattern in _NAMED:
-        yield from ((*found.span("value"), kind) for found in re.finditer(pattern, text))
-    for kind, pattern in _SHAPES:
+    for kind in _NAMED:
+        yield from ((*found.span("value"), kind) for found in re.finditer(_NAMED[kind], text))
+    for kind in _SHAPES:
+        yield from ((*found.span("value"), kind) for found in _shaped_like(kind, text))
+
+
+def _shaped_like(kind: str, text: str) -> Iterator[re.Match[str]]:
+    """Yield the values in a text that have a shape of this kind, and are a person's."""
+    for pattern in _SHAPES[kind]:
         for found in re.finditer(pattern, text):
             if _is_personal(kind, found["value"], text[max(0, found.start() - 140) : found.start()]):
-                yield *found.span("value"), kind
+                yield found
 
 
 def _is_personal(kind: str, value: str, before: str) -> bool:
@@ -193,7 +201,6 @@ def _values_in_text(text: str) -> Iterator[tuple[str, str]]:
     """Yield the customers' ids and the mail addresses in a text. Few texts have one, so a quick look comes first."""
     lowered = text.lower()
     if any(word in lowered for word in _CUSTOMERS):
-        yield from (("customer", found["value"]) for found in re.finditer(dict(_NAMED)["customer"], text))
-    for found in re.finditer(dict(_SHAPES)["email"], text) if "@" in text else ():
-        if _is_personal("email", found["value"], text[max(0, found.start() - 140) : found.start()]):
-            yield "email", found["value"]
+        yield from (("customer", found["value"]) for found in re.finditer(_NAMED["customer"], text))
+    if "@" in text:
+        yield from (("email", found["value"]) for found in _shaped_like("email", text))

@@ -168,8 +168,8 @@ class Case:
 
     def personal_values(self) -> list[tuple[str, str]]:
         """Return the kind and the text of each value that its calls name as a person's, such as a `user_id`."""
-        exchanged = [part for call in self.run.calls for part in (call.args, call.result)]
-        return self.once("personal values", lambda: list(dict.fromkeys(values_in(exchanged))))
+        exchanged = (part for call in self.run.calls for part in (call.args, call.result))
+        return self.once("personal values", lambda: list(dict.fromkeys(values_in(list(exchanged)))))
 
     def amended(self, **said: Any) -> "Case":
         """Return it with another outcome or ruling, and with all that has been worked out from its Run."""
@@ -231,6 +231,11 @@ def is_excerpt(path: str) -> bool:
 def is_run(path: str) -> bool:
     """Say whether a path is that of an excerpt, or of the first version of a whole Run."""
     return is_excerpt(path) or (case_id_in(path) is not None and path.endswith("/run.json"))
+
+
+def is_run_file(path: str) -> bool:
+    """Say whether a file is a Case's whole Run, and not its page, an excerpt, or what a person said of it."""
+    return bool(case_id_in(path)) and path.rpartition("/")[2].startswith("run.")
 
 
 def excerpts_in(changes: Changes) -> dict[str, Excerpt]:

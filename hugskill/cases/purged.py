@@ -100,8 +100,7 @@ class Markers:
 
     def __init__(self, inbox: Tree) -> None:
         self._inbox = inbox
-        self._paths = {path.rpartition("/")[2]: path for path in inbox.paths(PURGED)}
-        self.names = self._paths.keys()
+        self.names = dict.fromkeys(path.rpartition("/")[2] for path in inbox.paths(PURGED)).keys()
         self._families = grouped((name for name in self.names if name.startswith("case-")), identity.opening_in)
         self._outlines: dict[str, dict[str, Any]] = {}
 

@@ -80,7 +80,7 @@ class Judge(Snapshot):
         own = {path: file for path, file in meant.items() if in_hub(path) and not path.startswith(CASES)}
         findings = [
             *self._scope_findings(meant),
-            *self._format_findings(proposal, changes),
+            *self._format_findings(proposal, changes, meant),
             *lint_paths(after, ontology, own),
             *self._base_faults(ontology, own),
         ]
@@ -115,8 +115,9 @@ class Judge(Snapshot):
             replay = Replay(len(evidence.cards), findings=rules.findings, ran=True)
             findings += self._newly_invalid(after, ontology)
         elif CONFIG in own and not errors_in(findings):
-            findings += compare_settings(self.config, read_config(after))
-            findings += expiry_warnings(self.config, read_config(after), evidence.cards.values())
+            config = read_config(after)
+            findings += compare_settings(self.config, config)
+            findings += expiry_warnings(self.config, config, evidence.cards.values())
         published = {card.id for card in self.evidence.archive.cards.values() if card.shared}
         added = (path for path, file in changes.items() if file)
         new = {case_id_in(path) for path in added if case_id_in(path) not in published or is_run(path)}
@@ -153,12 +154,15 @@ class Judge(Snapshot):
         if not changes:
             yield Finding("no-change", "The base branch already has all of this.", "Reject it, or delete the branch.")
 
-    def _format_findings(self, proposal: Proposal, changes: Changes) -> Iterator[Finding]:
-        """Yield a warning if a change raises the hub's format, or if its branch ought to and does not."""
-        meant, upgrade = without_migration(self.base, changes), "Have everyone who uses this hub upgrade hugskill"
+    def _format_findings(self, proposal: Proposal, changes: Changes, meant: Changes) -> Iterator[Finding]:
+        """Yield a warning if a change raises the hub's format, or if its branch ought to and does not.
+
+        `meant` are the changes without that to the format's number.
+        """
+        upgrade = "Have everyone who uses this hub upgrade hugskill"
         paths = needing_format_2(self.base, meant)
         is_raised = bool(changes.get(CONFIG)) and not is_format_1(changes[CONFIG])
-        if is_format_1(self.base.file(CONFIG)) and (is_raised or (paths and not proposal.tip)):
+        if (is_raised or (paths and not proposal.tip)) and is_format_1(self.base.file(CONFIG)):
             message = "It raises the hub to format 2, which a hugskill that knows only format 1 refuses to open."
             yield Finding("format", message, f"{upgrade} first, CI too.", "warning", CONFIG)
         elif paths:

@@ -177,7 +177,8 @@ def expiry_warnings(old: Config, new: Config, cards: Iterable[Card]) -> list[Fin
     days = new.keep_cases_days
     if not days or (old.keep_cases_days and old.keep_cases_days <= days):
         return []
-    going = sum("" < (card.ended or card.time) < day_before(days) for card in cards if not card.is_excerpt)
+    first_day = day_before(days)
+    going = sum("" < (card.ended or card.time) < first_day for card in cards if not card.is_excerpt)
     message = (
         f"Every clone will purge its private Cases that are over {count(days, 'day')} old. This one has"
         f" {count(going, 'Case')} of that age. A rollback does not bring them back."

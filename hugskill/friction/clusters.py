@@ -1,8 +1,6 @@
 """Put the setbacks of a project's Cases together by cause, and add up what each cause has cost."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from hugskill.cases.case import Case
@@ -10,9 +8,7 @@ from hugskill.grouping import grouped
 from hugskill.replay.evidence import CallRef
 from hugskill.text import code
 from hugskill.traces.setbacks import Setback, Trouble
-from hugskill.traces.steps import Step, Words
-
-_NUMBER = attrgetter("number")
+from hugskill.traces.steps import Step, Words, steps_after
 
 
 class Occurrence(NamedTuple):
@@ -35,12 +31,11 @@ class Occurrence(NamedTuple):
     @property
     def later(self) -> list[Step]:
         """The steps of the Run's later calls."""
-        return self.within(len(self.case.run.calls))
+        return steps_after(self.case.steps, self.step.number)
 
     def within(self, calls: int) -> list[Step]:
         """Return the steps of the next so many calls."""
-        steps, number = self.case.steps, self.step.number
-        return steps[bisect_right(steps, number, key=_NUMBER) : bisect_right(steps, number + calls, key=_NUMBER)]
+        return steps_after(self.case.steps, self.step.number, calls)
 
 
 class Friction(NamedTuple):

@@ -38,7 +38,7 @@ def former_tips(repo: Repo, ref: str) -> set[str]:
     """Return the commits that a ref is at or has been at, as far as its reflog tells."""
     tips: list[str | None] = []
     with suppress(GitError):
-        tips += repo.run("rev-list", "--walk-reflogs", ref, "--").decode().split()
+        tips += repo.reflog(ref).values()
     # A clone logs nothing until the ref first moves, so the value before the oldest entry counts too.
     return set(filter(None, [*tips, repo.resolve(f"{ref}@{{{len(tips)}}}" if tips else ref)]))
 

@@ -21,7 +21,7 @@ from hugskill.insights import costs
 from hugskill.insights.backtest import Backtest, backtest
 from hugskill.insights.costs import Loss, Spent
 from hugskill.insights.past import Past, Taught, unexplained
-from hugskill.insights.payoff import Merged, Payoff, merged_lessons, payoffs
+from hugskill.insights.payoff import Merged, Payoff, merged_lessons, payoffs, published_in
 from hugskill.learning.gathering import Queue, read_runs
 from hugskill.ledger import decisions
 from hugskill.ledger.shared_counts import Counts, teammates_counts
@@ -112,9 +112,10 @@ def insights(store: Store | None, source: TranscriptSource, progress: Progress) 
     found = Insights([wanted] if wanted else projects, has_hub=store is not None, skipped=intake.skipped)
     found.warnings += intake.warnings
     team, refused = teammates_counts(base.repo), decisions.refused_lessons(store) if store else {}
+    published = published_in(base) if merged else ()
     for project in found.projects:
         past = Past.of(project, evidence, snapshot.config)
-        found.payoff += payoffs(merged.get(project, []), past, team, base)
+        found.payoff += payoffs(merged.get(project, []), past, team, published)
         if not past.is_whole:
             found.warnings.append(f"Of {project}, only the newest {len(past.cases):,} Runs were looked at.")
         # Transcripts that are named are looked at by themselves. Only the payoff draws on all that the hub has.
@@ -141,10 +142,11 @@ def _connected_as(store: Store) -> str | None:
 def own_counts(store: Store, progress: Progress) -> dict[str, Counts]:
     """Return for each merged lesson the counts of the sessions that only this clone has."""
     snapshot = Snapshot(store.in_force(), store.inbox(), [], progress)
+    published = published_in(snapshot.base)
     return {
         payoff.lesson: payoff.private
         for project, lessons in _merged(store, snapshot).items()
-        for payoff in payoffs(lessons, Past.of(project, snapshot.evidence, snapshot.config), {}, snapshot.base)
+        for payoff in payoffs(lessons, Past.of(project, snapshot.evidence, snapshot.config), {}, published)
         if any(payoff.private)
     }
 

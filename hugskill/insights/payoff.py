@@ -89,10 +89,18 @@ def merged_lessons(store: Store, library: Library) -> list[Merged]:
     return found
 
 
-def payoffs(merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]], base: Tree) -> Iterator[Payoff]:
-    """Yield the payoff of these lessons of one project. Those that say the same count as one."""
-    # No clone counts an excerpt, so a session that is shared only in excerpts is still this clone's to count.
-    published = records_in(base, shards=[CASES]) if merged else {}
+def published_in(base: Tree) -> Container[str]:
+    """Return the ids of the Cases that the base has whole. No clone counts one of which it has only excerpts."""
+    return records_in(base, shards=[CASES])
+
+
+def payoffs(
+    merged: Sequence[Merged], past: Past, team: dict[str, list[Counts]], published: Container[str]
+) -> Iterator[Payoff]:
+    """Yield the payoff of these lessons of one project. Those that say the same count as one.
+
+    A payoff's `private` counts leave out the sessions of the `published` Cases, which every clone counts by itself.
+    """
     for summary in dict.fromkeys(one.taught.lesson.summary for one in merged):
         same = [one for one in merged if one.taught.lesson.summary == summary]
         lesson, skill = same[0].taught.lesson, same[0].taught.skill

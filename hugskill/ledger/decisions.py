@@ -290,7 +290,7 @@ def removed_from(store: Store, theirs: str) -> list[tuple[LogEntry, bool]]:
     if not gone:
         return []
     standing = {event.id: event for event in _landed(repo, theirs) if event.changes}
-    written = {(path, new) for one in repo.history(theirs, paths=GOVERNED) for path, (_, new) in one.changes.items()}
+    written = ever_written(repo, theirs)
     for tip in newest_of(repo, gone, theirs):
         differing = repo.differences(tip, theirs)
         for event in {one.id: one for one in _landed(repo, tip) if one.commit in gone and one.changes}.values():
@@ -303,6 +303,11 @@ def removed_from(store: Store, theirs: str) -> list[tuple[LogEntry, bool]]:
             elif not twin and any((path, event.changes[path][1]) not in written for path in lost):
                 removed[event.id] = event, False
     return list(removed.values())
+
+
+def ever_written(repo: Repo, tip: str) -> set[tuple[str, str]]:
+    """Return the path and the object id of each version of a Skill, Note, pack or config in a commit's history."""
+    return {(path, new) for one in repo.history(tip, paths=GOVERNED) for path, (_, new) in one.changes.items()}
 
 
 def plain_commit(store: Store, name: str) -> LogEntry | None:

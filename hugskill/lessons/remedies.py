@@ -3,15 +3,13 @@
 Miners use this to draft a lesson, and the proof uses it on whatever a stored lesson says.
 """
 
-from collections.abc import Iterator
-from itertools import takewhile
 from typing import Final
 
 from hugskill.cases.case import Case
 from hugskill.traces import paths
 from hugskill.traces.changes import Fix
 from hugskill.traces.setbacks import Setback, Trouble
-from hugskill.traces.steps import Step
+from hugskill.traces.steps import Step, steps_after
 
 USE_PATH: Final = "path"
 """Open this path, or something in this folder."""
@@ -33,13 +31,13 @@ _NEXT_CALLS = 6
 def following(fix: Fix, case: Case, setback: Setback) -> Step | None:
     """Return the first later step of the Run that did what `fix` says, and worked."""
     met = {other.step.number for other in case.setbacks if other.shows(setback.cause)}
-    later: Iterator[Step] = (
-        step for step in case.steps if step.number > setback.step.number and step.number not in met
-    )
     if fix.kind == GO_WITHOUT and setback.trouble is Trouble.UNKNOWN:
         # Any call goes on without what does not exist, but a command of that name shows what stands in for it.
-        near = takewhile(lambda step: step.number <= setback.step.number + _NEXT_CALLS, later)
-        later = iter(sorted(near, key=lambda step: fix.words[0] not in step.head))
+        near = steps_after(case.steps, setback.step.number, _NEXT_CALLS)
+        steps = sorted(near, key=lambda step: fix.words[0] not in step.head)
+    else:
+        steps = steps_after(case.steps, setback.step.number)
+    later = (step for step in steps if step.number not in met)
     # A check that still fails, for another rule, has been satisfied in this one.
     return next(
         (step for step in later if (not step.error or fix.kind == OBEY) and _does(fix, step, setback, case)), None

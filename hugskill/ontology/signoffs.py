@@ -16,7 +16,7 @@ from hugskill.runs import Call
 from hugskill.text import count, digest
 from hugskill.transcripts.redaction import Redactor
 
-_REF = "refs/hugskill/reviews"
+REVIEWS = "refs/hugskill/reviews"
 _WAITING = "waiting/"
 
 
@@ -45,12 +45,12 @@ class Review:
 
 
 def _records(store: Store) -> Tree:
-    return Tree(store.repo, store.repo.resolve(_REF))
+    return Tree(store.repo, store.repo.resolve(REVIEWS))
 
 
 def _write(store: Store, records: Tree, changes: Changes, message: str) -> None:
     store.repo.move_ref(
-        _REF, store.repo.commit([records.commit] if records.commit else [], changes, message + "\n"), records.commit
+        REVIEWS, store.repo.commit([records.commit] if records.commit else [], changes, message + "\n"), records.commit
     )
 
 

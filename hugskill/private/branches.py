@@ -10,8 +10,8 @@ from hugskill.ledger.decisions import MERGED, REJECTED
 from hugskill.ledger.messages import message
 from hugskill.ledger.open_proposals import load_proposal
 from hugskill.private.history import BRANCHES, History, LocalCommit
-from hugskill.private.places import ATTIC
 from hugskill.private.target import Target
+from hugskill.proposals.branches import ATTIC
 
 _NOBODY = b"author hugskill <hugskill@localhost> 0 +0000\ncommitter hugskill <hugskill@localhost> 0 +0000\n"
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import NamedTuple
 
-from hugskill.cases.case import case_id_in
+from hugskill.cases.case import case_id_in, is_run_file
 from hugskill.git.arrivals import FETCHED_REF
 from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG, LIBRARY, ONTOLOGY, SOUL
@@ -59,11 +59,12 @@ def copies_elsewhere(store: Store, history: History, target: Target) -> list[Cop
                 path not in commit.changes or not target.lacks_the_text(path, commit.changes[path][1]) for path in files
             ):
                 telling.add(place)
-    return [
-        Copy(target.masked(where), _described(target, files), opening + advice, is_shared)
-        for (where, advice, is_shared), files in found.items()
-        for opening in ["" if (where, advice, is_shared) in telling else _HARMLESS]
-    ]
+    copies = []
+    for place, held in found.items():
+        where, advice, is_shared = place
+        advice = advice if place in telling else _HARMLESS + advice
+        copies.append(Copy(target.masked(where), _described(target, held), advice, is_shared))
+    return copies
 
 
 def own_objects(oids: list[str]) -> list[Copy]:
@@ -98,8 +99,3 @@ def _described(target: Target, paths: Set[str]) -> list[str]:
     excerpts = {name for path in paths if (name := case_id_in(path)) and name not in whole}
     names = {name_at(path) or path or "a commit message" for path in paths}
     return sorted({f"an excerpt of {name}" if name in excerpts else target.masked(name) for name in names})
-
-
-def is_run_file(path: str) -> bool:
-    """Say whether a file is a Case's whole Run, and not its page, an excerpt, or what a person said of it."""
-    return bool(case_id_in(path)) and path.rpartition("/")[2].startswith("run.")

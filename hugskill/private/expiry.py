@@ -3,6 +3,7 @@
 import time
 from datetime import UTC, datetime
 
+from hugskill.cases.case import is_run_file
 from hugskill.cases.casebook import archive_of
 from hugskill.cases.intake import Arrival
 from hugskill.cases.purged import Bar, first_day_kept
@@ -11,7 +12,6 @@ from hugskill.errors import HugskillError, Refused
 from hugskill.git.repository import File
 from hugskill.git.store import Store
 from hugskill.git.tree import CASES
-from hugskill.private.elsewhere import is_run_file
 from hugskill.private.places import UNDATED, name_at
 from hugskill.private.purge import purge_ids
 from hugskill.private.sweeping import Unfinished

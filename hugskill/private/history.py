@@ -15,8 +15,10 @@ from hugskill.git.store import INBOX
 from hugskill.ledger.decisions import MERGED, REJECTED
 from hugskill.ledger.messages import PREFIX
 from hugskill.ledger.open_proposals import in_hub
+from hugskill.ontology.signoffs import REVIEWS
 from hugskill.private.objects import all_objects
-from hugskill.private.places import ATTIC, REVIEWS, is_private
+from hugskill.private.places import is_private
+from hugskill.proposals.branches import ATTIC
 
 BRANCHES = f"refs/heads/{PREFIX}"
 _OURS = (INBOX, REVIEWS, ATTIC, REJECTED, MERGED, BRANCHES)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from hugskill.cases import identity
 from hugskill.cases.archive import batches
-from hugskill.cases.case import Case, case_folder, case_id_in, read_cases, run_file
+from hugskill.cases.case import Case, case_folder, case_id_in, is_run_file, read_cases, run_file
 from hugskill.cases.case_page import page_file
 from hugskill.cases.purged import Markers
 from hugskill.cases.readings import levelled
@@ -18,8 +18,8 @@ from hugskill.git.store import INBOX, Store
 from hugskill.git.tree import CASES, NOTES, Tree
 from hugskill.grouping import grouped
 from hugskill.library.notes import FORGOTTEN, parse_note
-from hugskill.private.elsewhere import is_run_file
-from hugskill.private.places import REVIEWS, name_at
+from hugskill.ontology.signoffs import REVIEWS
+from hugskill.private.places import name_at
 from hugskill.text import digest
 
 _MESSAGE = "Take in what another machine kept\n"

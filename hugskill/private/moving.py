@@ -14,9 +14,10 @@ from hugskill.git.repository import GitError, Repo
 from hugskill.git.store import INBOX, Store
 from hugskill.git.tree import CASES, NOTES, Tree
 from hugskill.ledger.decisions import REJECTED
+from hugskill.ontology.signoffs import REVIEWS
 from hugskill.private.branches import emptied
 from hugskill.private.merging import InboxMerge, merge_sign_offs
-from hugskill.private.places import REVIEWS, UNPACKED, name_at
+from hugskill.private.places import UNPACKED, name_at
 from hugskill.private.purge import Purged, purge_ids
 from hugskill.text import one_line
 

@@ -1,4 +1,4 @@
-"""Where private things are kept: the refs, and the paths below them."""
+"""The paths at which the inbox and the sign-offs keep private things."""
 
 import re
 
@@ -6,8 +6,6 @@ from hugskill.cases.case import case_id_in
 from hugskill.cases.purged import PURGED
 from hugskill.git.tree import CASES, NOTES
 
-REVIEWS = "refs/hugskill/reviews"
-ATTIC = "refs/hugskill/attic"
 UNPACKED = "restoring-"
 """The start of the name of the folder, in `.git/hugskill/`, into which a backup is unpacked."""
 UNDATED = "undated/"

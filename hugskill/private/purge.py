@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from hugskill.cases.archive import batches
-from hugskill.cases.case import case_folder, read_cases, shard_of
+from hugskill.cases.case import case_folder, is_run_file, read_cases, shard_of
 from hugskill.cases.purged import Markers, marker_file, prompt_name
 from hugskill.cases.system_prompts import all_system_prompts
 from hugskill.errors import BadInput, Refused
@@ -19,12 +19,13 @@ from hugskill.git.store import INBOX, Store
 from hugskill.git.tree import CASES, NOTES, Tree
 from hugskill.grouping import grouped
 from hugskill.library.notes import FORGOTTEN, Note, gist_of, parse_note
+from hugskill.ontology.signoffs import REVIEWS
 from hugskill.private import branches, choosing, objects, state_files
-from hugskill.private.elsewhere import Copy, copies_elsewhere, is_run_file, own_objects
+from hugskill.private.elsewhere import Copy, copies_elsewhere, own_objects
 from hugskill.private.history import BRANCHES, History
 from hugskill.private.matching import Text
 from hugskill.private.packing import packing_lock
-from hugskill.private.places import REVIEWS, UNDATED, name_at
+from hugskill.private.places import UNDATED, name_at
 from hugskill.private.sweeping import Unfinished, sweep
 from hugskill.private.target import Target
 from hugskill.runs import Run

@@ -8,10 +8,10 @@ from hugskill.connections import text_at
 from hugskill.disk import write_whole
 from hugskill.git.repository import Repo
 from hugskill.git.store import INBOX
+from hugskill.ontology.signoffs import REVIEWS
 from hugskill.private import objects
 from hugskill.private.branches import carriers
 from hugskill.private.history import BRANCHES, History
-from hugskill.private.places import REVIEWS
 from hugskill.private.target import Target
 
 UNFINISHED = "purging"

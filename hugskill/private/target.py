@@ -15,8 +15,9 @@ from hugskill.private.places import name_at
 class Target:
     """Cases and Notes by their `names`, any Note with one of these `wordings`, and any file with the `text`."""
 
-    def __init__(self, read: Reader, names: Iterable[str], text: Text | None, wordings: Iterable[str] = ()) -> None:
-        self._read, self.names, self.text, self.wordings = read, set(names), text, set(wordings)
+    def __init__(self, read: Reader, names: Iterable[str], text: Text | None) -> None:
+        self._read, self.names, self.text = read, set(names), text
+        self.wordings: set[str] = set()
         self._has_text: dict[str, bool] = {}
 
     def is_in_file(self, path: str, oid: str) -> bool:

@@ -18,7 +18,7 @@ from hugskill.ledger.receipts import digest_of
 from hugskill.library.lessons import Lesson, title_for
 from hugskill.text import count
 
-_ATTIC = "refs/hugskill/attic"
+ATTIC = "refs/hugskill/attic"
 
 
 def unused_id(store: Store, wanted: str, taken: Iterable[str] = ()) -> str:
@@ -72,7 +72,7 @@ def _write_branch(store: Store, proposal: Proposal, changes: Changes, body: str,
 def keep_in_attic(store: Store, tip: str | None) -> None:
     """Keep a replaced commit in a reflog, from where git expires it in its own time."""
     if tip:
-        store.repo.move_ref(_ATTIC, tip, store.repo.resolve(_ATTIC))
+        store.repo.move_ref(ATTIC, tip, store.repo.resolve(ATTIC))
 
 
 def close_branch(store: Store, proposal: Proposal) -> None:

@@ -2,7 +2,7 @@
 
 from hugskill.git.store import Store
 from hugskill.git.tree import CONFIG
-from hugskill.ledger.decisions import GOVERNED, events, merges_and_reverts
+from hugskill.ledger.decisions import events, ever_written, merges_and_reverts
 from hugskill.ledger.messages import PREFIX, trailers
 from hugskill.ledger.open_proposals import load_proposal
 from hugskill.proposals.branches import remade
@@ -13,7 +13,7 @@ def reopen_left_behind(store: Store) -> list[str]:
     repo, base = store.repo, store.base().commit
     if not base or not (tip := store.former_stand_in()):
         return []
-    written = {(path, new) for one in repo.history(base, paths=GOVERNED) for path, (_, new) in one.changes.items()}
+    written = ever_written(repo, base)
     decided, reopened = {event.id for event in events(store)}, []
     for event in {one.id: one for one in merges_and_reverts(Store(repo, tip))}.values():
         is_missing = not any((path, new) in written for path, (_, new) in event.changes.items())

@@ -1,7 +1,10 @@
 """A Run as a list of steps: each tool call, and each command of a shell call."""
 
+import math
 import posixpath
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from hugskill.runs import Call
@@ -78,6 +81,12 @@ def whole_file(step: Step) -> tuple[str, Any] | None:
         return None
     path = args.get("file_path") or args.get("filePath") or args.get("path")
     return str(path or ""), args.get("content", args.get("file_text"))
+
+
+def steps_after(steps: list[Step], number: int, calls: float = math.inf) -> list[Step]:
+    """Return the steps of the calls that follow the one with this number: all of them, or the next so many."""
+    start, end = (bisect_right(steps, last, key=attrgetter("number")) for last in (number, number + calls))
+    return steps[start:end]
 
 
 def own_files(steps: Sequence[Step]) -> set[str]:

@@ -75,7 +75,7 @@ def _clip_value(value: Any, limit: int, most: int) -> Any:
     return within(map_strings(value, shorten), most)
 
 
-def within(value: Any, most: int = _JSON_RESULT) -> Any:
+def within(value: Any, most: int) -> Any:
     """Return a JSON value whose lists and objects have lost their later entries, if it is longer than `most`."""
     if not isinstance(value, (list, dict)) or _size_of(value) <= most:
         return value

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hugskill.shell import Command
-from hugskill.transcripts.origins.commands import ECHOES
+from hugskill.transcripts.origins.commands import ECHOES, leading_words
 from hugskill.transcripts.origins.outputs import could_be_secret, looks_drawn
 from hugskill.transcripts.origins.tools import typed_in_code
 from hugskill.transcripts.origins.wording import (
@@ -14,14 +14,12 @@ from hugskill.transcripts.origins.wording import (
     is_secret_file,
     is_secret_label,
     mentions_a_secret,
-    words_in,
 )
 from hugskill.transcripts.secrets.names import is_secret_field, names_a_secret
 from hugskill.transcripts.secrets.values import is_varied
 
 _VALUE_OPTIONS = "--body -b --value --secret-string --secret-binary --plaintext --data -w --string-value".split()
 _PUBLIC_NAME = re.compile(r"(?i)(?:user(?:name)?|host|port|name|region|env|ttl|id)$")
-_LEADING = 4
 
 
 def given_in(line: str, commands: Sequence[Command]) -> Iterator[str]:
@@ -38,14 +36,11 @@ def _given_to(command: Command) -> Iterator[str]:
             texts = operands[-1:] if program in ECHOES else _input_of(command)
             yield from (text for text in texts if not re.search(r"\s", text))
         return
-    leading = [word for word in operands if re.fullmatch(r"[a-z:-]+", word)][:_LEADING]
-    words = {word for one in (program, *leading) for word in words_in(one)}
+    words = leading_words(command)
     is_named = any(mentions_a_secret(word) for word in operands if " " not in word)
     is_a_store = bool(words & STORES) or program in ("pass", "gopass") or "SecureString" in operands
-    if words & WRITES and program != "git" and is_a_store:
-        yield from _stored_by(command, is_all_secret=True)
-    elif words & WRITES and program != "git" and is_named:
-        yield from _stored_by(command, is_all_secret=False)
+    if words & WRITES and program != "git" and (is_a_store or is_named):
+        yield from _stored_by(command, is_all_secret=is_a_store)
     elif words & {"fill", "type"}:
         yield from (text for label, text in pairwise(operands[1:]) if is_secret_label(label))
     elif program == "chpasswd":

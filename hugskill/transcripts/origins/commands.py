@@ -61,11 +61,15 @@ def _sources_of(command: Command) -> list[Command]:
     return [command, *(Command(argv, {}) for argv in command.fed_by if argv)]
 
 
-def _verbs_of(command: Command) -> set[str]:
-    """Return the words of a command's subcommands, which come before the names that it works on."""
+def leading_words(command: Command) -> set[str]:
+    """Return the words of a command's program and subcommands, which come before the names that it works on."""
     leading = [word for word in command.operands if re.fullmatch(r"[a-z:-]+", word)][:_SUBCOMMANDS]
-    verbs = [flag for flag in command.flags if flag in ("--get", "--show", "--reveal")]
-    return {word for one in (command.program, *leading, *verbs) for word in words_in(one)}
+    return {word for one in (command.program, *leading) for word in words_in(one)}
+
+
+def _verbs_of(command: Command) -> set[str]:
+    """Return a command's leading words, and those of its options that act as a verb."""
+    return leading_words(command) | {flag[2:] for flag in command.flags if flag in ("--get", "--show", "--reveal")}
 
 
 def _reads_a_store(command: Command) -> bool:
