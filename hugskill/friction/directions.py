@@ -14,7 +14,9 @@ from hugskill.traces.splitting import call_steps
 from hugskill.traces.steps import Step
 
 _SAME_PROMPT = 3
-"""A long prompt that is the whole of this many sessions, numbers and paths aside, is a script's."""
+"""A prompt that is the whole of this many sessions, numbers and paths aside, is a script's. It must also be long, or
+be a probe: one that leads to no call.
+"""
 _SAME_SENTENCE = 8
 """So is a sentence that comes letter for letter in this many sessions, in none of which anyone speaks again."""
 _SHORTEST_TEMPLATE = 3
@@ -55,8 +57,9 @@ def remarks_in(cases: Sequence[Case], sessions: Mapping[str, str]) -> list[Remar
 
     def is_scripted(remark: Remark) -> bool:
         message = remark.direction.message
-        is_long = len(own_sentences(message)) >= _SHORTEST_TEMPLATE
-        return is_long and turns[sessions[remark.case.id]] == 1 and prompts[shape_of(message)] >= _SAME_PROMPT
+        is_long, is_a_probe = len(own_sentences(message)) >= _SHORTEST_TEMPLATE, not remark.case.run.calls
+        is_repeated = turns[sessions[remark.case.id]] == 1 and prompts[shape_of(message)] >= _SAME_PROMPT
+        return is_repeated and (is_long or is_a_probe)
 
     remarks = [Remark(case, direction) for case in cases for direction in case.directions]
     boilerplate = {

@@ -104,3 +104,9 @@ def test_a_switch_that_people_keep_asking_for_is_a_custom_only_if_most_calls_hav
     assert [text.partition(". ")[0] for text in texts] == [
         "Run `forge pr open` with `--draft`, unless you are told otherwise"
     ] * lessons
+
+
+def test_a_short_prompt_that_is_resent_and_leads_to_no_call_is_a_probe_and_no_rule():
+    prompt = "Answer with the word ready. Never use tables in answers."
+    assert passing(asked(prompt, prompt, prompt)) == ["Never use tables in answers."]
+    assert passing([run(number, [], task=prompt) for number in range(3)]) == []
