@@ -17,7 +17,7 @@ from hugskill.text import with_plain_newlines
 
 _WAIT_SECONDS = 10
 _BLOCK = 512
-_LOCKS = ("*.lock", "packed-refs.new", "worktrees/*/**/*.lock", "refs/**/*.lock", "logs/**/*.lock")
+_LOCKS = ("*.lock", "objects/*.lock", "packed-refs.new", "worktrees/*/**/*.lock", "refs/**/*.lock", "logs/**/*.lock")
 _READERS = frozenset({"blame", "cat-file", "check-attr", "check-ignore", "fsmonitor--daemon", "log", "show"})
 
 

@@ -63,7 +63,7 @@ def test_a_killed_command_is_whole_or_absent(name):
 
 
 @pytest.mark.parametrize("name", ["approve", "rollback"])
-@pytest.mark.parametrize("moment", ["files", "ref"])
+@pytest.mark.parametrize("moment", ["files", "ref", "maintenance"])
 def test_a_kill_inside_git_leaves_no_lock_and_no_half_checkout(name, moment):
     command = prepare(Path("template").absolute(), name)
     before = state(copy("template", "place"))
@@ -72,6 +72,7 @@ def test_a_kill_inside_git_leaves_no_lock_and_no_half_checkout(name, moment):
     hooks = {
         "files": {"hooks/post-index-change": "#!/bin/sh\nrm $0; touch .git/index.lock; kill -9 0"},
         "ref": {"hooks/reference-transaction": "#!/bin/sh\ngrep -q heads/main && rm $0 && kill -9 0; true"},
+        "maintenance": {"hooks/post-index-change": "#!/bin/sh\nrm $0; touch .git/objects/maintenance.lock; kill -9 0"},
     }[moment]
     write_tree(place / "hub/.git", hooks).joinpath(*hooks).chmod(0o755)
     run_until(command, place, point=-1)
